@@ -1,1 +1,3 @@
 //! The AMDGPU back end.
+
+pub(crate) mod isa;

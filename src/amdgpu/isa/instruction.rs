@@ -1,0 +1,187 @@
+//! One machine instruction with its hardware registers.
+
+use std::fmt;
+
+use super::{
+    Counters, Flags, Format, ModifierFlags, Modifiers, Opcode, OperandInfo, OperandType, Reg, Slot, WaveSize,
+};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Operand {
+    /// Left out: an unused part of an address, or the result of an atomic that returns nothing.
+    #[default]
+    Off,
+    /// `count` registers in a row.
+    Reg { first: Reg, count: u8 },
+    /// A constant's bits. Those beyond the operand's width are ignored.
+    Imm(u64),
+}
+
+impl Operand {
+    pub(crate) const fn tuple(first: Reg, count: u8) -> Self {
+        Self::Reg { first, count }
+    }
+
+    pub(crate) const fn first_reg(self) -> Option<Reg> {
+        match self {
+            Self::Reg { first, .. } => Some(first),
+            _ => None,
+        }
+    }
+
+    /// The registers that hold its value. `null` has none, and an aperture is one.
+    pub(crate) fn regs(self) -> impl Iterator<Item = Reg> + Clone {
+        let (first, count) = match self {
+            Self::Off | Self::Imm(_) | Self::Reg { first: Reg::NULL, .. } => (Reg::NULL, 0),
+            Self::Reg { first, .. } if (Reg::SHARED_BASE..=Reg::PRIVATE_LIMIT).contains(&first) => (first, 1),
+            Self::Reg { first, count } => (first, count),
+        };
+        (0..u16::from(count)).map(move |i| first.offset(i))
+    }
+
+    pub(crate) fn is_vgpr(self) -> bool {
+        self.first_reg().is_some_and(Reg::is_vgpr)
+    }
+}
+
+impl From<Reg> for Operand {
+    fn from(reg: Reg) -> Self {
+        Self::tuple(reg, 1)
+    }
+}
+
+impl fmt::Display for Operand {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Off => f.write_str("off"),
+            Self::Reg { first, count } => first.fmt_tuple(count, f),
+            Self::Imm(bits) => write!(f, "{bits:#x}"),
+        }
+    }
+}
+
+/// Operands are in assembly order, as [`Info`](super::Info) lists them; the rest of each array is `Off`.
+///
+/// Carries, select masks and compare results are operands even where the short encoding implies VCC.
+/// A source that is tied to the destination comes last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Instruction {
+    pub(crate) opcode: Opcode,
+    pub(crate) defs: [Operand; 2],
+    pub(crate) srcs: [Operand; 4],
+    pub(crate) mods: Modifiers,
+}
+
+impl Instruction {
+    /// Panics on more than two defs or four sources.
+    pub(crate) fn new(opcode: Opcode, defs: &[Operand], srcs: &[Operand]) -> Self {
+        let mut inst =
+            Self { opcode, defs: Default::default(), srcs: Default::default(), mods: Modifiers::default() };
+        inst.defs[..defs.len()].copy_from_slice(defs);
+        inst.srcs[..srcs.len()].copy_from_slice(srcs);
+        inst
+    }
+
+    pub(crate) const fn with(self, mods: Modifiers) -> Self {
+        Self { mods, ..self }
+    }
+
+    /// The operand that has this role, or `Off`.
+    pub(crate) fn operand(&self, slot: Slot) -> Operand {
+        self.operands().find(|it| it.info.slot == slot).map_or(Operand::Off, |it| it.value)
+    }
+
+    /// The defs and then the sources, each with what the table and the modifiers say about it.
+    pub(super) fn operands(&self) -> impl Iterator<Item = Described> {
+        let info = self.opcode.info();
+        let defs = (info.defs().iter().zip(self.defs).zip([Modifiers::OPSEL_DST, 0]))
+            .map(|((&info, value), bit)| Described { info, value, bit });
+        let srcs = (info.srcs().iter().zip(self.srcs).zip([1, 2, 4, 0])).map(|((&info, value), bit)| {
+            Described { info: OperandInfo { ty: self.resolve(info.ty, bit), ..info }, value, bit }
+        });
+        defs.chain(srcs)
+    }
+
+    /// The type of a source whose bit in the modifiers' masks is `bit`.
+    pub(super) fn resolve(&self, ty: OperandType, bit: u8) -> OperandType {
+        match ty {
+            OperandType::Mixed if self.mods.opsel_hi & bit != 0 => OperandType::F16,
+            OperandType::Mixed => OperandType::F32,
+            _ => ty,
+        }
+    }
+
+    /// How many registers an operand of this type takes in this instruction.
+    pub(crate) fn dwords(&self, ty: OperandType, wave: WaveSize) -> u8 {
+        let has = |flag| u8::from(self.mods.has(flag));
+        match ty {
+            OperandType::GlobalAddress => 1 + u8::from(self.operand(Slot::Base) == Operand::Off),
+            OperandType::BufferAddress => has(ModifierFlags::IDXEN) + has(ModifierFlags::OFFEN),
+            OperandType::ImageData => {
+                (self.mods.dmask.count_ones() as u8).div_ceil(1 + has(ModifierFlags::D16))
+            }
+            OperandType::ImageAddress { lod } => {
+                (self.mods.dim.coordinates() + u8::from(lod)).div_ceil(1 + has(ModifierFlags::A16))
+            }
+            _ => ty.dwords(wave).unwrap_or_default(),
+        }
+    }
+
+    /// Whether this is an atomic that returns the old value because its `glc` bit is set.
+    pub(super) fn returns_by_glc(&self) -> bool {
+        let info = self.opcode.info();
+        info.is(Flags::ATOMIC) && info.format != Format::Ds && self.defs[0] != Operand::Off
+    }
+
+    /// The counters that stay raised until the instruction has finished.
+    pub(crate) fn counters(&self) -> Counters {
+        let info = self.opcode.info();
+        let vmem = match self.defs[0] {
+            Operand::Off if info.is(Flags::STORE) => Counters::VS,
+            Operand::Off => Counters::empty(),
+            _ => Counters::VM,
+        };
+        match info.format {
+            Format::Smem | Format::Ds => Counters::LGKM,
+            Format::Flat => Counters::LGKM | vmem,
+            Format::Global | Format::Scratch | Format::Mubuf | Format::Mimg => vmem,
+            _ => Counters::empty(),
+        }
+    }
+
+    /// The same instruction with its first two sources swapped, if that makes it shorter.
+    pub(crate) fn shrunk(self) -> Self {
+        if self.srcs[1].is_vgpr() || !self.srcs[0].is_vgpr() {
+            return self;
+        }
+        let Some(opcode) = self.opcode.swapped() else { return self };
+        let mut swapped = Self { opcode, mods: self.mods.swapped(), ..self };
+        swapped.srcs.swap(0, 1);
+        if swapped.format() != self.format() { swapped } else { self }
+    }
+
+    /// The shortest encoding that can hold the operands and modifiers.
+    pub(crate) fn format(&self) -> Format {
+        let info = self.opcode.info();
+        if info.has_both_forms() && !self.fits_short_form() { Format::Vop3 } else { info.format }
+    }
+
+    pub(super) fn fits_short_form(&self) -> bool {
+        Modifiers { opsel: 0, ..self.mods } == Modifiers::default()
+            && self.operands().all(|Described { info, value, bit }| match value.first_reg() {
+                reg if info.ty == OperandType::LaneMask => reg == Some(Reg::VCC_LO),
+                // The top bit of a 16-bit operand's register number selects the half.
+                Some(reg) if reg.is_vgpr() => !info.ty.is_16_bit() || reg < Reg::vgpr(128),
+                _ => info.slot != Slot::Src1 && self.mods.opsel & bit == 0,
+            })
+    }
+}
+
+/// An operand in its place in an instruction.
+#[derive(Clone, Copy)]
+pub(super) struct Described {
+    pub(super) info: OperandInfo,
+    pub(super) value: Operand,
+    /// Its bit in the masks of [`Modifiers`].
+    pub(super) bit: u8,
+}

@@ -1,0 +1,34 @@
+//! The AMDGPU instruction set as plain data, independent of any IR.
+//!
+//! [`table`] has one row for each opcode, and [`layout`] the bit fields of each encoding. The
+//! checker, encoder, decoder and printer all read those two and know no opcode by name. Another
+//! generation is one more column of numbers in the first and one more set of layouts in the second.
+
+mod check;
+mod constant;
+mod decode;
+mod encode;
+mod instruction;
+mod layout;
+mod modifiers;
+mod opcode;
+mod print;
+mod profile;
+mod reg;
+mod subtarget;
+mod table;
+#[cfg(test)]
+mod tests;
+mod waitcnt;
+
+pub(crate) use check::IllegalInstruction;
+pub(crate) use constant::{is_inline_constant, is_literal};
+pub(crate) use decode::{Decoded, decode};
+pub(crate) use instruction::{Instruction, Operand};
+pub(crate) use modifiers::{Dim, ModifierFlags, Modifiers};
+pub(crate) use opcode::{Flags, Format, Info, Unit};
+pub(crate) use profile::{Banks, OperandInfo, OperandType, Slot};
+pub(crate) use reg::Reg;
+pub(crate) use subtarget::{Chip, Features, Generation, Subtarget, WaveSize};
+pub(crate) use table::Opcode;
+pub(crate) use waitcnt::{Counters, DepCtr, Waitcnt};

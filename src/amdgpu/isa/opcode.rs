@@ -1,0 +1,236 @@
+//! The facts that a row of the opcode table holds.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use super::profile::Profile;
+use super::{Generation, Opcode, OperandInfo, OperandType, Slot};
+
+/// An encoding. `Vop1`, `Vop2` and `Vopc` opcodes also have a `Vop3` form, unless they are `SHORT_ONLY`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Format {
+    Sop1,
+    Sop2,
+    Sopk,
+    Sopc,
+    Sopp,
+    Smem,
+    Vop1,
+    Vop2,
+    Vopc,
+    Vop3,
+    Vop3p,
+    Ds,
+    Flat,
+    Global,
+    Scratch,
+    Mubuf,
+    Mimg,
+}
+
+impl Format {
+    /// Whether its instructions work on each lane.
+    pub(crate) const fn is_vector(self) -> bool {
+        !matches!(self, Self::Sop1 | Self::Sop2 | Self::Sopk | Self::Sopc | Self::Sopp | Self::Smem)
+    }
+
+    pub(crate) const fn is_valu(self) -> bool {
+        matches!(self, Self::Vop1 | Self::Vop2 | Self::Vopc | Self::Vop3 | Self::Vop3p)
+    }
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct Flags: u32 {
+        const LOAD = 1 << 0;
+        const STORE = 1 << 1;
+        /// Reads and writes memory in one step.
+        const ATOMIC = Self::LOAD.bits() | Self::STORE.bits();
+        /// Does something that neither its operands nor the other flags show.
+        const SIDE_EFFECTS = 1 << 2;
+        /// May go on somewhere else than at the next instruction.
+        const BRANCH = 1 << 3;
+        const TRANSCENDENTAL = 1 << 4;
+        /// An integer multiply that issues at a quarter of the full rate.
+        const QUARTER_RATE = 1 << 5;
+        /// The first two sources can change places, with [`Opcode::swapped`] as the opcode.
+        const COMMUTES = 1 << 6;
+        /// The result must not overlap a source.
+        const EARLY_CLOBBER = 1 << 7;
+        /// A lane's result depends on other lanes.
+        const CROSS_LANE = 1 << 8;
+        /// A vector instruction that does the same under every exec mask.
+        const IGNORES_EXEC = 1 << 9;
+
+        // Registers that are not operands.
+        const READS_SCC = 1 << 10;
+        const WRITES_SCC = 1 << 11;
+        /// Implied for vector formats, unless they are `IGNORES_EXEC`.
+        const READS_EXEC = 1 << 12;
+        const WRITES_EXEC = 1 << 13;
+        const READS_VCC = 1 << 14;
+        const READS_M0 = 1 << 15;
+
+        // What the encoding accepts.
+        const CLAMP = 1 << 16;
+        const OMOD = 1 << 17;
+        /// `neg` and `abs` apply to the first two sources, although they are not floats.
+        const SIGN_MODIFIERS = 1 << 18;
+        /// The first two `opsel` bits are options (fetch inactive lanes, bound control).
+        const OPSEL_OPTIONS = 1 << 19;
+        /// The offset is two 8-bit element indices.
+        const TWO_OFFSETS = 1 << 20;
+        const SHORT_ONLY = 1 << 21;
+        /// The constant bus carries one value only.
+        const ONE_SCALAR = 1 << 22;
+    }
+}
+
+/// The part of the hardware that runs an instruction: its latency class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unit {
+    Salu,
+    /// Branches, waits and messages.
+    Control,
+    Valu,
+    QuarterRate,
+    Transcendental,
+    Double,
+    Smem,
+    Lds,
+    Vmem,
+}
+
+/// One row of the table.
+#[derive(Debug)]
+pub(crate) struct Info {
+    /// The gfx11 mnemonic.
+    pub(crate) name: &'static str,
+    pub(crate) format: Format,
+    pub(crate) flags: Flags,
+    profile: Profile,
+    /// The opcode field within `format`, for each generation.
+    numbers: [u16; Generation::ALL.len()],
+}
+
+impl Info {
+    pub(super) const fn new(
+        name: &'static str,
+        format: Format,
+        profile: Profile,
+        mut flags: Flags,
+        numbers: [u16; Generation::ALL.len()],
+    ) -> Self {
+        if format.is_vector() && !flags.contains(Flags::IGNORES_EXEC) {
+            flags = flags.union(Flags::READS_EXEC);
+        }
+        Self { name, format, flags, profile, numbers }
+    }
+
+    pub(crate) const fn defs(&self) -> &[OperandInfo] {
+        self.profile.defs()
+    }
+
+    pub(crate) const fn srcs(&self) -> &[OperandInfo] {
+        self.profile.srcs()
+    }
+
+    /// Whether all of `flags` are set.
+    pub(crate) const fn is(&self, flags: Flags) -> bool {
+        self.flags.contains(flags)
+    }
+
+    /// The index of the source that must be the same register as the first def.
+    pub(crate) fn tied(&self) -> Option<usize> {
+        self.srcs().iter().position(|src| src.slot == Slot::Tied)
+    }
+
+    pub(crate) fn unit(&self) -> Unit {
+        let is_double = || self.defs().iter().chain(self.srcs()).any(|it| it.ty == OperandType::F64);
+        match self.format {
+            Format::Sopp => Unit::Control,
+            Format::Smem => Unit::Smem,
+            Format::Ds => Unit::Lds,
+            format if !format.is_vector() => Unit::Salu,
+            format if !format.is_valu() => Unit::Vmem,
+            _ if is_double() => Unit::Double,
+            _ if self.is(Flags::TRANSCENDENTAL) => Unit::Transcendental,
+            _ if self.is(Flags::QUARTER_RATE) => Unit::QuarterRate,
+            _ => Unit::Valu,
+        }
+    }
+
+    /// Whether it can be encoded in 32 bits and as `Vop3`.
+    pub(super) const fn has_both_forms(&self) -> bool {
+        matches!(self.format, Format::Vop1 | Format::Vop2 | Format::Vopc) && !self.is(Flags::SHORT_ONLY)
+    }
+
+    pub(super) const fn number(&self, generation: Generation) -> u16 {
+        self.numbers[generation as usize]
+    }
+}
+
+/// Words of mnemonics that turn into each other when the first two sources change places.
+const MIRRORED: [(&str, &str); 5] =
+    [("_lt_", "_gt_"), ("_le_", "_ge_"), ("_nlt_", "_ngt_"), ("_nle_", "_nge_"), ("_sub_", "_subrev_")];
+
+impl Opcode {
+    pub(crate) fn from_name(name: &str) -> Option<Self> {
+        static BY_NAME: LazyLock<FxHashMap<&str, Opcode>> =
+            LazyLock::new(|| Opcode::ALL.iter().map(|&opcode| (opcode.info().name, opcode)).collect());
+        BY_NAME.get(name).copied()
+    }
+
+    /// The opcode that gives the same result when the first two sources change places.
+    pub(crate) fn swapped(self) -> Option<Self> {
+        static SWAPPED: LazyLock<Vec<Option<Opcode>>> =
+            LazyLock::new(|| Opcode::ALL.iter().map(|opcode| opcode.find_swapped()).collect());
+        SWAPPED[self as usize]
+    }
+
+    fn find_swapped(self) -> Option<Self> {
+        let info = self.info();
+        let mut words = MIRRORED.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
+        match words.find(|(word, _)| info.name.contains(word)) {
+            _ if !info.is(Flags::COMMUTES) => None,
+            Some((word, mirror)) => Self::from_name(&info.name.replace(word, mirror)),
+            None => Some(self),
+        }
+    }
+}
+
+pub(super) const fn lower_case<const N: usize>(name: &str) -> [u8; N] {
+    let mut bytes = *name.as_bytes().first_chunk().expect("`N` is the name's length");
+    bytes.make_ascii_lowercase();
+    bytes
+}
+
+/// Declares `Opcode`. Each group of rows is `format, profile, [flags] => NAME[number, …] …;`.
+macro_rules! opcodes {
+    ($($format:ident, $profile:expr, $flags:tt => $($name:ident $numbers:tt)+;)+) => {
+        /// A machine instruction, spelled like its gfx11 mnemonic.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[expect(non_camel_case_types, reason = "these are the ISA guide's names")]
+        pub(crate) enum Opcode { $($($name,)+)+ }
+
+        impl Opcode {
+            pub(crate) const ALL: &[Self] = &[$($(Self::$name,)+)+];
+
+            pub(crate) fn info(self) -> &'static Info {
+                static ROWS: [Info; Opcode::ALL.len()] = [$($(
+                    Info::new(opcodes!(@name $name), Format::$format, $profile, opcodes!(@flags $flags), $numbers),
+                )+)+];
+                &ROWS[self as usize]
+            }
+        }
+    };
+    (@flags [$($flag:ident)*]) => { Flags::empty()$(.union(Flags::$flag))* };
+    (@name $name:ident) => {
+        match str::from_utf8(&const { lower_case::<{ stringify!($name).len() }>(stringify!($name)) }) {
+            Ok(name) => name,
+            Err(_) => unreachable!(),
+        }
+    };
+}
+pub(super) use opcodes;

@@ -1,0 +1,190 @@
+use std::fmt::Write as _;
+use std::process::Command;
+
+use fastrand::Rng;
+
+use super::check::Problem;
+use super::*;
+
+const WAVE32: Subtarget = Subtarget { chip: Chip::GFX1100, wave: WaveSize::Wave32 };
+const WAVE64: Subtarget = Subtarget { chip: Chip::GFX1100, wave: WaveSize::Wave64 };
+
+#[rustfmt::skip]
+const CONSTANTS: &[u64] = &[
+    0, 1, 64, 65, u64::MAX, -16i64 as u64, -17i64 as u64, 0x1234, 0x3c00, 0x3118, 0xffff, 0x3f80_0000, 0x3e22_f983,
+    0x8000_0000, 0xffff_ffff, 0x3c00_3c00, 1 << 32, 0x3ff0 << 48, 0x4024 << 48, 0x3fc4_5f30_6dc9_c882,
+];
+
+fn random_operand(rng: &mut Rng, info: OperandInfo, count: u8) -> Operand {
+    let first = match rng.choice(info.banks.iter().collect::<Vec<_>>()).unwrap() {
+        _ if count == 0 => return Operand::Off,
+        _ if info.ty == OperandType::LaneMask && rng.bool() => Reg::VCC_LO,
+        bank if bank == Banks::VGPR || info.banks.contains(Banks::VGPR | Banks::SGPR) && rng.bool() => {
+            Reg::vgpr(rng.u16(..200))
+        }
+        Banks::NULL => Reg::NULL,
+        Banks::SGPR => Reg::sgpr(rng.u16(..88) & !(u16::from(count).next_power_of_two().min(4) - 1)),
+        Banks::EXEC => Reg::EXEC_LO,
+        Banks::M0 => Reg::M0,
+        Banks::STATUS => [Reg::SCC, Reg::SHARED_BASE][usize::from(count == 2)],
+        Banks::OFF => return Operand::Off,
+        _ => return Operand::Imm(constant::truncate(*rng.choice(CONSTANTS).unwrap(), info.ty)),
+    };
+    Operand::tuple(first, count)
+}
+
+/// Tries random modifiers and operands, and lets `check` say which are legal.
+fn random_instruction(rng: &mut Rng, opcode: Opcode, subtarget: Subtarget) -> Option<Instruction> {
+    let info = opcode.info();
+    let mut inst = Instruction::new(opcode, &[], &[]);
+    if info.format == Format::Mimg {
+        inst.mods.dmask = rng.u8(1..16);
+        inst.mods.dim = Dim::from_code(rng.u64(..6));
+        inst.mods.flags.set(ModifierFlags::A16, rng.bool());
+        inst.mods.flags.set(ModifierFlags::D16, rng.bool() && opcode != Opcode::IMAGE_GET_RESINFO);
+    } else if info.format == Format::Mubuf && !info.srcs().is_empty() {
+        inst.mods.flags =
+            ModifierFlags::from_bits_retain(rng.u16(..)) & (ModifierFlags::IDXEN | ModifierFlags::OFFEN);
+    } else if info.format == Format::Vop3p && rng.bool() {
+        inst.mods.opsel_hi = rng.u8(..8);
+    }
+    for (i, &def) in info.defs().iter().enumerate() {
+        inst.defs[i] = random_operand(rng, def, inst.dwords(def.ty, subtarget.wave));
+    }
+    for (i, &src) in info.srcs().iter().enumerate().rev() {
+        let src = OperandInfo { ty: inst.resolve(src.ty, 1 << i), ..src };
+        let random = random_operand(rng, src, inst.dwords(src.ty, subtarget.wave));
+        inst.srcs[i] = if info.tied() == Some(i) { inst.defs[0] } else { random };
+    }
+    inst.check(subtarget).ok()?;
+    for _ in 0..if info.srcs().is_empty() || rng.bool() { 0 } else { 24 } {
+        let mut mods = inst.mods;
+        match rng.u8(..5) {
+            0 => mods.neg |= 1 << rng.u8(..3),
+            1 => mods.abs |= 1 << rng.u8(..3),
+            2 => mods.opsel |= 1 << rng.u8(..4),
+            3 => mods.offset = rng.i32(info.offsets(subtarget)),
+            _ => mods.flags |= ModifierFlags::from_bits_retain(1 << rng.u8(..9)),
+        }
+        if inst.with(mods).check(subtarget).is_ok() {
+            inst.mods = mods;
+        }
+    }
+    Some(inst)
+}
+
+/// The bytes of each line, according to `llvm-mc`.
+fn assemble(text: &str, subtarget: Subtarget) -> Vec<Vec<u8>> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    let output = Command::new("llvm-mc-22")
+        .args(["-triple=amdgcn-amd-amdhsa", "-show-encoding", "-mcpu", subtarget.chip.name])
+        .arg(format!("-mattr=+wavefrontsize{}", subtarget.wave.lanes()))
+        .arg(file.path())
+        .output()
+        .expect("llvm-mc-22 is installed");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let bytes =
+        |list: &str| list.split(',').map(|byte| u8::from_str_radix(&byte[2..4], 16).unwrap()).collect();
+    let listing = String::from_utf8(output.stdout).unwrap();
+    listing.lines().filter_map(|line| Some(bytes(line.split_once("encoding: [")?.1))).collect()
+}
+
+#[test]
+fn every_row_agrees_with_llvm_mc_and_decodes_to_itself() {
+    let mut rng = Rng::with_seed(1);
+    for subtarget in [WAVE32, WAVE64] {
+        let (mut instructions, mut text) = (Vec::new(), String::new());
+        for &opcode in Opcode::ALL {
+            let before = instructions.len();
+            instructions
+                .extend((0..400).filter_map(|_| random_instruction(&mut rng, opcode, subtarget)).take(16));
+            assert!(instructions.len() > before, "no legal form of {opcode:?}");
+        }
+        instructions.iter().for_each(|inst| writeln!(text, "{inst}").unwrap());
+        let expected = assemble(&text, subtarget);
+        assert_eq!(expected.len(), instructions.len());
+        let mut wrong = String::new();
+        for (inst, expected) in instructions.iter().zip(expected) {
+            let mut bytes = Vec::new();
+            inst.encode(subtarget, &mut bytes).unwrap();
+            let decoded = decode(&bytes, subtarget);
+            if bytes != expected {
+                writeln!(wrong, "{inst}: {bytes:02x?}, but llvm-mc has {expected:02x?}").unwrap();
+            } else if decoded != Some(Decoded { instruction: *inst, dual: None, size: bytes.len() }) {
+                writeln!(wrong, "{inst}: decoded as {decoded:?}").unwrap();
+            }
+            assert_eq!(inst.mods.to_string().parse(), Ok(inst.mods));
+        }
+        assert!(wrong.is_empty(), "{wrong}");
+    }
+}
+
+#[test]
+fn dual_issue_pairs_decode() {
+    let text = "v_dual_fmaak_f32 v4, v1, v2, 0x41200000 :: v_dual_cndmask_b32 v7, v0, v3";
+    let decoded = decode(&assemble(text, WAVE32)[0], WAVE32).unwrap();
+    assert_eq!(decoded.instruction.to_string(), "v_fmaak_f32 v4, v1, v2, 0x41200000");
+    assert_eq!(decoded.dual.unwrap().to_string(), "v_cndmask_b32_e32 v7, v0, v3, vcc_lo");
+    assert_eq!(decoded.size, 12);
+}
+
+#[test]
+fn random_bytes_decode_or_are_refused() {
+    let mut rng = Rng::with_seed(2);
+    let decoded = (0..100_000).filter_map(|_| decode(&rng.u128(..).to_le_bytes()[..rng.usize(..13)], WAVE32));
+    assert!(decoded.filter(|decoded| !decoded.instruction.to_string().is_empty()).count() > 10_000);
+}
+
+#[test]
+fn illegal_operands_are_refused() {
+    use Opcode::*;
+    let (s, v) = (|n| Operand::from(Reg::sgpr(n)), |n| Operand::from(Reg::vgpr(n)));
+    let (s2, v2) = (|n| Operand::tuple(Reg::sgpr(n), 2), |n| Operand::tuple(Reg::vgpr(n), 2));
+    let problem = |opcode, defs: &[_], srcs: &[_]| {
+        Instruction::new(opcode, defs, srcs).check(WAVE32).unwrap_err().problem
+    };
+    let (k1, k2, wide) = (Operand::Imm(100), Operand::Imm(200), Operand::Imm(1 << 40));
+    assert_eq!(problem(V_FMA_F32, &[v(0)], &[s(0), s(1), k1]), Problem::ConstantBus);
+    assert_eq!(problem(V_DIV_FMAS_F32, &[v(0)], &[s(0), s(1), v(1)]), Problem::ConstantBus);
+    assert_eq!(problem(V_LSHLREV_B64, &[v2(0)], &[s(0), s2(2)]), Problem::ConstantBus);
+    assert_eq!(problem(S_ADD_U32, &[s(0)], &[k1, k2]), Problem::TwoLiterals);
+    assert_eq!(problem(S_ADD_U32, &[s(0)], &[k1, v(0)]), Problem::Bank(v(0)));
+    assert_eq!(problem(S_MOV_B64, &[s2(0)], &[wide]), Problem::Bank(wide));
+    assert_eq!(problem(S_MOV_B64, &[s2(1)], &[k1]), Problem::Tuple(s2(1)));
+    assert_eq!(problem(GLOBAL_LOAD_B32, &[v(0)], &[v(1)]), Problem::Width(v(1), 2));
+    assert_eq!(problem(V_FMAC_F32, &[v(0)], &[v(1), v(2), v(3)]), Problem::NotTied);
+    assert_eq!(problem(V_MAD_U64_U32, &[v2(0), s(0)], &[v(1), v(2), v2(4)]), Problem::Overlap);
+    assert_eq!(problem(V_MOV_B32, &[v(0)], &[v(1), v(2)]), Problem::ExtraOperand);
+    let far = Instruction::new(GLOBAL_LOAD_B32, &[v(0)], &[v2(2)]).with(Modifiers::offset(4096));
+    assert_eq!(far.check(WAVE32).unwrap_err().problem, Problem::Modifiers(far.mods));
+}
+
+#[test]
+fn commuting_opcodes_have_a_mirror_image() {
+    for &opcode in Opcode::ALL {
+        assert_eq!(Opcode::from_name(opcode.info().name), Some(opcode));
+        let twice = opcode.swapped().and_then(Opcode::swapped);
+        assert_eq!(twice, opcode.info().is(Flags::COMMUTES).then_some(opcode));
+    }
+    let long =
+        Instruction::new(Opcode::V_SUB_F32, &[Reg::vgpr(0).into()], &[Reg::vgpr(1).into(), Reg::M0.into()]);
+    assert_eq!(long.to_string(), "v_sub_f32_e64 v0, v1, m0");
+    assert_eq!(long.shrunk().to_string(), "v_subrev_f32_e32 v0, m0, v1");
+}
+
+#[test]
+fn register_names_read_back() {
+    for reg in (0..Reg::COUNT as u16).map(Reg::from_number).filter(|reg| reg.starts_tuple(1)) {
+        assert_eq!(reg.to_string().parse(), Ok(reg));
+    }
+    assert!("s106".parse::<Reg>().is_err());
+}
+
+#[test]
+fn wait_counts_match_the_assembler() {
+    let wait = Waitcnt { vm: 3, lgkm: 5, ..Waitcnt::NONE };
+    let inst = Instruction::new(Opcode::S_WAITCNT, &[], &[Operand::Imm(wait.pack(Generation::Gfx11).into())]);
+    assert_eq!(inst.to_string(), "s_waitcnt vmcnt(3) lgkmcnt(5)");
+    assert_eq!(decode(&assemble(&inst.to_string(), WAVE32)[0], WAVE32).unwrap().instruction, inst);
+}

@@ -1,0 +1,75 @@
+//! The operands of the instructions that wait for earlier ones.
+
+use std::fmt;
+
+use super::Generation;
+
+bitflags::bitflags! {
+    /// The hardware's counts of unfinished memory instructions.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct Counters: u8 {
+        /// Vector memory instructions that return a value.
+        const VM = 1 << 0;
+        /// LDS, scalar memory and flat instructions.
+        const LGKM = 1 << 1;
+        /// Vector memory instructions that return none. `s_waitcnt_vscnt` waits for these.
+        const VS = 1 << 2;
+    }
+}
+
+/// The operand of `s_waitcnt`: how many instructions of each kind may stay unfinished.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Waitcnt {
+    pub(crate) vm: u8,
+    pub(crate) exp: u8,
+    pub(crate) lgkm: u8,
+}
+
+impl Waitcnt {
+    /// Waits for nothing: each count is the largest that its counter can reach.
+    pub(crate) const NONE: Self = Self { vm: 63, exp: 7, lgkm: 63 };
+
+    /// A count above its counter's range waits for nothing.
+    pub(crate) fn pack(self, generation: Generation) -> u16 {
+        let [vm, exp, lgkm] =
+            [(self.vm, Self::NONE.vm), (self.exp, Self::NONE.exp), (self.lgkm, Self::NONE.lgkm)]
+                .map(|(count, largest)| u16::from(count.min(largest)));
+        match generation {
+            Generation::Gfx11 => vm << 10 | lgkm << 4 | exp,
+        }
+    }
+
+    pub(crate) fn unpack(bits: u16, generation: Generation) -> Self {
+        match generation {
+            Generation::Gfx11 => {
+                Self { vm: (bits >> 10) as u8, exp: bits as u8 & 7, lgkm: (bits >> 4) as u8 & 63 }
+            }
+        }
+    }
+}
+
+impl fmt::Display for Waitcnt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let none = Self::NONE;
+        let counts =
+            [("vmcnt", self.vm, none.vm), ("expcnt", self.exp, none.exp), ("lgkmcnt", self.lgkm, none.lgkm)];
+        let mut separator = "";
+        for (name, count, _) in counts.into_iter().filter(|&(_, count, none)| count < none) {
+            write!(f, "{}{name}({count})", std::mem::replace(&mut separator, " "))?;
+        }
+        Ok(())
+    }
+}
+
+/// The operand of `s_waitcnt_depctr`, which waits for ALU results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct DepCtr(pub(crate) u16);
+
+impl DepCtr {
+    /// Waits until every VALU instruction has written its VGPRs: `va_vdst(0)`.
+    pub(crate) const VALU_RESULTS: Self = Self(0x0fff);
+
+    pub(crate) const fn awaits_valu_results(self) -> bool {
+        self.0 & !Self::VALU_RESULTS.0 == 0
+    }
+}
