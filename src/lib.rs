@@ -1,3 +1,9 @@
 //! A GPU back end: LLVM IR in; SPIR-V, GCN assembly and AMDGPU code objects out.
 
 mod amdgpu;
+mod cfg;
+mod llvm;
+mod lower;
+mod mir;
+mod opt;
+mod spirv;

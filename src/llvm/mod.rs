@@ -1,0 +1,1 @@
+//! LLVM IR text in and out.

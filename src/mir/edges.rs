@@ -1,0 +1,164 @@
+//! Control-flow edges, and the edits that keep edges, phis, live-ins and fall-through right.
+
+use cranelift_entity::EntitySet;
+use smallvec::SmallVec;
+
+use super::{Block, Builder, Flow, Function, Inst, InstSet, Loc, Position, RegSet};
+use crate::cfg::Graph;
+
+/// A snapshot of a function's edges.
+pub(crate) type Cfg = Graph<Block>;
+
+impl<I: InstSet> Function<I> {
+    /// The block that control runs into from the end of `block`, if no jump prevents it.
+    pub(crate) fn fall_through(&self, block: Block) -> Option<Block> {
+        let is_closed = self.last_inst(block).is_some_and(|last| self.flow(last) == Flow::Final);
+        if is_closed { None } else { self.next_block(block) }
+    }
+
+    /// Where control may go from `block`. A block is repeated if several branches name it.
+    pub(crate) fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
+        self.terminators(block).flat_map(|inst| self.targets(inst)).copied().chain(self.fall_through(block))
+    }
+
+    pub(crate) fn cfg(&self) -> Cfg {
+        let mut cfg = Cfg::new(self.entry());
+        for block in self.blocks() {
+            cfg.set_succs(block, self.successors(block));
+        }
+        cfg
+    }
+
+    /// The physical registers live at the end of `block`.
+    pub(crate) fn live_outs(&self, block: Block) -> RegSet {
+        self.successors(block).fold(RegSet::default(), |live, succ| live.union(self.live_ins[succ]))
+    }
+
+    /// The physical registers live on entry to `block`, from its code and its successors' live-ins.
+    pub(crate) fn derive_live_ins(&self, block: Block) -> RegSet {
+        let mut live = self.live_outs(block);
+        self.insts(block).rev().for_each(|inst| I::step_back(self, inst, &mut live));
+        live
+    }
+
+    /// Makes the branches of `block` that name `old` name `new`. Phis are left alone.
+    pub(crate) fn retarget(&mut self, block: Block, old: Block, new: Block) {
+        for inst in self.terminators(block).collect::<SmallVec<[Inst; 4]>>() {
+            self.rename_target(inst, old, new);
+        }
+    }
+
+    /// Makes the phis of `block` take from `new` what they took from `old`.
+    pub(crate) fn rename_phi_pred(&mut self, block: Block, old: Block, new: Block) {
+        for phi in self.phis(block).collect::<SmallVec<[Inst; 8]>>() {
+            self.rename_target(phi, old, new);
+        }
+    }
+
+    /// Makes the phis of `block` forget `pred`.
+    pub(crate) fn remove_phi_pred(&mut self, block: Block, pred: Block) {
+        for phi in self.phis(block).collect::<SmallVec<[Inst; 8]>>() {
+            self.remove_phi_input(phi, pred);
+        }
+    }
+
+    fn rename_target(&mut self, inst: Inst, old: Block, new: Block) {
+        self.targets_mut(inst).iter_mut().filter(|target| **target == old).for_each(|target| *target = new);
+    }
+
+    /// Moves `first`, which is no phi, and all after it into a new block, which is returned. The
+    /// old block's only successor is the new one, which follows it in the layout.
+    pub(crate) fn split_at(&mut self, first: Inst) -> Block {
+        let head = self.block_of(first);
+        let tail = self.insert_block_after(head);
+        let mut next = Some(first);
+        while let Some(inst) = next {
+            next = self.next_inst(inst);
+            self.place(inst, Position::End(tail));
+        }
+        for succ in self.successors(tail).collect::<SmallVec<[Block; 4]>>() {
+            self.rename_phi_pred(succ, head, tail);
+        }
+        let live = self.derive_live_ins(tail);
+        if live != RegSet::default() {
+            self.live_ins[tail] = live;
+        }
+        if !I::FALLS_THROUGH {
+            Builder::new(self, Position::End(head), self.loc(first)).jump(tail);
+        }
+        tail
+    }
+
+    /// Puts a new block, which is returned, on the edge from `pred` to `succ`.
+    pub(crate) fn split_edge(&mut self, pred: Block, succ: Block) -> Block {
+        let loc = self.last_loc(pred);
+        if let Some(next) = self.fall_through(pred) {
+            Builder::new(self, Position::End(pred), loc).jump(next);
+        }
+        let middle = self.insert_block_after(pred);
+        Builder::new(self, Position::End(middle), loc).jump(succ);
+        self.retarget(pred, succ, middle);
+        self.rename_phi_pred(succ, pred, middle);
+        if self.live_ins[succ] != RegSet::default() {
+            self.live_ins[middle] = self.live_ins[succ];
+        }
+        middle
+    }
+
+    /// Erases a block that only passes control on, so that its predecessors lead to its successor,
+    /// and updates `cfg`. Returns false, and changes nothing, if the block does more than that, is
+    /// the entry, or is needed to tell apart two inputs of a phi.
+    pub(crate) fn erase_block(&mut self, block: Block, cfg: &mut Cfg) -> bool {
+        let &[succ] = cfg.succs(block) else { return false };
+        if succ == block || block == self.entry() || self.insts(block).any(|inst| self.op(inst) != I::JUMP) {
+            return false;
+        }
+        let preds = SmallVec::<[Block; 4]>::from_slice(cfg.preds(block));
+        let phis: SmallVec<[Inst; 8]> = self.phis(succ).collect();
+        let (shared, fresh): (SmallVec<[Block; 4]>, SmallVec<[Block; 4]>) =
+            preds.iter().copied().partition(|&pred| cfg.succs(pred).contains(&succ));
+        let agrees =
+            |&pred: &Block| phis.iter().all(|&phi| self.phi_input(phi, pred) == self.phi_input(phi, block));
+        if !shared.iter().all(agrees) {
+            return false;
+        }
+
+        for phi in phis {
+            if let Some(value) = self.remove_phi_input(phi, block) {
+                fresh.iter().for_each(|&pred| self.add_phi_input(phi, pred, value));
+            }
+        }
+        let fell_in = self.prev_block(block).filter(|&prev| self.fall_through(prev) == Some(block));
+        self.remove_block(block);
+        if let Some(prev) = fell_in.filter(|&prev| self.next_block(prev) != Some(succ)) {
+            Builder::new(self, Position::End(prev), self.last_loc(prev)).jump(succ);
+        }
+        cfg.set_succs(block, []);
+        for pred in preds {
+            self.retarget(pred, block, succ);
+            cfg.set_succs(pred, self.successors(pred));
+        }
+        true
+    }
+
+    /// Removes the blocks that the entry does not reach, and their inputs to phis. Returns
+    /// whether there were any.
+    pub(crate) fn remove_unreachable_blocks(&mut self) -> bool {
+        let cfg = self.cfg();
+        let mut reachable = EntitySet::new();
+        reachable.extend(cfg.post_order());
+        let dead: Vec<Block> = self.blocks().filter(|&block| !reachable.contains(block)).collect();
+        for &block in &dead {
+            for &succ in cfg.succs(block).iter().filter(|&&succ| reachable.contains(succ)) {
+                self.remove_phi_pred(succ, block);
+            }
+            self.remove_block(block);
+        }
+        !dead.is_empty()
+    }
+
+    /// The location of a block's last instruction, for code that is added to it.
+    pub(crate) fn last_loc(&self, block: Block) -> Loc {
+        self.last_inst(block).map_or(Loc::default(), |last| self.loc(last))
+    }
+}

@@ -1,0 +1,42 @@
+//! Per-instruction flags.
+
+bitflags::bitflags! {
+    /// Promises and permissions attached to an instruction. Most mean what they do in LLVM IR.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub(crate) struct Flags: u32 {
+        const NUW = 1 << 0;
+        const NSW = 1 << 1;
+        const EXACT = 1 << 2;
+        const DISJOINT = 1 << 3;
+        const NNEG = 1 << 4;
+        const INBOUNDS = 1 << 5;
+        /// `G_CTLZ` and `G_CTTZ` of zero, and `G_ABS` of the least integer, are poison.
+        const EDGE_POISON = 1 << 6;
+
+        const NNAN = 1 << 8;
+        const NINF = 1 << 9;
+        const NSZ = 1 << 10;
+        const ARCP = 1 << 11;
+        const CONTRACT = 1 << 12;
+        const AFN = 1 << 13;
+        const REASSOC = 1 << 14;
+        /// `!fpmath` allows an error of 1 ulp.
+        const ULP_1 = 1 << 15;
+        /// `!fpmath` allows an error of 2.5 ulp. Always comes with `ULP_1`.
+        const ULP_2_5 = 1 << 16;
+
+        const VOLATILE = 1 << 20;
+        const NONTEMPORAL = 1 << 21;
+        /// The loaded memory never changes.
+        const INVARIANT = 1 << 22;
+        /// Nothing writes the loaded memory between the start of the kernel and this load.
+        const NOCLOBBER = 1 << 23;
+    }
+}
+
+impl Flags {
+    /// The flags that can make an integer or pointer result poison.
+    pub(crate) const INT_PROMISES: Self = Self::from_bits_truncate(0x7f);
+    /// What LLVM spells `fast`.
+    pub(crate) const FAST_MATH: Self = Self::from_bits_truncate(0x7f << 8);
+}

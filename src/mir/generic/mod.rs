@@ -1,0 +1,48 @@
+//! The generic instruction set: typed SSA with the semantics of LLVM IR.
+//!
+//! It differs from LLVM IR in four ways. An address is a base plus a byte offset. Arithmetic
+//! intrinsics are opcodes. An operation that LLVM gives a pair result has two results. And a
+//! conditional branch is `G_BRCOND` followed by `G_BR`.
+
+mod build;
+mod fields;
+mod op;
+mod query;
+
+pub(crate) use fields::{Access, CallSite, FloatCond, IntCond, Ordering, RmwOp, Scope};
+pub(crate) use op::{Op, OpInfo, Shape, Spelling};
+pub(crate) use query::{Branch, Effects};
+
+use super::{Flow, InstSet, Type};
+
+/// The instruction set of target-independent code.
+#[derive(Clone, Debug)]
+pub(crate) enum Generic {}
+
+impl InstSet for Generic {
+    type Op = Op;
+    type Type = Type;
+    type Info = ();
+
+    const PHI: Op = Op::Phi;
+    const JUMP: Op = Op::Br;
+    const FALLS_THROUGH: bool = false;
+
+    fn flow(op: Op) -> Flow {
+        match op {
+            Op::Phi => Flow::Phi,
+            Op::BrCond => Flow::Conditional,
+            Op::Br
+            | Op::Switch
+            | Op::Ret
+            | Op::Unreachable
+            | Op::IndirectBr
+            | Op::Invoke(_)
+            | Op::Resume
+            | Op::CatchSwitch { .. }
+            | Op::CatchRet
+            | Op::CleanupRet => Flow::Final,
+            _ => Flow::Plain,
+        }
+    }
+}
