@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use super::{Function, Inst, RegSet};
+use super::{Cfg, Function, Inst, RegSet, Value};
 
 /// What an instruction does to control flow.
 ///
@@ -38,4 +38,15 @@ pub(crate) trait InstSet: Clone + Debug + Sized {
 
     /// Turns the physical registers live after `inst` into those live before it.
     fn step_back(_f: &Function<Self>, _inst: Inst, _live: &mut RegSet) {}
+
+    /// A second graph over the same blocks, for sets in which some values travel along other
+    /// edges than control does.
+    fn logical_cfg(_f: &Function<Self>) -> Option<Cfg> {
+        None
+    }
+
+    /// Whether the phis and the dominance of `value` follow [`Self::logical_cfg`].
+    fn is_logical(_f: &Function<Self>, _value: Value) -> bool {
+        false
+    }
 }

@@ -18,8 +18,10 @@ mod module;
 mod order;
 mod reg_set;
 mod signature;
+mod type_names;
 mod types;
 mod uses;
+mod verify;
 
 pub(crate) use builder::{Builder, Position};
 pub(crate) use constant::Const;
@@ -39,3 +41,4 @@ pub(crate) use reg_set::RegSet;
 pub(crate) use signature::{CallConv, FnAttrs, Param, ParamAttrs, Signature, SignatureId};
 pub(crate) use types::{AddrSpace, Aggregate, AggregateId, FloatKind, Opaque, OpaqueId, Scalar, Type, Types};
 pub(crate) use uses::Users;
+pub(crate) use verify::{verify, verify_generic};
