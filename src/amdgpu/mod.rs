@@ -1,3 +1,4 @@
 //! The AMDGPU back end.
 
 pub(crate) mod isa;
+pub(crate) mod object;

@@ -1,0 +1,221 @@
+//! How a kernel receives its inputs: in registers, and in the kernarg segment.
+
+use crate::amdgpu::isa::{Features, Reg, Subtarget, WaveSize};
+
+bitflags::bitflags! {
+    /// What the hardware puts in registers before a wave starts, in the order that it does so.
+    ///
+    /// The work-group and work-item ids in x always arrive. The work-item ids share `v0`, ten bits each.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Inputs: u16 {
+        // "User SGPRs", two each.
+        const DISPATCH_PTR = 1 << 0;
+        const QUEUE_PTR = 1 << 1;
+        const KERNARG_PTR = 1 << 2;
+        const DISPATCH_ID = 1 << 3;
+        // "System SGPRs", one each.
+        const GROUP_ID_X = 1 << 4;
+        const GROUP_ID_Y = 1 << 5;
+        const GROUP_ID_Z = 1 << 6;
+        const ITEM_ID_Y = 1 << 7;
+        /// Brings the id in y with it.
+        const ITEM_ID_Z = 1 << 8;
+    }
+}
+
+impl Inputs {
+    const USER: Self = Self::from_bits_retain(Self::GROUP_ID_X.bits() - 1);
+    const SYSTEM: Self = Self::GROUP_ID_X.union(Self::GROUP_ID_Y).union(Self::GROUP_ID_Z);
+
+    fn count(self, among: Self) -> u16 {
+        ((self | Self::GROUP_ID_X) & among).bits().count_ones() as u16
+    }
+
+    /// The first SGPR of `input`, if it is enabled and arrives in SGPRs.
+    pub(crate) fn sgpr(self, input: Self, subtarget: Subtarget) -> Option<Reg> {
+        let earlier = Self::from_bits_retain(input.bits().checked_sub(1)?);
+        if self.count(input & Self::USER) == 1 {
+            Some(Reg::sgpr(2 * self.count(earlier)))
+        } else if self.count(input & Self::SYSTEM) == 1 {
+            Some(Reg::sgpr(self.user_sgprs(subtarget) + self.count(earlier & Self::SYSTEM)))
+        } else {
+            None
+        }
+    }
+
+    pub(super) fn user_sgprs(self, subtarget: Subtarget) -> u16 {
+        let needed = 2 * self.count(Self::USER);
+        if subtarget.has(Features::USER_SGPR_INIT16_BUG) && subtarget.wave == WaveSize::Wave32 {
+            needed.max(16 - self.count(Self::SYSTEM))
+        } else {
+            needed
+        }
+    }
+}
+
+/// The contents of the kernarg segment.
+#[derive(Debug, Default)]
+pub(crate) struct Arguments {
+    /// In ascending order of offset.
+    pub(crate) explicit: Vec<Argument>,
+    /// Whether the runtime adds the [`Hidden`] ones.
+    pub(crate) has_hidden: bool,
+}
+
+impl Arguments {
+    const HIDDEN_ALIGN: u32 = 8;
+    const HIDDEN_SIZE: u32 = 256;
+
+    fn explicit_size(&self) -> u32 {
+        self.explicit.last().map_or(0, |last| last.offset + last.size)
+    }
+
+    /// Where the hidden arguments start: what `llvm.amdgcn.implicitarg.ptr` adds to the kernarg pointer.
+    pub(crate) fn hidden_offset(&self) -> u32 {
+        self.explicit_size().next_multiple_of(Self::HIDDEN_ALIGN)
+    }
+
+    /// A multiple of four, so that a scalar load can read the last argument.
+    pub(crate) fn segment_size(&self) -> u32 {
+        if self.has_hidden {
+            self.hidden_offset() + Self::HIDDEN_SIZE
+        } else {
+            self.explicit_size().next_multiple_of(4)
+        }
+    }
+
+    pub(super) fn segment_align(&self) -> u32 {
+        let least = if self.has_hidden { Self::HIDDEN_ALIGN } else { 4 };
+        self.explicit.iter().map(|argument| argument.align).fold(least, u32::max)
+    }
+
+    /// The hidden arguments that the metadata asks the runtime for.
+    pub(super) fn hidden(&self) -> impl Iterator<Item = Hidden> {
+        let is_local = |argument: &Argument| matches!(argument.kind, ArgumentKind::Local { .. });
+        let has_dynamic_lds = self.explicit.iter().any(is_local);
+        Hidden::all()
+            .filter(move |&hidden| self.has_hidden && (hidden != Hidden::DynamicLdsSize || has_dynamic_lds))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Argument {
+    pub(crate) offset: u32,
+    pub(crate) size: u32,
+    pub(crate) align: u32,
+    pub(crate) kind: ArgumentKind,
+    /// The rest is for the metadata only.
+    pub(crate) name: Option<String>,
+    pub(crate) type_name: Option<String>,
+    /// What the source declares, for an image or a pipe.
+    pub(crate) access: Option<Access>,
+    /// What the kernel really does with a buffer.
+    pub(crate) actual_access: Option<Access>,
+    pub(crate) qualifiers: Qualifiers,
+}
+
+impl Argument {
+    pub(crate) fn new(offset: u32, size: u32, align: u32, kind: ArgumentKind) -> Self {
+        let qualifiers = Qualifiers::empty();
+        Self {
+            offset,
+            size,
+            align,
+            kind,
+            name: None,
+            type_name: None,
+            access: None,
+            actual_access: None,
+            qualifiers,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ArgumentKind {
+    Value,
+    Buffer(AddressSpace),
+    /// The offset of LDS that the runtime allocates.
+    Local {
+        pointee_align: u32,
+    },
+    Image,
+    Sampler,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum AddressSpace {
+    Generic,
+    Global,
+    Constant,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    ReadOnly,
+    WriteOnly,
+    ReadWrite,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct Qualifiers: u8 {
+        const CONST = 1 << 0;
+        const RESTRICT = 1 << 1;
+        const VOLATILE = 1 << 2;
+    }
+}
+
+/// An argument that the runtime supplies. The number in a variant is the axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Hidden {
+    /// The number of whole work-groups.
+    BlockCount(u8),
+    GroupSize(u8),
+    /// The size of the last work-group if it is partial, else zero.
+    Remainder(u8),
+    GlobalOffset(u8),
+    GridDims,
+    DynamicLdsSize,
+}
+
+impl Hidden {
+    /// In ascending order of offset.
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        let with_axes = [Self::BlockCount, Self::GroupSize, Self::Remainder, Self::GlobalOffset];
+        with_axes
+            .into_iter()
+            .flat_map(|variant| (0..3).map(variant))
+            .chain([Self::GridDims, Self::DynamicLdsSize])
+    }
+
+    /// Its name, the offset and size of the first of its kind, and its axis.
+    const fn facts(self) -> (&'static str, u32, u32, Option<u8>) {
+        match self {
+            Self::BlockCount(axis) => ("block_count", 0, 4, Some(axis)),
+            Self::GroupSize(axis) => ("group_size", 12, 2, Some(axis)),
+            Self::Remainder(axis) => ("remainder", 18, 2, Some(axis)),
+            Self::GlobalOffset(axis) => ("global_offset", 40, 8, Some(axis)),
+            Self::GridDims => ("grid_dims", 64, 2, None),
+            Self::DynamicLdsSize => ("dynamic_lds_size", 120, 4, None),
+        }
+    }
+
+    /// From [`Arguments::hidden_offset`].
+    pub(crate) fn offset(self) -> u32 {
+        let (_, first, size, axis) = self.facts();
+        first + size * u32::from(axis.unwrap_or(0))
+    }
+
+    pub(crate) const fn size(self) -> u32 {
+        self.facts().2
+    }
+
+    /// Its `.value_kind` in the metadata.
+    pub(crate) fn value_kind(self) -> String {
+        match self.facts() {
+            (name, _, _, Some(axis)) => format!("hidden_{name}_{}", char::from(b'x' + axis)),
+            (name, ..) => format!("hidden_{name}"),
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! Prints a program as assembly. The instructions are decoded from its bytes, so the two cannot differ.
+
+use std::fmt::{self, Display, Formatter, Write};
+
+use rmpv::Value;
+
+use super::code::Mark;
+use super::descriptor::{self, Descriptor};
+use super::image::{CODE_END, CODE_END_ALIGN, CODE_END_SIZE, SectionKind};
+use super::{Address, Contents, Global, Kernel, Label, Linkage, Program, metadata};
+use crate::amdgpu::isa::decode;
+
+pub(super) struct Assembly<'a> {
+    program: &'a Program,
+    /// Starts every label, and no symbol.
+    label_prefix: String,
+}
+
+impl Display for Assembly<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let program = self.program;
+        writeln!(f, "\t.amdgcn_target \"{}\"", program.target_id())?;
+        writeln!(f, "\t.amdhsa_code_object_version {}", program.version as u8)?;
+        for (index, kernel) in program.kernels.iter().enumerate() {
+            self.code(kernel, index, f)?;
+            self.descriptor(kernel, f)?;
+        }
+        writeln!(f, "\n\t.text\n\t.p2alignl {}, {CODE_END:#x}", CODE_END_ALIGN.ilog2())?;
+        writeln!(f, "\t.fill {}, 4, {CODE_END:#x}", CODE_END_SIZE / 4)?;
+        program.globals.iter().try_for_each(|global| self.global(global, f))?;
+        f.write_str("\n\t.amdgpu_metadata\n---")?;
+        yaml(&metadata::metadata(program), 0, false, f)?;
+        f.write_str("\n...\n\t.end_amdgpu_metadata\n")
+    }
+}
+
+impl<'a> Assembly<'a> {
+    pub(super) fn new(program: &'a Program) -> Self {
+        let names =
+            program.kernels.iter().map(|it| &it.name).chain(program.globals.iter().map(|it| &it.name));
+        let longest_clash = names.filter_map(|name| Some(name.strip_prefix(".LBB")?.len() + 1)).max();
+        Self { program, label_prefix: format!(".LBB{}", "_".repeat(longest_clash.unwrap_or(0))) }
+    }
+
+    fn code(&self, kernel: &Kernel, index: usize, f: &mut Formatter<'_>) -> fmt::Result {
+        let label = |Label(number)| fmt::from_fn(move |f| write!(f, "{}{index}_{number}", self.label_prefix));
+        let (bytes, mut marks) = (&kernel.code.bytes, kernel.code.marks.iter().peekable());
+        f.write_str("\n\t.text\n")?;
+        define(&kernel.name, Linkage::Exported { weak: false }, "function", Descriptor::ENTRY_ALIGN, f)?;
+        let mut offset = 0;
+        loop {
+            let mark = marks.next_if(|mark| mark.0 == offset).map(|mark| mark.1);
+            if let Some(Mark::Label(defined)) = mark {
+                writeln!(f, "{}:", label(defined))?;
+                continue;
+            }
+            if offset == bytes.len() {
+                return writeln!(f, "\t.size {0}, .-{0}", Name(&kernel.name));
+            }
+            let decoded = decode(&bytes[offset..], self.program.subtarget).expect("what was encoded decodes");
+            let (instruction, name) = (decoded.instruction, decoded.instruction.opcode.info().name);
+            let reg = instruction.defs[0];
+            match mark {
+                Some(Mark::Branch(to)) => writeln!(f, "\t{name} {}", label(to)),
+                Some(Mark::JumpDistance(to)) => {
+                    writeln!(f, "\t{name} {reg}, {reg}, ({}-.)&0xffffffff", label(to))
+                }
+                Some(Mark::Low(to)) => {
+                    writeln!(f, "\t{name} {reg}, {reg}, {}", self.address(to, "@rel32@lo"))
+                }
+                Some(Mark::High(to)) => {
+                    writeln!(f, "\t{name} {reg}, {reg}, {}", self.address(to, "@rel32@hi"))
+                }
+                Some(Mark::Label(_)) | None => writeln!(f, "\t{instruction}"),
+            }?;
+            offset += decoded.size;
+        }
+    }
+
+    fn address(&self, Address { symbol, offset }: Address, variant: &str) -> impl Display {
+        fmt::from_fn(move |f| write!(f, "{}{variant}{offset:+}", Name(self.program.name(symbol))))
+    }
+
+    /// For a name that needs escapes, which the `.amdhsa_kernel` directive does not understand.
+    fn descriptor_as_data(&self, kernel: &Kernel, f: &mut Formatter<'_>) -> fmt::Result {
+        let (name, entry) = (kernel.descriptor_name(), Descriptor::ENTRY_FIELD as usize);
+        let bytes = Descriptor::new(kernel, self.program.subtarget).to_bytes();
+        define(&name, Linkage::Exported { weak: false }, "object", Descriptor::SIZE, f)?;
+        data(&bytes.as_flattened()[..entry], f)?;
+        writeln!(f, "\t.quad {}@rel64+{entry}", Name(&kernel.name))?;
+        data(&bytes.as_flattened()[entry + 8..], f)?;
+        writeln!(f, "\t.size {}, {}", Name(&name), Descriptor::SIZE)
+    }
+
+    fn descriptor(&self, kernel: &Kernel, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str("\t.section .rodata,\"a\",@progbits\n")?;
+        if kernel.name.contains(['"', '\\']) {
+            return self.descriptor_as_data(kernel, f);
+        }
+        writeln!(f, "\t.p2align {}\n\t.amdhsa_kernel {}", Descriptor::SIZE.ilog2(), Name(&kernel.name))?;
+        for (field, value) in descriptor::settings(kernel, self.program.subtarget) {
+            writeln!(f, "\t\t.amdhsa_{} {value}", field.directive)?;
+        }
+        writeln!(f, "\t\t.amdhsa_next_free_vgpr {}", kernel.resources.vgprs.max(1))?;
+        writeln!(f, "\t\t.amdhsa_next_free_sgpr {}", kernel.sgprs().max(1))?;
+        writeln!(f, "\t\t.amdhsa_reserve_vcc {}\n\t.end_amdhsa_kernel", u8::from(kernel.resources.uses_vcc))
+    }
+
+    fn global(&self, global: &Global, f: &mut Formatter<'_>) -> fmt::Result {
+        let section = SectionKind::of(global);
+        let attributes = match section {
+            SectionKind::ReadOnly => "\"a\",@progbits",
+            SectionKind::Zeros => "\"aw\",@nobits",
+            _ => "\"aw\",@progbits",
+        };
+        writeln!(f, "\n\t.section {},{attributes}", section.name())?;
+        define(&global.name, global.linkage, "object", global.align, f)?;
+        match &global.contents {
+            Contents::Zeros(size) => writeln!(f, "\t.zero {size}")?,
+            Contents::Bytes { bytes, pointers } => {
+                let mut printed = 0;
+                for &(offset, to) in pointers {
+                    data(&bytes[printed..offset as usize], f)?;
+                    writeln!(f, "\t.quad {}", self.address(to, ""))?;
+                    printed = offset as usize + 8;
+                }
+                data(&bytes[printed..], f)?;
+            }
+        }
+        writeln!(f, "\t.size {}, {}", Name(&global.name), global.size())
+    }
+}
+
+fn define(name: &str, linkage: Linkage, kind: &str, align: u64, f: &mut Formatter<'_>) -> fmt::Result {
+    let name = Name(name);
+    if let Linkage::Hidden { weak } | Linkage::Exported { weak } = linkage {
+        let visibility = if matches!(linkage, Linkage::Hidden { .. }) { "hidden" } else { "protected" };
+        writeln!(f, "\t.{visibility} {name}\n\t.{} {name}", if weak { "weak" } else { "globl" })?;
+    }
+    writeln!(f, "\t.type {name},@{kind}\n\t.p2align {}\n{name}:", align.ilog2())
+}
+
+fn data(bytes: &[u8], f: &mut Formatter<'_>) -> fmt::Result {
+    for line in bytes.chunks(32) {
+        write!(f, "\t.byte {}", line[0])?;
+        line[1..].iter().try_for_each(|byte| write!(f, ",{byte}"))?;
+        f.write_char('\n')?;
+    }
+    Ok(())
+}
+
+/// A symbol's name, quoted unless it is an identifier.
+struct Name<'a>(&'a str);
+
+impl Display for Name<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if is_word(self.0) {
+            return f.write_str(self.0);
+        }
+        f.write_char('"')?;
+        for c in self.0.chars() {
+            match c {
+                '"' | '\\' => write!(f, "\\{c}"),
+                _ => f.write_char(c),
+            }?;
+        }
+        f.write_char('"')
+    }
+}
+
+fn is_word(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte))
+}
+
+/// Writes what follows the `:` or `-` before a value.
+fn yaml(value: &Value, indent: usize, in_list: bool, f: &mut Formatter<'_>) -> fmt::Result {
+    match value {
+        Value::Array(items) if items.is_empty() => f.write_str(" []"),
+        Value::Array(items) => items.iter().try_for_each(|item| {
+            write!(f, "\n{:indent$}-", "")?;
+            yaml(item, indent + 2, true, f)
+        }),
+        Value::Map(entries) => entries.iter().enumerate().try_for_each(|(i, (key, value))| {
+            if i == 0 && in_list { f.write_char(' ') } else { write!(f, "\n{:indent$}", "") }?;
+            write!(f, "{}:", key.as_str().unwrap_or_default())?;
+            yaml(value, indent + 2, false, f)
+        }),
+        Value::String(text) => yaml_string(text.as_str().unwrap_or_default(), f),
+        scalar => write!(f, " {scalar}"),
+    }
+}
+
+/// The assembler reads the metadata as statements first, so only harmless characters stand for themselves.
+fn yaml_string(text: &str, f: &mut Formatter<'_>) -> fmt::Result {
+    const NOT_STRINGS: [&str; 12] =
+        ["y", "n", "yes", "no", "on", "off", "true", "false", "null", "nan", "inf", "infinity"];
+    if is_word(text) && !NOT_STRINGS.iter().any(|word| word.eq_ignore_ascii_case(text)) {
+        return write!(f, " {text}");
+    }
+    f.write_str(" !str \"")?;
+    for c in text.chars() {
+        if c.is_ascii_alphanumeric() || " _.*-".contains(c) {
+            f.write_char(c)
+        } else {
+            write!(f, "\\U{:08x}", u32::from(c))
+        }?;
+    }
+    f.write_char('"')
+}

@@ -1,0 +1,233 @@
+//! Encodes one kernel, and relaxes its branches.
+//!
+//! Needs: SCC is dead at every branch target, and one SGPR pair is dead at every branch.
+//!
+//! A branch reaches 128 KiB either way. One that must go further becomes a jump:
+//!
+//! ```text
+//! s_cbranch_execz far      s_cbranch_execnz 5
+//!                          s_getpc_b64 s[8:9]
+//!                          s_add_u32 s8, s8, far - .
+//!                          s_addc_u32 s9, s9, 0
+//!                          s_setpc_b64 s[8:9]
+//! ```
+//!
+//! Every branch starts long, and those that then reach are shortened. That only brings labels closer,
+//! so the result is right after any number of rounds, and a fixed number keeps the time linear.
+
+use super::{Address, ObjectError};
+use crate::amdgpu::isa::{Instruction, Opcode, Operand, Reg, Subtarget};
+
+/// Numbered densely within a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Label(pub(crate) u32);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Item {
+    Label(Label),
+    Instruction(Instruction),
+    /// `s_branch` or one of the `s_cbranch_*`.
+    Branch(Opcode, Label),
+    /// Puts an address into the SGPR pair that starts at the register. Clobbers SCC.
+    Address(Reg, Address),
+}
+
+/// What the bytes at an offset mean, where they do not say so themselves.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Mark {
+    Label(Label),
+    Branch(Label),
+    /// An `s_add_u32` whose literal is the distance from its own start to the label.
+    JumpDistance(Label),
+    /// An `s_add_u32` or `s_addc_u32`, whose literal is half the distance from itself to the address.
+    Low(Address),
+    High(Address),
+}
+
+/// A kernel's machine code.
+#[derive(Debug)]
+pub(crate) struct Code {
+    pub(super) bytes: Vec<u8>,
+    /// In ascending order of offset.
+    pub(super) marks: Vec<(usize, Mark)>,
+    /// The SGPR pair of long jumps, if there are any.
+    jump_pair: Option<Reg>,
+}
+
+/// An item other than an instruction, and its place among the bytes of those.
+struct Gap {
+    at: usize,
+    item: Item,
+    size: usize,
+}
+
+const BRANCH_SIZE: usize = 4;
+const JUMP_SIZE: usize = 20;
+const ADDRESS_SIZE: usize = 20;
+const SHORTENING_ROUNDS: usize = 4;
+
+impl Code {
+    /// `spare_pair` is the first of two SGPRs that long jumps may overwrite.
+    pub(crate) fn new(
+        items: impl IntoIterator<Item = Item>,
+        spare_pair: Reg,
+        subtarget: Subtarget,
+    ) -> Result<Self, ObjectError> {
+        let (mut plain, mut gaps) = (Vec::new(), Vec::new());
+        for item in items {
+            let size = match item {
+                Item::Instruction(instruction) => {
+                    instruction.encode(subtarget, &mut plain)?;
+                    continue;
+                }
+                Item::Label(_) => 0,
+                Item::Branch(Opcode::S_BRANCH, _) => JUMP_SIZE,
+                Item::Branch(..) => BRANCH_SIZE + JUMP_SIZE,
+                Item::Address(..) => ADDRESS_SIZE,
+            };
+            gaps.push(Gap { at: plain.len(), item, size });
+        }
+        for _ in 0..SHORTENING_ROUNDS {
+            if !shorten(&mut gaps)? {
+                break;
+            }
+        }
+
+        let labels = Labels::place(&gaps);
+        let size = plain.len() + gaps.iter().map(|gap| gap.size).sum::<usize>();
+        let code =
+            Self { bytes: Vec::with_capacity(size), marks: Vec::with_capacity(gaps.len()), jump_pair: None };
+        let mut writer = Writer { code, subtarget };
+        let mut copied = 0;
+        for gap in gaps {
+            writer.code.bytes.extend_from_slice(&plain[copied..gap.at]);
+            copied = gap.at;
+            match gap.item {
+                Item::Label(label) => writer.mark(Mark::Label(label)),
+                Item::Branch(opcode, label) if gap.size == BRANCH_SIZE => {
+                    writer.branch(opcode, label, &labels)?
+                }
+                Item::Branch(opcode, label) => writer.jump(opcode, label, &labels, spare_pair)?,
+                Item::Address(pair, address) => writer.address(pair, address)?,
+                Item::Instruction(_) => unreachable!("instructions leave no gap"),
+            }
+        }
+        writer.code.bytes.extend_from_slice(&plain[copied..]);
+        Ok(writer.code)
+    }
+
+    /// In bytes.
+    pub(crate) fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
+    pub(super) fn sgprs_for_jumps(&self) -> u16 {
+        self.jump_pair.and_then(Reg::sgpr_index).map_or(0, |first| first + 2)
+    }
+}
+
+/// Each label's offset.
+struct Labels(Vec<Option<usize>>);
+
+impl Labels {
+    fn place(gaps: &[Gap]) -> Self {
+        let (mut offsets, mut inserted) = (Vec::new(), 0);
+        for gap in gaps {
+            if let Item::Label(Label(index)) = gap.item {
+                offsets.resize(offsets.len().max(index as usize + 1), None);
+                offsets[index as usize] = Some(gap.at + inserted);
+            }
+            inserted += gap.size;
+        }
+        Self(offsets)
+    }
+
+    /// In bytes.
+    fn distance(&self, from: usize, Label(index): Label) -> Result<i64, ObjectError> {
+        let to = self.0.get(index as usize).copied().flatten().ok_or(ObjectError::UndefinedLabel(index))?;
+        Ok(to as i64 - from as i64)
+    }
+}
+
+/// Shortens the branches that reach, and says whether there were any.
+fn shorten(gaps: &mut [Gap]) -> Result<bool, ObjectError> {
+    let labels = Labels::place(gaps);
+    let (mut inserted, mut changed) = (0, false);
+    for gap in gaps {
+        let (start, size) = (gap.at + inserted, gap.size);
+        inserted += size;
+        if let Item::Branch(_, label) = gap.item
+            && size != BRANCH_SIZE
+        {
+            // Once it is short, a forward branch no longer has to cross the rest of its own jump.
+            let is_forward = labels.distance(start, label)? > 0;
+            let distance = labels.distance(start + if is_forward { size } else { BRANCH_SIZE }, label)?;
+            if i16::try_from(distance / 4).is_ok() {
+                (gap.size, changed) = (BRANCH_SIZE, true);
+            }
+        }
+    }
+    Ok(changed)
+}
+
+struct Writer {
+    code: Code,
+    subtarget: Subtarget,
+}
+
+impl Writer {
+    fn mark(&mut self, mark: Mark) {
+        self.code.marks.push((self.code.size(), mark));
+    }
+
+    fn emit(&mut self, opcode: Opcode, defs: &[Operand], srcs: &[Operand]) -> Result<(), ObjectError> {
+        Ok(Instruction::new(opcode, defs, srcs).encode(self.subtarget, &mut self.code.bytes)?)
+    }
+
+    /// Emits `opcode reg, reg, literal`, with a literal even if the value has an inline form.
+    fn add_literal(&mut self, opcode: Opcode, reg: Reg, literal: u32) -> Result<(), ObjectError> {
+        const NOT_INLINE: Operand = Operand::Imm(0x1000);
+        self.emit(opcode, &[reg.into()], &[reg.into(), NOT_INLINE])?;
+        self.code.bytes.truncate(self.code.size() - 4);
+        self.code.bytes.extend(literal.to_le_bytes());
+        Ok(())
+    }
+
+    fn branch(&mut self, opcode: Opcode, label: Label, labels: &Labels) -> Result<(), ObjectError> {
+        let dwords = labels.distance(self.code.size() + BRANCH_SIZE, label)? / 4;
+        self.mark(Mark::Branch(label));
+        self.emit(opcode, &[], &[Operand::Imm(dwords.cast_unsigned())])
+    }
+
+    fn jump(&mut self, opcode: Opcode, label: Label, labels: &Labels, pair: Reg) -> Result<(), ObjectError> {
+        use Opcode::*;
+        let opposites = [
+            (S_CBRANCH_SCC0, S_CBRANCH_SCC1),
+            (S_CBRANCH_VCCZ, S_CBRANCH_VCCNZ),
+            (S_CBRANCH_EXECZ, S_CBRANCH_EXECNZ),
+        ];
+        if let Some((_, opposite)) =
+            opposites.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).find(|it| it.0 == opcode)
+        {
+            self.emit(opposite, &[], &[Operand::Imm(JUMP_SIZE as u64 / 4)])?;
+        }
+        self.code.jump_pair = Some(pair);
+        let (both, high) = (Operand::tuple(pair, 2), pair.offset(1).into());
+        self.emit(S_GETPC_B64, &[both], &[])?;
+        let distance = labels.distance(self.code.size(), label)?;
+        self.mark(Mark::JumpDistance(label));
+        self.add_literal(S_ADD_U32, pair, distance as u32)?;
+        self.emit(S_ADDC_U32, &[high], &[high, Operand::Imm((distance >> 32).cast_unsigned())])?;
+        self.emit(S_SETPC_B64, &[], &[both])
+    }
+
+    fn address(&mut self, pair: Reg, address: Address) -> Result<(), ObjectError> {
+        // The pair holds the address of the first add, but a relocation counts from its own literal.
+        let from_literal = |bytes: i64| Address { offset: address.offset.wrapping_add(bytes), ..address };
+        self.emit(Opcode::S_GETPC_B64, &[Operand::tuple(pair, 2)], &[])?;
+        self.mark(Mark::Low(from_literal(4)));
+        self.add_literal(Opcode::S_ADD_U32, pair, 0)?;
+        self.mark(Mark::High(from_literal(12)));
+        self.add_literal(Opcode::S_ADDC_U32, pair.offset(1), 0)
+    }
+}

@@ -1,0 +1,142 @@
+//! The kernel descriptor: the 64 bytes that tell the hardware how to launch a kernel.
+
+use super::{Inputs, Kernel};
+use crate::amdgpu::isa::{Subtarget, WaveSize};
+
+/// Some bits of a descriptor, and the `.amdhsa_*` directive that sets them.
+#[derive(Clone, Copy)]
+pub(crate) struct Field {
+    pub(super) directive: &'static str,
+    dword: usize,
+    shift: u32,
+    width: u32,
+}
+
+const fn field(directive: &'static str, dword: usize, shift: u32, width: u32) -> Field {
+    Field { directive, dword, shift, width }
+}
+
+const RSRC3: usize = 11;
+const RSRC1: usize = 12;
+const RSRC2: usize = 13;
+const PROPERTIES: usize = 14;
+
+pub(crate) const LDS_BYTES: Field = field("group_segment_fixed_size", 0, 0, 32);
+pub(crate) const SCRATCH_BYTES: Field = field("private_segment_fixed_size", 1, 0, 32);
+const KERNARG_BYTES: Field = field("kernarg_size", 2, 0, 32);
+const PREFETCH_LINES: Field = field("inst_pref_size", RSRC3, 4, 6);
+/// One less than the number of VGPR blocks. Its directive takes the number of registers instead.
+const VGPR_BLOCKS: Field = field("next_free_vgpr", RSRC1, 0, 6);
+pub(crate) const F32_ROUNDING: Field = field("float_round_mode_32", RSRC1, 12, 2);
+pub(crate) const F16_F64_ROUNDING: Field = field("float_round_mode_16_64", RSRC1, 14, 2);
+pub(crate) const F32_DENORMALS: Field = field("float_denorm_mode_32", RSRC1, 16, 2);
+pub(crate) const F16_F64_DENORMALS: Field = field("float_denorm_mode_16_64", RSRC1, 18, 2);
+pub(crate) const DX10_CLAMP: Field = field("dx10_clamp", RSRC1, 21, 1);
+pub(crate) const IEEE_MODE: Field = field("ieee_mode", RSRC1, 23, 1);
+const WGP_MODE: Field = field("workgroup_processor_mode", RSRC1, 29, 1);
+const MEMORY_ORDERED: Field = field("memory_ordered", RSRC1, 30, 1);
+const FORWARD_PROGRESS: Field = field("forward_progress", RSRC1, 31, 1);
+pub(crate) const HAS_SCRATCH: Field = field("enable_private_segment", RSRC2, 0, 1);
+pub(crate) const USER_SGPRS: Field = field("user_sgpr_count", RSRC2, 1, 5);
+pub(crate) const GROUP_IDS: [Field; 3] = [
+    field("system_sgpr_workgroup_id_x", RSRC2, 7, 1),
+    field("system_sgpr_workgroup_id_y", RSRC2, 8, 1),
+    field("system_sgpr_workgroup_id_z", RSRC2, 9, 1),
+];
+/// The last axis whose work-item id arrives.
+pub(crate) const ITEM_IDS: Field = field("system_vgpr_workitem_id", RSRC2, 11, 2);
+pub(crate) const DISPATCH_PTR: Field = field("user_sgpr_dispatch_ptr", PROPERTIES, 1, 1);
+pub(crate) const QUEUE_PTR: Field = field("user_sgpr_queue_ptr", PROPERTIES, 2, 1);
+pub(crate) const KERNARG_PTR: Field = field("user_sgpr_kernarg_segment_ptr", PROPERTIES, 3, 1);
+pub(crate) const DISPATCH_ID: Field = field("user_sgpr_dispatch_id", PROPERTIES, 4, 1);
+pub(crate) const SCRATCH_SIZE_SGPR: Field = field("user_sgpr_private_segment_size", PROPERTIES, 6, 1);
+pub(crate) const WAVE32: Field = field("wavefront_size32", PROPERTIES, 10, 1);
+pub(crate) const DYNAMIC_STACK: Field = field("uses_dynamic_stack", PROPERTIES, 11, 1);
+
+/// The value of each field that has a directive of the same meaning.
+pub(super) fn settings(kernel: &Kernel, subtarget: Subtarget) -> impl Iterator<Item = (Field, u32)> {
+    const CACHE_LINE: usize = 128;
+    let Kernel { inputs, resources, mode, .. } = kernel;
+    let has = |input| u32::from(inputs.contains(input));
+    [
+        (LDS_BYTES, resources.lds_bytes),
+        (SCRATCH_BYTES, resources.scratch_bytes),
+        (KERNARG_BYTES, kernel.arguments.segment_size()),
+        (USER_SGPRS, inputs.user_sgprs(subtarget).into()),
+        (DISPATCH_PTR, has(Inputs::DISPATCH_PTR)),
+        (QUEUE_PTR, has(Inputs::QUEUE_PTR)),
+        (KERNARG_PTR, has(Inputs::KERNARG_PTR)),
+        (DISPATCH_ID, has(Inputs::DISPATCH_ID)),
+        (SCRATCH_SIZE_SGPR, 0),
+        (WAVE32, (subtarget.wave == WaveSize::Wave32).into()),
+        (DYNAMIC_STACK, 0),
+        (HAS_SCRATCH, (resources.scratch_bytes != 0).into()),
+        (GROUP_IDS[0], 1),
+        (GROUP_IDS[1], has(Inputs::GROUP_ID_Y)),
+        (GROUP_IDS[2], has(Inputs::GROUP_ID_Z)),
+        (ITEM_IDS, has(Inputs::ITEM_ID_Y).max(2 * has(Inputs::ITEM_ID_Z))),
+        (F32_ROUNDING, 0),
+        (F16_F64_ROUNDING, 0),
+        (F32_DENORMALS, mode.f32_denormals as u32),
+        (F16_F64_DENORMALS, mode.f16_f64_denormals as u32),
+        (DX10_CLAMP, 1),
+        (IEEE_MODE, 1),
+        (WGP_MODE, 1),
+        (MEMORY_ORDERED, 1),
+        (FORWARD_PROGRESS, 1),
+        (PREFETCH_LINES, kernel.code.size().div_ceil(CACHE_LINE).min(63) as u32),
+    ]
+    .into_iter()
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Descriptor([u32; 16]);
+
+impl Descriptor {
+    /// Also its alignment.
+    pub(crate) const SIZE: u64 = 64;
+    /// Where the 64-bit distance from the descriptor to the kernel's entry lies.
+    pub(super) const ENTRY_FIELD: u64 = 16;
+    pub(crate) const ENTRY_ALIGN: u64 = 256;
+
+    /// Leaves the entry to a relocation.
+    pub(super) fn new(kernel: &Kernel, subtarget: Subtarget) -> Self {
+        let vgpr_blocks = u32::from(kernel.resources.vgprs.max(1)).div_ceil(vgpr_block(subtarget.wave));
+        let mut dwords = [0; 16];
+        for (field, value) in settings(kernel, subtarget).chain([(VGPR_BLOCKS, vgpr_blocks - 1)]) {
+            dwords[field.dword] |= value << field.shift;
+        }
+        Self(dwords)
+    }
+
+    pub(super) fn to_bytes(self) -> [[u8; 4]; 16] {
+        self.0.map(u32::to_le_bytes)
+    }
+
+    pub(crate) fn from_bytes(bytes: &[u8; 64]) -> Self {
+        Self(std::array::from_fn(|i| u32::from_le_bytes(bytes.as_chunks().0[i])))
+    }
+
+    pub(crate) fn get(&self, field: Field) -> u32 {
+        self.0[field.dword] >> field.shift & u32::MAX >> (32 - field.width)
+    }
+
+    pub(crate) fn wave_size(&self) -> WaveSize {
+        if self.get(WAVE32) == 1 { WaveSize::Wave32 } else { WaveSize::Wave64 }
+    }
+
+    /// The VGPRs that the kernel may use.
+    pub(crate) fn vgprs(&self) -> u32 {
+        (self.get(VGPR_BLOCKS) + 1) * vgpr_block(self.wave_size())
+    }
+
+    /// The distance from the descriptor to the kernel's entry.
+    pub(crate) fn entry_offset(&self) -> i64 {
+        let dword = Self::ENTRY_FIELD as usize / 4;
+        i64::from(self.0[dword]) | i64::from(self.0[dword + 1]) << 32
+    }
+}
+
+const fn vgpr_block(wave: WaveSize) -> u32 {
+    256 / wave.lanes()
+}

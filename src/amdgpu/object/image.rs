@@ -1,0 +1,211 @@
+//! Lays a program out in sections, with symbols and relocations.
+
+use object::elf;
+use rustc_hash::FxHashSet;
+
+use super::code::Mark;
+use super::descriptor::Descriptor;
+use super::elf::relocation;
+use super::{Address, Contents, Global, Kernel, Linkage, ObjectError, Program, Symbol, metadata};
+
+/// In the order of their addresses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum SectionKind {
+    Note,
+    ReadOnly,
+    Text,
+    /// Constant, once the loader has filled in its pointers.
+    Relocated,
+    Data,
+    Zeros,
+}
+
+impl SectionKind {
+    pub(super) const ALL: [Self; 6] =
+        [Self::Note, Self::ReadOnly, Self::Text, Self::Relocated, Self::Data, Self::Zeros];
+
+    pub(super) const fn name(self) -> &'static str {
+        [".note", ".rodata", ".text", ".data.rel.ro", ".data", ".bss"][self as usize]
+    }
+
+    pub(super) fn of(global: &Global) -> Self {
+        match &global.contents {
+            Contents::Zeros(_) => Self::Zeros,
+            Contents::Bytes { .. } if !global.is_constant => Self::Data,
+            Contents::Bytes { pointers, .. } if pointers.is_empty() => Self::ReadOnly,
+            Contents::Bytes { .. } => Self::Relocated,
+        }
+    }
+}
+
+/// What fills the gaps between kernels: `s_nop 0`.
+const NOP: u32 = 0xbf80_0000;
+/// The instruction prefetcher reads up to three cache lines past the last kernel. They hold `s_code_end`.
+pub(super) const CODE_END: u32 = 0xbf9f_0000;
+pub(super) const CODE_END_ALIGN: u64 = 128;
+pub(super) const CODE_END_SIZE: u64 = 3 * 128;
+
+pub(super) struct Section {
+    pub(super) kind: SectionKind,
+    /// Empty for [`SectionKind::Zeros`].
+    pub(super) bytes: Vec<u8>,
+    pub(super) size: u64,
+    pub(super) align: u64,
+    pub(super) relocations: Vec<Relocation>,
+}
+
+impl Section {
+    /// Makes room for `size` bytes, and returns their offset.
+    fn allocate(&mut self, size: u64, align: u64) -> u64 {
+        let offset = self.size.next_multiple_of(align);
+        (self.size, self.align) = (offset + size, self.align.max(align));
+        offset
+    }
+
+    fn append(&mut self, bytes: &[u8], align: u64) -> u64 {
+        let offset = self.allocate(bytes.len() as u64, align);
+        self.bytes.resize(offset as usize, 0);
+        self.bytes.extend_from_slice(bytes);
+        offset
+    }
+
+    fn fill_until(&mut self, end: u64, dword: u32) {
+        while self.size < end {
+            self.append(&dword.to_le_bytes(), 4);
+        }
+    }
+}
+
+pub(super) struct Relocation {
+    pub(super) offset: u64,
+    pub(super) kind: elf::RelocationType,
+    /// An index into [`Image::definitions`].
+    pub(super) symbol: usize,
+    pub(super) addend: i64,
+}
+
+pub(super) struct Definition {
+    pub(super) name: String,
+    pub(super) linkage: Linkage,
+    pub(super) section: SectionKind,
+    pub(super) offset: u64,
+    pub(super) size: u64,
+}
+
+pub(super) struct Image {
+    /// Indexed by kind.
+    pub(super) sections: [Section; 6],
+    /// Each kernel and its descriptor, and then the globals.
+    pub(super) definitions: Vec<Definition>,
+    kernels: usize,
+}
+
+/// Refuses what no output can express.
+pub(super) fn check(program: &Program) -> Result<(), ObjectError> {
+    if let Some(global) =
+        program.globals.iter().find(|global| global.size() > 1 << 32 || global.align > 1 << 16)
+    {
+        return Err(ObjectError::TooLarge(global.name.clone()));
+    }
+    let kernels = program.kernels.iter().flat_map(|kernel| [kernel.name.clone(), kernel.descriptor_name()]);
+    let mut seen = FxHashSet::default();
+    for name in kernels.chain(program.globals.iter().map(|global| global.name.clone())) {
+        if name.is_empty() || name.contains('\0') {
+            return Err(ObjectError::BadName(name));
+        }
+        if let Some(name) = seen.replace(name) {
+            return Err(ObjectError::DuplicateSymbol(name));
+        }
+    }
+    Ok(())
+}
+
+impl Image {
+    pub(super) fn new(program: &Program) -> Result<Self, ObjectError> {
+        check(program)?;
+        let empty = |kind| Section { kind, bytes: Vec::new(), size: 0, align: 1, relocations: Vec::new() };
+        let mut image = Self {
+            sections: SectionKind::ALL.map(empty),
+            definitions: Vec::new(),
+            kernels: program.kernels.len(),
+        };
+        image.add_note(program);
+        for (index, kernel) in program.kernels.iter().enumerate() {
+            image.add_code(kernel);
+            let descriptor = Descriptor::new(kernel, program.subtarget).to_bytes();
+            image.add_descriptor(kernel, index, descriptor.as_flattened());
+        }
+        let text = image.section(SectionKind::Text);
+        text.fill_until(text.size.next_multiple_of(CODE_END_ALIGN) + CODE_END_SIZE, CODE_END);
+        program.globals.iter().for_each(|global| image.add_global(global));
+        Ok(image)
+    }
+
+    fn section(&mut self, kind: SectionKind) -> &mut Section {
+        &mut self.sections[kind as usize]
+    }
+
+    fn relocate(&mut self, section: SectionKind, offset: u64, kind: elf::RelocationType, to: Address) {
+        let symbol = match to.symbol {
+            Symbol::Kernel(index) => 2 * index,
+            Symbol::Global(index) => 2 * self.kernels + index,
+        };
+        self.section(section).relocations.push(Relocation { offset, kind, symbol, addend: to.offset });
+    }
+
+    fn export(&mut self, name: String, section: SectionKind, bytes: &[u8], align: u64) -> u64 {
+        let offset = self.section(section).append(bytes, align);
+        let linkage = Linkage::Exported { weak: false };
+        self.definitions.push(Definition { name, linkage, section, offset, size: bytes.len() as u64 });
+        offset
+    }
+
+    fn add_note(&mut self, program: &Program) {
+        let mut contents = Vec::new();
+        rmpv::encode::write_value(&mut contents, &metadata::metadata(program))
+            .expect("a `Vec` takes every write");
+        let owner = [super::NOTE_OWNER, b"\0"].concat();
+        let header = [owner.len() as u32, contents.len() as u32, super::NOTE_METADATA].map(u32::to_le_bytes);
+        for part in [header.as_flattened(), &owner, &contents, &[]] {
+            self.section(SectionKind::Note).append(part, 4);
+        }
+    }
+
+    fn add_code(&mut self, kernel: &Kernel) {
+        let text = self.section(SectionKind::Text);
+        text.fill_until(text.size.next_multiple_of(Descriptor::ENTRY_ALIGN), NOP);
+        let entry =
+            self.export(kernel.name.clone(), SectionKind::Text, &kernel.code.bytes, Descriptor::ENTRY_ALIGN);
+        for &(offset, mark) in &kernel.code.marks {
+            let literal = entry + offset as u64 + 4;
+            match mark {
+                Mark::Low(to) => self.relocate(SectionKind::Text, literal, relocation::REL32_LO, to),
+                Mark::High(to) => self.relocate(SectionKind::Text, literal, relocation::REL32_HI, to),
+                Mark::Label(_) | Mark::Branch(_) | Mark::JumpDistance(_) => {}
+            }
+        }
+    }
+
+    fn add_descriptor(&mut self, kernel: &Kernel, index: usize, bytes: &[u8]) {
+        let start = self.export(kernel.descriptor_name(), SectionKind::ReadOnly, bytes, Descriptor::SIZE);
+        let entry = Address { symbol: Symbol::Kernel(index), offset: Descriptor::ENTRY_FIELD.cast_signed() };
+        self.relocate(SectionKind::ReadOnly, start + Descriptor::ENTRY_FIELD, relocation::REL64, entry);
+    }
+
+    fn add_global(&mut self, global: &Global) {
+        let section = SectionKind::of(global);
+        let offset = match &global.contents {
+            Contents::Zeros(size) => self.section(section).allocate(*size, global.align),
+            Contents::Bytes { bytes, pointers } => {
+                let start = self.section(section).append(bytes, global.align);
+                for &(offset, to) in pointers {
+                    self.section(section).bytes[(start + offset) as usize..][..8].fill(0);
+                    self.relocate(section, start + offset, relocation::ABS64, to);
+                }
+                start
+            }
+        };
+        let (name, size) = (global.name.clone(), global.size());
+        self.definitions.push(Definition { name, linkage: global.linkage, section, offset, size });
+    }
+}

@@ -1,0 +1,197 @@
+//! Code objects: from finished instructions and data to assembly text or ELF, independent of any IR.
+//!
+//! A code generator encodes each kernel with [`Code::new`], describes it in a [`Kernel`] and collects
+//! those in a [`Program`]. All three outputs come from that, so they hold the same bytes.
+
+mod abi;
+mod assembly;
+mod code;
+pub(crate) mod descriptor;
+mod elf;
+mod image;
+mod metadata;
+#[cfg(test)]
+pub(crate) mod tests;
+
+pub(crate) use abi::{Access, AddressSpace, Argument, ArgumentKind, Arguments, Hidden, Inputs, Qualifiers};
+pub(crate) use code::{Code, Item, Label};
+pub(crate) use elf::relocation;
+
+use super::isa::{IllegalInstruction, Subtarget};
+
+pub(crate) const OS_ABI_HSA: object::elf::OsAbi = object::elf::OsAbi(64);
+/// The owner and the type of the note that holds the metadata.
+pub(crate) const NOTE_OWNER: &[u8] = b"AMDGPU";
+pub(crate) const NOTE_METADATA: u32 = 32;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ObjectError {
+    #[error(transparent)]
+    Illegal(#[from] IllegalInstruction),
+    #[error("a branch goes to label {0}, which is not defined")]
+    UndefinedLabel(u32),
+    #[error("the symbol {0:?} is defined twice")]
+    DuplicateSymbol(String),
+    #[error("{0:?} cannot be the name of a symbol")]
+    BadName(String),
+    #[error("the global {0:?} is larger than 4 GiB or aligned to more than 64 KiB")]
+    TooLarge(String),
+    #[error("cannot write ELF: {0}")]
+    Elf(#[from] object::write::Error),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum CodeObjectVersion {
+    V5 = 5,
+    #[default]
+    V6 = 6,
+}
+
+/// Everything that goes into one code object.
+#[derive(Debug)]
+pub(crate) struct Program {
+    pub(crate) subtarget: Subtarget,
+    pub(crate) version: CodeObjectVersion,
+    /// The major and minor version, if the source language is OpenCL C.
+    pub(crate) opencl_version: Option<[u32; 2]>,
+    pub(crate) kernels: Vec<Kernel>,
+    pub(crate) globals: Vec<Global>,
+}
+
+impl Program {
+    /// Text that `llvm-mc` assembles to the same code and data as [`Self::relocatable`] holds.
+    pub(crate) fn assembly(&self) -> Result<String, ObjectError> {
+        image::check(self)?;
+        Ok(assembly::Assembly::new(self).to_string())
+    }
+
+    /// An ELF object for `ld.lld -shared`.
+    pub(crate) fn relocatable(&self) -> Result<Vec<u8>, ObjectError> {
+        Ok(elf::relocatable(self, &image::Image::new(self)?)?)
+    }
+
+    /// A code object that the runtime loads as it is: a `.hsaco` file.
+    pub(crate) fn loadable(&self) -> Result<Vec<u8>, ObjectError> {
+        Ok(elf::loadable(self, image::Image::new(self)?)?)
+    }
+
+    fn target_id(&self) -> String {
+        format!("amdgcn-amd-amdhsa--{}", self.subtarget.chip.name)
+    }
+
+    fn name(&self, symbol: Symbol) -> &str {
+        match symbol {
+            Symbol::Kernel(index) => &self.kernels[index].name,
+            Symbol::Global(index) => &self.globals[index].name,
+        }
+    }
+}
+
+/// An index into [`Program::kernels`] or [`Program::globals`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Symbol {
+    Kernel(usize),
+    Global(usize),
+}
+
+/// So many bytes after the start of a symbol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Address {
+    pub(crate) symbol: Symbol,
+    pub(crate) offset: i64,
+}
+
+/// A kernel. It is always exported, together with its descriptor `<name>.kd`.
+#[derive(Debug)]
+pub(crate) struct Kernel {
+    pub(crate) name: String,
+    pub(crate) code: Code,
+    pub(crate) inputs: Inputs,
+    pub(crate) resources: Resources,
+    pub(crate) mode: FloatMode,
+    pub(crate) arguments: Arguments,
+    pub(crate) max_flat_workgroup_size: u32,
+    pub(crate) required_workgroup_size: Option<[u32; 3]>,
+    /// Whether the code assumes that the grid is a multiple of the work-group size.
+    pub(crate) uniform_workgroup_size: bool,
+}
+
+impl Kernel {
+    fn descriptor_name(&self) -> String {
+        format!("{}.kd", self.name)
+    }
+
+    /// The numbered SGPRs that are in use, with those of long jumps.
+    fn sgprs(&self) -> u16 {
+        self.resources.sgprs.max(self.code.sgprs_for_jumps())
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Resources {
+    /// One more than the highest numbered SGPR that the items name.
+    pub(crate) sgprs: u16,
+    pub(crate) vgprs: u16,
+    pub(crate) uses_vcc: bool,
+    /// LDS for each work-group, without that of `local` arguments.
+    pub(crate) lds_bytes: u32,
+    /// Private memory for each work-item.
+    pub(crate) scratch_bytes: u32,
+    /// For the metadata only.
+    pub(crate) sgpr_spills: u32,
+    pub(crate) vgpr_spills: u32,
+}
+
+/// Which denormal numbers count as zero. The values are those of the MODE register.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Denormals {
+    Flush = 0,
+    #[default]
+    Keep = 3,
+}
+
+/// The floating-point mode that a wave starts in. Rounding is to nearest even.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct FloatMode {
+    pub(crate) f32_denormals: Denormals,
+    pub(crate) f16_f64_denormals: Denormals,
+}
+
+/// A variable in global or constant memory.
+#[derive(Debug)]
+pub(crate) struct Global {
+    pub(crate) name: String,
+    pub(crate) linkage: Linkage,
+    pub(crate) is_constant: bool,
+    /// A power of two.
+    pub(crate) align: u64,
+    pub(crate) contents: Contents,
+}
+
+#[derive(Debug)]
+pub(crate) enum Contents {
+    /// So many bytes, which take no room in the file.
+    Zeros(u64),
+    /// Each pointer replaces the 8 bytes at its offset. They are in ascending order.
+    Bytes { bytes: Vec<u8>, pointers: Vec<(u64, Address)> },
+}
+
+impl Global {
+    fn size(&self) -> u64 {
+        match &self.contents {
+            Contents::Zeros(size) => *size,
+            Contents::Bytes { bytes, .. } => bytes.len() as u64,
+        }
+    }
+}
+
+/// Who can see a symbol. Nothing can interpose an exported one, so code reaches it without a GOT.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Linkage {
+    /// This object.
+    Local,
+    /// The objects that it is linked with.
+    Hidden { weak: bool },
+    /// Also the runtime.
+    Exported { weak: bool },
+}
