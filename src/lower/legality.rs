@@ -1,0 +1,60 @@
+//! What a target takes: the description that [`super::legalize`] works from.
+//!
+//! Every target takes the scalars `i1`, `i8`, `i16`, `i32`, `i64`, `half`, `float`, `double`,
+//! pointers and opaque types. Targets differ in their vectors and their operations.
+
+use crate::mir::{Builder, Flags, Function, Inst, Op, Scalar, Type, Value};
+
+/// How far a target takes a vector type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum VectorSupport {
+    /// Not at all.
+    Split,
+    /// It is loaded, stored, bitcast, built from lanes and read at constant indices.
+    Carried,
+    /// It also passes through phis, and through whatever [`Legality::takes`].
+    Computed,
+}
+
+/// An instruction, reduced to what decides whether a target has it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Operation {
+    pub(crate) op: Op,
+    /// The first result's type; without a result, the first operand's.
+    pub(crate) ty: Type,
+    /// The first operand's type; for a store, its address's.
+    pub(crate) source: Type,
+    pub(crate) flags: Flags,
+}
+
+impl Operation {
+    pub(crate) fn of(f: &Function, inst: Inst) -> Self {
+        let (op, args) = (f.op(inst), f.args(inst));
+        let type_of = |value: Option<&Value>| value.map_or(Type::Void, |&value| f.ty(value));
+        Self {
+            op,
+            ty: type_of(f.defs(inst).first().or(args.first())),
+            source: type_of(args.get(usize::from(matches!(op, Op::Store(_))))),
+            flags: f.flags(inst),
+        }
+    }
+}
+
+pub(crate) trait Legality {
+    /// Asked only about lanes that every target takes as scalars.
+    fn vector(&self, lane: Scalar, lanes: u16) -> VectorSupport;
+
+    /// Whether the target has an operation on types that it takes. If not, a vector operation is
+    /// done lane by lane, and a scalar one goes to [`Self::expand`], and failing that is built from
+    /// other generic operations.
+    ///
+    /// Not asked about phis, calls, allocas, plain loads and stores, bitcasts, `G_BUILD_VECTOR`,
+    /// lanes read at constant indices, or terminators other than `G_SWITCH`.
+    fn takes(&self, operation: Operation) -> bool;
+
+    /// The target's own way to compute the result of `inst`, built at `b`. The new code is legalized
+    /// in its turn.
+    fn expand(&self, _b: &mut Builder, _inst: Inst) -> Option<Value> {
+        None
+    }
+}
