@@ -18,6 +18,7 @@ mod module;
 mod order;
 mod reg_set;
 mod signature;
+pub(crate) mod text;
 mod type_names;
 mod types;
 mod uses;
@@ -42,3 +43,6 @@ pub(crate) use signature::{CallConv, FnAttrs, Param, ParamAttrs, Signature, Sign
 pub(crate) use types::{AddrSpace, Aggregate, AggregateId, FloatKind, Opaque, OpaqueId, Scalar, Type, Types};
 pub(crate) use uses::Users;
 pub(crate) use verify::{verify, verify_generic};
+
+#[cfg(test)]
+mod tests;

@@ -153,7 +153,7 @@ impl FunctionDecl {
 }
 
 /// What the `!kernel_arg_*` metadata says of one parameter. A missing string is empty.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct KernelArgInfo {
     pub(crate) name: String,
     pub(crate) type_name: String,

@@ -187,6 +187,11 @@ impl Types {
         *self.aggregate_ids.entry(aggregate).or_insert_with_key(|key| self.aggregates.push(key.clone()))
     }
 
+    /// Every aggregate, each after those that it contains.
+    pub(crate) fn aggregates(&self) -> impl Iterator<Item = (AggregateId, &Aggregate)> {
+        self.aggregates.iter()
+    }
+
     pub(crate) fn intern_opaque(&mut self, opaque: Opaque) -> Type {
         Type::Opaque(*self.opaque_ids.entry(opaque).or_insert_with_key(|key| self.opaques.push(key.clone())))
     }
