@@ -2,3 +2,4 @@
 
 pub(crate) mod legality;
 pub(crate) mod legalize;
+pub(crate) mod switch;
