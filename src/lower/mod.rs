@@ -3,3 +3,7 @@
 pub(crate) mod legality;
 pub(crate) mod legalize;
 pub(crate) mod switch;
+
+pub(crate) mod structure;
+pub(crate) mod structurize;
+pub(crate) mod uniformity;
