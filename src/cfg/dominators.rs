@@ -1,5 +1,6 @@
 //! The dominator tree, built by the Semi-NCA algorithm and editable in place.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
@@ -58,9 +59,13 @@ impl<N: EntityRef> DomTree<N> {
     /// Whether every path from the entry to `node` passes `dominator`. That holds for the node
     /// itself and, as there is no such path, for every unreachable node.
     pub(crate) fn dominates(&self, dominator: N, node: N) -> bool {
-        let spans = self.spans.get_or_init(|| self.number_subtrees());
-        !self.is_reachable(node)
-            || (spans[dominator].start..spans[dominator].end).contains(&spans[node].start)
+        !self.is_reachable(node) || self.subtree(dominator).contains(&self.subtree(node).start)
+    }
+
+    /// Where `node` and the nodes that it dominates stand in [`Self::pre_order`].
+    pub(crate) fn subtree(&self, node: N) -> Range<u32> {
+        let Span { start, end } = self.spans.get_or_init(|| self.number_subtrees())[node];
+        start..end
     }
 
     /// The nodes, each before those it dominates.

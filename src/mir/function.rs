@@ -147,6 +147,11 @@ impl<I: InstSet> Function<I> {
         })
     }
 
+    /// Every constant that was ever made for this function, whether or not it is still used.
+    pub(crate) fn constants(&self) -> &[Const] {
+        &self.constants
+    }
+
     pub(crate) fn undef(&mut self, ty: I::Type) -> Value {
         self.constant(ty, Const::Undef)
     }
@@ -248,6 +253,13 @@ impl<I: InstSet> Function<I> {
     /// The name that the input gave a value. Names need not be unique.
     pub(crate) fn value_name(&self, value: Value) -> Option<&str> {
         self.name(self.value_names[value])
+    }
+
+    /// Gives `to` the name of `from`.
+    pub(crate) fn share_name(&mut self, from: Value, to: Value) {
+        if self.value_name(from).is_some() {
+            self.value_names[to] = self.value_names[from];
+        }
     }
 
     pub(crate) fn set_value_name(&mut self, value: Value, name: &str) {

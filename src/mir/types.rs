@@ -29,9 +29,14 @@ impl FloatKind {
 
     /// The bits of the nearest float of this kind.
     pub(crate) fn encode(self, value: f64) -> u64 {
+        // Rounding to odd on the way keeps the second rounding from seeing a false tie.
+        let odd_single = || match value as f32 {
+            near if f64::from(near) == value || !near.is_finite() => near,
+            near => f32::from_bits((near.to_bits() - u32::from(f64::from(near).abs() > value.abs())) | 1),
+        };
         match self {
-            Self::Half => half::f16::from_f64(value).to_bits().into(),
-            Self::BFloat => half::bf16::from_f64(value).to_bits().into(),
+            Self::Half => half::f16::from_f32(odd_single()).to_bits().into(),
+            Self::BFloat => half::bf16::from_f32(odd_single()).to_bits().into(),
             Self::Single => (value as f32).to_bits().into(),
             Self::Double => value.to_bits(),
         }

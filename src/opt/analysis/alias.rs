@@ -1,0 +1,260 @@
+//! Where accesses point, and whether two can touch the same bytes.
+//!
+//! Three things tell them apart: their regions, the objects that they point into, and constant
+//! offsets from one base.
+
+use cranelift_entity::EntitySet;
+
+use crate::mir::generic::{Effects, Ordering};
+use crate::mir::{Const, Context, Flags, FnAttrs, Function, Inst, Op, ParamAttrs, Symbol, Value, ValueDef};
+use crate::opt::platform::{Platform, Region};
+
+/// How far a chain of address computations is followed.
+const LONGEST_CHAIN: usize = 32;
+
+/// What an address is a constant distance from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(in crate::opt) enum Base {
+    Value(Value),
+    Symbol(Symbol),
+}
+
+/// What an address points into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::opt) enum Object {
+    /// An alloca, and whether only addresses that visibly come from it can point into it.
+    Stack {
+        alloca: Value,
+        is_hidden: bool,
+    },
+    Variable(Symbol),
+    Param {
+        index: u32,
+        is_unique: bool,
+    },
+    Unknown,
+}
+
+/// The bytes that an access touches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::opt) struct Location {
+    pub(in crate::opt) base: Base,
+    pub(in crate::opt) offset: i64,
+    pub(in crate::opt) size: Option<u32>,
+    pub(in crate::opt) object: Object,
+    pub(in crate::opt) region: Region,
+}
+
+/// The memory that an instruction reads, or that it writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::opt) enum Footprint {
+    Nothing,
+    Only(Location),
+    /// Whatever other code can name.
+    Anything,
+}
+
+/// `pointer` without its offsets and casts.
+pub(in crate::opt) fn underlying(f: &Function, mut pointer: Value) -> Value {
+    for _ in 0..LONGEST_CHAIN {
+        let Some((Op::PtrAdd | Op::AddrSpaceCast, args)) = f.def_op(pointer) else { break };
+        pointer = f.resolve(args[0]);
+    }
+    pointer
+}
+
+/// `pointer` as a base and a constant offset.
+pub(in crate::opt) fn split_address(f: &Function, mut pointer: Value) -> (Base, i64) {
+    let mut offset = 0i64;
+    for _ in 0..LONGEST_CHAIN {
+        let Some((Op::PtrAdd, &[base, step])) = f.def_op(pointer) else { break };
+        // Small offsets cannot wrap around even a 32-bit address space.
+        let Some(step) = f.as_signed(f.resolve(step)).filter(|step| step.unsigned_abs() < 1 << 24) else {
+            break;
+        };
+        (pointer, offset) = (f.resolve(base), offset + step);
+    }
+    match f.as_const(pointer) {
+        Some(&Const::Address { symbol, offset: start }) if start.unsigned_abs() < 1 << 24 => {
+            (Base::Symbol(symbol), start + offset)
+        }
+        _ => (Base::Value(pointer), offset),
+    }
+}
+
+impl Location {
+    pub(in crate::opt) fn is_hidden(self) -> bool {
+        matches!(self.object, Object::Stack { is_hidden: true, .. })
+    }
+
+    /// Whether the two may lie in one object. Unlike [`Self::may_overlap`], this holds across lanes
+    /// and iterations.
+    pub(in crate::opt) fn may_share_object(self, other: Self) -> bool {
+        use Object::*;
+        self.region.may_overlap(other.region)
+            && match (self.object, other.object) {
+                (a, b) if a == b => true,
+                (Stack { is_hidden, .. }, Unknown) | (Unknown, Stack { is_hidden, .. }) => !is_hidden,
+                (Unknown, _) | (_, Unknown) => true,
+                (Stack { .. }, _) | (_, Stack { .. }) | (Variable(_), Variable(_)) => false,
+                (Param { is_unique: true, .. }, _) | (_, Param { is_unique: true, .. }) => false,
+                _ => true,
+            }
+    }
+
+    /// Whether the two may share a byte while each value in their addresses stays the same.
+    pub(in crate::opt) fn may_overlap(self, other: Self) -> bool {
+        match (self.size, other.size) {
+            (Some(size), Some(other_size)) if self.base == other.base => {
+                self.offset < other.offset + i64::from(other_size)
+                    && other.offset < self.offset + i64::from(size)
+            }
+            _ => self.may_share_object(other),
+        }
+    }
+
+    /// How far into these bytes `inner` starts, if it lies within them.
+    pub(in crate::opt) fn position_of(self, inner: Self) -> Option<u32> {
+        let position = u32::try_from(inner.offset - self.offset).ok()?;
+        (self.base == inner.base && position.checked_add(inner.size?)? <= self.size?).then_some(position)
+    }
+}
+
+impl Footprint {
+    pub(in crate::opt) fn may_overlap(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Nothing, _) | (_, Self::Nothing) => false,
+            (Self::Only(a), Self::Only(b)) => a.may_overlap(b),
+            (Self::Only(location), _) | (_, Self::Only(location)) => !location.is_hidden(),
+            _ => true,
+        }
+    }
+}
+
+/// Describes the accesses of one function.
+pub(in crate::opt) struct Aliases<'a> {
+    cx: &'a Context,
+    platform: Platform,
+    /// The allocas whose address goes anywhere but into accesses.
+    escaped: EntitySet<Value>,
+}
+
+impl<'a> Aliases<'a> {
+    pub(in crate::opt) fn new(cx: &'a Context, f: &Function) -> Self {
+        let mut aliases = Self { cx, platform: Platform::of(cx), escaped: EntitySet::new() };
+        let has_allocas = f.all_insts().any(|inst| matches!(f.op(inst), Op::Alloca { .. }));
+        for inst in f.all_insts().take_while(|_| has_allocas) {
+            let escaping = match f.op(inst) {
+                // An ordered access has the footprint of anything, which must then include its own target.
+                Op::Load(access) | Op::Store(access) if access.is_atomic() => f.args(inst),
+                Op::Load(_) | Op::MemCpy { .. } | Op::MemMove { .. } | Op::MemSet { .. } | Op::ICmp(_) => &[],
+                Op::Store(_) => &f.args(inst)[..1],
+                // Past the longest chain, an address no longer shows where it comes from.
+                Op::PtrAdd | Op::AddrSpaceCast
+                    if underlying(f, f.result(inst)) == underlying(f, f.args(inst)[0]) =>
+                {
+                    &[]
+                }
+                _ => f.args(inst),
+            };
+            let pointers = escaping.iter().filter(|&&arg| f.ty(arg).addr_space().is_some());
+            aliases.escaped.extend(pointers.map(|&pointer| underlying(f, pointer)));
+        }
+        aliases
+    }
+
+    pub(in crate::opt) fn location(&self, f: &Function, pointer: Value, size: Option<u64>) -> Location {
+        let pointer = f.resolve(pointer);
+        let ((base, offset), root) = (split_address(f, pointer), underlying(f, pointer));
+        let object = match (f.value_def(root), f.as_const(root)) {
+            (ValueDef::Inst(inst), _) if matches!(f.op(inst), Op::Alloca { .. }) => {
+                Object::Stack { alloca: root, is_hidden: !self.escaped.contains(root) }
+            }
+            (ValueDef::Param(index), _) => {
+                let param = self.cx.signature(self.cx.decl(f.symbol).signature).params[index as usize];
+                Object::Param {
+                    index,
+                    is_unique: param.attrs.intersects(ParamAttrs::NO_ALIAS | ParamAttrs::BY_VAL),
+                }
+            }
+            // Local variables without a size all name the start of dynamic local memory.
+            (_, Some(&Const::Address { symbol, .. }))
+                if self.cx.symbols[symbol]
+                    .as_variable()
+                    .is_some_and(|data| self.cx.layout.size_of(data.ty) > 0) =>
+            {
+                Object::Variable(symbol)
+            }
+            _ => Object::Unknown,
+        };
+        let region = match object {
+            Object::Variable(symbol)
+                if self.cx.symbols[symbol].as_variable().is_some_and(|data| data.is_constant) =>
+            {
+                Region::Constant
+            }
+            _ => f.ty(root).addr_space().map_or(Region::Unknown, |space| self.platform.region(space)),
+        };
+        Location { base, offset, size: size.and_then(|size| size.try_into().ok()), object, region }
+    }
+
+    /// What a load, a store or an atomic update accesses, whatever its ordering.
+    pub(in crate::opt) fn accessed(&self, f: &Function, inst: Inst) -> Option<Location> {
+        let (pointer, value) = match f.op(inst) {
+            Op::Load(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. } => (f.args(inst)[0], f.result(inst)),
+            Op::Store(_) => (f.args(inst)[1], f.args(inst)[0]),
+            _ => return None,
+        };
+        Some(self.location(f, pointer, Some(self.cx.layout.store_size(f.ty(value)))))
+    }
+
+    /// What `inst` reads that can change.
+    pub(in crate::opt) fn reads(&self, f: &Function, inst: Inst) -> Footprint {
+        let footprint = match f.op(inst) {
+            _ if !f.effects(self.cx, inst).contains(Effects::READS) => Footprint::Nothing,
+            Op::Load(_) if f.flags(inst).contains(Flags::INVARIANT) => Footprint::Nothing,
+            Op::MemCpy { .. } | Op::MemMove { .. } => self.block_operand(f, inst, 1),
+            _ => self.footprint(f, inst),
+        };
+        match footprint {
+            Footprint::Only(Location { region: Region::Constant, .. }) => Footprint::Nothing,
+            _ => footprint,
+        }
+    }
+
+    /// What may hold other bytes after `inst`, whether it writes them or lets another thread's writes be seen.
+    pub(in crate::opt) fn writes(&self, f: &Function, inst: Inst) -> Footprint {
+        match f.op(inst) {
+            _ if !f.effects(self.cx, inst).contains(Effects::WRITES) => Footprint::Nothing,
+            Op::MemCpy { .. } | Op::MemMove { .. } | Op::MemSet { .. } => self.block_operand(f, inst, 0),
+            _ => self.footprint(f, inst),
+        }
+    }
+
+    fn block_operand(&self, f: &Function, inst: Inst, index: usize) -> Footprint {
+        let args = f.args(inst);
+        Footprint::Only(self.location(f, args[index], f.as_bits(args[2])))
+    }
+
+    fn footprint(&self, f: &Function, inst: Inst) -> Footprint {
+        let (Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access) | Op::CmpXchg { access, .. }) =
+            f.op(inst)
+        else {
+            return self.call_footprint(f, inst);
+        };
+        let orders_others = access.ordering > Ordering::Monotonic
+            || matches!(f.op(inst), Op::CmpXchg { on_failure, .. } if on_failure.acquires());
+        self.accessed(f, inst).filter(|_| !orders_others).map_or(Footprint::Anything, Footprint::Only)
+    }
+
+    fn call_footprint(&self, f: &Function, inst: Inst) -> Footprint {
+        let attrs = f.call_attrs(self.cx, inst);
+        if attrs.contains(FnAttrs::ARG_MEMORY_ONLY) && !attrs.contains(FnAttrs::CONVERGENT) {
+            let mut pointers = f.args(inst)[1..].iter().filter(|&&arg| f.ty(arg).addr_space().is_some());
+            if let (Some(&only), None) = (pointers.next(), pointers.next()) {
+                return Footprint::Only(self.location(f, only, None));
+            }
+        }
+        Footprint::Anything
+    }
+}

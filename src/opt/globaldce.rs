@@ -1,0 +1,67 @@
+//! Removes the functions and variables that nothing outside the module can reach.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+
+use crate::mir::{Const, Function, Initializer, Linkage, Module, Symbol, SymbolData, SymbolKind, Value};
+
+/// Which functions the outside may call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Entries {
+    Kernels,
+    Exported,
+}
+
+pub(super) fn run(module: &mut Module, entries: Entries) {
+    let cx = &mut module.context;
+    let mut bodies = SecondaryMap::<Symbol, Option<&Function>>::new();
+    module.functions.iter().for_each(|f| bodies[f.symbol] = Some(f));
+    let is_root = |&(symbol, data): &(Symbol, &SymbolData)| match &data.kind {
+        SymbolKind::Function(_) if bodies[symbol].is_none() => false,
+        SymbolKind::Function(_) => cx.is_kernel(symbol) || entries == Entries::Exported && is_exported(data),
+        SymbolKind::Variable(variable) => variable.initializer.is_some() && is_exported(data),
+        SymbolKind::Removed => false,
+    };
+
+    let mut pending: Vec<Symbol> = cx.symbols.iter().filter(is_root).map(|(symbol, _)| symbol).collect();
+    let mut reached = EntitySet::new();
+    while let Some(symbol) = pending.pop() {
+        if !reached.insert(symbol) {
+            continue;
+        }
+        if let Some(f) = bodies[symbol] {
+            pending.extend(cx.decl(symbol).personality);
+            named_symbols(f, &mut pending);
+        } else if let Some(variable) = cx.symbols[symbol].as_variable()
+            && let Some(Initializer::Bytes { relocations, .. }) = &variable.initializer
+        {
+            pending.extend(relocations.iter().map(|pointer| pointer.symbol));
+        }
+    }
+
+    module.functions.retain(|f| reached.contains(f.symbol));
+    for (_, data) in cx.symbols.iter_mut().filter(|&(symbol, _)| !reached.contains(symbol)) {
+        data.kind = SymbolKind::Removed;
+    }
+}
+
+/// Whether another module may rely on this one for the definition.
+pub(super) fn is_exported(data: &SymbolData) -> bool {
+    !data.linkage.is_local()
+        && !matches!(data.linkage, Linkage::LinkOnce | Linkage::LinkOnceOdr | Linkage::AvailableExternally)
+}
+
+fn named_symbols(f: &Function, symbols: &mut Vec<Symbol>) {
+    let mut seen = EntitySet::new();
+    let operands = f.all_insts().flat_map(|inst| f.args(inst)).copied();
+    let mut constants: Vec<Value> =
+        operands.filter(|&arg| f.as_const(arg).is_some() && seen.insert(arg)).collect();
+    while let Some(constant) = constants.pop() {
+        match f.as_const(constant) {
+            Some(&Const::Address { symbol, .. }) => symbols.push(symbol),
+            Some(Const::Composite(parts)) => {
+                constants.extend(parts.iter().filter(|&&part| seen.insert(part)))
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! Inlining.
+//!
+//! Works from the leaves of the call graph up, and simplifies each function before its callers
+//! copy it. Functions whose callees are all finished are handled in parallel. Under
+//! [`Inline::Everything`], no call to a function with a body remains, or the pass fails.
+//!
+//! ```text
+//!   define @twice(%x) { ret (add %x, %x) }
+//!   %y = call @twice(%a)                       =>     %y = add %a, %a
+//! ```
+
+mod splice;
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rayon::prelude::*;
+
+pub(super) use splice::is_static_alloca;
+
+use super::analysis::underlying;
+use super::{Goal, edges, globaldce};
+use crate::cfg::Graph;
+use crate::mir::{Context, Fault, FnAttrs, Function, Inst, Linkage, Module, Op, Symbol};
+
+/// Which calls to inline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Inline {
+    /// For a target without calls. Only kernels remain.
+    Everything,
+    /// Calls of `alwaysinline` functions and of the bodies that clang splits off OpenCL kernels. When
+    /// optimising, also those of functions that are small, are called once, or take an alloca.
+    Selected,
+}
+
+/// How many instructions inlining may add to a module.
+const GROWTH_LIMIT: usize = 1 << 22;
+/// The size, in instructions, up to which a callee is worth copying to any number of callers.
+const SMALL: usize = 40;
+/// The same for a callee that keeps a private variable of its caller in memory.
+const SMALL_WITH_PRIVATE_ARGUMENT: usize = 400;
+/// The size past which a caller takes only the callees that it must.
+const LARGE_CALLER: usize = 50_000;
+
+/// Inlines, and runs `simplify` once on every function after its own calls are inlined.
+pub(super) fn run(
+    module: &mut Module,
+    goal: Goal,
+    simplify: impl Fn(&Context, &mut Function) + Sync,
+) -> Result<(), Fault> {
+    let cx = &module.context;
+    let (levels, call_counts) = bottom_up(cx, &module.functions);
+    let order: Vec<Symbol> = module.functions.iter().map(|f| f.symbol).collect();
+    let mut inliner =
+        Inliner { cx, goal, defined: EntitySet::new(), call_counts, finished: SecondaryMap::new() };
+    inliner.defined.extend(order.iter().copied());
+    let mut by_level: Vec<Vec<Function>> = Vec::new();
+    for f in module.functions.drain(..) {
+        by_level.resize_with(by_level.len().max(levels[f.symbol] + 1), Vec::new);
+        by_level[levels[f.symbol]].push(f);
+    }
+
+    let mut growth = 0;
+    for mut level in by_level {
+        let plans = level.iter().map(|f| inliner.plan(f, &mut growth)).collect::<Result<Vec<_>, _>>()?;
+        level.par_iter_mut().zip(plans).for_each(|(f, plan)| {
+            for (call, callee) in plan.into_iter().rev() {
+                splice::splice(cx, f, call, &callee.body);
+            }
+            f.resolve_aliases();
+            simplify(cx, f);
+        });
+        for body in level {
+            let symbol = body.symbol;
+            inliner.finished[symbol] = Some(Callee::new(cx, body));
+        }
+    }
+    module
+        .functions
+        .extend(order.into_iter().filter_map(|symbol| Some(inliner.finished[symbol].take()?.body)));
+    Ok(())
+}
+
+/// For each function, a level above those of its callees, but for calls that close a cycle; and how
+/// often it is called.
+fn bottom_up(
+    cx: &Context,
+    functions: &[Function],
+) -> (SecondaryMap<Symbol, usize>, SecondaryMap<Symbol, u32>) {
+    let outside = cx.symbols.next_key();
+    let (mut graph, mut counts) = (Graph::new(outside), SecondaryMap::new());
+    graph.set_succs(outside, functions.iter().map(|f| f.symbol));
+    for f in functions {
+        let callees = f.all_insts().filter_map(|inst| f.callee(inst));
+        graph.set_succs(f.symbol, callees.inspect(|&callee| counts[callee] += 1));
+    }
+    let mut levels = SecondaryMap::<Symbol, usize>::new();
+    for symbol in graph.post_order() {
+        levels[symbol] = graph.succs(symbol).iter().map(|&callee| levels[callee] + 1).max().unwrap_or(0);
+    }
+    (levels, counts)
+}
+
+/// A function that is ready to be copied.
+#[derive(Clone)]
+struct Callee {
+    body: Function,
+    size: usize,
+    /// Why it cannot be inlined anywhere.
+    obstacle: Option<&'static str>,
+    has_dynamic_alloca: bool,
+    may_duplicate: bool,
+}
+
+impl Callee {
+    fn new(cx: &Context, body: Function) -> Self {
+        let f = &body;
+        let obstacle = if cx.signature(cx.decl(f.symbol).signature).variadic {
+            Some("a call of the variadic function")
+        } else {
+            (!edges::are_plain(f)).then_some("exception handling or a computed jump in")
+        };
+        let is_dynamic_alloca = |inst| matches!(f.op(inst), Op::Alloca { .. }) && !is_static_alloca(f, inst);
+        let has_dynamic_alloca = f.all_insts().any(is_dynamic_alloca);
+        let may_duplicate = !f.all_insts().any(|inst| f.call_attrs(cx, inst).contains(FnAttrs::NO_DUPLICATE));
+        Self { size: f.all_insts().count(), obstacle, has_dynamic_alloca, may_duplicate, body }
+    }
+}
+
+struct Inliner<'a> {
+    cx: &'a Context,
+    goal: Goal,
+    defined: EntitySet<Symbol>,
+    call_counts: SecondaryMap<Symbol, u32>,
+    finished: SecondaryMap<Symbol, Option<Callee>>,
+}
+
+impl Inliner<'_> {
+    /// The calls of `f` to inline, in layout order. Adds their size to `growth`.
+    fn plan(&self, f: &Function, growth: &mut usize) -> Result<Vec<(Inst, &Callee)>, Fault> {
+        let mut plan = Vec::new();
+        let mut size = f.inst_count();
+        for call in f.all_insts() {
+            let Some(symbol) = f.callee(call).filter(|&symbol| self.defined.contains(symbol)) else {
+                continue;
+            };
+            let callee = match self.callee(f, call, symbol) {
+                Ok(callee) if self.wants(f, call, callee, size) => callee,
+                Err(obstacle) if self.goal.inline == Inline::Everything => {
+                    let construct = format_args!("{obstacle} `@{}`", self.cx.symbols[symbol].name);
+                    return Err(Fault::unsupported(construct, f.loc(call)));
+                }
+                _ => continue,
+            };
+            (size, *growth) = (size + callee.size, *growth + callee.size);
+            if *growth > GROWTH_LIMIT {
+                let what = "the number of instructions that inlining adds";
+                return Err(Fault::limit(what, GROWTH_LIMIT as u64, f.loc(call)));
+            }
+            plan.push((call, callee));
+        }
+        Ok(plan)
+    }
+
+    /// The body that can replace `call`, or why there is none.
+    fn callee(&self, f: &Function, call: Inst, symbol: Symbol) -> Result<&Callee, &'static str> {
+        let callee = self.finished[symbol].as_ref().ok_or("a recursive call of")?;
+        let Op::Call(site) = f.op(call) else { return Err("an `invoke` of") };
+        let [called, declared] =
+            [site.signature, self.cx.decl(symbol).signature].map(|id| self.cx.signature(id));
+        let types_agree = called.result.ty == declared.result.ty
+            && called.params.iter().map(|param| param.ty).eq(declared.params.iter().map(|param| param.ty));
+        match callee.obstacle {
+            Some(obstacle) => Err(obstacle),
+            None if site.in_funclet => Err("a call in a funclet of"),
+            None if !types_agree => Err("a call with another function type of"),
+            None => Ok(callee),
+        }
+    }
+
+    fn wants(&self, f: &Function, call: Inst, callee: &Callee, caller_size: usize) -> bool {
+        let (symbol, attrs) = (callee.body.symbol, f.call_attrs(self.cx, call));
+        let data = &self.cx.symbols[symbol];
+        if self.goal.inline == Inline::Everything
+            || attrs.contains(FnAttrs::ALWAYS_INLINE)
+            || data.name.starts_with("__clang_ocl_kern_imp_")
+        {
+            return true;
+        }
+        let is_allowed = self.goal.optimise
+            && !attrs.contains(FnAttrs::NO_INLINE)
+            && !matches!(data.linkage, Linkage::Weak | Linkage::LinkOnce)
+            && !callee.has_dynamic_alloca
+            && caller_size < LARGE_CALLER;
+        let is_only_call = self.call_counts[symbol] == 1 && !globaldce::is_exported(data);
+        let is_private = |&arg| matches!(f.def_op(underlying(f, arg)), Some((Op::Alloca { .. }, _)));
+        let limit = if f.args(call).iter().any(is_private) { SMALL_WITH_PRIVATE_ARGUMENT } else { SMALL };
+        is_allowed && (is_only_call || callee.may_duplicate && callee.size <= limit)
+    }
+}
