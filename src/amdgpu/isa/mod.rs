@@ -15,10 +15,12 @@ mod opcode;
 mod print;
 mod profile;
 mod reg;
+mod span;
 mod subtarget;
 mod table;
 #[cfg(test)]
 mod tests;
+mod wait;
 mod waitcnt;
 
 pub(crate) use check::IllegalInstruction;
@@ -29,6 +31,8 @@ pub(crate) use modifiers::{Dim, ModifierFlags, Modifiers};
 pub(crate) use opcode::{Flags, Format, Info, Unit};
 pub(crate) use profile::{Banks, OperandInfo, OperandType, Slot};
 pub(crate) use reg::Reg;
+pub(crate) use span::Span;
 pub(crate) use subtarget::{Chip, Features, Generation, Subtarget, WaveSize};
 pub(crate) use table::Opcode;
+pub(crate) use wait::{Counter, Wait};
 pub(crate) use waitcnt::{Counters, DepCtr, Waitcnt};

@@ -35,6 +35,15 @@ impl Format {
         !matches!(self, Self::Sop1 | Self::Sop2 | Self::Sopk | Self::Sopc | Self::Sopp | Self::Smem)
     }
 
+    pub(crate) const fn is_salu(self) -> bool {
+        matches!(self, Self::Sop1 | Self::Sop2 | Self::Sopk | Self::Sopc | Self::Sopp)
+    }
+
+    /// Whether its instructions go through the vector caches.
+    pub(crate) const fn is_vmem(self) -> bool {
+        matches!(self, Self::Flat | Self::Global | Self::Scratch | Self::Mubuf | Self::Mimg)
+    }
+
     pub(crate) const fn is_valu(self) -> bool {
         matches!(self, Self::Vop1 | Self::Vop2 | Self::Vopc | Self::Vop3 | Self::Vop3p)
     }

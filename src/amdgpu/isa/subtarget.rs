@@ -22,6 +22,26 @@ bitflags::bitflags! {
         const CMPX_PERMLANE_HAZARD = 1 << 2;
         /// The result of `v_mad_u64_u32` and `v_mad_i64_i32` must not overlap a source.
         const MAD_INTRA_FORWARDING_BUG = 1 << 3;
+        /// In wave64, a lane mask that is rewritten after a VALU read it is slow to settle.
+        const MASK_WRITE_HAZARD = 1 << 4;
+        /// So is any SGPR that a VALU has read, in either wave size.
+        const SGPR_WRITE_HAZARD = 1 << 5;
+        /// In wave64, results from before and after a change of EXEC are not forwarded together.
+        const PARTIAL_FORWARDING_HAZARD = 1 << 6;
+        /// The hardware does not check some dependences; code must leave time for them.
+        const MANUAL_WAIT_STATES = 1 << 7;
+        /// VALU instructions overlap, so there are more of those.
+        const VALU_COEXECUTION = 1 << 8;
+        /// Memory instructions must have finished before a barrier.
+        const BARRIER_NEEDS_IDLE_MEMORY = 1 << 9;
+        /// A flat access may finish before earlier ones.
+        const FLAT_IN_ANY_ORDER = 1 << 10;
+        /// Loads are counted in order, but a later one may write its registers first.
+        const LOADS_WRITE_IN_ANY_ORDER = 1 << 11;
+        /// A sample that needs no filtering may write its registers before an earlier one.
+        const POINT_SAMPLING_SHORTCUT = 1 << 12;
+        /// Can replay memory instructions after a page fault.
+        const XNACK = 1 << 13;
     }
 }
 
@@ -52,7 +72,7 @@ impl Chip {
     pub(crate) const GFX1100: &Self = &Self {
         name: "gfx1100",
         generation: Generation::Gfx11,
-        features: Features::all(),
+        features: Features::from_bits_retain(0b101_1111),
         elf_mach: 0x41,
         sgprs: 106,
         vgprs: 256,
@@ -101,6 +121,17 @@ pub(crate) struct Subtarget {
 impl Subtarget {
     pub(crate) fn has(self, features: Features) -> bool {
         self.chip.features.contains(features)
+    }
+
+    /// Whether a write to an SGPR may need a wait before the next read.
+    pub(crate) fn has_sgpr_write_hazard(self) -> bool {
+        self.has(Features::SGPR_WRITE_HAZARD)
+            || self.has(Features::MASK_WRITE_HAZARD) && self.wave == WaveSize::Wave64
+    }
+
+    /// Whether the code must be able to run with XNACK on.
+    pub(crate) fn may_replay(self) -> bool {
+        self.has(Features::XNACK)
     }
 
     /// How many waves fit on a SIMD if each has `vgprs` VGPRs.

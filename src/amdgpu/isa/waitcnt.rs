@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Generation;
+use super::{Generation, Instruction, Opcode};
 
 bitflags::bitflags! {
     /// The hardware's counts of unfinished memory instructions.
@@ -67,9 +67,24 @@ pub(crate) struct DepCtr(pub(crate) u16);
 
 impl DepCtr {
     /// Waits until every VALU instruction has written its VGPRs: `va_vdst(0)`.
-    pub(crate) const VALU_RESULTS: Self = Self(0x0fff);
+    pub(crate) const VALU_RESULTS: Self = Self(0x0f9f);
+    /// Waits for the scalar unit's SGPRs: `sa_sdst(0)`.
+    pub(crate) const SALU_SGPRS: Self = Self(0xff9e);
+    /// Waits for the VALU's SGPRs other than VCC: `va_sdst(0)`.
+    pub(crate) const VALU_SGPRS: Self = Self(0xf19f);
+    /// `va_vcc(0)`
+    pub(crate) const VALU_VCC: Self = Self(0xff9d);
+    /// The bits that belong to a field.
+    const FIELDS: u16 = 0xff9f;
 
     pub(crate) const fn awaits_valu_results(self) -> bool {
-        self.0 & !Self::VALU_RESULTS.0 == 0
+        self.0 & Self::FIELDS & !Self::VALU_RESULTS.0 == 0
+    }
+}
+
+impl Instruction {
+    /// Whether it waits for at least the ALU results that `wanted` names.
+    pub(crate) fn awaits(&self, wanted: DepCtr) -> bool {
+        self.opcode == Opcode::S_WAITCNT_DEPCTR && self.immediate() as u16 & DepCtr::FIELDS & !wanted.0 == 0
     }
 }

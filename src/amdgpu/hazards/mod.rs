@@ -1,0 +1,156 @@
+//! Keeps apart the instructions that the hardware gets wrong when they come too close.
+//!
+//! Needs the finished code of a kernel, with its waits for memory. Guarantees that no path through
+//! it breaks a rule of the chip. Each remedy stands as late as it can: before the second instruction.
+//!
+//! ```text
+//! v_rcp_f32 v0, v1             v_rcp_f32 v0, v1
+//! v_mul_f32 v2, v0, v3    →    s_waitcnt_depctr va_vdst(0)
+//!                              v_mul_f32 v2, v0, v3
+//! ```
+//!
+//! Hazards between two instructions are rows in [`rules`]. Those that take more have a file each.
+
+mod clause;
+mod forwarding;
+mod rules;
+mod sgprs;
+
+use self::clause::Clause;
+use self::forwarding::Forwarding;
+use self::rules::Windows;
+use self::sgprs::SgprWrites;
+use super::dataflow::{self, State};
+use super::isa::{DepCtr, Instruction, Opcode, Operand, Subtarget};
+use super::object::Item;
+
+pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget) {
+    let remedies = dataflow::solve(items, Hazards::new(subtarget), |hazards, index, inst, remedies| {
+        while let Some(hazard) = hazards.find(inst) {
+            let remedy = hazard.remedy.instruction(inst);
+            hazards.advance(&remedy);
+            if !remedies.last_mut().is_some_and(|(at, last)| *at == index && absorb(last, &remedy)) {
+                remedies.push((index, remedy));
+            }
+        }
+        hazards.advance(inst);
+    });
+    if remedies.is_empty() {
+        return;
+    }
+    let (mut result, mut copied) = (Vec::with_capacity(items.len() + remedies.len()), 0);
+    for (index, remedy) in remedies {
+        result.extend(&items[std::mem::replace(&mut copied, index)..index]);
+        result.push(Item::Instruction(remedy));
+    }
+    result.extend(&items[copied..]);
+    *items = result;
+}
+
+/// Makes `first` do the work of `second` too, if one instruction can.
+fn absorb(first: &mut Instruction, second: &Instruction) -> bool {
+    let (a, b) = (first.immediate(), second.immediate());
+    first.srcs[0] = Operand::Imm(match (first.opcode, second.opcode) {
+        (Opcode::S_WAITCNT_DEPCTR, Opcode::S_WAITCNT_DEPCTR) => a & b,
+        (Opcode::S_NOP, Opcode::S_NOP) if a + b + 1 < MOST_NOPS => a + b + 1,
+        _ => return false,
+    });
+    true
+}
+
+/// The wait states that one `s_nop` gives on every chip.
+const MOST_NOPS: u64 = 8;
+
+#[derive(Clone, Copy, Debug)]
+enum Remedy {
+    /// One wait state.
+    Nop,
+    VectorNop,
+    /// A VALU instruction that the hardware does not discard: the first source, moved to itself.
+    Move,
+    Await(DepCtr),
+}
+
+impl Remedy {
+    fn instruction(self, before: &Instruction) -> Instruction {
+        match self {
+            Self::Nop => Instruction::new(Opcode::S_NOP, &[], &[Operand::Imm(0)]),
+            Self::VectorNop => Instruction::new(Opcode::V_NOP, &[], &[]),
+            Self::Move => Instruction::new(Opcode::V_MOV_B32, &before.srcs[..1], &before.srcs[..1]),
+            Self::Await(DepCtr(bits)) => {
+                Instruction::new(Opcode::S_WAITCNT_DEPCTR, &[], &[Operand::Imm(bits.into())])
+            }
+        }
+    }
+}
+
+struct Hazard {
+    name: &'static str,
+    remedy: Remedy,
+}
+
+/// What recent instructions have left behind.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Hazards {
+    subtarget: Subtarget,
+    windows: Windows,
+    sgprs: Option<SgprWrites>,
+    forwarding: Option<Forwarding>,
+    clause: Option<Clause>,
+}
+
+impl Hazards {
+    /// At the start of a kernel.
+    pub(crate) fn new(subtarget: Subtarget) -> Self {
+        Self {
+            subtarget,
+            windows: Windows::new(subtarget),
+            sgprs: SgprWrites::new(subtarget),
+            forwarding: Forwarding::new(subtarget),
+            clause: Clause::new(subtarget),
+        }
+    }
+
+    /// The hazard that `inst` would meet if it came next.
+    pub(crate) fn missed(&self, inst: &Instruction) -> Option<&'static str> {
+        self.find(inst).map(|hazard| hazard.name)
+    }
+
+    fn find(&self, inst: &Instruction) -> Option<Hazard> {
+        let wave = self.subtarget.wave;
+        (self.windows.find(inst, wave))
+            .or_else(|| self.sgprs.as_ref()?.find(inst, wave))
+            .or_else(|| self.forwarding.as_ref()?.find(inst))
+            .or_else(|| self.clause.as_ref()?.find(inst))
+    }
+
+    pub(crate) fn advance(&mut self, inst: &Instruction) {
+        self.windows.advance(inst, self.subtarget.wave);
+        self.advance_first_half(inst);
+        self.forwarding.iter_mut().for_each(|forwarding| forwarding.advance(inst));
+        self.clause.iter_mut().for_each(|clause| clause.advance(inst));
+    }
+
+    /// As [`Self::advance`] for the first half of a dual-issue pair, which takes no time of its own.
+    pub(crate) fn advance_first_half(&mut self, inst: &Instruction) {
+        self.sgprs.iter_mut().for_each(|sgprs| sgprs.advance(inst, self.subtarget.wave));
+    }
+}
+
+impl State for Hazards {
+    fn merge(&mut self, other: &Self) -> bool {
+        fn merge_part<S: State>(part: &mut Option<S>, other: &Option<S>) -> bool {
+            part.as_mut().zip(other.as_ref()).is_some_and(|(part, other)| part.merge(other))
+        }
+        self.windows.merge(&other.windows)
+            | merge_part(&mut self.sgprs, &other.sgprs)
+            | merge_part(&mut self.forwarding, &other.forwarding)
+            | merge_part(&mut self.clause, &other.clause)
+    }
+}
+
+/// Whether all earlier VALU results are in their VGPRs once `inst` has issued.
+fn drains_valu(inst: &Instruction) -> bool {
+    let format = inst.opcode.info().format;
+    format.is_vector() && !format.is_valu() || inst.awaits(DepCtr::VALU_RESULTS)
+}

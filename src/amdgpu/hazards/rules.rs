@@ -1,0 +1,262 @@
+//! The hazards between two instructions.
+//!
+//! A *cause* opens a window on some of its registers. While it is open, a *victim* must not touch them.
+
+use smallvec::SmallVec;
+
+use super::{Hazard, Remedy, drains_valu};
+use crate::amdgpu::dataflow::{State, unite};
+use crate::amdgpu::isa::{
+    DepCtr, Features, Flags, Format, Instruction, Modifiers, Opcode, Reg, Slot, Span, Subtarget, WaveSize,
+};
+
+struct Rule {
+    name: &'static str,
+    chips: Features,
+    cause: (Test, Part),
+    victim: (Test, Part),
+    length: Length,
+}
+
+type Test = fn(&Instruction) -> bool;
+
+/// Some of an instruction's registers.
+#[derive(Clone, Copy)]
+enum Part {
+    Reads,
+    Writes,
+    Touched,
+    ScalarWrites,
+    VectorWrites,
+    /// The sources that assembly names.
+    Sources,
+    Operand(Slot),
+    Fixed(Reg),
+    /// Stands for the hardware register that `s_getreg` or `s_setreg` names.
+    HardwareRegister,
+}
+
+/// How long a window stays open, which also decides the remedy.
+#[derive(Clone, Copy)]
+enum Length {
+    WaitStates(u8),
+    /// Until a VALU instruction; for [`Remedy::Move`], one other than `v_nop`.
+    UntilValu(Remedy),
+    /// Six VALU instructions or two transcendentals, unless the VALU is drained first.
+    Transcendental,
+}
+
+const fn rule(
+    name: &'static str,
+    chips: Features,
+    cause: (Test, Part),
+    victim: (Test, Part),
+    length: Length,
+) -> Rule {
+    Rule { name, chips, cause, victim, length }
+}
+
+#[rustfmt::skip]
+const RULES: &[Rule] = {
+    use {Features as F, Length::*, Part::*};
+    &[
+        rule("a memory instruction reads an SGPR that a VALU wrote", F::MANUAL_WAIT_STATES,
+            (is_valu, ScalarWrites), (is_vmem, Reads), WaitStates(5)),
+        rule("a lane is chosen by an SGPR that a VALU wrote", F::MANUAL_WAIT_STATES,
+            (is_valu, ScalarWrites), (names_lane, Operand(Slot::Src1)), WaitStates(4)),
+        rule("`v_div_fmas` reads VCC after a VALU wrote it", F::MANUAL_WAIT_STATES,
+            (is_valu, ScalarWrites), (is_div_fmas, Fixed(Reg::VCC_LO)), WaitStates(4)),
+        rule("a VALU overwrites the data of a wide store", F::MANUAL_WAIT_STATES,
+            (is_wide_store, Operand(Slot::Data0)), (is_valu, Writes), WaitStates(1)),
+        rule("M0 is used right after a scalar write", F::MANUAL_WAIT_STATES,
+            (is_salu, Writes), (needs_settled_m0, Fixed(Reg::M0)), WaitStates(1)),
+        rule("a hardware register is used right after `s_setreg`", F::MANUAL_WAIT_STATES,
+            (is_setreg, HardwareRegister), (names_hardware_register, HardwareRegister), WaitStates(2)),
+
+        rule("a VALU overwrites the data of a wide store", F::VALU_COEXECUTION,
+            (is_wide_store, Operand(Slot::Data0)), (is_valu, Writes), WaitStates(2)),
+        rule("a VALU reads an SGPR that a VALU wrote", F::VALU_COEXECUTION,
+            (is_valu, ScalarWrites), (is_valu, Sources), WaitStates(2)),
+        rule("a lane is read from a VGPR that a VALU wrote", F::VALU_COEXECUTION,
+            (is_valu, VectorWrites), (reads_lane, Operand(Slot::Src0)), WaitStates(1)),
+        rule("a lane is read or written after a VALU wrote EXEC", F::VALU_COEXECUTION,
+            (is_valu, ScalarWrites), (|it| reads_lane(it) || names_lane(it), Fixed(Reg::EXEC_LO)), WaitStates(4)),
+        rule("a VALU reads a transcendental's result", F::VALU_COEXECUTION,
+            (is_transcendental, Writes), (|it| is_valu(it) && !is_transcendental(it), Sources), WaitStates(1)),
+        rule("a VALU uses a register whose high half a VALU wrote", F::VALU_COEXECUTION,
+            (writes_high_half, VectorWrites), (is_valu, Touched), WaitStates(1)),
+
+        rule("a VALU reads a transcendental's result", F::TRANS_USE_HAZARD,
+            (is_transcendental, VectorWrites), (is_valu, Sources), Transcendental),
+        rule("a permlane follows `v_cmpx`", F::CMPX_PERMLANE_HAZARD,
+            (is_cmpx, Fixed(Reg::EXEC_LO)), (is_permlane, Fixed(Reg::EXEC_LO)), UntilValu(Remedy::Move)),
+    ]
+};
+
+fn is_valu(inst: &Instruction) -> bool {
+    inst.opcode.info().format.is_valu()
+}
+
+fn is_salu(inst: &Instruction) -> bool {
+    inst.opcode.info().format.is_salu()
+}
+
+fn is_vmem(inst: &Instruction) -> bool {
+    inst.opcode.info().format.is_vmem()
+}
+
+fn is_transcendental(inst: &Instruction) -> bool {
+    inst.opcode.info().is(Flags::TRANSCENDENTAL)
+}
+
+fn is_cmpx(inst: &Instruction) -> bool {
+    is_valu(inst) && inst.opcode.info().is(Flags::WRITES_EXEC)
+}
+
+fn is_div_fmas(inst: &Instruction) -> bool {
+    is_valu(inst) && inst.opcode.info().is(Flags::READS_VCC)
+}
+
+fn is_permlane(inst: &Instruction) -> bool {
+    matches!(inst.opcode, Opcode::V_PERMLANE16_B32 | Opcode::V_PERMLANEX16_B32 | Opcode::V_PERMLANE64_B32)
+}
+
+fn names_lane(inst: &Instruction) -> bool {
+    matches!(inst.opcode, Opcode::V_READLANE_B32 | Opcode::V_WRITELANE_B32)
+}
+
+fn reads_lane(inst: &Instruction) -> bool {
+    matches!(inst.opcode, Opcode::V_READLANE_B32 | Opcode::V_READFIRSTLANE_B32)
+}
+
+fn is_setreg(inst: &Instruction) -> bool {
+    matches!(inst.opcode, Opcode::S_SETREG_B32 | Opcode::S_SETREG_IMM32_B32)
+}
+
+fn names_hardware_register(inst: &Instruction) -> bool {
+    is_setreg(inst) || inst.opcode == Opcode::S_GETREG_B32
+}
+
+fn needs_settled_m0(inst: &Instruction) -> bool {
+    inst.opcode == Opcode::S_SENDMSG || is_salu(inst) && inst.opcode.info().is(Flags::READS_M0)
+}
+
+/// Over 64 bits. Images, and buffers with a scalar offset, take long enough to be safe.
+fn is_wide_store(inst: &Instruction) -> bool {
+    let is_wide = || inst.operand(Slot::Data0).regs().count() > 2;
+    match inst.opcode.info().format {
+        Format::Flat | Format::Global | Format::Scratch => is_wide(),
+        Format::Mubuf => is_wide() && inst.operand(Slot::Extra).first_reg().is_none(),
+        _ => false,
+    }
+}
+
+fn writes_high_half(inst: &Instruction) -> bool {
+    inst.opcode == Opcode::V_FMA_MIXHI_F16 || inst.mods.opsel & Modifiers::OPSEL_DST != 0
+}
+
+impl Part {
+    fn of(self, inst: &Instruction, wave: WaveSize) -> SmallVec<[Span; 8]> {
+        let exec = Span::new(Reg::EXEC_LO, 2);
+        match self {
+            Self::Reads => inst.reads(wave).collect(),
+            Self::Writes => inst.writes(wave).collect(),
+            Self::Touched => inst.reads(wave).chain(inst.writes(wave)).collect(),
+            Self::ScalarWrites => inst.writes(wave).filter(|regs| !regs.is_vector()).collect(),
+            Self::VectorWrites => inst.writes(wave).filter(|regs| regs.is_vector()).collect(),
+            Self::Sources => {
+                let named = inst.srcs.iter().filter_map(|src| src.span()).filter(|regs| regs.overlaps(exec));
+                inst.reads(wave).filter(|regs| !regs.overlaps(exec)).chain(named).collect()
+            }
+            Self::Operand(slot) => inst.operand(slot).span().into_iter().collect(),
+            Self::Fixed(reg) => [Span::new(reg, if reg == Reg::M0 { 1 } else { 2 })][..].into(),
+            Self::HardwareRegister => {
+                [Span::new(Reg::from_number(inst.immediate() as u16 & 63), 1)][..].into()
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Window {
+    rule: u8,
+    regs: Span,
+    /// It closes when either count reaches zero.
+    steps: u8,
+    transcendentals: u8,
+}
+
+/// The windows that may be open.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Windows {
+    /// A bit for each rule of the chip.
+    rules: u64,
+    /// Sorted.
+    open: Vec<Window>,
+}
+
+impl Windows {
+    pub(super) fn new(subtarget: Subtarget) -> Self {
+        let rules =
+            RULES.iter().enumerate().map(|(index, rule)| u64::from(subtarget.has(rule.chips)) << index);
+        Self { rules: rules.sum(), open: Vec::new() }
+    }
+
+    pub(super) fn find(&self, inst: &Instruction, wave: WaveSize) -> Option<Hazard> {
+        self.open.iter().find_map(|window| {
+            let Rule { name, victim: (is_victim, part), length, .. } = RULES[usize::from(window.rule)];
+            let remedy = match length {
+                Length::WaitStates(_) => Remedy::Nop,
+                Length::UntilValu(remedy) => remedy,
+                Length::Transcendental => Remedy::Await(DepCtr::VALU_RESULTS),
+            };
+            let is_hit = is_victim(inst) && part.of(inst, wave).iter().any(|regs| regs.overlaps(window.regs));
+            is_hit.then_some(Hazard { name, remedy })
+        })
+    }
+
+    pub(super) fn advance(&mut self, inst: &Instruction, wave: WaveSize) {
+        self.open.retain_mut(|window| window.stays_open_after(inst));
+        let mut rules = self.rules;
+        while rules != 0 {
+            let rule = rules.trailing_zeros() as u8;
+            rules &= rules - 1;
+            let Rule { cause: (is_cause, part), length, .. } = RULES[usize::from(rule)];
+            if !is_cause(inst) {
+                continue;
+            }
+            let steps = match length {
+                Length::WaitStates(count) => count,
+                Length::UntilValu(_) => 1,
+                Length::Transcendental => 6,
+            };
+            for regs in part.of(inst, wave) {
+                unite(&mut self.open, &[Window { rule, regs, steps, transcendentals: 2 }]);
+            }
+        }
+    }
+}
+
+impl Window {
+    fn stays_open_after(&mut self, inst: &Instruction) -> bool {
+        let steps = match RULES[usize::from(self.rule)].length {
+            Length::WaitStates(_) if inst.opcode == Opcode::S_NOP => (inst.immediate() as u8 & 15) + 1,
+            Length::WaitStates(_) => 1,
+            Length::UntilValu(Remedy::Move) if inst.opcode == Opcode::V_NOP => 0,
+            Length::UntilValu(_) => is_valu(inst).into(),
+            Length::Transcendental if drains_valu(inst) => return false,
+            Length::Transcendental => {
+                self.transcendentals -= u8::from(is_transcendental(inst));
+                is_valu(inst).into()
+            }
+        };
+        self.steps = self.steps.saturating_sub(steps);
+        self.steps > 0 && self.transcendentals > 0
+    }
+}
+
+impl State for Windows {
+    fn merge(&mut self, other: &Self) -> bool {
+        unite(&mut self.open, &other.open)
+    }
+}

@@ -1,0 +1,122 @@
+//! A VALU reads an SGPR, something rewrites it, and the next reader may get the old value.
+//!
+//! On gfx11 that takes wave64 and a read as a lane mask, and affects the next write only. On gfx12
+//! any read by a VALU affects every later write to either register of the pair.
+
+use super::{Hazard, Remedy};
+use crate::amdgpu::dataflow::State;
+use crate::amdgpu::isa::{
+    DepCtr, Features, Flags, Format, Instruction, OperandType, Reg, Span, Subtarget, WaveSize,
+};
+
+/// A bit for each SGPR, up to VCC and the trap temporaries.
+type Sgprs = u128;
+
+const VCC: Sgprs = 3 << Reg::VCC_LO.number();
+
+fn set_of(spans: impl Iterator<Item = Span>) -> Sgprs {
+    let scalar = spans.filter(|regs| regs.end <= Reg::NULL.number());
+    scalar.fold(0, |set, regs| set | ((1 << regs.end) - (1 << regs.start)))
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct SgprWrites {
+    affects_masks_only: bool,
+    /// Those that a VALU has read.
+    watched: Sgprs,
+    /// The watched ones that have been written since the last wait, by each unit.
+    by_salu: Sgprs,
+    by_valu: Sgprs,
+}
+
+impl SgprWrites {
+    pub(super) fn new(subtarget: Subtarget) -> Option<Self> {
+        let affects_masks_only = subtarget.has(Features::MASK_WRITE_HAZARD);
+        subtarget.has_sgpr_write_hazard().then_some(Self {
+            affects_masks_only,
+            watched: 0,
+            by_salu: 0,
+            by_valu: 0,
+        })
+    }
+
+    pub(super) fn find(&self, inst: &Instruction, wave: WaveSize) -> Option<Hazard> {
+        let format = inst.opcode.info().format;
+        let unsettled_valu = match format {
+            _ if self.by_salu | self.by_valu == 0 => return None,
+            _ if self.affects_masks_only || format.is_valu() => self.by_valu,
+            _ if format.is_salu() => 0,
+            _ => return None,
+        };
+        let read = set_of(inst.reads(wave));
+        let counter = [
+            (self.by_salu, DepCtr::SALU_SGPRS),
+            (unsettled_valu & VCC, DepCtr::VALU_VCC),
+            (unsettled_valu & !VCC, DepCtr::VALU_SGPRS),
+        ];
+        let (_, counter) = counter.into_iter().find(|(unsettled, _)| unsettled & read != 0)?;
+        Some(Hazard {
+            name: "an SGPR that a VALU has read is rewritten and read again",
+            remedy: Remedy::Await(counter),
+        })
+    }
+
+    pub(super) fn advance(&mut self, inst: &Instruction, wave: WaveSize) {
+        let format = inst.opcode.info().format;
+        if inst.awaits(DepCtr::SALU_SGPRS) {
+            self.by_salu = 0;
+        }
+        if inst.awaits(DepCtr::VALU_VCC) {
+            self.by_valu &= !VCC;
+        }
+        if inst.awaits(DepCtr::VALU_SGPRS) {
+            self.by_valu &= VCC;
+        }
+        if self.affects_masks_only {
+            self.watched |= masks_read(inst, wave);
+        } else {
+            self.note_reads(format, set_of(inst.reads(wave)));
+        }
+        let written = set_of(inst.writes(wave)) & self.watched;
+        if format.is_valu() {
+            self.by_valu |= written;
+        } else if format.is_salu() {
+            self.by_salu |= written;
+        }
+        if self.affects_masks_only {
+            self.watched &= !written;
+        }
+    }
+
+    fn note_reads(&mut self, format: Format, read: Sgprs) {
+        const EVEN: Sgprs = Sgprs::MAX / 3;
+        if format.is_valu() {
+            self.watched |= ((read | read >> 1) & EVEN) * 3;
+        } else if format.is_salu() {
+            // The scalar unit waits by itself for what the VALU writes.
+            for group in [VCC, !VCC].into_iter().filter(|group| read & self.watched & group != 0) {
+                self.by_valu &= !group;
+            }
+        } else if matches!(format, Format::Smem | Format::Mubuf | Format::Mimg) {
+            (self.by_salu, self.by_valu) = (0, 0);
+        }
+    }
+}
+
+fn masks_read(inst: &Instruction, wave: WaveSize) -> Sgprs {
+    let info = inst.opcode.info();
+    let masks = info.srcs().iter().zip(inst.srcs).filter(|(src, _)| src.ty == OperandType::LaneMask);
+    let implied = (info.format.is_valu() && info.is(Flags::READS_VCC))
+        .then(|| Span::new(Reg::VCC_LO, wave.mask_dwords()));
+    set_of(masks.filter_map(|(_, mask)| mask.span()).chain(implied))
+}
+
+impl State for SgprWrites {
+    fn merge(&mut self, other: &Self) -> bool {
+        let before = self.clone();
+        self.watched |= other.watched;
+        self.by_salu |= other.by_salu;
+        self.by_valu |= other.by_valu;
+        *self != before
+    }
+}

@@ -1,0 +1,58 @@
+//! The registers that an instruction reads and writes.
+
+use super::{Flags, Instruction, Operand, Reg, WaveSize};
+
+/// Registers in a row, by number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Span {
+    pub(crate) start: u16,
+    pub(crate) end: u16,
+}
+
+impl Span {
+    pub(crate) const ALL: Self = Self { start: 0, end: Reg::COUNT as u16 };
+
+    pub(crate) const fn new(first: Reg, count: u8) -> Self {
+        Self { start: first.number(), end: first.number() + count as u16 }
+    }
+
+    pub(crate) const fn overlaps(self, other: Self) -> bool {
+        self.start < other.end && other.start < self.end
+    }
+
+    pub(crate) const fn is_vector(self) -> bool {
+        Reg::from_number(self.start).is_vgpr()
+    }
+}
+
+impl Operand {
+    /// The registers that hold its value, if any do.
+    pub(crate) fn span(self) -> Option<Span> {
+        match self {
+            Self::Reg { first, count } if first != Reg::NULL => Some(Span::new(first, count)),
+            _ => None,
+        }
+    }
+}
+
+impl Instruction {
+    /// Its sources, and VCC, EXEC and M0 where they are implied.
+    pub(crate) fn reads(&self, wave: WaveSize) -> impl Iterator<Item = Span> + Clone {
+        let (flags, mask) = (self.opcode.info().flags, wave.mask_dwords());
+        let implied = [
+            (Flags::READS_VCC, Reg::VCC_LO, mask),
+            (Flags::READS_EXEC, Reg::EXEC_LO, mask),
+            (Flags::READS_M0, Reg::M0, 1),
+        ];
+        let implied =
+            implied.into_iter().filter(move |it| flags.contains(it.0)).map(|it| Span::new(it.1, it.2));
+        self.srcs.iter().filter_map(|src| src.span()).chain(implied)
+    }
+
+    /// Its results, and EXEC where that is implied.
+    pub(crate) fn writes(&self, wave: WaveSize) -> impl Iterator<Item = Span> + Clone {
+        let exec =
+            self.opcode.info().is(Flags::WRITES_EXEC).then(|| Span::new(Reg::EXEC_LO, wave.mask_dwords()));
+        self.defs.iter().filter_map(|def| def.span()).chain(exec)
+    }
+}
