@@ -2,6 +2,7 @@
 
 mod amdgpu;
 mod cfg;
+mod limits;
 mod llvm;
 mod lower;
 mod mir;

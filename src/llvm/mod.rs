@@ -1,1 +1,54 @@
-//! LLVM IR text in and out.
+//! LLVM IR in and out.
+//!
+//! A reader indexes its input once and then reads each global when it is asked to, straight into
+//! generic MIR. It only decodes: what an LLVM construct means in MIR is up to [`translate`], and
+//! which globals are read is up to [`link`].
+
+mod link;
+mod text;
+mod translate;
+
+use crate::mir::{DataLayout, Fault, Loc, Module};
+
+/// An indexed input file.
+pub(crate) struct Input<'s>(Box<dyn link::Unit + 's>);
+
+impl<'s> Input<'s> {
+    /// `base` is the location of the first byte, which sets this file's apart from other files'.
+    pub(crate) fn open(bytes: &'s [u8], base: Loc) -> Result<Self, Fault> {
+        Ok(Self(Box::new(text::TextUnit::open(bytes, base)?)))
+    }
+
+    pub(crate) fn triple(&self) -> Option<&str> {
+        self.0.header().triple.as_deref()
+    }
+
+    /// The name of the function that is written at `loc`.
+    pub(crate) fn function_at(&self, loc: Loc) -> Option<String> {
+        self.0.function_at(loc)
+    }
+
+    /// Reads this input, and from `libraries` the definitions that it needs. A target's `layout`
+    /// overrides the input's own, as in llc.
+    ///
+    /// Every function of the result is verified, and has no unreachable block.
+    pub(crate) fn read(self, layout: Option<&str>, libraries: Vec<Input<'s>>) -> Result<Module, Fault> {
+        let header = self.0.header();
+        let mut module = Module::default();
+        module.context.triple.clone_from(&header.triple);
+        module.context.layout = DataLayout::parse(layout.unwrap_or(&header.layout)).map_err(|part| {
+            Fault::unsupported(format_args!("`{part}` in the data layout"), header.layout_loc)
+        })?;
+        link::link(module, [self].into_iter().chain(libraries).map(|input| input.0).collect())
+    }
+}
+
+/// Reads a module of the tests' own, which is known to be good.
+#[cfg(test)]
+pub(crate) fn read_for_test(text: &str, layout: Option<&str>) -> Module {
+    let module = Input::open(text.as_bytes(), Loc(0)).and_then(|input| input.read(layout, Vec::new()));
+    module.unwrap_or_else(|fault| {
+        let rest = &text[fault.loc().0 as usize..];
+        panic!("{fault}, at: {}", rest.lines().next().unwrap_or_default())
+    })
+}

@@ -1,0 +1,15 @@
+//! The sizes past which input is refused. Each is far above what real kernels need, and
+//! `docs/compiling.md` lists them.
+
+/// The bytes of all inputs of one compilation.
+pub(crate) const INPUT_BYTES: u64 = 256 << 20;
+/// How deep types, constants and aliases nest.
+pub(crate) const NESTING: u32 = 128;
+pub(crate) const INTEGER_BITS: u64 = 4096;
+pub(crate) const VECTOR_LANES: u64 = 1024;
+pub(crate) const ARRAY_LENGTH: u64 = u32::MAX as u64;
+pub(crate) const TYPE_BYTES: u64 = u32::MAX as u64;
+/// The bytes of all initializers that are neither zero nor undefined.
+pub(crate) const INITIALIZER_BYTES: u64 = 256 << 20;
+/// The instructions and constants of one function or initializer, as it is read.
+pub(crate) const FUNCTION_VALUES: u64 = 4 << 20;

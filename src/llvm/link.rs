@@ -1,0 +1,132 @@
+//! Decides which globals are read, and gives them their symbols.
+//!
+//! All definitions of the first unit are read. The others are libraries: a name that is still
+//! undefined takes the first library's definition, which becomes internal. A declaration gets a
+//! symbol only once something refers to it.
+
+use std::collections::VecDeque;
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::mir::{AggregateId, Context, Fault, Linkage, Loc, Module, Symbol, SymbolData, Visibility};
+
+/// What a file says about itself before any global.
+#[derive(Default)]
+pub(super) struct Header {
+    pub(super) triple: Option<String>,
+    pub(super) layout: String,
+    pub(super) layout_loc: Loc,
+}
+
+/// One input file, whose globals are numbered as it likes.
+pub(super) trait Unit {
+    fn header(&self) -> &Header;
+
+    fn function_at(&self, loc: Loc) -> Option<String>;
+
+    /// Reads the module's flags, and binds every definition: first the variables, then the functions.
+    fn bind_all(&mut self, linker: &mut Linker) -> Result<(), Fault>;
+
+    /// The definition that this unit exports under `name`.
+    fn export(&mut self, linker: &mut Linker, name: &str) -> Result<Option<(usize, SymbolData)>, Fault>;
+
+    /// Reads the body or initializer of a global as that of `symbol`.
+    fn define(&mut self, linker: &mut Linker, global: usize, symbol: Symbol) -> Result<(), Fault>;
+}
+
+enum Task {
+    Define { unit: usize, global: usize, symbol: Symbol },
+    Search(Symbol),
+}
+
+/// The module under construction.
+#[derive(Default)]
+pub(super) struct Linker {
+    pub(super) module: Module,
+    /// How deep each aggregate type nests.
+    pub(super) depths: SecondaryMap<AggregateId, u32>,
+    pub(super) initializer_bytes: u64,
+    /// The unit that is being read.
+    unit: usize,
+    /// The symbols that all units share.
+    public: FxHashMap<String, Symbol>,
+    tasks: VecDeque<Task>,
+}
+
+impl Linker {
+    pub(super) fn public_symbol(&self, name: &str) -> Option<Symbol> {
+        self.public.get(name).copied()
+    }
+
+    /// The symbol for a global of the current unit, whose number is given if the unit defines it.
+    pub(super) fn bind(&mut self, data: SymbolData, definition: Option<usize>) -> Result<Symbol, Fault> {
+        let is_local = data.linkage.is_local();
+        if let Some(symbol) = self.public_symbol(&data.name).filter(|_| !is_local) {
+            check_agreement(&self.module.context.symbols[symbol], &data)?;
+            return Ok(symbol);
+        }
+        let symbol = self.module.context.symbols.next_key();
+        if !is_local {
+            self.public.insert(data.name.clone(), symbol);
+        }
+        self.module.context.symbols.push(data);
+        self.tasks.push_back(match definition {
+            Some(global) if is_local || self.unit == 0 => Task::Define { unit: self.unit, global, symbol },
+            _ => Task::Search(symbol),
+        });
+        Ok(symbol)
+    }
+
+    fn search(&mut self, units: &mut [Box<dyn Unit + '_>], symbol: Symbol) -> Result<(), Fault> {
+        let name = self.module.context.symbols[symbol].name.clone();
+        for (index, unit) in units.iter_mut().enumerate().skip(1) {
+            self.unit = index;
+            if let Some((global, data)) = unit.export(self, &name)? {
+                let declared = &mut self.module.context.symbols[symbol];
+                check_agreement(&data, declared)?;
+                *declared =
+                    SymbolData { name, linkage: Linkage::Internal, visibility: Visibility::Default, ..data };
+                return unit.define(self, global, symbol);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_agreement(known: &SymbolData, other: &SymbolData) -> Result<(), Fault> {
+    if known.space == other.space && known.as_function().is_some() == other.as_function().is_some() {
+        return Ok(());
+    }
+    let message = format_args!("`@{}` is of another kind or address space in a linked file", other.name);
+    Err(Fault::invalid(message, other.loc))
+}
+
+pub(super) fn link(module: Module, mut units: Vec<Box<dyn Unit + '_>>) -> Result<Module, Fault> {
+    let mut linker = Linker { module, ..Linker::default() };
+    units[0].bind_all(&mut linker)?;
+    while let Some(task) = linker.tasks.pop_front() {
+        match task {
+            Task::Define { unit, global, symbol } => {
+                linker.unit = unit;
+                units[unit].define(&mut linker, global, symbol)?;
+            }
+            Task::Search(symbol) => linker.search(&mut units, symbol)?,
+        }
+    }
+    if units.len() > 1 {
+        rename_clashes(&mut linker.module.context);
+    }
+    Ok(linker.module)
+}
+
+/// Gives each local symbol a name that no other symbol has.
+fn rename_clashes(cx: &mut Context) {
+    let public = cx.symbols.values().filter(|data| !data.linkage.is_local());
+    let mut taken: FxHashSet<String> = public.map(|data| data.name.clone()).collect();
+    for (symbol, data) in cx.symbols.iter_mut().filter(|(_, data)| data.linkage.is_local()) {
+        while !taken.insert(data.name.clone()) {
+            data.name = format!("{}.{}", data.name, symbol.as_u32());
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! `call` and `invoke`.
+
+use smallvec::SmallVec;
+
+use super::Parser;
+use super::lexer::Kind;
+use crate::llvm::translate::intrinsics::Intrinsic;
+use crate::llvm::translate::{Call, Callee, Operands};
+use crate::mir::{AddrSpace, Fault, Type, Value};
+
+impl Parser<'_, '_> {
+    pub(super) fn call(&mut self, is_invoke: bool) -> Result<Option<Value>, Fault> {
+        let (flags, conv, result) = (self.flags()?, self.calling_convention()?, self.attributes()?);
+        let space = self.address_space()?.unwrap_or_default();
+        let result = result.of_param(self.ty()?);
+        let fixed_params = self.fixed_params()?;
+        let callee = self.callee(space)?;
+
+        let (mut args, mut params) = (Operands::new(), SmallVec::new());
+        if matches!(callee, Callee::Intrinsic(Intrinsic::Hint)) && self.tokens.is(b'(') {
+            self.tokens.skip()?;
+        } else {
+            self.tokens.expect(b'(')?;
+            self.list(b')', |parser| {
+                let ty = parser.value_type()?;
+                params.push(parser.attributes()?.of_param(ty));
+                parser.value(ty).map(|arg| args.push(arg))
+            })?;
+        }
+        let attrs = self.attributes()?.of_function();
+        let funclet = self.operand_bundles()?;
+        let mut destinations = None;
+        if is_invoke {
+            let normal = self.tokens.expect_word("to").and_then(|()| self.label())?;
+            destinations = Some([normal, self.tokens.expect_word("unwind").and_then(|()| self.label())?]);
+        }
+        self.out.call(Call {
+            callee,
+            conv,
+            result,
+            args,
+            params,
+            fixed_params,
+            attrs,
+            flags,
+            funclet,
+            destinations,
+        })
+    }
+
+    /// Reads the parameters of a function type, if there are any, and counts those of a variadic one.
+    fn fixed_params(&mut self) -> Result<Option<usize>, Fault> {
+        let (mut count, mut variadic) = (0, false);
+        if self.tokens.eat(b'(') {
+            self.list(b')', |parser| {
+                variadic = parser.tokens.eat_word(b"...");
+                if variadic { Ok(()) } else { parser.ty().map(|_| count += 1) }
+            })?;
+        }
+        Ok(variadic.then_some(count))
+    }
+
+    fn callee(&mut self, space: AddrSpace) -> Result<Callee, Fault> {
+        if self.tokens.eat_word(b"asm") {
+            while self.tokens.kind == Kind::Word {
+                self.tokens.advance();
+            }
+            let text = self.tokens.expect_string()?;
+            self.tokens.expect(b',')?;
+            return Ok(Callee::Assembly { text, constraints: self.tokens.expect_string()? });
+        }
+        let name = if self.tokens.kind == Kind::Global { self.tokens.unquoted() } else { Default::default() };
+        let callee = match Intrinsic::named(&name) {
+            Some(intrinsic) => Callee::Intrinsic(intrinsic),
+            None if name.starts_with(b"llvm.") && self.global_number().is_none() => {
+                Callee::Undeclared(self.tokens.string())
+            }
+            None => return self.value_like(Type::Ptr(space)).map(Callee::Pointer),
+        };
+        self.tokens.advance();
+        Ok(callee)
+    }
+
+    /// Returns the token of the `funclet` bundle. The others tell a GPU nothing.
+    fn operand_bundles(&mut self) -> Result<Option<Value>, Fault> {
+        let mut funclet = None;
+        if self.tokens.eat(b'[') {
+            self.list(b']', |parser| {
+                if parser.tokens.expect_string()? != "funclet" {
+                    return parser.tokens.skip();
+                }
+                parser.tokens.expect(b'(')?;
+                funclet = Some(parser.typed_value()?);
+                parser.tokens.expect(b')')
+            })?;
+        }
+        Ok(funclet)
+    }
+}

@@ -1,0 +1,240 @@
+//! Splits text into tokens, one at a time and without allocating.
+
+use std::borrow::Cow;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// A keyword, a type's name or `...`
+    Word,
+    Number,
+    String,
+    /// `name:`, `"name":` or `7:`
+    Label,
+    /// `%name`
+    Local,
+    /// `@name`
+    Global,
+    /// `!name`, `!7` or `!"text"`
+    Metadata,
+    /// `#7` or `#dbg_value`
+    Hash,
+    /// `$comdat` or `^summary`
+    Other,
+    /// Any other byte.
+    Punct(u8),
+    /// A string or comment that never ends.
+    Unclosed,
+    End,
+}
+
+const fn byte_set(bytes: &[u8]) -> [bool; 256] {
+    let (mut set, mut index) = ([false; 256], 0);
+    while index < bytes.len() {
+        set[bytes[index] as usize] = true;
+        index += 1;
+    }
+    set
+}
+
+const NAME: [bool; 256] = byte_set(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-$._");
+
+pub(in crate::llvm) fn is_name_byte(byte: u8) -> bool {
+    NAME[usize::from(byte)]
+}
+
+/// A position in the text, and the token that starts there. A copy serves to look ahead.
+#[derive(Clone, Copy)]
+pub(super) struct Lexer<'s> {
+    source: &'s [u8],
+    pub(super) kind: Kind,
+    /// The token without its sigil or colon, but with its quotes.
+    pub(super) text: &'s [u8],
+    pub(super) start: usize,
+    end: usize,
+}
+
+impl<'s> Lexer<'s> {
+    pub(super) fn new(source: &'s [u8], offset: usize) -> Self {
+        let mut lexer = Self { source, kind: Kind::End, text: &[], start: offset, end: offset };
+        lexer.advance();
+        lexer
+    }
+
+    pub(super) fn at(&self, offset: usize) -> Self {
+        Self::new(self.source, offset)
+    }
+
+    pub(super) fn peek(mut self) -> Self {
+        self.advance();
+        self
+    }
+
+    /// The token as it is written.
+    pub(super) fn spelling(&self) -> &'s [u8] {
+        &self.source[self.start..self.end]
+    }
+
+    /// The token if it is a word, and otherwise nothing.
+    pub(super) fn word(&self) -> &'s [u8] {
+        if self.kind == Kind::Word { self.text } else { &[] }
+    }
+
+    pub(super) fn advance(&mut self) {
+        let mut start = self.end;
+        let first = loop {
+            match self.source.get(start) {
+                Some(b' ' | b'\n' | b'\r' | b'\t') => start += 1,
+                Some(b';' | b'/') if let Some(end) = self.comment_end(start) => start = end,
+                Some(&byte) => break byte,
+                None => return self.set(Kind::End, start, start..start),
+            }
+        };
+        let next = start + 1;
+        match first {
+            b'%' => self.name(Kind::Local, start),
+            b'@' => self.name(Kind::Global, start),
+            b'!' => self.name(Kind::Metadata, start),
+            b'#' => self.name(Kind::Hash, start),
+            b'"' => match self.string_end(start) {
+                Some(end) => self.set_or_label(Kind::String, start, end),
+                None => self.set(Kind::Unclosed, start, start..next),
+            },
+            b'0'..=b'9' | b'-' | b'+' => {
+                let mut end = self.name_end(next);
+                if matches!(self.source.get(end - 1..=end), Some([b'e' | b'E', b'+'])) {
+                    end = self.name_end(end + 1);
+                }
+                self.set_or_label(Kind::Number, start, end);
+            }
+            b'$' | b'^' if self.source.get(self.name_end(next)) != Some(&b':') => {
+                self.name(Kind::Other, start)
+            }
+            _ if is_name_byte(first) => self.set_or_label(Kind::Word, start, self.name_end(next)),
+            _ => self.set(Kind::Punct(first), start, start..next),
+        }
+    }
+
+    fn set(&mut self, kind: Kind, start: usize, text: std::ops::Range<usize>) {
+        (self.kind, self.start, self.end, self.text) = (kind, start, text.end, &self.source[text]);
+    }
+
+    fn set_or_label(&mut self, kind: Kind, start: usize, end: usize) {
+        self.set(kind, start, start..end);
+        if self.source.get(end) == Some(&b':') {
+            (self.kind, self.end) = (Kind::Label, end + 1);
+        }
+    }
+
+    fn name(&mut self, kind: Kind, sigil: usize) {
+        let start = sigil + 1;
+        let end = match self.source.get(start) {
+            Some(b'"') => self.string_end(start),
+            _ => Some(self.name_end(start)),
+        };
+        match end {
+            Some(end) if end > start => self.set(kind, sigil, start..end),
+            Some(_) => self.set(Kind::Punct(self.source[sigil]), sigil, sigil..start),
+            None => self.set(Kind::Unclosed, sigil, sigil..start),
+        }
+    }
+
+    fn name_end(&self, from: usize) -> usize {
+        let rest = &self.source[from..];
+        from + rest.iter().position(|&byte| !is_name_byte(byte)).unwrap_or(rest.len())
+    }
+
+    fn string_end(&self, quote: usize) -> Option<usize> {
+        Some(quote + 2 + memchr::memchr(b'"', &self.source[quote + 1..])?)
+    }
+
+    /// Where the comment at `start` ends, if one starts there.
+    fn comment_end(&self, start: usize) -> Option<usize> {
+        let length = match &self.source[start..] {
+            [b';', rest @ ..] => memchr::memchr2(b'\n', b'\r', rest).map(|length| length + 1),
+            [b'/', b'*', rest @ ..] => memchr::memmem::find(rest, b"*/").map(|length| length + 4),
+            _ => return None,
+        };
+        Some(length.map_or(self.source.len(), |length| start + length))
+    }
+
+    /// Moves past this token, and if it opens a bracket, past all up to the one that closes it.
+    /// Returns false, and stays, if none does.
+    pub(super) fn skip(&mut self) -> bool {
+        const BRACES: [bool; 256] = byte_set(b"{}\";/");
+        const BRACKETS: [bool; 256] = byte_set(b"[]\";/");
+        const PARENTHESES: [bool; 256] = byte_set(b"()\";/");
+        let (mut position, mut depth) = (self.end, 1_usize);
+        let stops = match self.kind {
+            Kind::Punct(b'{') => &BRACES,
+            Kind::Punct(b'[') => &BRACKETS,
+            Kind::Punct(b'(') => &PARENTHESES,
+            Kind::Unclosed | Kind::End => return false,
+            _ => {
+                self.advance();
+                return true;
+            }
+        };
+        while depth > 0 {
+            let rest = &self.source[position..];
+            let Some(distance) = rest.iter().position(|&byte| stops[usize::from(byte)]) else { return false };
+            let stop = position + distance;
+            position = stop + 1;
+            match rest[distance] {
+                b'{' | b'[' | b'(' => depth += 1,
+                b'}' | b']' | b')' => depth -= 1,
+                b'"' => position = self.string_end(stop).unwrap_or(self.source.len()),
+                _ => position = self.comment_end(stop).unwrap_or(position),
+            }
+        }
+        *self = self.at(position);
+        true
+    }
+
+    /// The bytes of a string, without quotes and escapes.
+    pub(super) fn unquoted(&self) -> Cow<'s, [u8]> {
+        let [b'"', inner @ .., b'"'] = self.text else { return self.text.into() };
+        if !inner.contains(&b'\\') {
+            return inner.into();
+        }
+        let digit = |byte: u8| char::from(byte).to_digit(16);
+        let (mut bytes, mut rest) = (Vec::with_capacity(inner.len()), inner);
+        loop {
+            let byte;
+            (byte, rest) = match *rest {
+                [b'\\', b'\\', ref rest @ ..] => (b'\\', rest),
+                [b'\\', high, low, ref rest @ ..]
+                    if let (Some(high), Some(low)) = (digit(high), digit(low)) =>
+                {
+                    ((high * 16 + low) as u8, rest)
+                }
+                [byte, ref rest @ ..] => (byte, rest),
+                [] => return bytes.into(),
+            };
+            bytes.push(byte);
+        }
+    }
+
+    pub(super) fn string(&self) -> String {
+        String::from_utf8_lossy(&self.unquoted()).into_owned()
+    }
+
+    pub(super) fn name_or_number(&self) -> Name<'s> {
+        decimal(self.text).map_or_else(|| Name::Text(self.unquoted()), Name::Number)
+    }
+}
+
+/// What follows a sigil. `%1` and `%"1"` differ.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Name<'s> {
+    Number(u64),
+    Text(Cow<'s, [u8]>),
+}
+
+/// The value of a non-empty run of digits that fits in 64 bits.
+pub(super) fn decimal(digits: &[u8]) -> Option<u64> {
+    let append = |number: u64, &byte: &u8| {
+        let digit = byte.checked_sub(b'0').filter(|&digit| digit < 10)?;
+        number.checked_mul(10)?.checked_add(digit.into())
+    };
+    digits.iter().try_fold(0, append).filter(|_| !digits.is_empty())
+}

@@ -1,0 +1,160 @@
+//! Reads the text that LLVM 15 to 22 write, with opaque or typed pointers.
+
+mod attributes;
+mod body;
+mod calls;
+mod control;
+mod globals;
+mod instructions;
+mod lexer;
+mod memory;
+mod metadata;
+mod outline;
+mod tokens;
+mod types;
+mod values;
+
+use rustc_hash::FxHashMap;
+
+use self::body::Locals;
+use self::lexer::Name;
+use self::outline::{GlobalKind, Outline};
+use self::tokens::Tokens;
+use super::link::{Header, Linker, Unit};
+use super::translate::Translator;
+use super::translate::attributes::Attributes;
+use crate::limits;
+use crate::mir::{Fault, Loc, Symbol, SymbolData, Type};
+
+pub(super) struct TextUnit<'s> {
+    tokens: Tokens<'s>,
+    outline: Outline<'s>,
+    known: Known,
+}
+
+/// The entities that have been read.
+#[derive(Default)]
+struct Known {
+    /// By the offset of the definition.
+    types: FxHashMap<usize, Result<Type, Fault>>,
+    attribute_groups: FxHashMap<usize, Attributes>,
+    /// The address that each global stands for. Only an alias has an offset.
+    globals: Vec<Option<(Symbol, i64)>>,
+}
+
+impl<'s> TextUnit<'s> {
+    pub(super) fn open(source: &'s [u8], base: Loc) -> Result<Self, Fault> {
+        let tokens = Tokens::new(source, base);
+        let outline = Outline::new(tokens)?;
+        let known = Known { globals: vec![None; outline.globals.len()], ..Known::default() };
+        Ok(Self { tokens, outline, known })
+    }
+
+    fn parser<'p>(&'p mut self, linker: &'p mut Linker) -> Parser<'p, 's> {
+        Parser {
+            tokens: self.tokens,
+            outline: &self.outline,
+            known: &mut self.known,
+            out: Translator::new(linker),
+            locals: Locals::default(),
+            depth: 0,
+        }
+    }
+}
+
+impl Unit for TextUnit<'_> {
+    fn header(&self) -> &Header {
+        &self.outline.header
+    }
+
+    fn function_at(&self, loc: Loc) -> Option<String> {
+        let mut functions =
+            self.outline.globals.iter().filter(|global| global.kind == GlobalKind::Definition);
+        let locs =
+            |span: &std::ops::Range<usize>| self.tokens.loc_of(span.start)..self.tokens.loc_of(span.end);
+        functions.find(|global| locs(&global.span).contains(&loc)).map(|global| global.symbol_name())
+    }
+
+    fn bind_all(&mut self, linker: &mut Linker) -> Result<(), Fault> {
+        let mut parser = self.parser(linker);
+        parser.check_types()?;
+        parser.bind_definitions()?;
+        parser.module_metadata()
+    }
+
+    fn export(&mut self, linker: &mut Linker, name: &str) -> Result<Option<(usize, SymbolData)>, Fault> {
+        match self.outline.global_numbers.get(&Name::Text(name.as_bytes().to_vec().into())) {
+            Some(&global) => self.parser(linker).export(global),
+            None => Ok(None),
+        }
+    }
+
+    fn define(&mut self, linker: &mut Linker, global: usize, symbol: Symbol) -> Result<(), Fault> {
+        self.parser(linker).define(global, symbol)
+    }
+}
+
+/// A recursive-descent parser for one global, which reads other entities as it comes to need them.
+struct Parser<'p, 's> {
+    tokens: Tokens<'s>,
+    outline: &'p Outline<'s>,
+    known: &'p mut Known,
+    out: Translator<'p>,
+    locals: Locals<'s>,
+    depth: u32,
+}
+
+impl Parser<'_, '_> {
+    /// Runs `parse` one level deeper. All recursion goes through here.
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T, Fault>) -> Result<T, Fault> {
+        if self.depth == limits::NESTING {
+            let what = "the nesting of types, constants and aliases";
+            return Err(Fault::limit(what, limits::NESTING.into(), self.tokens.loc()));
+        }
+        self.depth += 1;
+        let result = parse(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Runs `parse` on the text at `offset`, and comes back.
+    fn visit<T>(
+        &mut self,
+        offset: usize,
+        parse: impl FnOnce(&mut Self) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        let here = (self.tokens, self.out.loc);
+        self.seek(offset);
+        let result = self.nested(parse);
+        (self.tokens, self.out.loc) = here;
+        result
+    }
+
+    fn seek(&mut self, offset: usize) {
+        self.tokens = self.tokens.at(offset);
+        self.out.loc = self.tokens.loc();
+    }
+
+    /// Parses items with commas between them, and then `close`.
+    fn list(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Result<(), Fault>) -> Result<(), Fault> {
+        if self.tokens.eat(close) {
+            return Ok(());
+        }
+        loop {
+            item(self)?;
+            if self.tokens.eat(close) {
+                return Ok(());
+            } else if !self.tokens.eat(b',') {
+                return Err(self.tokens.expected(format_args!("`,` or `{}`", char::from(close))));
+            }
+        }
+    }
+}
+
+/// An entity that nothing uses must be well-formed, but need not be one that lanec supports.
+fn well_formed<T>(result: Result<T, Fault>) -> Result<(), Fault> {
+    match result {
+        Ok(_) | Err(Fault::Unsupported { .. }) => Ok(()),
+        Err(fault) => Err(fault),
+    }
+}

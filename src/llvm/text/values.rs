@@ -1,0 +1,163 @@
+//! Operands: names, constants and constant expressions.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::Parser;
+use super::lexer::{Kind, decimal};
+use crate::mir::{Const, Fault, FloatKind, Type, Value};
+
+impl Parser<'_, '_> {
+    pub(super) fn typed_value(&mut self) -> Result<Value, Fault> {
+        let ty = self.value_type()?;
+        self.value(ty)
+    }
+
+    /// A comma, a type and a value.
+    pub(super) fn next_typed_value(&mut self) -> Result<Value, Fault> {
+        self.tokens.expect(b',')?;
+        self.typed_value()
+    }
+
+    pub(super) fn value(&mut self, ty: Type) -> Result<Value, Fault> {
+        let start = self.tokens.start;
+        let value = self.value_like(ty)?;
+        if self.out.f.ty(value) != ty {
+            let (actual, wanted) = (self.out.type_name(self.out.f.ty(value)), self.out.type_name(ty));
+            return Err(self.tokens.at(start).complaint(format_args!("is a `{actual}`, not a `{wanted}`")));
+        }
+        Ok(value)
+    }
+
+    /// A value that is of type `ty` unless it has a type of its own.
+    pub(super) fn value_like(&mut self, ty: Type) -> Result<Value, Fault> {
+        let value = match (self.tokens.kind, self.tokens.word()) {
+            (Kind::Local, _) => self.local_value(ty)?,
+            (Kind::Global, _) => self.global_value()?,
+            (Kind::Number, _) | (_, [b'u', b'0', b'x', ..]) => {
+                self.number(ty).ok_or_else(|| self.no_value(ty))?
+            }
+            (_, b"true") => self.out.f.bool(true),
+            (_, b"false") => self.out.f.bool(false),
+            (_, b"undef" | b"poison") => self.out.f.undef(ty),
+            (_, b"zeroinitializer") => self.out.f.zero(ty),
+            (_, b"null") if matches!(ty, Type::Ptr(_)) => self.out.f.zero(ty),
+            (_, b"none") => self.out.f.zero(Type::Token),
+            _ => return self.nested(|parser| parser.compound_constant(ty)),
+        };
+        self.tokens.advance();
+        Ok(value)
+    }
+
+    fn no_value(&self, ty: Type) -> Fault {
+        self.tokens.expected(format_args!("a value of type `{}`", self.out.type_name(ty)))
+    }
+
+    fn number(&mut self, ty: Type) -> Option<Value> {
+        let text = self.tokens.text;
+        match ty {
+            Type::Int(bits) => Some(self.out.integer(bits, &integer_limbs(text, bits)?)),
+            Type::Float(kind) => Some(match (text, kind) {
+                ([b'0', b'x', b'H', digits @ ..], FloatKind::Half)
+                | ([b'0', b'x', b'R', digits @ ..], FloatKind::BFloat) => {
+                    self.out.f.constant(ty, Const::Bits(hexadecimal(digits).filter(|bits| bits >> 16 == 0)?))
+                }
+                _ => self.out.narrowed_float(kind, double(text)?),
+            }),
+            _ => None,
+        }
+    }
+
+    fn compound_constant(&mut self, ty: Type) -> Result<Value, Fault> {
+        self.out.check_size()?;
+        if self.tokens.eat(b'[') {
+            self.elements(ty, b']')
+        } else if self.tokens.eat(b'{') {
+            self.elements(ty, b'}')
+        } else if self.tokens.eat(b'<') {
+            if !self.tokens.eat(b'{') {
+                return self.elements(ty, b'>');
+            }
+            let packed = self.elements(ty, b'}')?;
+            self.tokens.expect(b'>').map(|()| packed)
+        } else if self.tokens.eat_word(b"c") {
+            let bytes = self.tokens.unquoted();
+            self.tokens.expect_kind(Kind::String, "a string")?;
+            let parts: Vec<Value> = bytes.iter().map(|&byte| self.out.integer(8, &[byte.into()])).collect();
+            self.out.composite(ty, &parts)
+        } else if self.tokens.eat_word(b"splat") {
+            self.tokens.expect(b'(')?;
+            let lane = self.typed_value()?;
+            self.tokens.expect(b')')?;
+            self.out.composite(ty, &vec![lane; ty.lanes().into()])
+        } else if self.tokens.eat_word(b"blockaddress") {
+            self.block_address(ty)
+        } else if self.tokens.eat_word(b"dso_local_equivalent") || self.tokens.eat_word(b"no_cfi") {
+            self.value(ty)
+        } else {
+            self.constant_expression()?.ok_or_else(|| self.no_value(ty))
+        }
+    }
+
+    fn elements(&mut self, ty: Type, close: u8) -> Result<Value, Fault> {
+        let mut parts = SmallVec::<[Value; 16]>::new();
+        self.list(close, |parser| {
+            parts.push(parser.typed_value()?);
+            parser.out.check_size()
+        })?;
+        self.out.composite(ty, &parts)
+    }
+
+    fn block_address(&mut self, ty: Type) -> Result<Value, Fault> {
+        self.tokens.expect(b'(')?;
+        let function = self.value(ty)?;
+        let own = Const::Address { symbol: self.out.f.symbol, offset: 0 };
+        if !self.locals.is_open || self.out.f.as_const(function) != Some(&own) {
+            return Err(self.out.unsupported("a `blockaddress` outside its function"));
+        }
+        self.tokens.expect(b',')?;
+        let block = self.block()?;
+        self.tokens.expect(b')')?;
+        Ok(self.out.f.constant(ty, Const::BlockAddress(block)))
+    }
+}
+
+fn hexadecimal(digits: &[u8]) -> Option<u64> {
+    u64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+}
+
+/// A decimal fraction, or the bits of a `double` in hexadecimal.
+pub(super) fn double(text: &[u8]) -> Option<f64> {
+    match text {
+        [b'0', b'x', digits @ ..] => hexadecimal(digits).map(f64::from_bits),
+        _ if text.contains(&b'.') => str::from_utf8(text).ok()?.parse().ok(),
+        _ => None,
+    }
+}
+
+/// An integer literal in two's complement, modulo a power of two that covers `bits`.
+pub(super) fn integer_limbs(text: &[u8], bits: u16) -> Option<SmallVec<[u64; 2]>> {
+    let (is_negative, radix, digits) = match text {
+        [b'-', digits @ ..] => (true, 10, digits),
+        [b'u', b'0', b'x', digits @ ..] => (false, 16, digits),
+        _ => (false, 10, text),
+    };
+    if let (..=64, 10, Some(magnitude)) = (bits, radix, decimal(digits)) {
+        return Some(smallvec![if is_negative { magnitude.wrapping_neg() } else { magnitude }]);
+    }
+    let mut limbs: SmallVec<[u64; 2]> = smallvec![0; bits.div_ceil(64).into()];
+    let multiply_add = |limbs: &mut [u64], factor: u32, addend: u32| {
+        limbs.iter_mut().fold(addend.into(), |carry, limb| {
+            let high;
+            (*limb, high) = limb.carrying_mul(factor.into(), carry);
+            high
+        });
+    };
+    for &digit in digits {
+        multiply_add(&mut limbs, radix, char::from(digit).to_digit(radix)?);
+    }
+    if is_negative {
+        limbs.iter_mut().for_each(|limb| *limb = !*limb);
+        multiply_add(&mut limbs, 1, 1);
+    }
+    (!digits.is_empty()).then_some(limbs)
+}

@@ -1,0 +1,205 @@
+//! Calls: of functions, of intrinsics that are opcodes in MIR, and of empty inline assembly.
+
+use smallvec::SmallVec;
+
+use super::intrinsics::{self, Intrinsic};
+use super::{Operands, Translator};
+use crate::mir::generic::{Access, CallSite, Ordering, Scope, Shape};
+use crate::mir::{
+    AddrSpace, Align, Block, CallConv, Const, Fault, Flags, FnAttrs, FunctionDecl, Linkage, Op, Param,
+    Signature, SignatureId, SymbolData, SymbolKind, Type, Value, Visibility,
+};
+
+pub(in crate::llvm) enum Callee {
+    Pointer(Value),
+    Intrinsic(Intrinsic),
+    /// An intrinsic that stays a call, and that the input does not declare.
+    Undeclared(String),
+    Assembly {
+        text: String,
+        constraints: String,
+    },
+}
+
+/// A `call` or an `invoke`.
+pub(in crate::llvm) struct Call {
+    pub(in crate::llvm) callee: Callee,
+    pub(in crate::llvm) conv: CallConv,
+    pub(in crate::llvm) result: Param,
+    pub(in crate::llvm) args: Operands,
+    /// One for each argument.
+    pub(in crate::llvm) params: SmallVec<[Param; 8]>,
+    /// For a variadic function, how many parameters its type lists.
+    pub(in crate::llvm) fixed_params: Option<usize>,
+    pub(in crate::llvm) attrs: FnAttrs,
+    pub(in crate::llvm) flags: Flags,
+    pub(in crate::llvm) funclet: Option<Value>,
+    /// The normal and the unwind destination of an `invoke`.
+    pub(in crate::llvm) destinations: Option<[Block; 2]>,
+}
+
+impl Call {
+    fn signature(&self) -> Signature {
+        let params = self.params.iter().take(self.fixed_params.unwrap_or(usize::MAX)).copied().collect();
+        Signature { conv: self.conv, result: self.result, params, variadic: self.fixed_params.is_some() }
+    }
+}
+
+impl Translator<'_> {
+    pub(in crate::llvm) fn call(&mut self, mut call: Call) -> Result<Option<Value>, Fault> {
+        let callee = match &call.callee {
+            Callee::Pointer(pointer) => *pointer,
+            Callee::Undeclared(name) => self.declare_intrinsic(name, &call)?,
+            _ if call.destinations.is_some() => return Err(self.unsupported("an `invoke` of an intrinsic")),
+            Callee::Intrinsic(intrinsic) => return self.intrinsic(*intrinsic, &call),
+            Callee::Assembly { text, constraints } => return self.assembly(text, constraints, &call),
+        };
+        let signature = self.signature(callee, &call);
+        let site = CallSite { signature, attrs: call.attrs, in_funclet: call.funclet.is_some() };
+        call.args.insert(0, callee);
+        call.args.extend(call.funclet);
+
+        let result = (call.result.ty != Type::Void).then(|| self.f.new_value(call.result.ty));
+        let op = if call.destinations.is_some() { Op::Invoke(site) } else { Op::Call(site) };
+        let inst = self.builder(call.flags).inst(op, result.as_slice(), &call.args);
+        self.f.set_targets(inst, call.destinations.as_slice().as_flattened());
+        Ok(result)
+    }
+
+    /// The callee's own signature, if the call has its types.
+    fn signature(&mut self, callee: Value, call: &Call) -> SignatureId {
+        let cx = self.cx();
+        if let Some(&Const::Address { symbol, offset: 0 }) = self.f.as_const(callee)
+            && let Some(decl) = cx.symbols[symbol].as_function()
+            && let declared = cx.signature(decl.signature)
+            && declared.result.ty == call.result.ty
+            && declared.variadic == call.fixed_params.is_some()
+            && declared.params.len() == call.fixed_params.unwrap_or(call.params.len())
+            && declared.params.iter().zip(&call.params).all(|(declared, given)| declared.ty == given.ty)
+        {
+            return decl.signature;
+        }
+        self.cx_mut().intern_signature(call.signature())
+    }
+
+    fn declare_intrinsic(&mut self, name: &str, call: &Call) -> Result<Value, Fault> {
+        let mut decl = FunctionDecl::new(self.cx_mut().intern_signature(call.signature()));
+        decl.attrs = intrinsics::attributes(name, FnAttrs::empty());
+        let data = SymbolData {
+            name: name.to_owned(),
+            linkage: Linkage::External,
+            visibility: Visibility::Default,
+            space: AddrSpace(0),
+            loc: self.loc,
+            kind: SymbolKind::Function(decl),
+        };
+        let symbol = self.linker.bind(data, None)?;
+        Ok(self.symbol_address(symbol, 0))
+    }
+
+    /// Assembly without instructions is there to hide a value or to order memory, and is read as that.
+    fn assembly(&mut self, text: &str, constraints: &str, call: &Call) -> Result<Option<Value>, Fault> {
+        let is_empty = text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with(';'));
+        let ties_result = matches!(constraints.split(',').nth(1), Some("0"));
+        if is_empty && constraints.contains("~{memory}") {
+            self.statement(Op::Fence(Ordering::SeqCst, Scope::Thread), &[], &[], Flags::empty());
+        }
+        match *call.args {
+            _ if is_empty && call.result.ty == Type::Void => Ok(None),
+            [x] if is_empty && ties_result => {
+                Ok(Some(self.value(Op::Freeze, call.result.ty, &[x], call.flags)))
+            }
+            _ => Err(self.unsupported("inline assembly")),
+        }
+    }
+
+    fn intrinsic(&mut self, intrinsic: Intrinsic, call: &Call) -> Result<Option<Value>, Fault> {
+        let (ty, flags) = (call.result.ty, call.flags);
+        let align = |index: usize| call.params[index].align.unwrap_or(Align::BYTE);
+        let result = match (intrinsic, &call.args[..]) {
+            (Intrinsic::Hint, _) if ty == Type::Void => return Ok(None),
+            (Intrinsic::Op(Op::Trap), []) if ty == Type::Void => {
+                self.statement(Op::Trap, &[], &[], Flags::empty());
+                return Ok(None);
+            }
+            (Intrinsic::MemCpy | Intrinsic::MemMove | Intrinsic::MemSet, &[a, b, length, volatile])
+                if ty == Type::Void =>
+            {
+                let op = match intrinsic {
+                    Intrinsic::MemCpy => Op::MemCpy { dst: align(0), src: align(1) },
+                    Intrinsic::MemMove => Op::MemMove { dst: align(0), src: align(1) },
+                    _ => Op::MemSet { dst: align(0) },
+                };
+                let flags = self.flag_if(volatile, Flags::VOLATILE)?;
+                self.statement(op, &[a, b, length], &[], flags);
+                return Ok(None);
+            }
+            _ if ty.scalar().is_none() => self.intrinsic_pair(intrinsic, call)?,
+            (Intrinsic::Op(op @ (Op::Abs | Op::Ctlz | Op::Cttz)), &[x, edge]) => {
+                let flags = self.flag_if(edge, Flags::EDGE_POISON)?;
+                self.value(op, ty, &[x], flags)
+            }
+            (Intrinsic::Op(op), args) => self.value(op, ty, args, flags),
+            (Intrinsic::IsFpClass, &[x, mask]) => {
+                self.value(Op::IsFpClass(self.immediate(mask)? as u16 & 0x3ff), ty, &[x], Flags::empty())
+            }
+            (Intrinsic::Reduce(op), &[ref start @ .., vector]) if start.len() < 2 => {
+                let mut builder = self.builder(flags);
+                let lanes = 0..builder.f.ty(vector).lanes();
+                let mut operands = Operands::from_slice(start);
+                operands.extend(lanes.map(|lane| builder.with(Flags::empty()).extract_lane(vector, lane)));
+                operands[1..].iter().fold(operands[0], |sum, &lane| builder.binary(op, sum, lane))
+            }
+            (Intrinsic::RoundToInt(round), &[x]) => {
+                let rounded = self.builder(flags).unary(round, x);
+                self.value(Op::FpToSi, ty, &[rounded], Flags::empty())
+            }
+            (Intrinsic::ToHalfBits, &[x]) => {
+                let half = self.value(Op::FpTrunc, Type::F16, &[x], Flags::empty());
+                self.value(Op::Bitcast, ty, &[half], Flags::empty())
+            }
+            (Intrinsic::FromHalfBits, &[bits]) => {
+                let half = self.value(Op::Bitcast, Type::F16, &[bits], Flags::empty());
+                self.value(Op::FpExt, ty, &[half], Flags::empty())
+            }
+            (Intrinsic::Atomic(op), &[address, operand, ..]) => {
+                let align = Align::covering(self.cx().layout.store_size(ty));
+                let access = Access { align, ordering: Ordering::SeqCst, scope: Scope::Device };
+                self.value(Op::AtomicRmw(op, access), ty, &[address, operand], Flags::empty())
+            }
+            (Intrinsic::Identity, &[x, ..]) => x,
+            (Intrinsic::Zero, _) => self.f.zero(ty),
+            (Intrinsic::ObjectSize, &[_, wants_least, ..]) if ty.int_bits().is_some() => {
+                let unknown = if self.immediate(wants_least)? == 0 { -1 } else { 0 };
+                self.f.int(ty, unknown)
+            }
+            _ => return Err(self.wrong_types()),
+        };
+        if self.f.ty(result) == ty { Ok(Some(result)) } else { Err(self.wrong_types()) }
+    }
+
+    fn intrinsic_pair(&mut self, intrinsic: Intrinsic, call: &Call) -> Result<Value, Fault> {
+        match (intrinsic, &call.args[..]) {
+            (Intrinsic::Op(op), args) if op == Op::FFrexp || op.info().shape == Shape::Overflow => {
+                self.pair(op, call.result.ty, args, call.flags)
+            }
+            (Intrinsic::SinCos, &[x]) if self.field_type(call.result.ty, 1)? == self.f.ty(x) => {
+                let results = [Op::FSin, Op::FCos].map(|op| self.builder(call.flags).unary(op, x));
+                Ok(self.pack_pair(call.result.ty, results))
+            }
+            _ => Err(self.wrong_types()),
+        }
+    }
+
+    fn wrong_types(&self) -> Fault {
+        self.invalid("this intrinsic takes other arguments or gives another result")
+    }
+
+    fn immediate(&self, value: Value) -> Result<u64, Fault> {
+        self.f.as_bits(value).ok_or_else(|| self.invalid("this intrinsic needs a constant for its setting"))
+    }
+
+    fn flag_if(&self, setting: Value, flag: Flags) -> Result<Flags, Fault> {
+        Ok(if self.immediate(setting)? == 0 { Flags::empty() } else { flag })
+    }
+}

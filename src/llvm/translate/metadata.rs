@@ -1,0 +1,93 @@
+//! The metadata that MIR keeps. Readers skip all other nodes unread.
+
+use crate::mir::{Context, Flags, FunctionDecl, KernelArgInfo};
+
+/// An operand of a metadata tuple.
+#[derive(Clone, Debug)]
+pub(in crate::llvm) enum Operand {
+    Int(u64),
+    Float(f64),
+    String(String),
+    /// A node, by the number that its file gives it.
+    Node(u64),
+    Other,
+}
+
+type ArgField = fn(&mut KernelArgInfo) -> &mut String;
+
+pub(in crate::llvm) const KERNEL_ARG_KINDS: [(&str, ArgField); 5] = [
+    ("kernel_arg_access_qual", |arg| &mut arg.access),
+    ("kernel_arg_type", |arg| &mut arg.type_name),
+    ("kernel_arg_base_type", |arg| &mut arg.base_type_name),
+    ("kernel_arg_type_qual", |arg| &mut arg.qualifiers),
+    ("kernel_arg_name", |arg| &mut arg.name),
+];
+
+/// The attachments of an instruction whose presence is all that they say.
+pub(in crate::llvm) const MARKERS: [(&str, Flags); 3] = [
+    ("nontemporal", Flags::NONTEMPORAL),
+    ("invariant.load", Flags::INVARIANT),
+    ("amdgpu.noclobber", Flags::NOCLOBBER),
+];
+
+pub(in crate::llvm) fn marker_flags(kind: &[u8]) -> Flags {
+    MARKERS.iter().find(|marker| marker.0.as_bytes() == kind).map_or(Flags::empty(), |marker| marker.1)
+}
+
+/// What `!fpmath` with these operands allows.
+pub(in crate::llvm) fn accuracy_flags(node: &[Operand]) -> Flags {
+    match node {
+        [Operand::Float(2.5..), ..] => Flags::ULP_1 | Flags::ULP_2_5,
+        [Operand::Float(1.0..), ..] => Flags::ULP_1,
+        _ => Flags::empty(),
+    }
+}
+
+fn numbers<const N: usize>(node: &[Operand]) -> Option<[u32; N]> {
+    let number =
+        |operand: &Operand| if let Operand::Int(int) = *operand { int.try_into().ok() } else { None };
+    node.iter().map(number).collect::<Option<Vec<u32>>>()?.try_into().ok()
+}
+
+/// Whether [`describe_function`] has a use for an attachment.
+pub(in crate::llvm) fn describes_function(kind: &[u8]) -> bool {
+    kind.starts_with(b"kernel_arg_") || matches!(kind, b"reqd_work_group_size" | b"work_group_size_hint")
+}
+
+pub(in crate::llvm) fn describe_function(
+    decl: &mut FunctionDecl,
+    params: usize,
+    kind: &[u8],
+    node: Vec<Operand>,
+) {
+    match kind {
+        b"reqd_work_group_size" => decl.reqd_work_group_size = numbers(&node),
+        b"work_group_size_hint" => decl.work_group_size_hint = numbers(&node),
+        _ => {
+            let Some((_, field)) = KERNEL_ARG_KINDS.iter().find(|known| known.0.as_bytes() == kind) else {
+                return;
+            };
+            decl.kernel_args.resize_with(params, KernelArgInfo::default);
+            for (arg, operand) in decl.kernel_args.iter_mut().zip(node) {
+                if let Operand::String(text) = operand {
+                    *field(arg) = text;
+                }
+            }
+        }
+    }
+}
+
+/// Whether [`describe_module`] has a use for the nodes of this named metadata.
+pub(in crate::llvm) fn describes_module(name: &[u8]) -> bool {
+    matches!(name, b"llvm.module.flags" | b"opencl.ocl.version")
+}
+
+pub(in crate::llvm) fn describe_module(cx: &mut Context, name: &[u8], node: &[Operand]) {
+    match (name, node) {
+        (b"llvm.module.flags", [_, Operand::String(key), Operand::Int(value)]) => {
+            cx.flags.push((key.clone(), *value))
+        }
+        (b"opencl.ocl.version", _) => cx.opencl_version = cx.opencl_version.or(numbers(node)),
+        _ => {}
+    }
+}
