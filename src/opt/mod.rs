@@ -16,3 +16,5 @@ mod schedule;
 pub(crate) use analysis::{Bits, KnownBits};
 pub(crate) use inline::Inline;
 pub(crate) use schedule::{Goal, PASSES, Pass, clean_up, optimise};
+
+pub(crate) mod division;

@@ -1,6 +1,6 @@
 //! Shorthands for making generic constants and instructions.
 
-use super::{Access, Branch, FloatCond, IntCond, Op};
+use super::{Access, Branch, FloatCond, IntCond, Op, Operand};
 use crate::mir::{Align, Builder, Const, Function, Inst, Scalar, Type, Value};
 
 impl Function {
@@ -64,7 +64,8 @@ impl Builder<'_> {
         self.apply(op, &[x])
     }
 
-    pub(crate) fn binary(&mut self, op: Op, a: Value, b: Value) -> Value {
+    pub(crate) fn binary(&mut self, op: Op, a: Value, b: impl Operand) -> Value {
+        let b = b.to_value(self.f, self.f.ty(a));
         self.apply(op, &[a, b])
     }
 
@@ -89,7 +90,8 @@ impl Builder<'_> {
         self.cast(op, ty, x)
     }
 
-    pub(crate) fn icmp(&mut self, cond: IntCond, a: Value, b: Value) -> Value {
+    pub(crate) fn icmp(&mut self, cond: IntCond, a: Value, b: impl Operand) -> Value {
+        let b = b.to_value(self.f, self.f.ty(a));
         self.value(Op::ICmp(cond), self.f.ty(a).with_lane(Scalar::Int(1)), &[a, b])
     }
 
@@ -98,7 +100,8 @@ impl Builder<'_> {
         self.icmp(cond, a, b)
     }
 
-    pub(crate) fn fcmp(&mut self, cond: FloatCond, a: Value, b: Value) -> Value {
+    pub(crate) fn fcmp(&mut self, cond: FloatCond, a: Value, b: impl Operand) -> Value {
+        let b = b.to_value(self.f, self.f.ty(a));
         self.value(Op::FCmp(cond), self.f.ty(a).with_lane(Scalar::Int(1)), &[a, b])
     }
 

@@ -4,11 +4,13 @@
 //! intrinsics are opcodes. An operation that LLVM gives a pair result has two results. And a
 //! conditional branch is `G_BRCOND` followed by `G_BR`.
 
+mod arithmetic;
 mod build;
 mod fields;
 mod op;
 mod query;
 
+pub(crate) use arithmetic::Operand;
 pub(crate) use fields::{Access, CallSite, FloatCond, IntCond, Ordering, RmwOp, Scope};
 pub(crate) use op::{Op, OpInfo, Shape, Spelling};
 pub(crate) use query::{Branch, Effects};
