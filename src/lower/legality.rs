@@ -3,14 +3,15 @@
 //! Every target takes the scalars `i1`, `i8`, `i16`, `i32`, `i64`, `half`, `float`, `double`,
 //! pointers and opaque types. Targets differ in their vectors and their operations.
 
-use crate::mir::{Builder, Flags, Function, Inst, Op, Scalar, Type, Value};
+use super::expand::Results;
+use crate::mir::{Builder, Flags, FloatKind, Function, Inst, Op, Scalar, Type, Value};
 
-/// How far a target takes a vector type.
+/// How far a target takes a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum VectorSupport {
+pub(crate) enum Support {
     /// Not at all.
     Split,
-    /// It is loaded, stored, bitcast, built from lanes and read at constant indices.
+    /// A vector that is loaded, stored, bitcast, built from lanes and read at constant indices.
     Carried,
     /// It also passes through phis, and through whatever [`Legality::takes`].
     Computed,
@@ -28,6 +29,11 @@ pub(crate) struct Operation {
 }
 
 impl Operation {
+    /// An operation on values of one type.
+    pub(crate) fn uniform(op: Op, ty: Type) -> Self {
+        Self { op, ty, source: ty, flags: Flags::empty() }
+    }
+
     pub(crate) fn of(f: &Function, inst: Inst) -> Self {
         let (op, args) = (f.op(inst), f.args(inst));
         let type_of = |value: Option<&Value>| value.map_or(Type::Void, |&value| f.ty(value));
@@ -42,19 +48,36 @@ impl Operation {
 
 pub(crate) trait Legality {
     /// Asked only about lanes that every target takes as scalars.
-    fn vector(&self, lane: Scalar, lanes: u16) -> VectorSupport;
+    fn vector(&self, lane: Scalar, lanes: u16) -> Support;
 
     /// Whether the target has an operation on types that it takes. If not, a vector operation is
     /// done lane by lane, and a scalar one goes to [`Self::expand`], and failing that is built from
     /// other generic operations.
     ///
     /// Not asked about phis, calls, allocas, plain loads and stores, bitcasts, `G_BUILD_VECTOR`,
-    /// lanes read at constant indices, or terminators other than `G_SWITCH`.
+    /// lanes read at constant indices, or terminators other than `G_SWITCH`. Exponents are `i32`.
     fn takes(&self, operation: Operation) -> bool;
 
-    /// The target's own way to compute the result of `inst`, built at `b`. The new code is legalized
+    /// The target's own way to compute the results of `inst`, built at `b`. The new code is legalized
     /// in its turn.
-    fn expand(&self, _b: &mut Builder, _inst: Inst) -> Option<Value> {
+    fn expand(&self, _b: &mut Builder, _inst: Inst) -> Option<Results> {
         None
+    }
+
+    /// Whether a wide access pays even at an address that is not aligned for it.
+    fn takes_unaligned_accesses(&self) -> bool {
+        false
+    }
+
+    fn support(&self, ty: Type) -> Support {
+        match ty {
+            Type::Int(1 | 8 | 16 | 32 | 64) => Support::Computed,
+            Type::Int(_) | Type::Float(FloatKind::BFloat) | Type::Aggregate(_) => Support::Split,
+            Type::Vector(lane, lanes) => match self.support(lane.into()) {
+                Support::Computed => self.vector(lane, lanes),
+                _ => Support::Split,
+            },
+            _ => Support::Computed,
+        }
     }
 }

@@ -5,6 +5,7 @@
 mod analysis;
 mod copy;
 pub(crate) mod dce;
+pub(crate) mod division;
 mod edges;
 mod fold;
 mod globaldce;
@@ -14,7 +15,7 @@ mod rewrite;
 mod schedule;
 
 pub(crate) use analysis::{Bits, KnownBits};
+pub(crate) use fold::evaluate;
 pub(crate) use inline::Inline;
+pub(crate) use platform::{Platform, Region};
 pub(crate) use schedule::{Goal, PASSES, Pass, clean_up, optimise};
-
-pub(crate) mod division;

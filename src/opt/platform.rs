@@ -3,7 +3,7 @@
 use crate::mir::{AddrSpace, Context, Function, Inst};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Platform {
+pub(crate) enum Platform {
     Amdgpu,
     Spirv,
     /// Any other machine. Nothing is assumed about it.
@@ -12,7 +12,7 @@ pub(super) enum Platform {
 
 /// The memory that an address space points into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Region {
+pub(crate) enum Region {
     Private,
     Local,
     Global,
@@ -33,7 +33,7 @@ impl Region {
 const LARGEST_WORK_GROUP: u32 = 1024;
 
 impl Platform {
-    pub(super) fn of(cx: &Context) -> Self {
+    pub(crate) fn of(cx: &Context) -> Self {
         match cx.triple.as_deref() {
             Some(triple) if triple.starts_with("amdgcn") => Self::Amdgpu,
             Some(triple) if triple.starts_with("spir") => Self::Spirv,
@@ -51,11 +51,11 @@ impl Platform {
         }
     }
 
-    pub(super) fn region(self, space: AddrSpace) -> Region {
+    pub(crate) fn region(self, space: AddrSpace) -> Region {
         self.regions().get(usize::from(space.0)).copied().unwrap_or(Region::Unknown)
     }
 
-    pub(super) fn space_of(self, region: Region) -> Option<AddrSpace> {
+    pub(crate) fn space_of(self, region: Region) -> Option<AddrSpace> {
         self.regions().iter().position(|&other| other == region).map(|number| AddrSpace(number as u16))
     }
 }

@@ -170,7 +170,13 @@ impl Field {
         self.extract(b, old)
     }
 
-    fn compare_and_swap(self, b: &mut Builder, expected: Value, new: Value, on_failure: Ordering) -> [Value; 2] {
+    fn compare_and_swap(
+        self,
+        b: &mut Builder,
+        expected: Value,
+        new: Value,
+        on_failure: Ordering,
+    ) -> [Value; 2] {
         let attempt = |b: &mut Builder, guess: Value| {
             let (expected, new) = (self.insert(b, guess, expected), self.insert(b, guess, new));
             self.swap_word(b, expected, new, on_failure)

@@ -116,7 +116,10 @@ fn float_to_int(b: &mut Builder, op: Op, bits: u16, x: Value) -> Option<Value> {
     let high = b.unary(Op::FFloor, scaled);
     let taken = b.ldexp(high, i64::from(half));
     let low = b.fsub(whole, taken);
-    Some(Halves { low: b.cast(Op::FpToUi, Type::Int(half), low), high: b.cast(op, Type::Int(half), high) }.join(b))
+    Some(
+        Halves { low: b.cast(Op::FpToUi, Type::Int(half), low), high: b.cast(op, Type::Int(half), high) }
+            .join(b),
+    )
 }
 
 /// A bound that is too large for the float becomes infinite, which compares just as well.

@@ -63,7 +63,8 @@ pub(super) fn expand(b: &mut Builder, op: Op, args: &[Value]) -> Option<Value> {
 }
 
 fn add_or_subtract(b: &mut Builder, op: Op, x: Halves, y: Halves) -> Halves {
-    let [low, carry] = integer::with_overflow(b, if op == Op::Add { Op::UAddO } else { Op::USubO }, x.low, y.low);
+    let [low, carry] =
+        integer::with_overflow(b, if op == Op::Add { Op::UAddO } else { Op::USubO }, x.low, y.low);
     let carry = b.cast(Op::ZExt, b.f.ty(low), carry);
     let high = b.binary(op, x.high, y.high);
     Halves { low, high: b.binary(op, high, carry) }
@@ -131,7 +132,11 @@ fn shift(b: &mut Builder, op: Op, x: Halves, amount: Value) -> Halves {
     let across = b.apply(funnel, &[x.high, x.low, rest]);
     let within = b.binary(op, leaving, rest);
     let (emptying, filling) = (b.select(is_far, fill, within), b.select(is_far, within, across));
-    if op == Op::Shl { Halves { low: emptying, high: filling } } else { Halves { low: filling, high: emptying } }
+    if op == Op::Shl {
+        Halves { low: emptying, high: filling }
+    } else {
+        Halves { low: filling, high: emptying }
+    }
 }
 
 fn funnel_shift(b: &mut Builder, op: Op, above: Halves, below: Halves, amount: Value) -> Halves {

@@ -6,7 +6,13 @@ use crate::mir::generic::IntCond::*;
 use crate::mir::{Builder, Op, Type, Value};
 use crate::opt::division;
 
-pub(super) fn expand(b: &mut Builder, op: Op, ty: Type, args: &[Value], target: &dyn Legality) -> Option<Value> {
+pub(super) fn expand(
+    b: &mut Builder,
+    op: Op,
+    ty: Type,
+    args: &[Value],
+    target: &dyn Legality,
+) -> Option<Value> {
     use Op::*;
     let (x, y) = (args[0], args[args.len().min(2) - 1]);
     let mut pick = |cond| {
@@ -146,7 +152,14 @@ fn saturating(b: &mut Builder, op: Op, x: Value, y: Value) -> Value {
     b.select(overflow, bound, result)
 }
 
-fn funnel_shift(b: &mut Builder, op: Op, high: Value, low: Value, amount: Value, target: &dyn Legality) -> Value {
+fn funnel_shift(
+    b: &mut Builder,
+    op: Op,
+    high: Value,
+    low: Value,
+    amount: Value,
+    target: &dyn Legality,
+) -> Value {
     let (ty, bits) = (b.f.ty(high), i64::from(width(b.f, high)));
     if bits == 1 {
         return if op == Op::FShl { high } else { low };

@@ -4,6 +4,7 @@ use super::control;
 use crate::lower::legality::Legality;
 use crate::mir::generic::{Access, IntCond};
 use crate::mir::{AddrSpace, Align, Builder, Context, Flags, Inst, Op, Scalar, Type, Value};
+use crate::opt::{Platform, Region};
 
 /// The most bytes that one access moves.
 const WIDEST: u64 = 16;
@@ -37,11 +38,14 @@ pub(super) fn expand(cx: &Context, b: &mut Builder, inst: Inst, target: &dyn Leg
     let place = |base, align| Place { base, space: b.f.ty(base).addr_space().expect("a pointer"), align };
     let op = b.f.op(inst);
     let (destination, source) = match op {
-        Op::MemCpy { dst, src } | Op::MemMove { dst, src } => (place(to, dst), Source::Memory(place(from, src))),
+        Op::MemCpy { dst, src } | Op::MemMove { dst, src } => {
+            (place(to, dst), Source::Memory(place(from, src)))
+        }
         Op::MemSet { dst } => (place(to, dst), Source::Byte(from)),
         _ => unreachable!("the opcode is a transfer"),
     };
-    let align = if let Source::Memory(from) = source { from.align.min(destination.align) } else { destination.align };
+    let align =
+        if let Source::Memory(from) = source { from.align.min(destination.align) } else { destination.align };
     let unit = if target.takes_unaligned_accesses() { WIDEST } else { align.bytes().min(WIDEST) };
     let transfer = Transfer { cx, destination, source, flags: b.f.flags(inst), unit };
 
@@ -51,7 +55,7 @@ pub(super) fn expand(cx: &Context, b: &mut Builder, inst: Inst, target: &dyn Leg
     }
     let length = b.resize(Op::ZExt, cx.layout.offset_type(destination.space), length);
     if let (Op::MemMove { .. }, Source::Memory(from)) = (op, source)
-        && let Some(space) = common_space(from.space, destination.space, target)
+        && let Some(space) = common_space(cx, from.space, destination.space)
     {
         let [from, to] = [from.base, to].map(|base| b.cast(Op::AddrSpaceCast, Type::Ptr(space), base));
         let runs_backwards = b.icmp(IntCond::Ult, from, to);
@@ -68,8 +72,9 @@ pub(super) fn expand(cx: &Context, b: &mut Builder, inst: Inst, target: &dyn Leg
 }
 
 /// A space that pointers of both can be compared in, if they can overlap at all.
-fn common_space(a: AddrSpace, b: AddrSpace, target: &dyn Legality) -> Option<AddrSpace> {
-    if a == b { Some(a) } else { Some(target.generic_space()).filter(|&generic| generic == a || generic == b) }
+fn common_space(cx: &Context, a: AddrSpace, b: AddrSpace) -> Option<AddrSpace> {
+    let flat = Platform::of(cx).space_of(Region::Flat);
+    if a == b { Some(a) } else { flat.filter(|&flat| flat == a || flat == b) }
 }
 
 impl Transfer<'_> {
@@ -88,7 +93,14 @@ impl Transfer<'_> {
     }
 
     /// Moves the bytes `start..end`, whose number is a multiple of `size`.
-    fn in_loop(&self, b: &mut Builder, start: Option<Value>, end: Value, size: u64, backwards: Option<Value>) {
+    fn in_loop(
+        &self,
+        b: &mut Builder,
+        start: Option<Value>,
+        end: Value,
+        size: u64,
+        backwards: Option<Value>,
+    ) {
         let start = start.unwrap_or_else(|| b.f.zero(b.f.ty(end)));
         let has_bytes = b.icmp(IntCond::Ult, start, end);
         control::when(b, has_bytes, [], |b| {
@@ -124,7 +136,11 @@ impl Transfer<'_> {
             Source::Byte(byte) => {
                 let wide = b.cast(Op::ZExt, lane.into(), byte);
                 let filled = b.mul(wide, 0x0101_0101);
-                if size > 4 { b.value(Op::BuildVector, ty, &[filled; 4][..ty.lanes().into()]) } else { filled }
+                if size > 4 {
+                    b.value(Op::BuildVector, ty, &[filled; 4][..ty.lanes().into()])
+                } else {
+                    filled
+                }
             }
         }
     }

@@ -36,12 +36,14 @@ impl Legalizer<'_> {
             Some(part) if is_tiled(to) => (parts::types(self.cx, to).count(), part),
             _ => (1, to),
         };
-        let [piece_bits, tile_bits] = [self.f.ty(pieces[0]), tile].map(|ty| self.cx.layout.bits_of(ty) as u16);
+        let [piece_bits, tile_bits] =
+            [self.f.ty(pieces[0]), tile].map(|ty| self.cx.layout.bits_of(ty) as u16);
         let b = &mut self.before(inst);
         let tiles: Parts = if piece_bits == tile_bits {
             pieces.into_iter().map(|piece| b.bitcast(tile, piece)).collect()
         } else {
-            let pieces: Parts = pieces.into_iter().map(|piece| b.bitcast(Type::Int(piece_bits), piece)).collect();
+            let pieces: Parts =
+                pieces.into_iter().map(|piece| b.bitcast(Type::Int(piece_bits), piece)).collect();
             let cut = |at: usize| {
                 let bits = cut(b, &pieces, piece_bits, at * usize::from(tile_bits), tile_bits);
                 b.bitcast(tile, bits)

@@ -57,11 +57,16 @@ impl Legalizer<'_> {
 
     fn pack(&mut self, value: Value, user: Inst) -> Result<Value, Fault> {
         let ty = self.f.ty(value);
-        let still_exists = self.f.as_const(value).is_none() && self.f.def_inst(value).is_none_or(|def| self.f.is_placed(def));
+        let still_exists = self.f.as_const(value).is_none()
+            && self.f.def_inst(value).is_none_or(|def| self.f.is_placed(def));
         if still_exists || self.target.support(ty) == Support::Computed {
             return Ok(value);
         }
-        let parts: Parts = self.parts(user, value).into_iter().map(|part| self.pack(part, user)).collect::<Result<_, _>>()?;
+        let parts: Parts = self
+            .parts(user, value)
+            .into_iter()
+            .map(|part| self.pack(part, user))
+            .collect::<Result<_, _>>()?;
         if let Type::Int(_) = ty {
             return Err(self.cannot_pass(ty, self.f.loc(user)));
         }
@@ -69,7 +74,10 @@ impl Legalizer<'_> {
     }
 
     fn cannot_pass(&self, ty: Type, loc: Loc) -> Fault {
-        Fault::unsupported(format_args!("passing `{}` to or from this function", self.cx.types.display(ty)), loc)
+        Fault::unsupported(
+            format_args!("passing `{}` to or from this function", self.cx.types.display(ty)),
+            loc,
+        )
     }
 }
 
@@ -78,7 +86,10 @@ pub(super) fn assemble(b: &mut Builder, ty: Type, parts: &[Value]) -> Value {
     match ty {
         Type::Aggregate(_) => {
             let empty = b.f.undef(ty);
-            parts.iter().zip(0..).fold(empty, |whole, (&field, at)| b.binary(Op::InsertValue(at), whole, field))
+            parts
+                .iter()
+                .zip(0..)
+                .fold(empty, |whole, (&field, at)| b.binary(Op::InsertValue(at), whole, field))
         }
         Type::Vector(..) => b.value(Op::BuildVector, ty, parts),
         _ => b.bitcast(ty, parts[0]),

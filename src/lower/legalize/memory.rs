@@ -6,7 +6,7 @@ use super::parts::{self, Parts};
 use super::{Legalizer, Outcome};
 use crate::lower::legality::{Operation, Support};
 use crate::mir::generic::Access;
-use crate::mir::{Builder, FloatKind, Flags, Inst, Op, Scalar, Type, Value};
+use crate::mir::{Builder, Flags, FloatKind, Inst, Op, Scalar, Type, Value};
 
 /// No target carries a vector of more lanes.
 const MOST_LANES: u16 = 64;
@@ -19,7 +19,10 @@ enum Image {
     /// Zero-extended to an integer of whole bytes.
     Extended(Type),
     /// An integer: its lowest bytes, a power of two of them, and then the rest.
-    Bytes { first: u16, rest: u16 },
+    Bytes {
+        first: u16,
+        rest: u16,
+    },
     /// Runs of its parts, each with its type and offset. A run of several lanes is a vector.
     Runs(Vec<(Type, u64)>),
 }
@@ -33,7 +36,11 @@ impl Legalizer<'_> {
                 let bits = layout.scalar_bits(lane);
                 // Eight lanes end on a byte, so a long vector never needs a huge integer.
                 let run = (64 / bits / 8 * 8).max(8);
-                if lanes <= run { Image::Bits(Type::Int(bits * lanes)) } else { self.runs(lane, lanes, |left| left.min(run)) }
+                if lanes <= run {
+                    Image::Bits(Type::Int(bits * lanes))
+                } else {
+                    self.runs(lane, lanes, |left| left.min(run))
+                }
             }
             _ if self.target.support(ty) > Support::Split => Image::Itself,
             Type::Int(bits) if bits % 64 == 0 => Image::Bits(Type::Vector(Scalar::Int(64), bits / 64)),
@@ -43,9 +50,12 @@ impl Legalizer<'_> {
                 let is_carried = |&run: &u16| self.target.support(Type::Vector(lane, run)) > Support::Split;
                 (2..=left.min(MOST_LANES)).rev().find(is_carried).unwrap_or(1)
             }),
-            Type::Aggregate(id) => {
-                Image::Runs(parts::types(self.cx, ty).zip(0..).map(|(ty, at)| (ty, layout.field_offset(id, at))).collect())
-            }
+            Type::Aggregate(id) => Image::Runs(
+                parts::types(self.cx, ty)
+                    .zip(0..)
+                    .map(|(ty, at)| (ty, layout.field_offset(id, at)))
+                    .collect(),
+            ),
             _ => Image::Itself,
         }
     }
@@ -116,7 +126,8 @@ impl Legalizer<'_> {
         match image {
             Image::Itself => {}
             Image::Bits(stored) | Image::Extended(stored) => {
-                let value = b.cast(if let Image::Bits(_) = image { Op::Bitcast } else { Op::ZExt }, stored, value);
+                let value =
+                    b.cast(if let Image::Bits(_) = image { Op::Bitcast } else { Op::ZExt }, stored, value);
                 memory.store(b, value, 0);
             }
             Image::Bytes { first, rest } => {

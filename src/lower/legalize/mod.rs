@@ -32,6 +32,7 @@ use super::expand::{self, Results};
 use super::legality::{Legality, Operation, Support};
 use crate::mir::generic::{IntCond, Spelling};
 use crate::mir::{Builder, Context, Fault, Flow, Function, Inst, Op, Type, Value};
+use crate::opt::dce;
 use parts::Parts;
 
 pub(crate) use signatures::run as signatures;
@@ -40,7 +41,8 @@ pub(crate) fn run(cx: &Context, f: &mut Function, target: &dyn Legality) -> Resu
     f.remove_unreachable_blocks();
     let (old_blocks, old_insts) = (f.block_count(), f.inst_count());
     let order = f.cfg().reverse_post_order();
-    let mut legalizer = Legalizer { cx, f, target, old_insts, parts: SecondaryMap::new(), pool: ListPool::new() };
+    let mut legalizer =
+        Legalizer { cx, f, target, old_insts, parts: SecondaryMap::new(), pool: ListPool::new() };
     let first = legalizer.unpack_parameters()?;
     for block in order {
         let mut next = if block == legalizer.f.entry() { first } else { legalizer.f.first_inst(block) };
@@ -54,22 +56,11 @@ pub(crate) fn run(cx: &Context, f: &mut Function, target: &dyn Legality) -> Resu
         }
     }
     f.resolve_aliases();
-    remove_unused(cx, f, old_insts);
+    // Expansions and unpacked values offer more than most users take.
+    if f.inst_count() > old_insts {
+        dce::run(cx, f);
+    }
     Ok(())
-}
-
-/// Expansions and unpacked values offer more than most users take.
-fn remove_unused(cx: &Context, f: &mut Function, old_insts: usize) {
-    if f.inst_count() == old_insts {
-        return;
-    }
-    let mut uses = f.use_counts();
-    for inst in (old_insts..f.inst_count()).rev().map(Inst::new) {
-        if f.is_placed(inst) && f.defs(inst).iter().all(|&def| uses[def] == 0) && !f.has_side_effects(cx, inst) {
-            f.args(inst).iter().for_each(|&arg| uses[arg] -= 1);
-            f.remove_inst(inst);
-        }
-    }
 }
 
 struct Legalizer<'a> {
@@ -152,13 +143,11 @@ impl Legalizer<'_> {
             Op::Phi if is_computed => Outcome::Kept,
             Op::Phi => self.split_phi(inst),
             Op::Switch => self.switch(inst, is_computed),
+            Op::Alloca { .. } if is_computed => Outcome::Kept,
             Op::Alloca { .. } => {
-                if !is_computed {
-                    let count = self.f.args(inst)[0];
-                    let count = self.before(inst).resize(Op::ZExt, Type::I64, count);
-                    return Ok(self.copy_with(inst, &[count]));
-                }
-                Outcome::Kept
+                let [count] = self.f.first_args(inst);
+                let count = self.before(inst).resize(Op::ZExt, Type::I64, count);
+                self.copy_with(inst, &[count])
             }
             Op::Load(access) | Op::Store(access) if !access.is_atomic() => self.access(inst, access),
             Op::Bitcast => self.bitcast(inst, support),
@@ -178,7 +167,13 @@ impl Legalizer<'_> {
     }
 
     fn takes(&self, inst: Inst) -> bool {
-        self.target.takes(Operation::of(self.f, inst))
+        let exponent = match self.f.op(inst) {
+            Op::FLdexp | Op::FPowI => Some(self.f.args(inst)[1]),
+            Op::FFrexp => Some(self.f.defs(inst)[1]),
+            _ => None,
+        };
+        exponent.is_none_or(|exponent| self.f.ty(exponent).lane() == Type::I32)
+            && self.target.takes(Operation::of(self.f, inst))
     }
 
     fn expand(&mut self, inst: Inst, has_legal_types: bool) -> Result<Outcome, Fault> {
@@ -196,7 +191,10 @@ impl Legalizer<'_> {
             Spelling::Expanded => op.info().name.to_owned(),
         };
         let atomic = if matches!(op, Op::Load(_) | Op::Store(_)) { "an atomic " } else { "" };
-        Fault::unsupported(format_args!("{atomic}`{name}` on `{}`", self.cx.types.display(ty)), self.f.loc(inst))
+        Fault::unsupported(
+            format_args!("{atomic}`{name}` on `{}`", self.cx.types.display(ty)),
+            self.f.loc(inst),
+        )
     }
 
     /// Replaces `inst` with one like it that has other operands.

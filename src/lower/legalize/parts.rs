@@ -30,7 +30,11 @@ pub(super) fn check_size(cx: &Context, ty: Type, loc: Loc) -> Result<(), Fault> 
         return Err(Fault::limit(format_args!("the width in bits of `{name}`"), WIDEST_INTEGER, loc));
     }
     if cx.layout.store_size(ty) > LARGEST_VALUE {
-        return Err(Fault::limit(format_args!("the size in bytes of a value of `{name}`"), LARGEST_VALUE, loc));
+        return Err(Fault::limit(
+            format_args!("the size in bytes of a value of `{name}`"),
+            LARGEST_VALUE,
+            loc,
+        ));
     }
     Ok(())
 }
@@ -49,7 +53,8 @@ pub(super) fn types(cx: &Context, ty: Type) -> impl Iterator<Item = Type> + use<
         Type::Int(bits) => (1, Type::Int(container_bits(bits))),
         _ => (1, Type::I16),
     };
-    (0..count).filter_map(move |at| if let Type::Aggregate(id) = ty { cx.types[id].field(at) } else { Some(same) })
+    (0..count)
+        .filter_map(move |at| if let Type::Aggregate(id) = ty { cx.types[id].field(at) } else { Some(same) })
 }
 
 fn of_constant(cx: &Context, f: &mut Function, ty: Type, constant: Const) -> Parts {
@@ -133,14 +138,17 @@ impl Legalizer<'_> {
         let (wholes, operands) = (Parts::from_slice(self.f.defs(inst)), Parts::from_slice(self.f.args(inst)));
         let ty = self.f.ty(wholes[0]);
         let operands: SmallVec<[(Value, Option<Parts>); 3]> = (operands.into_iter())
-            .map(|arg| (arg, (self.f.ty(arg).is_vector() || self.f.ty(arg) == ty).then(|| self.parts(inst, arg))))
+            .map(|arg| {
+                (arg, (self.f.ty(arg).is_vector() || self.f.ty(arg) == ty).then(|| self.parts(inst, arg)))
+            })
             .collect();
         let results: SmallVec<[Parts; 2]> = (wholes.iter())
             .map(|&whole| types(self.cx, self.f.ty(whole)).map(|ty| self.f.new_value(ty)).collect())
             .collect();
         for at in 0..results[0].len() {
             let defs: Parts = results.iter().map(|parts| parts[at]).collect();
-            let args: Parts = operands.iter().map(|(arg, parts)| parts.as_ref().map_or(*arg, |parts| parts[at])).collect();
+            let args: Parts =
+                operands.iter().map(|(arg, parts)| parts.as_ref().map_or(*arg, |parts| parts[at])).collect();
             self.before(inst).with(flags).inst(op, &defs, &args);
             // Freezing poison may give any bits, but those above an odd integer must be zeros.
             if let (Op::Freeze, Type::Int(bits)) = (op, ty)

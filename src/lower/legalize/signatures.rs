@@ -14,8 +14,8 @@ use super::parts;
 use crate::lower::legality::{Legality, Support};
 use crate::mir::generic::CallSite;
 use crate::mir::{
-    Aggregate, Builder, Context, Fault, Function, Inst, Loc, Module, Op, ParamAttrs, Scalar, SignatureId, SymbolKind,
-    Type, Value,
+    Aggregate, Builder, Context, Fault, Function, Inst, Loc, Module, Op, ParamAttrs, Scalar, SignatureId,
+    SymbolKind, Type, Value,
 };
 
 pub(crate) fn run(module: &mut Module, target: &dyn Legality) -> Result<(), Fault> {
@@ -84,11 +84,15 @@ impl Carriers<'_> {
         let insts: Vec<Inst> = f.all_insts().collect();
         let mut received = FxHashMap::default();
         for param in f.params().to_vec() {
-            received.extend(self.receive(&mut Builder::before(f, insts[0]), param).map(|value| (param, value)));
+            received
+                .extend(self.receive(&mut Builder::before(f, insts[0]), param).map(|value| (param, value)));
         }
         for &inst in &insts {
             let Op::Call(site) = f.op(inst) else { continue };
-            f.set_op(inst, Op::Call(CallSite { signature: self.signature(site.signature, f.loc(inst))?, ..site }));
+            f.set_op(
+                inst,
+                Op::Call(CallSite { signature: self.signature(site.signature, f.loc(inst))?, ..site }),
+            );
             if let &[result] = f.defs(inst) {
                 let b = &mut Builder::new(f, f.after(inst), f.loc(inst));
                 received.extend(self.receive(b, result).map(|value| (result, value)));
@@ -119,7 +123,8 @@ impl Carriers<'_> {
 
 /// Puts a value into its carrier, or takes it out.
 fn convert(cx: &Context, b: &mut Builder, value: Value, to: Type) -> Value {
-    let limbs = |bits: u16| (Type::Int(bits.next_multiple_of(64)), Type::Vector(Scalar::Int(64), bits.div_ceil(64)));
+    let limbs =
+        |bits: u16| (Type::Int(bits.next_multiple_of(64)), Type::Vector(Scalar::Int(64), bits.div_ceil(64)));
     match (b.f.ty(value), to) {
         (from, _) if from == to => value,
         (Type::Int(_), Type::Int(_)) => b.resize(Op::ZExt, to, value),
@@ -144,7 +149,8 @@ fn convert(cx: &Context, b: &mut Builder, value: Value, to: Type) -> Value {
                 };
                 convert(cx, b, part, to_part)
             };
-            let parts: Vec<Value> = parts::types(cx, from).zip(parts::types(cx, to)).zip(0..).map(convert_part).collect();
+            let parts: Vec<Value> =
+                parts::types(cx, from).zip(parts::types(cx, to)).zip(0..).map(convert_part).collect();
             super::boundary::assemble(b, to, &parts)
         }
     }

@@ -10,12 +10,17 @@ impl Legalizer<'_> {
         let (op, args) = (self.f.op(inst), Parts::from_slice(self.f.args(inst)));
         let undef = |this: &mut Self| this.f.undef(this.f.ty(args[0]).lane());
         let index = args[args.len() - 1];
-        let known = self.f.as_bits(index).map(|lane| lane.try_into().ok().filter(|&lane| lane < self.f.ty(args[0]).lanes()));
+        let known = self
+            .f
+            .as_bits(index)
+            .map(|lane| lane.try_into().ok().filter(|&lane| lane < self.f.ty(args[0]).lanes()));
         match (op, known) {
             (Op::BuildVector, _) if is_computed => Outcome::Kept,
             (Op::BuildVector, _) => Outcome::Split(args),
             (Op::ExtractElement, Some(None)) => undef(self).into(),
-            (Op::ExtractElement, Some(Some(_))) if is_computed && !self.has_known_lanes(args[0]) => Outcome::Kept,
+            (Op::ExtractElement, Some(Some(_))) if is_computed && !self.has_known_lanes(args[0]) => {
+                Outcome::Kept
+            }
             (Op::ExtractElement, Some(Some(lane))) => self.lane(inst, args[0], lane).into(),
             (Op::InsertElement, Some(None)) => args[0].into(),
             _ if is_computed && self.takes(inst) => Outcome::Kept,
@@ -23,7 +28,11 @@ impl Legalizer<'_> {
                 let lanes = self.parts(inst, args[0]);
                 let tests = self.test_index(inst, index, 1..lanes.len());
                 let b = &mut self.before(inst);
-                tests.iter().zip(&lanes[1..]).fold(lanes[0], |chosen, (&test, &lane)| b.select(test, lane, chosen)).into()
+                tests
+                    .iter()
+                    .zip(&lanes[1..])
+                    .fold(lanes[0], |chosen, (&test, &lane)| b.select(test, lane, chosen))
+                    .into()
             }
             (Op::InsertElement, Some(Some(lane))) => {
                 let mut lanes = self.parts(inst, args[0]);
@@ -34,7 +43,9 @@ impl Legalizer<'_> {
                 let lanes = self.parts(inst, args[0]);
                 let tests = self.test_index(inst, index, 0..lanes.len());
                 let b = &mut self.before(inst);
-                Outcome::Split(tests.iter().zip(lanes).map(|(&test, lane)| b.select(test, args[1], lane)).collect())
+                Outcome::Split(
+                    tests.iter().zip(lanes).map(|(&test, lane)| b.select(test, args[1], lane)).collect(),
+                )
             }
             _ => {
                 let length = u64::from(self.f.ty(args[0]).lanes());

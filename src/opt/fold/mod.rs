@@ -16,7 +16,8 @@ mod scalar;
 use smallvec::SmallVec;
 
 pub(super) use bytes::from_bytes;
-pub(super) use scalar::{compare, evaluate};
+pub(super) use scalar::compare;
+pub(crate) use scalar::evaluate;
 
 use super::analysis::{mask, narrow_width, signed};
 use super::rewrite::{self, Rewriter};

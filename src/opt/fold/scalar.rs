@@ -8,7 +8,7 @@ use crate::mir::{FloatKind, Op, Type};
 use crate::opt::analysis::{mask, narrow_width, signed};
 
 /// The result, of type `ty`, of `op` on operands that are given as type and bits.
-pub(in crate::opt) fn evaluate(op: Op, ty: Type, args: &[(Type, u64)]) -> Option<u64> {
+pub(crate) fn evaluate(op: Op, ty: Type, args: &[(Type, u64)]) -> Option<u64> {
     let &(source, _) = args.first()?;
     let bits = match (source.float_kind(), ty.float_kind()) {
         (None, None) => integer(op, narrow_width(source)?, args)?,

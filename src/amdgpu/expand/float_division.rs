@@ -1,0 +1,111 @@
+//! The floating-point divisions that need not be, or cannot be, the selector's exact ones; and remainders.
+
+use super::Target;
+use super::intrinsics::Intrinsic;
+use crate::lower::expand::control;
+use crate::lower::expand::float::split_exponent;
+use crate::mir::generic::FloatCond;
+use crate::mir::{Builder, Flags, FloatKind, Op, Type, Value};
+
+impl Target<'_> {
+    pub(super) fn divide_floats(&self, b: &mut Builder, flags: Flags, x: Value, y: Value) -> Value {
+        match b.f.ty(x) {
+            Type::F16 => self.divide_halves(b, flags, x, y),
+            Type::F32 => self.divide_singles(b, flags, x, y),
+            _ => {
+                let estimate = self.intrinsics.call(b, Intrinsic::RcpF64, &[y]);
+                let one = b.f.float(Type::F64, 1.0);
+                let reciprocal = (0..2).fold(estimate, |estimate, _| refine(b, one, y, estimate, estimate));
+                let quotient = b.fmul(x, reciprocal);
+                refine(b, x, y, quotient, reciprocal)
+            }
+        }
+    }
+
+    /// A `float` quotient that is all but correctly rounded rounds to the right `half`.
+    fn divide_halves(&self, b: &mut Builder, flags: Flags, x: Value, y: Value) -> Value {
+        let (x, y) = (b.cast(Op::FpExt, Type::F32, x), b.cast(Op::FpExt, Type::F32, y));
+        let reciprocal = self.intrinsics.call(b, Intrinsic::Rcp, &[y]);
+        let mut quotient = b.fmul(x, reciprocal);
+        if !flags.intersects(Flags::AFN | Flags::ULP_1) {
+            quotient = refine(b, x, y, quotient, reciprocal);
+            quotient = self.intrinsics.call(b, Intrinsic::DivFixup, &[quotient, y, x]);
+        }
+        b.cast(Op::FpTrunc, Type::F16, quotient)
+    }
+
+    /// The reciprocal instruction errs by 1 ulp, and neither takes nor gives denormals.
+    fn divide_singles(&self, b: &mut Builder, flags: Flags, x: Value, y: Value) -> Value {
+        let constant = |value| b.f.as_bits(value).map(|bits| FloatKind::Single.decode(bits));
+        let (dividend, divisor) = (constant(x), constant(y));
+        let is_rough = flags.contains(Flags::AFN);
+        let is_reciprocal = dividend.is_some_and(|dividend| dividend.abs() == 1.0);
+        if !is_reciprocal && !flags.intersects(Flags::AFN | Flags::ULP_2_5) {
+            return b.with(flags - Flags::ULP_1).binary(Op::FDiv, x, y);
+        }
+        if let Some(inverse) = divisor.map(f64::recip).filter(|&inverse| (inverse as f32).is_normal()) {
+            return b.with(flags & Flags::FAST_MATH).fmul(x, inverse);
+        }
+        let y = if dividend == Some(-1.0) { b.unary(Op::FNeg, y) } else { y };
+        if is_rough || is_reciprocal && self.flushes {
+            let reciprocal = self.intrinsics.call(b, Intrinsic::Rcp, &[y]);
+            return if is_reciprocal {
+                reciprocal
+            } else {
+                b.with(flags & Flags::FAST_MATH).fmul(x, reciprocal)
+            };
+        }
+        let [y_fraction, y_exponent] = split_exponent(b, y);
+        let reciprocal = self.intrinsics.call(b, Intrinsic::Rcp, &[y_fraction]);
+        let (fraction, exponent) = if is_reciprocal {
+            (reciprocal, b.neg(y_exponent))
+        } else {
+            let [x_fraction, x_exponent] = split_exponent(b, x);
+            (b.fmul(x_fraction, reciprocal), b.sub(x_exponent, y_exponent))
+        };
+        b.ldexp(fraction, exponent)
+    }
+}
+
+/// One step of Newton's method towards `x / y`.
+fn refine(b: &mut Builder, x: Value, y: Value, quotient: Value, reciprocal: Value) -> Value {
+    let left_over = subtract_product(b, x, y, quotient);
+    b.fma(left_over, reciprocal, quotient)
+}
+
+/// `x - y × z`, rounded once.
+pub(super) fn subtract_product(b: &mut Builder, x: Value, y: Value, z: Value) -> Value {
+    let negated = b.unary(Op::FNeg, y);
+    b.fma(negated, z, x)
+}
+
+/// C's `fmod`, by long division whose digits are nearly as long as the type's. Every step is exact.
+pub(super) fn remainder(b: &mut Builder, flags: Flags, x: Value, y: Value) -> Value {
+    let take_multiple = |b: &mut Builder, flags, x, y| {
+        let quotient = b.with(flags).binary(Op::FDiv, x, y);
+        let whole = b.unary(Op::FTrunc, quotient);
+        subtract_product(b, x, whole, y)
+    };
+    if flags.contains(Flags::AFN) {
+        return take_multiple(b, Flags::AFN, x, y);
+    }
+    let digit_bits = if b.f.ty(x) == Type::F32 { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS } - 2;
+    let (dividend, divisor) = (b.unary(Op::FAbs, x), b.unary(Op::FAbs, y));
+    let needs_work = b.fcmp(FloatCond::Uge, dividend, divisor);
+    let [size] = control::when(b, needs_work, [dividend], |b| {
+        let [_, divisor_exponent] = split_exponent(b, divisor);
+        let digit_exponent = b.add(divisor_exponent, i64::from(digit_bits));
+        control::repeat(b, [dividend], |b, [left]| {
+            let [_, exponent] = split_exponent(b, left);
+            let excess = b.sub(exponent, digit_exponent);
+            let position = b.binary(Op::SMax, excess, 0);
+            let unit = b.ldexp(divisor, position);
+            let left = take_multiple(b, Flags::empty(), left, unit);
+            // The quotient may have been rounded up to an integer.
+            let (overshot, restored) = (b.fcmp(FloatCond::Olt, left, 0.0), b.fadd(left, unit));
+            let left = b.select(overshot, restored, left);
+            ([left], b.fcmp(FloatCond::Oge, left, divisor))
+        })
+    });
+    b.binary(Op::FCopySign, size, x)
+}

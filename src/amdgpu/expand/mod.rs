@@ -1,0 +1,95 @@
+//! Brings generic MIR to what the selector takes.
+//!
+//! Needs a function in which every call is to an intrinsic. Guarantees that only the operations of
+//! [`super::legality`] remain. This is [`crate::lower::legalize`], with the chip's own ways to divide
+//! and to compute elementary functions, each as exact as the instruction's flags demand.
+//!
+//! ```text
+//! %q = fdiv afn float %a, %b    →    %r = call float @llvm.amdgcn.rcp.f32(float %b)
+//!                                    %q = fmul float %a, %r
+//! ```
+
+mod elementary;
+mod float_division;
+mod integer_division;
+mod intrinsics;
+mod memory;
+
+use smallvec::smallvec;
+
+use super::legality;
+use super::object::{Denormals, FloatMode};
+use crate::lower::expand::Results;
+use crate::lower::legality::{Legality, Operation, Support};
+use crate::lower::legalize;
+use crate::mir::{Builder, Context, Fault, Function, FunctionDecl, Inst, Op, Scalar, Type};
+use crate::opt::KnownBits;
+
+pub(crate) use intrinsics::Intrinsics;
+
+pub(crate) fn run(cx: &Context, f: &mut Function, intrinsics: &Intrinsics) -> Result<(), Fault> {
+    let divides = f.all_insts().any(|inst| is_integer_division(f.op(inst)));
+    let target = Target {
+        intrinsics,
+        flushes: FloatMode::of(cx.decl(f.symbol)).f32_denormals == Denormals::Flush,
+        known: if divides { KnownBits::of(cx, f) } else { KnownBits::default() },
+    };
+    memory::load_unusual_parameters(cx, f, &target);
+    legalize::run(cx, f, &target)
+}
+
+impl FloatMode {
+    /// The mode that a function's attributes ask for.
+    pub(crate) fn of(decl: &FunctionDecl) -> Self {
+        let mode = |name| {
+            let flushes =
+                matches!(decl.string_attr(name)?.split(',').next()?, "preserve-sign" | "positive-zero");
+            Some(if flushes { Denormals::Flush } else { Denormals::Keep })
+        };
+        let general = mode("denormal-fp-math").unwrap_or_default();
+        Self { f32_denormals: mode("denormal-fp-math-f32").unwrap_or(general), f16_f64_denormals: general }
+    }
+}
+
+fn is_integer_division(op: Op) -> bool {
+    matches!(op, Op::UDiv | Op::SDiv | Op::URem | Op::SRem)
+}
+
+/// The chip, as one function sees it.
+struct Target<'a> {
+    intrinsics: &'a Intrinsics,
+    /// Whether denormal `float`s count as zero. The transcendental unit always takes them so.
+    flushes: bool,
+    /// About the values that the function had at the start.
+    known: KnownBits,
+}
+
+impl Legality for Target<'_> {
+    fn vector(&self, lane: Scalar, lanes: u16) -> Support {
+        legality::vector(lane, lanes)
+    }
+
+    fn takes(&self, operation: Operation) -> bool {
+        legality::takes(operation)
+    }
+
+    fn takes_unaligned_accesses(&self) -> bool {
+        true
+    }
+
+    fn expand(&self, b: &mut Builder, inst: Inst) -> Option<Results> {
+        let Operation { op, ty, flags, .. } = Operation::of(b.f, inst);
+        let result = match (op, b.f.args(inst)) {
+            (Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. }, _) => {
+                return memory::private_atomic(b, inst);
+            }
+            (_, &[x, y]) if is_integer_division(op) => self.divide_integers(b, op, x, y)?,
+            (Op::FDiv, &[x, y]) => self.divide_floats(b, flags, x, y),
+            (Op::FRem, &[x, y]) if ty != Type::F16 => float_division::remainder(b, flags, x, y),
+            (Op::FPow, &[x, y]) if ty == Type::F32 => elementary::power(b, flags, x, y),
+            (_, &[x]) => self.elementary(b, op, flags, x)?,
+            _ => return None,
+        };
+        Some(smallvec![result])
+    }
+}
