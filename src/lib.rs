@@ -7,4 +7,5 @@ mod llvm;
 mod lower;
 mod mir;
 mod opt;
+pub mod run;
 mod spirv;

@@ -1,0 +1,201 @@
+//! Decodes each instruction when it is first reached, into a form that is quick to run again.
+
+use std::fmt;
+
+use smallvec::SmallVec;
+
+use super::Result;
+use super::access::Access;
+use super::alu::Operation;
+use super::loader::{Image, Symbol};
+use super::scoreboard::Event;
+use super::state::Counts;
+use crate::amdgpu::isa::{
+    Counter, Decoded, Flags, Instruction, Opcode, Operand, Reg, Slot, Subtarget, Wait, decode,
+};
+use crate::run::{Error, ErrorKind};
+
+/// Which part of the emulator runs an instruction.
+pub(super) enum Action {
+    Scalar,
+    /// Two operations for a dual-issue pair and for packed arithmetic. Both read before either writes.
+    Alu(Vec<Operation>),
+    CrossLane,
+    /// A move whose registers are M0 places further on than its operands say.
+    Indexed,
+    Access(Access),
+    Wait(Wait),
+    Barrier,
+    End,
+    /// A hint, or something that only caches and pipelines would notice.
+    Nothing,
+}
+
+pub(super) struct Op {
+    pub(super) inst: Instruction,
+    pub(super) size: u64,
+    pub(super) action: Action,
+    pub(super) is_vector: bool,
+    pub(super) reads: SmallVec<[Reg; 8]>,
+    pub(super) writes: SmallVec<[Reg; 8]>,
+    pub(super) counts: Counts,
+    pub(super) events: SmallVec<[Event; 1]>,
+}
+
+impl Op {
+    fn new(decoded: Decoded, subtarget: Subtarget) -> Result<Self> {
+        let inst = decoded.instruction;
+        let halves = || std::iter::once(inst).chain(decoded.dual);
+        let action = Self::action(&decoded, subtarget)?;
+        let (mut reads, mut writes) = (SmallVec::new(), SmallVec::new());
+        for half in halves() {
+            let info = half.opcode.info();
+            // A load into half a register does not look at the other half.
+            let is_read = |slot| slot != Slot::Tied || !info.is(Flags::LOAD);
+            let sources = info.srcs().iter().zip(half.srcs).filter(|(src, _)| is_read(src.slot));
+            reads.extend(sources.flat_map(|(_, src)| src.regs()));
+            if info.is(Flags::READS_VCC) {
+                reads.extend(Operand::tuple(Reg::VCC_LO, subtarget.wave.mask_dwords()).regs());
+            }
+            writes.extend(half.defs.iter().flat_map(|def| def.regs()));
+        }
+        let counts = Counts::covering(reads.iter().chain(&writes).copied());
+        if matches!(action, Action::Indexed) {
+            // The step checks the registers that it really uses.
+            (reads, writes) = Default::default();
+        }
+        let is_vector = inst.opcode.info().format.is_vector();
+        Ok(Self {
+            inst,
+            size: decoded.size as u64,
+            action,
+            is_vector,
+            reads,
+            writes,
+            counts,
+            events: Event::of(&inst, subtarget),
+        })
+    }
+
+    fn action(decoded: &Decoded, subtarget: Subtarget) -> Result<Action> {
+        use Opcode::*;
+        let inst = &decoded.instruction;
+        let info = inst.opcode.info();
+        if let Some(wait) = inst.wait(subtarget.chip.generation) {
+            return Ok(Action::Wait(wait));
+        }
+        Ok(match inst.opcode {
+            S_WAIT_IDLE => Action::Wait(Wait::for_all(Counter::ALL)),
+            S_ENDPGM => Action::End,
+            S_BARRIER => Action::Barrier,
+            S_TRAP | S_SETHALT => return Err(ErrorKind::Trap.because("the kernel trapped")),
+            S_CODE_END => return Err(ErrorKind::Memory.because("the wave ran past the end of its code")),
+            S_NOP
+            | V_NOP
+            | S_SLEEP
+            | S_CLAUSE
+            | S_DELAY_ALU
+            | S_SETPRIO
+            | S_SENDMSG
+            | S_WAITCNT_DEPCTR
+            | S_WAITCNT_EXPCNT
+            | S_SET_INST_PREFETCH_DISTANCE
+            | S_ICACHE_INV
+            | S_DCACHE_INV
+            | S_GL1_INV
+            | BUFFER_GL0_INV
+            | BUFFER_GL1_INV => Action::Nothing,
+            _ if info.name.contains("_movrel") => Action::Indexed,
+            _ if info.flags.intersects(Flags::ATOMIC) => {
+                Action::Access(Access::of(inst).ok_or_else(unsupported)?)
+            }
+            V_MBCNT_LO_U32_B32 | V_MBCNT_HI_U32_B32 => Action::Alu(Operation::of(inst, subtarget)),
+            _ if info.is(Flags::CROSS_LANE) => Action::CrossLane,
+            _ if info.format.is_valu() => {
+                let halves = std::iter::once(inst).chain(&decoded.dual);
+                Action::Alu(halves.flat_map(|half| Operation::of(half, subtarget)).collect())
+            }
+            _ => Action::Scalar,
+        })
+    }
+}
+
+pub(super) fn unsupported() -> Error {
+    ErrorKind::Unsupported.because("the emulator cannot run this instruction")
+}
+
+/// One section of code.
+struct Text {
+    start: u64,
+    bytes: Vec<u8>,
+    /// For each dword, one more than the index of the op that starts there, or zero.
+    ops: Vec<u32>,
+}
+
+pub(super) struct Code {
+    subtarget: Subtarget,
+    texts: Vec<Text>,
+    symbols: Vec<Symbol>,
+    ops: Vec<Op>,
+}
+
+impl Code {
+    pub(super) fn new(image: &Image, subtarget: Subtarget) -> Self {
+        let texts = (image.sections.iter().filter(|section| section.is_code))
+            .map(|it| Text { start: it.start, bytes: it.bytes.clone(), ops: vec![0; it.bytes.len() / 4] })
+            .collect();
+        Self { subtarget, texts, symbols: image.symbols.clone(), ops: Vec::new() }
+    }
+
+    /// The index of the text that holds an address, and the dword there.
+    #[inline]
+    fn locate(&self, address: u64) -> Option<(usize, usize)> {
+        self.texts.iter().enumerate().find_map(|(index, text)| {
+            let dword = address.wrapping_sub(text.start).rotate_right(2) as usize;
+            (dword < text.ops.len()).then_some((index, dword))
+        })
+    }
+
+    pub(super) fn decode(&self, address: u64) -> Result<Decoded> {
+        let outside = || ErrorKind::Memory.because(format!("a jump to {address:#x}, which is not code"));
+        let (text, dword) = self.locate(address).ok_or_else(outside)?;
+        let bytes = &self.texts[text].bytes[4 * dword..];
+        decode(bytes, self.subtarget).ok_or_else(|| {
+            let bytes = &bytes[..bytes.len().min(8)];
+            ErrorKind::Unsupported.because(format!("the emulator cannot decode the bytes {bytes:02x?}"))
+        })
+    }
+
+    #[inline]
+    pub(super) fn op(&mut self, address: u64) -> Result<&Op> {
+        match self.locate(address).map(|(text, dword)| self.texts[text].ops[dword]) {
+            Some(number @ 1..) => Ok(&self.ops[number as usize - 1]),
+            _ => self.add_op(address),
+        }
+    }
+
+    #[cold]
+    fn add_op(&mut self, address: u64) -> Result<&Op> {
+        self.ops.push(Op::new(self.decode(address)?, self.subtarget)?);
+        let (text, dword) = self.locate(address).expect("it was decoded");
+        self.texts[text].ops[dword] = self.ops.len() as u32;
+        Ok(&self.ops[self.ops.len() - 1])
+    }
+
+    pub(super) fn assembly(&self, address: u64) -> impl fmt::Display {
+        fmt::from_fn(move |f| match self.decode(address) {
+            Ok(Decoded { instruction, dual: Some(dual), .. }) => write!(f, "{instruction} :: {dual}"),
+            Ok(Decoded { instruction, .. }) => write!(f, "{instruction}"),
+            Err(_) => f.write_str("?"),
+        })
+    }
+
+    /// An address as `symbol+0x1c`.
+    pub(super) fn place(&self, address: u64) -> impl fmt::Display {
+        let symbol = self.symbols[..self.symbols.partition_point(|it| it.address <= address)].last();
+        fmt::from_fn(move |f| match symbol.filter(|_| self.locate(address).is_some()) {
+            Some(symbol) => write!(f, "{}+{:#05x}", symbol.name, address - symbol.address),
+            None => write!(f, "{address:#x}"),
+        })
+    }
+}

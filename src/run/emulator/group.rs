@@ -1,0 +1,168 @@
+//! Runs work-groups one after another, and the waves of each in turn.
+
+use super::access::Places;
+use super::alu::Alu;
+use super::code::{Action, Code};
+use super::dispatch::Dispatch;
+use super::history::{Histories, History};
+use super::memory::Memory;
+use super::scoreboard::Scoreboard;
+use super::worlds::Worlds;
+use super::{JUNK, Result, lanes, scalar};
+use crate::amdgpu::hazards::Hazards;
+use crate::run::{Error, ErrorKind, Launch, Step, Summary};
+
+/// How many instructions a wave runs before the next has a turn, so that one can spin on a lock.
+const TURN: usize = 4096;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Running,
+    AtBarrier,
+    Ended,
+}
+
+struct Wave {
+    group: [u32; 3],
+    index: usize,
+    status: Status,
+    /// The address of the instruction that it began last.
+    current: u64,
+    worlds: Worlds,
+    scoreboard: Scoreboard,
+    /// As its last turn left them.
+    hazards: Hazards,
+}
+
+pub(super) struct Machine<'a, 'memory, 'launch> {
+    code: &'a mut Code,
+    memory: Memory<'memory>,
+    dispatch: &'a Dispatch<'a>,
+    launch: Launch<'launch>,
+    alu: Alu,
+    histories: Histories,
+    places: Places,
+    summary: Summary,
+}
+
+impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
+    pub(super) fn new(
+        code: &'a mut Code,
+        memory: Memory<'memory>,
+        dispatch: &'a Dispatch<'a>,
+        launch: Launch<'launch>,
+    ) -> Self {
+        let summary = Summary { lanes: dispatch.subtarget.wave.lanes().into(), ..Summary::default() };
+        Self {
+            code,
+            memory,
+            dispatch,
+            launch,
+            alu: Alu::new(),
+            histories: Histories::default(),
+            places: Places::default(),
+            summary,
+        }
+    }
+
+    pub(super) fn run(mut self) -> Result<Summary> {
+        self.dispatch.group_ids().try_for_each(|id| self.run_group(id))?;
+        Ok(self.summary)
+    }
+
+    fn run_group(&mut self, group: [u32; 3]) -> Result {
+        self.memory.lds = vec![JUNK; self.dispatch.lds_bytes as usize];
+        let mut waves: Vec<Wave> = (self.dispatch.waves(group).into_iter().enumerate())
+            .map(|(index, first)| Wave {
+                group,
+                index,
+                status: Status::Running,
+                current: first.pc,
+                worlds: Worlds { first, second: None },
+                scoreboard: Scoreboard::new(),
+                hazards: Hazards::new(self.dispatch.subtarget),
+            })
+            .collect();
+        loop {
+            for wave in &mut waves {
+                self.take_turn(wave).map_err(|error| self.locate(error, wave))?;
+            }
+            let find = |status| waves.iter().find(|wave| wave.status == status);
+            match (find(Status::Running), find(Status::AtBarrier), find(Status::Ended)) {
+                (Some(_), ..) => {}
+                (None, None, _) => break,
+                (None, Some(_), None) => waves.iter_mut().for_each(|wave| wave.status = Status::Running),
+                (None, Some(waiting), Some(ended)) => {
+                    let problem = format!("wave {} ended without reaching this barrier", ended.index);
+                    return Err(self.locate(ErrorKind::Barrier.because(problem), waiting));
+                }
+            }
+        }
+        self.summary.waves += waves.len() as u64;
+        self.summary.stall_cycles += waves.iter().map(|wave| wave.scoreboard.stall_cycles).sum::<u64>();
+        Ok(())
+    }
+
+    fn locate(&self, error: Error, wave: &Wave) -> Error {
+        let (assembly, place) = (self.code.assembly(wave.current), self.code.place(wave.current));
+        error.at(format!("at `{assembly}` ({place}) in work-group {:?}, wave {}", wave.group, wave.index))
+    }
+
+    fn take_turn(&mut self, wave: &mut Wave) -> Result {
+        let mut history = self.histories.resume(&wave.hazards);
+        for _ in 0..TURN {
+            if wave.status != Status::Running {
+                break;
+            }
+            self.step(wave, &mut history)?;
+        }
+        wave.hazards = self.histories.hazards(history).clone();
+        Ok(())
+    }
+
+    #[inline]
+    fn step(&mut self, wave: &mut Wave, history: &mut History) -> Result {
+        let Wave { worlds, scoreboard, .. } = wave;
+        let (pc, exec) = (worlds.first.pc, worlds.first.exec());
+        wave.current = pc;
+        if let Some(observer) = &mut self.launch.trace {
+            let (place, instruction) = (&self.code.place(pc), &self.code.assembly(pc));
+            let lanes = worlds.first.lanes();
+            observer(&Step { group: wave.group, wave: wave.index, lanes, exec, place, instruction });
+        }
+        if self.summary.instructions == self.launch.step_limit {
+            let problem =
+                format!("the launch is still running after {} instructions", self.launch.step_limit);
+            return Err(ErrorKind::StepLimit.because(problem));
+        }
+        *history = self.histories.after(*history, pc, self.code)?;
+        let op = self.code.op(pc)?;
+        self.summary.instructions += 1;
+        if op.is_vector {
+            self.summary.vector_instructions += 1;
+            self.summary.active_lanes += u64::from(exec.count_ones());
+        }
+        self.dispatch.counts.grant(op.counts)?;
+        scoreboard.issue(op)?;
+
+        worlds.first.pc += op.size;
+        if let Some(second) = &mut worlds.second {
+            second.pc += op.size;
+        }
+        match &op.action {
+            Action::Scalar => worlds.step(|state| scalar::run(&op.inst, state))?,
+            Action::Alu(operations) => worlds.step(|state| self.alu.run(operations, state))?,
+            Action::CrossLane => worlds.step(|state| lanes::run(&op.inst, state))?,
+            Action::Indexed => {
+                worlds
+                    .step(|state| lanes::move_indexed(&op.inst, state, self.dispatch.counts, scoreboard))?;
+            }
+            Action::Access(access) => access.run(&op.inst, worlds, &mut self.memory, &mut self.places)?,
+            Action::Wait(wait) => scoreboard.wait(*wait),
+            Action::Barrier => wave.status = Status::AtBarrier,
+            Action::End => wave.status = Status::Ended,
+            Action::Nothing => {}
+        }
+        Ok(())
+    }
+}

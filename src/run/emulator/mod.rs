@@ -1,0 +1,80 @@
+//! The wave emulator: runs an AMDGPU code object from its bytes, and stops at what hardware would let pass.
+//!
+//! | Part | Job |
+//! |---|---|
+//! | [`loader`], [`metadata`] | Place and relocate the sections; find the kernels. |
+//! | [`dispatch`] | Set memory and registers up as the runtime and the hardware do. |
+//! | [`group`] | Run the waves of a work-group in turn, with barriers and the checks of each step. |
+//! | [`code`] | Decode each instruction once, into what the step needs. |
+//! | [`scalar`], [`alu`], [`lanes`], [`access`] | What instructions do, from AMD's ISA guides. |
+//! | [`state`], [`memory`] | Registers, and address spaces with their bounds. |
+//! | [`worlds`], [`scoreboard`], [`history`] | Values read past an end, missing waits, and missed hazards. |
+//!
+//! Results appear at once and in program order. Timing is checked beside that, never simulated.
+
+mod access;
+mod alu;
+mod code;
+mod dispatch;
+mod group;
+mod history;
+mod lanes;
+mod loader;
+mod memory;
+mod metadata;
+mod scalar;
+mod scoreboard;
+mod state;
+mod worlds;
+
+use rustc_hash::FxHashMap;
+
+use self::code::Code;
+use self::dispatch::Dispatch;
+use self::group::Machine;
+use self::loader::Image;
+use self::metadata::Kernel;
+use super::{Argument, Error, Launch, Loaded, Shape, Signature, Summary};
+use crate::amdgpu::isa::{Subtarget, WaveSize};
+
+type Result<T = ()> = std::result::Result<T, Error>;
+
+/// What registers and memory hold before anything is written there.
+const JUNK: u8 = 0xdb;
+
+pub(super) struct Emulator {
+    image: Image,
+    signatures: Vec<Signature>,
+    kernels: Vec<Kernel>,
+    /// The same bytes decode differently for each wave size.
+    code: FxHashMap<WaveSize, Code>,
+}
+
+impl Emulator {
+    pub(super) fn load(elf: &[u8]) -> Result<Self> {
+        let image = Image::load(elf)?;
+        let (signatures, kernels) = metadata::kernels(&image)?.into_iter().unzip();
+        Ok(Self { image, signatures, kernels, code: FxHashMap::default() })
+    }
+}
+
+impl Loaded for Emulator {
+    fn kernels(&self) -> &[Signature] {
+        &self.signatures
+    }
+
+    fn run(
+        &mut self,
+        kernel: usize,
+        shape: Shape,
+        launch: Launch<'_>,
+        arguments: &mut [Argument<'_>],
+    ) -> Result<Option<Summary>> {
+        let kernel = &self.kernels[kernel];
+        let subtarget = Subtarget { chip: self.image.chip, wave: kernel.descriptor.wave_size() };
+        let code = self.code.entry(subtarget.wave).or_insert_with(|| Code::new(&self.image, subtarget));
+        let mut memory = memory::Memory::new(&mut self.image.sections);
+        let dispatch = Dispatch::new(kernel, subtarget, shape, &launch, arguments, &mut memory)?;
+        Machine::new(code, memory, &dispatch, launch).run().map(Some)
+    }
+}

@@ -1,0 +1,135 @@
+//! Which loads a wave's waits have not yet covered, and how long those waits take.
+//!
+//! A wait for "at most `n` unfinished" proves an instruction finished only if `n` later ones on that counter
+//! cannot finish before it. Anything less and its result counts as pending, however long ago it was issued.
+//!
+//! The latency model issues one instruction a cycle and runs each wave as if it were alone.
+
+use smallvec::SmallVec;
+
+use super::Result;
+use super::code::Op;
+use crate::amdgpu::isa::{Counter, Features, Format, Instruction, Operand, Reg, Subtarget, Wait};
+use crate::run::ErrorKind;
+
+/// No counter reaches this: the hardware stalls first.
+const COUNTER_LIMIT: usize = 64;
+
+/// The cycles from issue to result, as in LLVM's scheduling model for gfx11.
+const fn latency(kind: Counter) -> u64 {
+    match kind {
+        Counter::Lds | Counter::Scalar => 20,
+        Counter::Load | Counter::Sample | Counter::Store => 320,
+    }
+}
+
+/// One count that a memory instruction adds when it is issued.
+#[derive(Clone, Copy)]
+pub(super) struct Event {
+    kind: Counter,
+    /// The counter that this chip has for that kind.
+    counter: Counter,
+    finishes_in_order: bool,
+    /// Whether its result is sure to be written after those of earlier events of its kind.
+    writes_in_order: bool,
+    result: Operand,
+}
+
+impl Event {
+    pub(super) fn of(inst: &Instruction, subtarget: Subtarget) -> SmallVec<[Self; 1]> {
+        let is_flat = inst.opcode.info().format == Format::Flat;
+        let event = |&kind: &Counter| Self {
+            kind,
+            counter: kind.on(subtarget.chip.generation),
+            finishes_in_order: kind != Counter::Scalar
+                && !(is_flat && subtarget.has(Features::FLAT_IN_ANY_ORDER)),
+            writes_in_order: match kind {
+                Counter::Scalar => false,
+                Counter::Lds => !is_flat,
+                _ => !is_flat && !subtarget.has(Features::LOADS_WRITE_IN_ANY_ORDER),
+            },
+            result: inst.defs[0],
+        };
+        // One that is neither counted on nor writes anything can be forgotten.
+        inst.counted_as()
+            .iter()
+            .map(event)
+            .filter(|it| it.finishes_in_order || it.result != Operand::Off)
+            .collect()
+    }
+}
+
+pub(super) struct Scoreboard {
+    /// In order of issue, each with the cycle in which it finishes.
+    pending: Vec<(Event, u64)>,
+    /// How many of those are yet to write each register.
+    writers: [u16; Reg::COUNT],
+    clock: u64,
+    pub(super) stall_cycles: u64,
+}
+
+impl Scoreboard {
+    pub(super) fn new() -> Self {
+        Self { pending: Vec::new(), writers: [0; Reg::COUNT], clock: 0, stall_cycles: 0 }
+    }
+
+    /// Checks an instruction's registers, and records what it leaves pending.
+    #[inline]
+    pub(super) fn issue(&mut self, op: &Op) -> Result {
+        self.clock += 1;
+        if !self.pending.is_empty() {
+            let follows = op.events.first().filter(|event| event.writes_in_order).map(|event| event.kind);
+            op.reads.iter().try_for_each(|&reg| self.check(reg, "read", None))?;
+            op.writes.iter().try_for_each(|&reg| self.check(reg, "overwritten", follows))?;
+        }
+        for &event in &op.events {
+            if self.pending.len() > 2 * COUNTER_LIMIT * Counter::ALL.len() {
+                Counter::ALL.into_iter().for_each(|counter| _ = self.retire(counter, COUNTER_LIMIT));
+            }
+            event.result.regs().for_each(|reg| self.writers[usize::from(reg.number())] += 1);
+            self.pending.push((event, self.clock + latency(event.kind)));
+        }
+        Ok(())
+    }
+
+    /// Fails if a load may yet write the register, unless it is of the kind that the access `follows`.
+    #[inline]
+    pub(super) fn check(&self, reg: Reg, verb: &str, follows: Option<Counter>) -> Result {
+        if self.writers[usize::from(reg.number())] == 0 {
+            return Ok(());
+        }
+        let conflicts = |load: &Event| Some(load.kind) != follows && load.result.regs().any(|it| it == reg);
+        let Some((load, _)) = self.pending.iter().find(|(load, _)| conflicts(load)) else { return Ok(()) };
+        let source = match load.kind {
+            Counter::Scalar => "scalar",
+            Counter::Lds => "LDS",
+            _ => "vector memory",
+        };
+        Err(ErrorKind::MissingWait.because(format!("{reg} is {verb} before a wait covers its {source} load")))
+    }
+
+    pub(super) fn wait(&mut self, wait: Wait) {
+        for (counter, limit) in wait.limits() {
+            let stall = self.retire(counter, limit.into()).saturating_sub(self.clock);
+            self.clock += stall;
+            self.stall_cycles += stall;
+        }
+    }
+
+    /// Drops what must have finished once at most `limit` are unfinished, and returns when that is.
+    fn retire(&mut self, counter: Counter, limit: usize) -> u64 {
+        let is_in_line = |event: &Event| event.counter == counter && event.finishes_in_order;
+        let mut later = self.pending.iter().filter(|(event, _)| is_in_line(event)).count();
+        let mut finished_at = 0;
+        self.pending.retain(|(event, finishes_at)| {
+            later -= usize::from(is_in_line(event));
+            let is_finished = event.counter == counter && (limit == 0 || is_in_line(event) && later >= limit);
+            if is_finished {
+                event.result.regs().for_each(|reg| self.writers[usize::from(reg.number())] -= 1);
+                finished_at = finished_at.max(*finishes_at);
+            }
+            !is_finished
+        });
+        finished_at
+    }
+}

@@ -1,0 +1,106 @@
+//! Runs compiled kernels without a GPU.
+//!
+//! A [`Program`] is a compiled module loaded on a [`Device`]. Each [`Launch`] runs one of its kernels
+//! over a grid, and updates the buffers among its [`Argument`]s in place.
+//!
+//! ```no_run
+//! use lanec::run::{Argument, Device, Launch, Program};
+//!
+//! let mut program = Program::load(Device::Emulator, &std::fs::read("fill.hsaco")?)?;
+//! let mut out = [0; 4 * 64];
+//! let arguments = &mut [Argument::Buffer(&mut out), Argument::Value(&7u32.to_le_bytes())];
+//! program.run(Launch::new("fill", &[64]).group(&[32]), arguments)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod emulator;
+mod error;
+mod launch;
+mod opencl;
+mod signature;
+
+use std::fmt;
+
+pub use error::{Error, ErrorKind};
+use launch::Shape;
+pub use launch::{Argument, Launch, Step, Summary};
+pub use signature::{Parameter, ParameterKind, Signature};
+
+/// What runs the kernels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Device {
+    /// The wave emulator. It takes AMDGPU code objects, relocatable or linked, and is stricter than hardware.
+    Emulator,
+    /// The first installed OpenCL device that takes SPIR-V. The driver is loaded on first use.
+    OpenCl,
+}
+
+/// A module as one kind of device holds it.
+trait Loaded {
+    fn kernels(&self) -> &[Signature];
+
+    /// `kernel` indexes [`Self::kernels`], and the shape and the arguments fit that signature.
+    fn run(
+        &mut self,
+        kernel: usize,
+        shape: Shape,
+        launch: Launch<'_>,
+        arguments: &mut [Argument<'_>],
+    ) -> Result<Option<Summary>, Error>;
+}
+
+/// A compiled module on a device. Its global variables keep their values between launches.
+pub struct Program(Box<dyn Loaded>);
+
+impl Program {
+    /// Loads the compiler's binary output.
+    pub fn load(device: Device, binary: &[u8]) -> Result<Self, Error> {
+        Self::load_with_options(device, binary, "")
+    }
+
+    /// As [`Self::load`], with build options for an OpenCL driver, such as `-cl-denorms-are-zero`.
+    pub fn load_with_options(device: Device, binary: &[u8], options: &str) -> Result<Self, Error> {
+        Ok(Self(match device {
+            Device::OpenCl => Box::new(opencl::OpenCl::load(binary, options)?),
+            Device::Emulator => Box::new(emulator::Emulator::load(binary)?),
+        }))
+    }
+
+    /// The module's kernels.
+    pub fn kernels(&self) -> &[Signature] {
+        self.0.kernels()
+    }
+
+    /// The kernel with this name, or an error that lists the others.
+    pub fn kernel(&self, name: &str) -> Result<&Signature, Error> {
+        Ok(&self.kernels()[self.position(name)?])
+    }
+
+    /// Runs a kernel to its end. The result is `None` on a device that does not count instructions.
+    pub fn run(
+        &mut self,
+        launch: Launch<'_>,
+        arguments: &mut [Argument<'_>],
+    ) -> Result<Option<Summary>, Error> {
+        let kernel = self.position(launch.kernel)?;
+        let signature = &self.kernels()[kernel];
+        signature.check(arguments)?;
+        let shape = launch.shape(signature)?;
+        self.0.run(kernel, shape, launch, arguments)
+    }
+
+    fn position(&self, name: &str) -> Result<usize, Error> {
+        self.kernels().iter().position(|kernel| kernel.name() == name).ok_or_else(|| {
+            let known: String = self.kernels().iter().map(|kernel| format!("\n  {kernel}")).collect();
+            let known = if known.is_empty() { " none" } else { &known };
+            ErrorKind::Launch.because(format!("there is no kernel `{name}`; the module has{known}"))
+        })
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Program").field(&self.kernels()).finish()
+    }
+}
