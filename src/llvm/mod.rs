@@ -5,8 +5,11 @@
 //! which globals are read is up to [`link`].
 
 mod link;
+mod print;
 mod text;
 mod translate;
+
+pub(crate) use print::print;
 
 use crate::mir::{DataLayout, Fault, Loc, Module};
 

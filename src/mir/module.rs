@@ -4,16 +4,22 @@ use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
 use super::{
-    AddrSpace, Aggregate, Align, DataLayout, FnAttrs, Function, Loc, Signature, SignatureId, Symbol, Type,
-    Types,
+    AddrSpace, Aggregate, Align, DataLayout, FnAttrs, Function, Generic, InstSet, Loc, Signature,
+    SignatureId, Symbol, Type, Types,
 };
 
 /// The bodies stand apart from the context, so that passes edit them in parallel while reading it.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Module {
+#[derive(Clone, Debug)]
+pub(crate) struct Module<I: InstSet = Generic> {
     pub(crate) context: Context,
     /// The defined functions, in the order of the input.
-    pub(crate) functions: Vec<Function>,
+    pub(crate) functions: Vec<Function<I>>,
+}
+
+impl Default for Module {
+    fn default() -> Self {
+        Self { context: Context::default(), functions: Vec::new() }
+    }
 }
 
 /// Everything in a module but its function bodies.

@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 
 use self::body::Locals;
 use self::lexer::Name;
+pub(super) use self::lexer::is_name_byte;
 use self::outline::{GlobalKind, Outline};
 use self::tokens::Tokens;
 use super::link::{Header, Linker, Unit};

@@ -1,0 +1,89 @@
+//! The library's public face: from bytes to bytes.
+
+mod error;
+mod options;
+mod output;
+mod source;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+pub use error::{Error, ErrorKind, Position};
+pub(crate) use options::{Boundary, Trace};
+pub use options::{FileType, OptLevel, Options};
+pub(crate) use output::PassTime;
+pub use output::{KernelStats, Output};
+pub use source::Source;
+
+use self::source::Sources;
+use crate::llvm;
+use crate::mir::Module;
+use crate::pipeline::target::{self, Architecture};
+use crate::pipeline::{self, Halt, Runner};
+
+/// Compiles a module.
+///
+/// Functions are compiled in parallel on the current [rayon](https://docs.rs/rayon) pool. The
+/// output does not depend on the number of threads.
+///
+/// # Errors
+///
+/// If the module is not legal IR, or holds something that lanec cannot compile for the target.
+pub fn compile(source: &Source, options: &Options) -> Result<Output, Error> {
+    drive(source, options, |run, sources| {
+        let module = read(run, sources, |triple| Architecture::of(triple).map(Some))?;
+        let architecture = Architecture::of(module.context.triple.as_deref())?;
+        pipeline::compile(run, module, architecture)
+    })
+}
+
+/// Runs the named passes on a module, and gives LLVM IR text. The module need not be for a GPU.
+pub(crate) fn run_passes(source: &Source, options: &Options, passes: &[String]) -> Result<Output, Error> {
+    drive(source, options, |run, sources| {
+        let mut module = read(run, sources, |triple| Ok(Architecture::of(triple).ok()))?;
+        passes.iter().try_for_each(|name| pipeline::run_named(run, &mut module, name))?;
+        run.finish("print", &module, |module| Ok(Output::new(llvm::print(module), "ll")))
+    })
+}
+
+/// Does `work`, and turns every way in which it can end into a result.
+fn drive<'a>(
+    source: &'a Source,
+    options: &'a Options,
+    work: impl FnOnce(&mut Runner<'a>, &Sources<'a>) -> Result<Output, Halt>,
+) -> Result<Output, Error> {
+    let (sources, mut run) = (Sources::new(source, &options.libraries)?, Runner::new(options));
+    let output = match catch_unwind(AssertUnwindSafe(|| work(&mut run, &sources))) {
+        Ok(Ok(output)) => output,
+        Ok(Err(Halt::Stop(text))) => Output::new(text, "mir"),
+        Ok(Err(Halt::Fault(fault))) => return Err(sources.locate(&fault)),
+        Ok(Err(Halt::Usage(message))) => return Err(Error::new(ErrorKind::Usage, message).in_file(source)),
+        Err(panic) => {
+            let message =
+                panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+            let message = format_args!("internal error: {}", message.unwrap_or("a panic"));
+            return Err(Error::new(ErrorKind::Internal, message).in_file(source));
+        }
+    };
+    Ok(Output { times: run.times, ..output })
+}
+
+/// Reads the input, with the data layout of the architecture that `choose` finds for its triple.
+fn read<'a>(
+    run: &mut Runner<'a>,
+    sources: &Sources<'a>,
+    choose: impl FnOnce(Option<&str>) -> Result<Option<Architecture>, Halt>,
+) -> Result<Module, Halt> {
+    let options = run.options;
+    if let Some(text) = sources.main().as_mir() {
+        let mut module = run.load_mir(text)?;
+        module.context.triple = target::triple(options, module.context.triple.as_deref()).map(str::to_owned);
+        return Ok(module);
+    }
+    run.timed("read", || {
+        let (input, libraries) = sources.open()?;
+        let triple = target::triple(options, input.triple()).map(str::to_owned);
+        let mut module = input.read(choose(triple.as_deref())?.map(Architecture::data_layout), libraries)?;
+        module.context.triple = triple;
+        Ok(module)
+    })
+}

@@ -1,0 +1,27 @@
+//! The command line: a thin shell over the library. Not part of the library's interface.
+
+mod args;
+mod compile;
+mod files;
+mod report;
+
+use std::process::ExitCode;
+
+use self::args::{Cli, Command};
+use self::report::Failure;
+
+/// Runs the command with the arguments of this process.
+pub fn main() -> ExitCode {
+    let cli = match Cli::from_llc_spelling(std::env::args_os()) {
+        Ok(cli) => cli,
+        Err(error) => {
+            _ = error.print();
+            return ExitCode::from(u8::from(error.use_stderr()));
+        }
+    };
+    let result = match cli.command {
+        None => compile::compile(&cli.compile),
+        Some(Command::Opt(args)) => compile::optimise(&args),
+    };
+    result.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}

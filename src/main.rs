@@ -1,0 +1,5 @@
+//! The `lanec` command.
+
+fn main() -> std::process::ExitCode {
+    lanec::cli::main()
+}

@@ -1,0 +1,63 @@
+//! Each target's passes, in order.
+
+mod runner;
+pub(crate) mod target;
+
+pub(crate) use runner::{Halt, Runner};
+
+use self::target::Architecture;
+use crate::api::{OptLevel, Output};
+use crate::lower::{structurize, switch};
+use crate::mir::{Fault, Loc, Module};
+use crate::opt::{self, Goal, Inline};
+
+pub(crate) fn compile(run: &mut Runner, module: Module, architecture: Architecture) -> Result<Output, Halt> {
+    match architecture {
+        Architecture::Spirv32 | Architecture::Spirv64 => spirv(run, module),
+        Architecture::Amdgcn => amdgpu(run, module),
+    }
+}
+
+fn spirv(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
+    let goal = Goal { optimise: run.options.level > OptLevel::O0, inline: Inline::Selected };
+
+    run.module("optimise", &mut m, |m| opt::optimise(m, goal))?;
+    run.each("lower-switch", &mut m, |_, f| switch::to_marked_chains(f))?;
+    run.finish("emit", &m, |_| Err(Fault::unsupported("writing SPIR-V", Loc::default())))
+}
+
+fn amdgpu(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
+    let _subtarget = target::subtarget(run.options, &m.context)?;
+    let goal = Goal { optimise: run.options.level > OptLevel::O0, inline: Inline::Everything };
+
+    run.module("optimise", &mut m, |m| opt::optimise(m, goal))?;
+    run.each("lower-switch", &mut m, |_, f| switch::to_trees(f))?;
+    run.each("clean-up", &mut m, opt::clean_up)?;
+    run.each("structurizecfg", &mut m, structurize::run)?;
+    run.finish("emit", &m, |_| Err(Fault::unsupported("selecting AMDGPU instructions", Loc::default())))
+}
+
+/// What `lanec opt` runs for one name in `-passes`.
+pub(crate) fn run_named<'a>(run: &mut Runner<'a>, m: &mut Module, name: &'a str) -> Result<(), Halt> {
+    let is_amdgpu = matches!(Architecture::of(m.context.triple.as_deref()), Ok(Architecture::Amdgcn));
+    let inline = if is_amdgpu { Inline::Everything } else { Inline::Selected };
+    match name {
+        "default<O0>" => run.module(name, m, |m| opt::optimise(m, Goal { optimise: false, inline })),
+        "default<O1>" | "default<O2>" | "default<O3>" => {
+            run.module(name, m, |m| opt::optimise(m, Goal { optimise: true, inline }))
+        }
+        "lower-switch" => run.each(name, m, |_, f| switch::to_trees(f)),
+        "structurizecfg" => run.each(name, m, |cx, f| {
+            switch::to_trees(f);
+            structurize::run(cx, f)
+        }),
+        _ if let Some(pass) = opt::PASSES.iter().find(|pass| pass.name == name) => {
+            run.module(name, m, |m| pass.run(m))
+        }
+        _ => {
+            let others = ["lower-switch", "structurizecfg", "default<O0>", "default<O2>"];
+            let known = opt::PASSES.iter().map(|pass| pass.name).chain(others).collect::<Vec<_>>().join(", ");
+            Err(Halt::Usage(format!("there is no pass `{name}`; the passes are {known}")))
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! Runs passes, and does between them what the debugging options ask for.
+//!
+//! A pipeline is a plain function that calls the [`Runner`] once for each pass. Each pass goes over
+//! all functions in parallel, and the first function's fault wins, so threads change no result.
+
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use crate::api::{Boundary, Options, PassTime};
+use crate::mir::text::{self, Syntax};
+use crate::mir::{self, Context, Fault, Function, Generic, Loc, Module};
+
+/// An instruction set that passes work on.
+pub(crate) trait Phase: Syntax<Op: Send + Sync, Type: Send + Sync, Info: Send + Sync> {
+    /// What `-verify-machineinstrs` checks after each pass, and what MIR text must pass to be run.
+    fn verify(_cx: &Context, f: &Function<Self>) -> Result<(), Fault> {
+        mir::verify(f)
+    }
+}
+
+impl Phase for Generic {
+    fn verify(cx: &Context, f: &Function) -> Result<(), Fault> {
+        mir::verify_generic(cx, f)
+    }
+}
+
+/// Why a pipeline ends before its last pass.
+pub(crate) enum Halt {
+    Fault(Fault),
+    /// The options ask for something that cannot be done.
+    Usage(String),
+    /// The options ask to stop here. This is the module's MIR text.
+    Stop(String),
+}
+
+impl From<Fault> for Halt {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+/// What a pass may return.
+pub(crate) trait Outcome: Send {
+    fn into_result(self) -> Result<(), Fault>;
+}
+
+impl Outcome for () {
+    fn into_result(self) -> Result<(), Fault> {
+        Ok(())
+    }
+}
+
+impl Outcome for Result<(), Fault> {
+    fn into_result(self) -> Self {
+        self
+    }
+}
+
+pub(crate) struct Runner<'a> {
+    pub(crate) options: &'a Options,
+    /// Input in a target's instruction set. The pipeline runs on an empty module until it gets there.
+    waiting: Option<&'a str>,
+    has_started: bool,
+    /// The names of the passes so far, whether they ran or not.
+    passed: Vec<&'a str>,
+    pub(crate) times: Vec<PassTime>,
+}
+
+impl<'a> Runner<'a> {
+    pub(crate) fn new(options: &'a Options) -> Self {
+        Self {
+            options,
+            waiting: None,
+            has_started: options.start.is_none(),
+            passed: Vec::new(),
+            times: Vec::new(),
+        }
+    }
+
+    /// Takes MIR text as the input, and returns the module that the pipeline starts with.
+    pub(crate) fn load_mir(&mut self, source: &'a str) -> Result<Module, Fault> {
+        self.waiting = Some(source);
+        self.take_waiting().unwrap_or_else(|| Ok(Module::default()))
+    }
+
+    fn take_waiting<I: Phase>(&mut self) -> Option<Result<Module<I>, Fault>> {
+        let source = self.waiting.take_if(|source| text::instruction_set(source) == Some(I::NAME))?;
+        Some(text::parse(source).and_then(|(context, functions)| {
+            functions.iter().try_for_each(|f| I::verify(&context, f))?;
+            Ok(Module { context, functions })
+        }))
+    }
+
+    /// Runs a pass on the whole module.
+    pub(crate) fn module<I: Phase, R: Outcome>(
+        &mut self,
+        name: &'a str,
+        module: &mut Module<I>,
+        pass: impl FnOnce(&mut Module<I>) -> R,
+    ) -> Result<(), Halt> {
+        let runs = self.before(name, module)?;
+        if runs {
+            self.timed(name, || pass(module)).into_result()?;
+        }
+        self.after(name, runs, module)
+    }
+
+    /// Runs a pass on each function.
+    pub(crate) fn each<I: Phase, R: Outcome>(
+        &mut self,
+        name: &'a str,
+        module: &mut Module<I>,
+        pass: impl Fn(&Context, &mut Function<I>) -> R + Sync,
+    ) -> Result<(), Halt> {
+        self.module(name, module, |Module { context, functions }| {
+            let run = |f: &mut Function<I>| {
+                pass(context, f).into_result().map_err(|fault| place(fault, context, f))
+            };
+            in_order(functions.par_iter_mut().map(run)).map(drop)
+        })
+    }
+
+    /// Runs a pass that turns each function into one of another instruction set.
+    pub(crate) fn convert<I: Phase, J: Phase>(
+        &mut self,
+        name: &'a str,
+        module: Module<I>,
+        pass: impl Fn(&Context, &Function<I>) -> Result<Function<J>, Fault> + Sync,
+    ) -> Result<Module<J>, Halt> {
+        let runs = self.before(name, &module)?;
+        let Module { context, functions } = module;
+        let converted = if runs {
+            let run = |f: Function<I>| pass(&context, &f).map_err(|fault| place(fault, &context, &f));
+            Module { functions: self.timed(name, || in_order(functions.into_par_iter().map(run)))?, context }
+        } else if functions.is_empty() {
+            self.take_waiting().unwrap_or(Ok(Module { context, functions: Vec::new() }))?
+        } else {
+            self.waiting = Some("");
+            Module { context, functions: Vec::new() }
+        };
+        self.after(name, runs, &converted)?;
+        Ok(converted)
+    }
+
+    /// Ends the passes on MIR, and runs `emit` on their result.
+    pub(crate) fn finish<I: Phase, T>(
+        &mut self,
+        name: &'a str,
+        module: &Module<I>,
+        emit: impl FnOnce(&Module<I>) -> Result<T, Fault>,
+    ) -> Result<T, Halt> {
+        self.before(name, module)?;
+        let options = self.options;
+        let mut named =
+            options.start.iter().chain(&options.stop).map(Boundary::pass).chain(options.only_passes());
+        if let Some(unknown) = named.find(|&wanted| wanted == name || !self.passed.contains(&wanted)) {
+            let known = self.passed[..self.passed.len() - 1].join(", ");
+            return Err(Halt::Usage(format!("this target has no pass `{unknown}`; its passes are {known}")));
+        }
+        self.check_input(name)?;
+        Ok(self.timed(name, || emit(module))?)
+    }
+
+    pub(crate) fn timed<T>(&mut self, name: &str, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = work();
+        self.times.push(PassTime::new(name, start.elapsed()));
+        result
+    }
+
+    fn check_input(&self, pass: &str) -> Result<(), Halt> {
+        match self.waiting {
+            Some(_) => {
+                Err(Halt::Usage(format!("the input is not in the instruction set that `{pass}` works on")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn stop<I: Phase>(&self, pass: &str, module: &Module<I>) -> Result<(), Halt> {
+        self.check_input(pass)?;
+        Err(Halt::Stop(text::print(&module.context, &module.functions)))
+    }
+
+    /// Returns whether the pass is to run.
+    fn before<I: Phase>(&mut self, name: &'a str, module: &Module<I>) -> Result<bool, Halt> {
+        let is_here =
+            |boundary: &Option<Boundary>| matches!(boundary, Some(Boundary::Before(pass)) if pass == name);
+        self.passed.push(name);
+        self.has_started |= is_here(&self.options.start);
+        if is_here(&self.options.stop) {
+            self.stop(name, module)?;
+        }
+        let is_chosen = self.options.only_passes().any(|pass| pass == name);
+        if is_chosen {
+            self.check_input(name)?;
+        }
+        Ok(is_chosen || self.has_started && self.waiting.is_none() && self.options.only.is_empty())
+    }
+
+    fn after<I: Phase>(&mut self, name: &str, has_run: bool, module: &Module<I>) -> Result<(), Halt> {
+        let Module { context, functions } = module;
+        if let Some(trace) = self.options.trace.as_ref().filter(|_| has_run) {
+            functions.iter().for_each(|f| (trace.0)(name, &text::print_function(context, f)));
+        }
+        if has_run && self.options.verify {
+            let blame = |fault: Fault| Fault::internal(format_args!("after `{name}`: {fault}"), fault.loc());
+            let check = |f| I::verify(context, f).map_err(|fault| place(blame(fault), context, f));
+            self.timed("verify", || in_order(functions.par_iter().map(check)))?;
+        }
+        let is_here =
+            |boundary: &Option<Boundary>| matches!(boundary, Some(Boundary::After(pass)) if pass == name);
+        self.has_started |= is_here(&self.options.start);
+        let was_last = !self.options.only.is_empty()
+            && self.options.only_passes().all(|pass| self.passed.contains(&pass));
+        if was_last || is_here(&self.options.stop) { self.stop(name, module) } else { Ok(()) }
+    }
+}
+
+/// All results, or the first fault.
+pub(crate) fn in_order<T: Send>(
+    results: impl ParallelIterator<Item = Result<T, Fault>>,
+) -> Result<Vec<T>, Fault> {
+    results.collect::<Vec<_>>().into_iter().collect()
+}
+
+/// Gives a fault without a location that of the function.
+fn place<I: Phase>(mut fault: Fault, cx: &Context, f: &Function<I>) -> Fault {
+    let (Fault::Invalid { loc, .. }
+    | Fault::Unsupported { loc, .. }
+    | Fault::Limit { loc, .. }
+    | Fault::Internal { loc, .. }) = &mut fault;
+    if *loc == Loc::default() {
+        *loc = cx.symbols[f.symbol].loc;
+    }
+    fault
+}
