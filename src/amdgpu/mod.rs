@@ -1,9 +1,19 @@
 //! The AMDGPU back end.
 
+pub(crate) mod branches;
+pub(crate) mod control_flow;
 mod dataflow;
+pub(crate) mod dce;
+mod emit;
 pub(crate) mod expand;
+mod frame;
 pub(crate) mod hazards;
 pub(crate) mod isa;
+mod kernel;
 pub(crate) mod legality;
+pub(crate) mod machine;
 pub(crate) mod object;
+pub(crate) mod program;
+pub(crate) mod regalloc;
+pub(crate) mod select;
 pub(crate) mod waits;

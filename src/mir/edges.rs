@@ -41,6 +41,28 @@ impl<I: InstSet> Function<I> {
         live
     }
 
+    /// Finds out anew where `regs` are live, and leaves the other live-ins alone.
+    pub(crate) fn update_live_ins(&mut self, regs: RegSet) {
+        let blocks: Vec<Block> = self.blocks().rev().collect();
+        // What each block reads, and what it passes on from its end to its start.
+        let mut effects = Vec::with_capacity(blocks.len());
+        for &block in &blocks {
+            let mut sets = [RegSet::default(), regs];
+            self.insts(block)
+                .rev()
+                .for_each(|inst| sets.iter_mut().for_each(|set| I::step_back(self, inst, set)));
+            self.live_ins[block] = self.live_ins[block].difference(regs).union(sets[0].intersection(regs));
+            effects.push(sets[1].intersection(regs));
+        }
+        let mut has_grown = true;
+        while std::mem::take(&mut has_grown) {
+            for (&block, &passed) in blocks.iter().zip(&effects) {
+                let live = self.live_ins[block].union(self.live_outs(block).intersection(passed));
+                has_grown |= std::mem::replace(&mut self.live_ins[block], live) != live;
+            }
+        }
+    }
+
     /// Makes the branches of `block` that name `old` name `new`. Phis are left alone.
     pub(crate) fn retarget(&mut self, block: Block, old: Block, new: Block) {
         for inst in self.terminators(block).collect::<SmallVec<[Inst; 4]>>() {

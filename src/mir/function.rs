@@ -347,6 +347,12 @@ impl<I: InstSet> Function<I> {
         &data.values.as_slice(&self.value_pool)[..data.def_count.into()]
     }
 
+    /// For replacing results with physical registers.
+    pub(crate) fn defs_mut(&mut self, inst: Inst) -> &mut [Value] {
+        let data = &mut self.insts[inst];
+        &mut data.values.as_mut_slice(&mut self.value_pool)[..data.def_count.into()]
+    }
+
     /// The first result of an instruction that has one.
     pub(crate) fn result(&self, inst: Inst) -> Value {
         self.defs(inst)[0]

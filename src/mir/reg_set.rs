@@ -10,6 +10,7 @@ pub(crate) struct RegSet([u64; 4]);
 
 impl RegSet {
     pub(crate) const CAPACITY: u16 = 256;
+    pub(crate) const ALL: Self = Self([u64::MAX; 4]);
 
     pub(crate) fn contains(&self, reg: Reg) -> bool {
         self.0.get(usize::from(reg.0 / 64)).is_some_and(|word| word >> (reg.0 % 64) & 1 == 1)
@@ -29,6 +30,14 @@ impl RegSet {
 
     pub(crate) fn union(self, other: Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+
+    pub(crate) fn intersection(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
+    }
+
+    pub(crate) fn difference(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & !other.0[word]))
     }
 
     pub(crate) fn iter(self) -> impl Iterator<Item = Reg> {

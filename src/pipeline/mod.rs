@@ -6,6 +6,7 @@ pub(crate) mod target;
 pub(crate) use runner::{Halt, Runner};
 
 use self::target::Architecture;
+use crate::amdgpu::{branches, control_flow, dce, expand, program, regalloc, select};
 use crate::api::{OptLevel, Output};
 use crate::lower::{structurize, switch};
 use crate::mir::{Fault, Loc, Module};
@@ -27,14 +28,24 @@ fn spirv(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
 }
 
 fn amdgpu(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
-    let _subtarget = target::subtarget(run.options, &m.context)?;
-    let goal = Goal { optimise: run.options.level > OptLevel::O0, inline: Inline::Everything };
+    let (subtarget, options) = (target::subtarget(run.options, &m.context)?, run.options);
+    let goal = Goal { optimise: options.level > OptLevel::O0, inline: Inline::Everything };
 
     run.module("optimise", &mut m, |m| opt::optimise(m, goal))?;
     run.each("lower-switch", &mut m, |_, f| switch::to_trees(f))?;
+    run.module("legalize", &mut m, |m| {
+        let intrinsics = expand::Intrinsics::declare(&mut m.context);
+        runner::each_function(m, |cx, f| expand::run(cx, f, &intrinsics))
+    })?;
     run.each("clean-up", &mut m, opt::clean_up)?;
     run.each("structurizecfg", &mut m, structurize::run)?;
-    run.finish("emit", &m, |_| Err(Fault::unsupported("selecting AMDGPU instructions", Loc::default())))
+
+    let mut m = run.convert("select", m, |cx, f| select::run(cx, f, subtarget))?;
+    run.each("machine-dce", &mut m, |_, f| dce::run(f))?;
+    run.each("regalloc", &mut m, |cx, f| regalloc::run(cx, f, subtarget, options.verify))?;
+    run.each("si-lower-control-flow", &mut m, |_, f| control_flow::run(f, options.verify))?;
+    run.each("simplify-branches", &mut m, |_, f| branches::run(f))?;
+    run.finish("emit", &m, |m| program::write(&program::assemble(m, subtarget)?, options.file_type))
 }
 
 /// What `lanec opt` runs for one name in `-passes`.

@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
+use crate::amdgpu::machine::{self, Machine};
 use crate::api::{Boundary, Options, PassTime};
 use crate::mir::text::{self, Syntax};
 use crate::mir::{self, Context, Fault, Function, Generic, Loc, Module};
@@ -22,6 +23,12 @@ pub(crate) trait Phase: Syntax<Op: Send + Sync, Type: Send + Sync, Info: Send + 
 impl Phase for Generic {
     fn verify(cx: &Context, f: &Function) -> Result<(), Fault> {
         mir::verify_generic(cx, f)
+    }
+}
+
+impl Phase for Machine {
+    fn verify(_cx: &Context, f: &Function<Self>) -> Result<(), Fault> {
+        machine::verify(f)
     }
 }
 
@@ -113,12 +120,7 @@ impl<'a> Runner<'a> {
         module: &mut Module<I>,
         pass: impl Fn(&Context, &mut Function<I>) -> R + Sync,
     ) -> Result<(), Halt> {
-        self.module(name, module, |Module { context, functions }| {
-            let run = |f: &mut Function<I>| {
-                pass(context, f).into_result().map_err(|fault| place(fault, context, f))
-            };
-            in_order(functions.par_iter_mut().map(run)).map(drop)
-        })
+        self.module(name, module, |module| each_function(module, pass))
     }
 
     /// Runs a pass that turns each function into one of another instruction set.
@@ -216,6 +218,14 @@ impl<'a> Runner<'a> {
             && self.options.only_passes().all(|pass| self.passed.contains(&pass));
         if was_last || is_here(&self.options.stop) { self.stop(name, module) } else { Ok(()) }
     }
+}
+
+pub(super) fn each_function<I: Phase, R: Outcome>(
+    Module { context, functions }: &mut Module<I>,
+    pass: impl Fn(&Context, &mut Function<I>) -> R + Sync,
+) -> Result<(), Fault> {
+    let run = |f: &mut Function<I>| pass(context, f).into_result().map_err(|fault| place(fault, context, f));
+    in_order(functions.par_iter_mut().map(run)).map(drop)
 }
 
 /// All results, or the first fault.

@@ -198,6 +198,16 @@ impl Opcode {
         SWAPPED[self as usize]
     }
 
+    /// The conditional branch that is taken exactly when this one is not.
+    pub(crate) fn opposite_branch(self) -> Option<Self> {
+        let pairs = [
+            (Self::S_CBRANCH_SCC0, Self::S_CBRANCH_SCC1),
+            (Self::S_CBRANCH_VCCZ, Self::S_CBRANCH_VCCNZ),
+            (Self::S_CBRANCH_EXECZ, Self::S_CBRANCH_EXECNZ),
+        ];
+        pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).find(|pair| pair.0 == self).map(|pair| pair.1)
+    }
+
     fn find_swapped(self) -> Option<Self> {
         let info = self.info();
         let mut words = MIRRORED.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);

@@ -43,6 +43,11 @@ impl Inputs {
         }
     }
 
+    /// How many SGPRs the hardware writes.
+    pub(crate) fn sgpr_count(self, subtarget: Subtarget) -> u16 {
+        self.user_sgprs(subtarget) + self.count(Self::SYSTEM)
+    }
+
     pub(super) fn user_sgprs(self, subtarget: Subtarget) -> u16 {
         let needed = 2 * self.count(Self::USER);
         if subtarget.has(Features::USER_SGPR_INIT16_BUG) && subtarget.wave == WaveSize::Wave32 {

@@ -201,14 +201,7 @@ impl Writer {
 
     fn jump(&mut self, opcode: Opcode, label: Label, labels: &Labels, pair: Reg) -> Result<(), ObjectError> {
         use Opcode::*;
-        let opposites = [
-            (S_CBRANCH_SCC0, S_CBRANCH_SCC1),
-            (S_CBRANCH_VCCZ, S_CBRANCH_VCCNZ),
-            (S_CBRANCH_EXECZ, S_CBRANCH_EXECNZ),
-        ];
-        if let Some((_, opposite)) =
-            opposites.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).find(|it| it.0 == opcode)
-        {
+        if let Some(opposite) = opcode.opposite_branch() {
             self.emit(opposite, &[], &[Operand::Imm(JUMP_SIZE as u64 / 4)])?;
         }
         self.code.jump_pair = Some(pair);

@@ -1,0 +1,236 @@
+//! Builds legal instructions from sources of any kind, copying those that the hardware cannot read.
+
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::operands::{Route, routes};
+use super::{Bank, Builder, Function, Native, Op, Widths};
+use crate::amdgpu::isa::{Modifiers, Opcode, Subtarget};
+use crate::mir::{Flags, Inst, Loc, Position, Value};
+
+/// One dword of data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Word {
+    Value(Value),
+    Const(u32),
+    Undef,
+}
+
+/// Data of any size, least significant dword first.
+pub(crate) type Words = SmallVec<[Word; 4]>;
+
+impl Word {
+    pub(crate) const ZERO: Self = Self::Const(0);
+    pub(crate) const ONES: Self = Self::Const(u32::MAX);
+
+    pub(crate) fn of(f: &Function, value: Value) -> Self {
+        match f.as_bits(value) {
+            Some(bits) => Self::Const(bits as u32),
+            None if f.is_undef(value) => Self::Undef,
+            None => Self::Value(value),
+        }
+    }
+
+    /// The bank of a word that is in a register.
+    pub(crate) fn bank(self, f: &Function) -> Option<Bank> {
+        if let Self::Value(value) = self { Some(f.ty(value)) } else { None }
+    }
+
+    /// An undefined word counts as zero.
+    pub(crate) fn constant(self) -> Option<u32> {
+        match self {
+            Self::Value(_) => None,
+            Self::Const(bits) => Some(bits),
+            Self::Undef => Some(0),
+        }
+    }
+}
+
+impl From<u32> for Word {
+    fn from(bits: u32) -> Self {
+        Self::Const(bits)
+    }
+}
+
+/// A source operand. One without words is left out.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Src {
+    pub(crate) words: Words,
+    pub(crate) neg: bool,
+    pub(crate) abs: bool,
+}
+
+impl Src {
+    pub(crate) fn negated(self) -> Self {
+        Self { neg: !self.neg, ..self }
+    }
+
+    /// The bits of a constant of one or two dwords.
+    pub(crate) fn constant(&self) -> Option<u64> {
+        match *self.words {
+            [word] => word.constant().map(u64::from),
+            [low, high] => Some(u64::from(low.constant()?) | u64::from(high.constant()?) << 32),
+            _ => None,
+        }
+    }
+}
+
+impl From<Words> for Src {
+    fn from(words: Words) -> Self {
+        Self { words, neg: false, abs: false }
+    }
+}
+
+impl From<&[Word]> for Src {
+    fn from(words: &[Word]) -> Self {
+        Words::from_slice(words).into()
+    }
+}
+
+impl From<&Words> for Src {
+    fn from(words: &Words) -> Self {
+        words[..].into()
+    }
+}
+
+impl From<[Word; 2]> for Src {
+    fn from(pair: [Word; 2]) -> Self {
+        pair[..].into()
+    }
+}
+
+impl From<Word> for Src {
+    fn from(word: Word) -> Self {
+        Self::from(smallvec![word] as Words)
+    }
+}
+
+impl From<u32> for Src {
+    fn from(bits: u32) -> Self {
+        Word::Const(bits).into()
+    }
+}
+
+/// Appends instructions at a position.
+pub(crate) struct Emitter {
+    pub(crate) f: Function,
+    pub(crate) subtarget: Subtarget,
+    pub(crate) loc: Loc,
+    position: Position,
+    /// The copies made since the position was set.
+    copies: FxHashMap<(Word, Bank), Value>,
+}
+
+impl Emitter {
+    pub(crate) fn new(f: Function, subtarget: Subtarget) -> Self {
+        let position = Position::End(f.entry());
+        Self { f, subtarget, loc: Loc::default(), position, copies: FxHashMap::default() }
+    }
+
+    pub(crate) fn position(&self) -> Position {
+        self.position
+    }
+
+    pub(crate) fn move_to(&mut self, position: Position) {
+        self.position = position;
+        if !self.copies.is_empty() {
+            self.copies = FxHashMap::default();
+        }
+    }
+
+    pub(crate) fn builder(&mut self) -> Builder<'_> {
+        Builder::new(&mut self.f, self.position, self.loc)
+    }
+
+    /// Whether every lane sees the same `words` without a VGPR.
+    pub(crate) fn are_scalar(&self, words: &[Word]) -> bool {
+        words.iter().all(|word| word.bank(&self.f) != Some(Bank::Vector))
+    }
+
+    /// A register of `bank` that holds `word`. A vector word goes to the scalar bank only if it is uniform.
+    pub(crate) fn in_bank(&mut self, word: Word, bank: Bank) -> Value {
+        let (opcode, source) = match word {
+            Word::Value(value) if self.f.ty(value) == bank => return value,
+            _ if let Some(&copy) = self.copies.get(&(word, bank)) => return copy,
+            Word::Value(value) if bank == Bank::Scalar => (Opcode::V_READFIRSTLANE_B32, value),
+            Word::Value(value) => (Opcode::V_MOV_B32, value),
+            Word::Const(bits) => (bank.move_opcode(), self.f.immediate(bits)),
+            Word::Undef => (bank.move_opcode(), self.f.immediate(0)),
+        };
+        let copy = self.builder().value(Op::Native(Native::new(opcode, &[1], &[1])), bank, &[source]);
+        self.copies.insert((word, bank), copy);
+        copy
+    }
+
+    /// `word`, or if that is a hardware register such as exec, a copy of what it holds now.
+    pub(crate) fn detached(&mut self, word: Word) -> Word {
+        let is_register = matches!(word, Word::Value(value) if self.f.as_reg(value).is_some());
+        if is_register { self.word(Opcode::S_MOV_B32, &[word.into()]) } else { word }
+    }
+
+    /// Emits an instruction whose results have the widths that the table gives, and returns them all.
+    pub(crate) fn op(&mut self, opcode: Opcode, srcs: &[Src]) -> Words {
+        self.op_with(opcode, Modifiers::default(), srcs)
+    }
+
+    /// The first dword of what [`Self::op`] gives.
+    pub(crate) fn word(&mut self, opcode: Opcode, srcs: &[Src]) -> Word {
+        self.op(opcode, srcs)[0]
+    }
+
+    pub(crate) fn op_with(&mut self, opcode: Opcode, mods: Modifiers, srcs: &[Src]) -> Words {
+        let mut widths = [0; 2];
+        for (width, def) in widths.iter_mut().zip(opcode.info().defs()) {
+            *width = def.ty.dwords(self.subtarget.wave).expect("the caller sizes results that vary");
+        }
+        let inst = self.sized(opcode, mods, widths, srcs, Flags::empty());
+        self.results(inst)
+    }
+
+    pub(crate) fn results(&self, inst: Inst) -> Words {
+        self.f.defs(inst).iter().map(|&def| Word::Value(def)).collect()
+    }
+
+    /// Emits an instruction whose results have so many dwords.
+    pub(crate) fn sized(
+        &mut self,
+        opcode: Opcode,
+        mut mods: Modifiers,
+        def_widths: [u8; 2],
+        srcs: &[Src],
+        flags: Flags,
+    ) -> Inst {
+        let info = opcode.info();
+        let mut widths = Widths::new(&def_widths, &[]);
+        let mut args = SmallVec::<[Value; 8]>::new();
+        for (index, (src, route)) in srcs.iter().zip(routes(&self.f, self.subtarget, info, srcs)).enumerate()
+        {
+            widths.srcs[index] = src.words.len() as u8;
+            mods.neg |= u8::from(src.neg) << index;
+            mods.abs |= u8::from(src.abs) << index;
+            let has_data = src.words.iter().any(|&word| word != Word::Undef);
+            for &word in &src.words {
+                args.push(match route {
+                    Route::Encoded => self.f.immediate(word.constant().unwrap_or_default()),
+                    Route::Registers(bank) if word == Word::Undef && has_data => self.f.undef(bank),
+                    Route::Registers(bank) => self.in_bank(word, bank),
+                });
+            }
+        }
+        let mut defs = SmallVec::<[Value; 8]>::new();
+        for (def, width) in info.defs().iter().zip(def_widths) {
+            let is_vector = def.banks.contains(crate::amdgpu::isa::Banks::VGPR);
+            defs.extend(
+                (0..width).map(|_| self.f.new_value(if is_vector { Bank::Vector } else { Bank::Scalar })),
+            );
+        }
+        self.builder().with(flags).inst(Op::Native(Native { opcode, mods, widths }), &defs, &args)
+    }
+
+    /// Emits a pseudo instruction on scalar registers, with so many dwords of results.
+    pub(crate) fn pseudo(&mut self, op: Op, results: usize, srcs: &[Word]) -> Inst {
+        let args: SmallVec<[Value; 4]> = srcs.iter().map(|&word| self.in_bank(word, Bank::Scalar)).collect();
+        let defs: SmallVec<[Value; 2]> = (0..results).map(|_| self.f.new_value(Bank::Scalar)).collect();
+        self.builder().inst(op, &defs, &args)
+    }
+}

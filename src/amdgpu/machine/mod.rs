@@ -1,0 +1,273 @@
+//! The instruction set of AMDGPU code, from selection to emission.
+//!
+//! Every value is one dword in one [`Bank`]. An operand of several dwords is as many values in a row,
+//! so splitting and joining wide values costs no instruction, and it is the allocator's job to make
+//! such values neighbours. SCC is no value: it is written and read within one block.
+//!
+//! There are two graphs over the blocks. The wave follows the *linear* one, which the terminators
+//! spell out, and scalar values with it. One lane follows the *logical* one, and vector values with it.
+//! They differ only around the `else` of a divergent branch:
+//!
+//! ```text
+//!  linear:  if → then → SI_ELSE → else → end      logical:  if → then ──────────→ end
+//!            └───────────↗   └───────────↗                   └→ SI_ELSE → else ───↗
+//! ```
+
+mod build;
+mod operands;
+mod text;
+mod verify;
+
+pub(crate) use build::{Emitter, Src, Word, Words};
+pub(crate) use operands::{Widths, fits};
+pub(crate) use verify::verify;
+
+use super::isa::{self, Flags, Modifiers, Opcode, Reg, WaveSize};
+use super::object::Inputs;
+use crate::mir::{self, Cfg, Flow, Inst, InstSet, RegSet, Symbol, Value};
+
+pub(crate) type Function = mir::Function<Machine>;
+pub(crate) type Builder<'f> = mir::Builder<'f, Machine>;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Machine {}
+
+/// The type of a value: the register file that holds it. Constants are scalar.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Bank {
+    Scalar,
+    Vector,
+}
+
+impl Bank {
+    pub(crate) const ALL: [Self; 2] = [Self::Scalar, Self::Vector];
+
+    pub(crate) fn of(reg: Reg) -> Self {
+        if reg.is_vgpr() { Self::Vector } else { Self::Scalar }
+    }
+
+    pub(crate) fn move_opcode(self) -> Opcode {
+        match self {
+            Self::Scalar => Opcode::S_MOV_B32,
+            Self::Vector => Opcode::V_MOV_B32,
+        }
+    }
+}
+
+/// An instruction of the hardware. One that reads VCC without naming it has that mask as a last source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Native {
+    pub(crate) opcode: Opcode,
+    pub(crate) mods: Modifiers,
+    pub(crate) widths: Widths,
+}
+
+impl Native {
+    /// Without modifiers, and with operands of so many dwords.
+    pub(crate) fn new(opcode: Opcode, defs: &[u8], srcs: &[u8]) -> Self {
+        Self { opcode, mods: Modifiers::default(), widths: Widths::new(defs, srcs) }
+    }
+}
+
+/// A row's comment lists operands and results. Each mask is as many values as the wave size needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Op {
+    Phi,
+    Native(Native),
+    /// A write of exec that ends its block: what follows runs under another mask.
+    Terminator(Native),
+    Jump,
+    /// One of the `s_cbranch_*`.
+    Branch(Opcode),
+    EndProgram,
+    /// → what this register holds when the kernel starts
+    Input(Reg),
+    /// → the two halves of a global's address
+    Address {
+        symbol: Symbol,
+        offset: i32,
+    },
+    /// `register`, stored in this slot of its bank
+    Spill(u32),
+    /// → what this slot of the result's bank holds
+    Reload(u32),
+    /// Nothing, but no memory access may be moved across it.
+    Boundary,
+
+    /// `condition` → the old exec mask. Keeps the lanes in `condition`; if none is left, goes to its target.
+    If,
+    /// `the mask of SI_IF`. Turns to the other lanes of that mask; if there are none, goes to its target.
+    Else,
+    /// `leaving, left` → their union. `leaving` has no inactive lane.
+    IfBreak,
+    /// `left`. Drops those lanes; if any other remains, goes to its target.
+    Loop,
+    /// `mask`. Brings those lanes back. Only scalar code may precede it in its block.
+    EndCf,
+}
+
+impl Op {
+    pub(crate) fn native(self) -> Option<Native> {
+        if let Self::Native(native) | Self::Terminator(native) = self { Some(native) } else { None }
+    }
+
+    pub(crate) fn opcode(self) -> Option<Opcode> {
+        self.native().map(|native| native.opcode)
+    }
+
+    /// What the instruction does besides reading its operands and writing its results.
+    pub(crate) fn flags(self) -> Flags {
+        let narrows = Flags::READS_EXEC | Flags::WRITES_EXEC | Flags::WRITES_SCC;
+        match self {
+            Self::Native(Native { opcode, .. })
+            | Self::Terminator(Native { opcode, .. })
+            | Self::Branch(opcode) => opcode.info().flags,
+            Self::Phi | Self::Input(_) => Flags::empty(),
+            Self::Jump | Self::EndProgram => Flags::BRANCH,
+            Self::Address { .. } | Self::IfBreak => Flags::WRITES_SCC,
+            Self::Boundary => Flags::SIDE_EFFECTS,
+            Self::Spill(_) => Flags::STORE,
+            Self::Reload(_) => Flags::LOAD,
+            Self::If | Self::Else | Self::Loop => narrows | Flags::BRANCH,
+            Self::EndCf => narrows,
+        }
+    }
+}
+
+/// What a kernel needs besides its code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Info {
+    pub(crate) wave: WaveSize,
+    pub(crate) inputs: Inputs,
+    pub(crate) reads_hidden_arguments: bool,
+    pub(crate) lds_bytes: u32,
+    /// The private memory of one lane, without spills.
+    pub(crate) frame_bytes: u32,
+    /// For each bank, the registers that the allocator has given to values.
+    pub(crate) registers: [u16; 2],
+    /// For each bank, the number of spill slots.
+    pub(crate) slots: [u32; 2],
+}
+
+impl Default for Info {
+    fn default() -> Self {
+        Self {
+            wave: WaveSize::Wave32,
+            inputs: Inputs::empty(),
+            reads_hidden_arguments: false,
+            lds_bytes: 0,
+            frame_bytes: 0,
+            registers: [0; 2],
+            slots: [0; 2],
+        }
+    }
+}
+
+/// The registers that hold a lane mask, from its first.
+pub(crate) fn mask_regs(first: Reg, wave: WaveSize) -> impl Iterator<Item = Reg> {
+    (0..wave.mask_dwords().into()).map(move |index| first.offset(index))
+}
+
+/// An operation on lane masks, as its opcodes for 32 and for 64 lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct MaskOp([Opcode; 2]);
+
+impl MaskOp {
+    pub(crate) const AND: Self = Self([Opcode::S_AND_B32, Opcode::S_AND_B64]);
+    pub(crate) const OR: Self = Self([Opcode::S_OR_B32, Opcode::S_OR_B64]);
+    pub(crate) const XOR: Self = Self([Opcode::S_XOR_B32, Opcode::S_XOR_B64]);
+    pub(crate) const AND_NOT: Self = Self([Opcode::S_AND_NOT1_B32, Opcode::S_AND_NOT1_B64]);
+    pub(crate) const OR_NOT: Self = Self([Opcode::S_OR_NOT1_B32, Opcode::S_OR_NOT1_B64]);
+    pub(crate) const SELECT: Self = Self([Opcode::S_CSELECT_B32, Opcode::S_CSELECT_B64]);
+    pub(crate) const MOVE: Self = Self([Opcode::S_MOV_B32, Opcode::S_MOV_B64]);
+    pub(crate) const AND_SAVEEXEC: Self = Self([Opcode::S_AND_SAVEEXEC_B32, Opcode::S_AND_SAVEEXEC_B64]);
+
+    pub(crate) fn opcode(self, wave: WaveSize) -> Opcode {
+        self.0[usize::from(wave.mask_dwords() - 1)]
+    }
+}
+
+impl From<Reg> for mir::Reg {
+    fn from(reg: Reg) -> Self {
+        Self(reg.number())
+    }
+}
+
+impl Function {
+    /// The value that stands for a hardware register.
+    pub(crate) fn physical(&mut self, reg: Reg) -> Value {
+        self.reg(Bank::of(reg), reg.into())
+    }
+
+    pub(crate) fn as_physical(&self, value: Value) -> Option<Reg> {
+        self.as_reg(value).map(|reg| isa::Reg::from_number(reg.0))
+    }
+
+    pub(crate) fn immediate(&mut self, bits: u32) -> Value {
+        self.constant(Bank::Scalar, mir::Const::Bits(bits.into()))
+    }
+
+    /// The constant that `value` is a plain copy of.
+    pub(crate) fn moved_constant(&self, value: Value) -> Option<Value> {
+        let inst = self.def_inst(value)?;
+        let is_move = self.op(inst).opcode() == Some(self.ty(value).move_opcode());
+        is_move.then(|| self.args(inst)[0]).filter(|&source| self.as_bits(source).is_some())
+    }
+
+    /// The graph along which the values of `bank` flow.
+    pub(crate) fn graph_of(&self, bank: Bank) -> Cfg {
+        let mut cfg = self.cfg();
+        if bank == Bank::Vector {
+            for block in self.blocks() {
+                if let Some(turn) = self.last_inst(block).filter(|&last| self.op(last) == Op::Else)
+                    && let Some(then_end) = self.prev_block(block)
+                {
+                    cfg.set_succs(then_end, self.targets(turn).iter().copied());
+                    cfg.set_succs(block, self.next_block(block));
+                }
+            }
+        }
+        cfg
+    }
+}
+
+impl InstSet for Machine {
+    type Op = Op;
+    type Type = Bank;
+    type Info = Info;
+
+    const PHI: Op = Op::Phi;
+    const JUMP: Op = Op::Jump;
+    const FALLS_THROUGH: bool = true;
+
+    fn flow(op: Op) -> Flow {
+        match op {
+            Op::Phi => Flow::Phi,
+            Op::Terminator(_) | Op::Branch(_) | Op::If | Op::Else | Op::Loop => Flow::Conditional,
+            Op::Jump | Op::EndProgram => Flow::Final,
+            _ => Flow::Plain,
+        }
+    }
+
+    /// Tracks SGPRs, VCC, M0 and SCC. Exec is live everywhere, so it is left out.
+    fn step_back(f: &Function, inst: Inst, live: &mut RegSet) {
+        let flags = f.op(inst).flags();
+        f.defs(inst).iter().filter_map(|&def| f.as_reg(def)).for_each(|reg| live.remove(reg));
+        if flags.contains(Flags::WRITES_SCC) {
+            live.remove(Reg::SCC.into());
+        }
+        let named = f.args(inst).iter().filter_map(|&arg| f.as_physical(arg));
+        let implied = [(Flags::READS_SCC, Reg::SCC), (Flags::READS_M0, Reg::M0)];
+        let implied = implied.into_iter().filter_map(|(flag, reg)| flags.contains(flag).then_some(reg));
+        let tracked = named.filter(|&reg| reg <= Reg::VCC_HI || reg == Reg::M0);
+        tracked.chain(implied).for_each(|reg| live.insert(reg.into()));
+    }
+
+    fn logical_cfg(f: &Function) -> Option<Cfg> {
+        Some(f.graph_of(Bank::Vector))
+    }
+
+    fn is_logical(f: &Function, value: Value) -> bool {
+        f.ty(value) == Bank::Vector
+    }
+}

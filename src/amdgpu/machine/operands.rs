@@ -1,0 +1,148 @@
+//! How an instruction's values group into operands, and which operands the hardware accepts.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::{Bank, Function, Op, Src, Word};
+use crate::amdgpu::isa::{Banks, Flags, Info, OperandInfo, Slot, Subtarget, is_inline_constant, is_literal};
+use crate::mir::Inst;
+
+/// The dwords in each operand of an instruction. One that is left out has none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Widths {
+    pub(crate) defs: [u8; 2],
+    pub(crate) srcs: [u8; 4],
+}
+
+impl Widths {
+    pub(crate) fn new(defs: &[u8], srcs: &[u8]) -> Self {
+        let mut widths = Self::default();
+        widths.defs[..defs.len()].copy_from_slice(defs);
+        widths.srcs[..srcs.len()].copy_from_slice(srcs);
+        widths
+    }
+
+    /// Where each result lies among the instruction's defs.
+    pub(crate) fn def_ranges(self) -> [Range<usize>; 2] {
+        ranges(self.defs)
+    }
+
+    /// Where each source lies among the instruction's arguments.
+    pub(crate) fn src_ranges(self) -> [Range<usize>; 4] {
+        ranges(self.srcs)
+    }
+}
+
+fn ranges<const N: usize>(widths: [u8; N]) -> [Range<usize>; N] {
+    let mut end = 0;
+    widths.map(|width| {
+        end += usize::from(width);
+        end - usize::from(width)..end
+    })
+}
+
+impl Function {
+    /// The operands of any instruction but a phi.
+    pub(crate) fn widths(&self, inst: Inst) -> Widths {
+        let counts = || (self.defs(inst).len() as u8, self.args(inst).len() as u8);
+        match self.op(inst) {
+            Op::Native(native) | Op::Terminator(native) => native.widths,
+            Op::IfBreak => Widths::new(&[counts().0], &[counts().0; 2]),
+            _ => Widths::new(&[counts().0], &[counts().1]),
+        }
+    }
+}
+
+/// Where an instruction takes a source from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Route {
+    /// A constant in the instruction, or a source that is left out.
+    Encoded,
+    Registers(Bank),
+}
+
+/// Routes each source so that few must be copied, given that an instruction has one literal and that
+/// a vector instruction reads all its scalars over a narrow bus.
+pub(super) fn routes(f: &Function, subtarget: Subtarget, info: &Info, srcs: &[Src]) -> [Route; 4] {
+    let limit = match info.format.is_valu() {
+        true if info.is(Flags::ONE_SCALAR) => 1,
+        true => subtarget.chip.constant_bus,
+        false => usize::MAX,
+    };
+    let mut bus = Bus { limit, reads: SmallVec::new(), literal: None };
+    let mut routes = [Route::Encoded; 4];
+    // Sources that can only be scalar claim the bus first.
+    for takes_vector in [false, true] {
+        for (index, src) in srcs.iter().enumerate() {
+            let wanted = info.srcs().get(index);
+            if wanted.is_some_and(|wanted| wanted.banks.contains(Banks::VGPR)) == takes_vector {
+                routes[index] = bus.route(f, src, wanted, takes_vector);
+            }
+        }
+    }
+    routes
+}
+
+/// Whether an instruction can read these sources as they are.
+pub(crate) fn fits(f: &Function, subtarget: Subtarget, info: &Info, srcs: &[Src]) -> bool {
+    srcs.iter().zip(routes(f, subtarget, info, srcs)).all(|(src, route)| match route {
+        Route::Encoded => true,
+        Route::Registers(bank) => src.words.iter().all(|&word| word.bank(f) == Some(bank)),
+    })
+}
+
+struct Bus<'a> {
+    limit: usize,
+    reads: SmallVec<[&'a [Word]; 4]>,
+    literal: Option<&'a [Word]>,
+}
+
+impl<'a> Bus<'a> {
+    fn route(
+        &mut self,
+        f: &Function,
+        src: &'a Src,
+        wanted: Option<&OperandInfo>,
+        takes_vector: bool,
+    ) -> Route {
+        if src.words.is_empty() {
+            return Route::Encoded;
+        }
+        if let (Some(bits), Some(wanted)) = (src.constant(), wanted) {
+            if wanted.slot == Slot::Imm
+                || wanted.banks.contains(Banks::INLINE) && is_inline_constant(bits, wanted.ty)
+            {
+                return Route::Encoded;
+            }
+            if wanted.banks.contains(Banks::LITERAL)
+                && is_literal(bits, wanted.ty)
+                && self.literal.is_none_or(|literal| literal == &src.words[..] && literal.len() == 1)
+                && self.carry(&src.words)
+            {
+                self.literal = Some(&src.words);
+                return Route::Encoded;
+            }
+        }
+        let takes_scalar = wanted.is_none_or(|wanted| wanted.banks.contains(Banks::SGPR));
+        let is_scalar = src.words.iter().all(|word| word.bank(f) != Some(Bank::Vector));
+        // Two reads of a tuple may get different registers, and a constant in one is no literal.
+        let has_room = self.reads.len() < self.limit;
+        let is_shared = matches!(*src.words, [Word::Value(_)]) && self.reads.contains(&&src.words[..]);
+        if takes_vector && !(takes_scalar && is_scalar && (has_room || is_shared)) {
+            return Route::Registers(Bank::Vector);
+        }
+        if !is_shared {
+            self.reads.push(&src.words);
+        }
+        Route::Registers(Bank::Scalar)
+    }
+
+    fn carry(&mut self, literal: &'a [Word]) -> bool {
+        let has_room = self.reads.len() < self.limit;
+        if self.literal.is_none() && has_room {
+            self.reads.push(literal);
+        }
+        self.literal.is_some() || has_room
+    }
+}

@@ -1,0 +1,96 @@
+//! What holds for machine code beyond SSA form: the shape of operands, and the life of SCC.
+
+use super::{Bank, Function, Op};
+use crate::amdgpu::isa::{Banks, Flags, OperandInfo, Reg};
+use crate::mir::{self, Fault, Inst, Value};
+
+/// No instruction has a wider operand.
+const WIDEST: usize = 32;
+
+pub(crate) fn verify(f: &Function) -> Result<(), Fault> {
+    mir::verify(f)?;
+    for block in f.blocks() {
+        let (mut has_scc, mut has_vector_code) = (f.live_ins[block].contains(Reg::SCC.into()), false);
+        for inst in f.insts(block) {
+            let flags = f.op(inst).flags();
+            let rule = match f.op(inst) {
+                _ if !has_shape(f, inst) => "has the wrong operands",
+                _ if flags.contains(Flags::READS_SCC) && !has_scc => "reads SCC, which nothing has written",
+                Op::EndCf | Op::Else if has_vector_code => "may only follow scalar code",
+                _ => {
+                    has_scc |= flags.contains(Flags::WRITES_SCC);
+                    let mut values = f.defs(inst).iter().chain(f.args(inst));
+                    has_vector_code |= !f.is_phi(inst) && values.any(|&value| f.ty(value) == Bank::Vector);
+                    continue;
+                }
+            };
+            return Err(Fault::invalid(format_args!("this instruction {rule}"), f.loc(inst)));
+        }
+    }
+    Ok(())
+}
+
+fn has_shape(f: &Function, inst: Inst) -> bool {
+    let (defs, args, mask) = (f.defs(inst), f.args(inst), usize::from(f.info.wave.mask_dwords()));
+    let counts = (defs.len(), args.len(), f.targets(inst).len());
+    let are_registers =
+        |values: &[Value], bank| values.iter().all(|&it| f.ty(it) == bank && f.as_const(it).is_none());
+    let is_scalar = are_registers(defs, Bank::Scalar) && are_registers(args, Bank::Scalar);
+    match f.op(inst) {
+        Op::Phi => args.iter().all(|&arg| f.as_const(arg).is_some() || are_registers(&[arg], f.ty(defs[0]))),
+        Op::Native(native) | Op::Terminator(native) => {
+            let (info, def_ranges, src_ranges) =
+                (native.opcode.info(), native.widths.def_ranges(), native.widths.src_ranges());
+            let suits = |values: &[Value], wanted: Option<&OperandInfo>| match wanted {
+                Some(wanted) => is_operand(f, values, wanted),
+                None => {
+                    values.is_empty()
+                        || info.is(Flags::READS_VCC)
+                            && values.len() == mask
+                            && are_registers(values, Bank::Scalar)
+                }
+            };
+            counts == (def_ranges[1].end, src_ranges[3].end, 0)
+                && def_ranges
+                    .into_iter()
+                    .enumerate()
+                    .all(|(index, range)| suits(&defs[range], info.defs().get(index)))
+                && src_ranges
+                    .into_iter()
+                    .enumerate()
+                    .all(|(index, range)| suits(&args[range], info.srcs().get(index)))
+        }
+        Op::Jump | Op::Branch(_) => counts == (0, 0, 1),
+        Op::EndProgram | Op::Boundary => counts == (0, 0, 0),
+        Op::Input(reg) => {
+            counts == (1, 0, 0)
+                && f.ty(defs[0]) == Bank::of(reg)
+                && Banks::of(reg).intersects(Banks::SGPR | Banks::VGPR)
+        }
+        Op::Address { .. } => counts == (2, 0, 0) && is_scalar,
+        Op::Spill(_) => counts == (0, 1, 0),
+        Op::Reload(_) => counts == (1, 0, 0),
+        Op::If => counts == (mask, mask, 1) && is_scalar,
+        Op::Else | Op::Loop => counts == (0, mask, 1) && is_scalar,
+        Op::IfBreak => counts == (mask, 2 * mask, 0) && is_scalar,
+        Op::EndCf => counts == (0, mask, 0) && is_scalar,
+    }
+}
+
+/// Whether `values` are all constants, all virtual registers of one bank that suits, or a hardware tuple.
+fn is_operand(f: &Function, values: &[Value], wanted: &OperandInfo) -> bool {
+    let Some(&first) = values.first() else { return wanted.banks.contains(Banks::OFF) };
+    if let Some(reg) = f.as_physical(first) {
+        // An aperture has one name for both halves.
+        let step = u16::from(Banks::of(reg) != Banks::STATUS);
+        return values
+            .iter()
+            .zip(0..)
+            .all(|(&value, index)| f.as_physical(value) == Some(reg.offset(step * index)));
+    }
+    let bank = if f.ty(first) == Bank::Vector { Banks::VGPR } else { Banks::SGPR };
+    let is_virtual =
+        |&value: &Value| f.ty(value) == f.ty(first) && (f.def_inst(value).is_some() || f.is_undef(value));
+    values.iter().all(|&value| f.as_bits(value).is_some())
+        || wanted.banks.contains(bank) && values.len() <= WIDEST && values.iter().all(is_virtual)
+}

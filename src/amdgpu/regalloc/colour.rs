@@ -1,0 +1,311 @@
+//! Gives the operands of each instruction their registers, in one walk over the layout.
+
+use std::ops::Range;
+
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntitySet, SecondaryMap};
+use smallvec::SmallVec;
+
+use super::affinity::Affinities;
+use super::edges::Boundary;
+use super::edits::{Edits, Location, Move, Site};
+use super::file::{File, Index, SIZE, Set, VCC, alignment, register};
+use super::liveness::{Liveness, Point};
+use crate::amdgpu::isa::{Flags, OperandType};
+use crate::amdgpu::machine::{Bank, Function, Op};
+use crate::mir::{Block, Cfg, Inst, Position, Value};
+
+/// A lane mask gets VCC, which makes encodings shorter, if it lives for at most so many instructions.
+const VCC_LEASE: Point = 24;
+
+/// The allocation of one bank.
+pub(super) struct Colouring<'a> {
+    pub(super) f: &'a mut Function,
+    pub(super) bank: Bank,
+    pub(super) graph: &'a Cfg,
+    pub(super) liveness: &'a mut Liveness,
+    pub(super) affinities: &'a mut Affinities,
+    /// How many registers may be used now, and then each step up from there.
+    pub(super) bounds: &'a [Index],
+    pub(super) edits: Edits,
+
+    pub(super) file: File,
+    /// Until when some cluster hopes to get each register.
+    pub(super) reserved: [Point; SIZE],
+    /// The values that have a slot.
+    pub(super) stored: EntitySet<Value>,
+    /// The values that are constants, which are made again instead of being stored.
+    pub(super) constants: SecondaryMap<Value, PackedOption<Value>>,
+    /// The state at the end of each block, and at the start of each loop.
+    pub(super) ends: SecondaryMap<Block, Boundary>,
+    pub(super) loop_starts: Vec<super::edges::LoopStart>,
+
+    pub(super) block: Block,
+    pub(super) point: Point,
+    position: Position,
+    /// The sources of the current instruction that are still to be read.
+    pub(super) operands: SmallVec<[Value; 8]>,
+    /// The registers that the current instruction reads or writes.
+    pub(super) pinned: Set,
+}
+
+impl<'a> Colouring<'a> {
+    pub(super) fn run(
+        f: &'a mut Function,
+        bank: Bank,
+        graph: &'a Cfg,
+        liveness: &'a mut Liveness,
+        affinities: &'a mut Affinities,
+        bounds: &'a [Index],
+    ) -> Edits {
+        let (block, file) = (f.entry(), File::new(f.value_count()));
+        let mut this = Self {
+            f,
+            bank,
+            graph,
+            liveness,
+            affinities,
+            bounds,
+            edits: Edits::default(),
+            file,
+            reserved: [0; SIZE],
+            stored: EntitySet::new(),
+            constants: SecondaryMap::new(),
+            ends: SecondaryMap::new(),
+            loop_starts: Vec::new(),
+            block,
+            point: 0,
+            position: Position::End(block),
+            operands: SmallVec::new(),
+            pinned: Set::default(),
+        };
+        let mut next_block = Some(block);
+        while let Some(block) = next_block {
+            this.colour_block(block);
+            next_block = this.f.next_block(block);
+        }
+        this.edits
+    }
+
+    fn colour_block(&mut self, block: Block) {
+        (self.block, self.point, self.pinned) = (block, self.liveness.blocks[block].start, Set::default());
+        self.enter_block();
+        let mut read_by_branch = Set::default();
+        self.position = self.f.after_phis(block);
+        while let Position::Before(inst) = self.position {
+            self.point += 1;
+            self.colour_inst(inst);
+            if self.f.is_terminator(inst) {
+                read_by_branch = read_by_branch.union(self.pinned);
+            }
+            self.position = self.f.after(inst);
+        }
+        self.leave_block(read_by_branch);
+    }
+
+    fn is_ours(&self, value: Value) -> bool {
+        self.f.ty(value) == self.bank && self.f.def_inst(value).is_some()
+    }
+
+    fn colour_inst(&mut self, inst: Inst) {
+        self.pinned = Set::default();
+        for &arg in self.f.args(inst) {
+            if self.is_ours(arg) {
+                self.operands.push(arg);
+            }
+        }
+        let has_defs = self.f.defs(inst).iter().any(|&def| self.is_ours(def));
+        if self.operands.is_empty() && !has_defs {
+            return;
+        }
+        let tied = self.colour_sources(inst);
+        for value in std::mem::take(&mut self.operands) {
+            self.release_if_dead(value);
+        }
+        if has_defs {
+            self.colour_results(inst, tied);
+        }
+    }
+
+    /// Returns the first register of the source that the result must share, if there is one.
+    fn colour_sources(&mut self, inst: Inst) -> Option<Index> {
+        let info = self.f.op(inst).opcode().map(|opcode| opcode.info());
+        let ranges = self.f.widths(inst).src_ranges();
+        let mut tied = None;
+        // The sources that are hardest to place choose first: the implied VCC is the last one.
+        for is_easy in [false, true] {
+            for (source, range) in ranges.iter().enumerate().rev().filter(|(_, range)| !range.is_empty()) {
+                let is_vcc = info.is_some_and(|info| source == info.srcs().len());
+                let is_tied = info.is_some_and(|info| info.tied() == Some(source));
+                let values = &self.f.args(inst)[range.clone()];
+                if is_easy == (values.len() > 1 || is_vcc || is_tied)
+                    || !values.iter().any(|&it| self.is_ours(it))
+                {
+                    continue;
+                }
+                let values = SmallVec::<[Value; 8]>::from_slice(values);
+                let start = if is_vcc { VCC } else { self.source_window(&values, is_tied) };
+                self.fill(start, &values, is_tied);
+                tied = if is_tied { Some(start) } else { tied };
+                for (position, index) in range.clone().zip(start..) {
+                    self.f.args_mut(inst)[position] = self.f.physical(register(self.bank, index));
+                }
+            }
+        }
+        tied
+    }
+
+    /// Where a source is, or can be gathered with the fewest moves.
+    fn source_window(&mut self, values: &[Value], is_tied: bool) -> Index {
+        let width = values.len() as u16;
+        let is_there =
+            |this: &Self, value, index: Index| usize::from(index) < SIZE && this.file.holds(index, value);
+        if let Some(start) = self.file.home(values[0])
+            && start % alignment(self.bank, width) == 0
+            && values.iter().zip(start..).all(|(&value, index)| is_there(self, value, index))
+            && !(is_tied && (start..start + width).any(|index| self.pinned.contains(index)))
+        {
+            return start;
+        }
+        if let [value] = *values
+            && let Some(index) = self.free_window(value, 1, self.free(self.pinned))
+        {
+            return index;
+        }
+        self.cheapest_window(width, self.pinned, |this, at, index| {
+            const COPY: u64 = 1 << 39;
+            match values[at] {
+                value if is_there(this, value, index) => 0,
+                value if this.f.is_undef(value) && this.file.occupant(index).is_none() => 0,
+                _ => {
+                    COPY + this.cost_to_vacate(index)
+                        + u64::from(this.reserved[usize::from(index)] >= this.point)
+                }
+            }
+        })
+    }
+
+    /// Brings `values` into the registers from `start`. Those of a tied source will be overwritten.
+    fn fill(&mut self, start: Index, values: &[Value], is_tied: bool) {
+        self.pin(start..start + values.len() as u16);
+        for (&value, index) in values.iter().zip(start..) {
+            let must_go = |this: &mut Self, occupant| match occupant == value {
+                true => is_tied && this.is_live(value),
+                false => is_tied || !this.f.is_undef(value),
+            };
+            if self.file.occupant(index).is_some_and(|occupant| must_go(self, occupant)) {
+                self.vacate(index);
+            }
+        }
+        for (&value, index) in values.iter().zip(start..) {
+            self.note_written(index);
+            if self.f.is_undef(value) {
+                continue;
+            }
+            if !self.file.holds(index, value) {
+                self.insert_move(Move { to: Location::Register(index), from: self.location(value) });
+                self.file.note_copy(index, value);
+            }
+            if self.file.home(value).is_none() && !is_tied {
+                self.occupy(index, value);
+            }
+        }
+    }
+
+    fn colour_results(&mut self, inst: Inst, tied: Option<Index>) {
+        let op = self.f.op(inst);
+        let mut excluded =
+            if op.flags().contains(Flags::EARLY_CLOBBER) { self.pinned } else { Set::default() };
+        let defs = SmallVec::<[Value; 8]>::from_slice(self.f.defs(inst));
+        let mut placed = SmallVec::<[(Range<usize>, Index); 2]>::new();
+        for (result, range) in self.f.widths(inst).def_ranges().into_iter().enumerate() {
+            if range.is_empty() || !self.is_ours(defs[range.start]) {
+                continue;
+            }
+            let (first, width) = (defs[range.start], range.len() as u16);
+            let fixed = match op {
+                Op::Input(reg) => Some(reg.vgpr_index().unwrap_or(reg.number())),
+                _ => tied.filter(|_| result == 0),
+            };
+            fixed.inspect(|&start| self.anchor(first, start));
+            let start = fixed
+                .or_else(|| self.vcc_for(op, result, first, width))
+                .or_else(|| self.free_window(first, width, self.free(excluded)))
+                .unwrap_or_else(|| self.crowded_window(first, width, excluded));
+            self.pin(start..start + width);
+            for index in start..start + width {
+                excluded.insert(index);
+                self.vacate(index);
+            }
+            placed.push((range, start));
+        }
+
+        if let Some(constant) = self.f.moved_constant(defs[0]) {
+            self.constants[defs[0]] = constant.into();
+        }
+        for (range, start) in placed {
+            for (position, index) in range.zip(start..) {
+                self.occupy(index, defs[position]);
+                self.release_if_dead(defs[position]);
+                self.edits.births[defs[position]] = Some(Location::Register(index));
+                self.f.defs_mut(inst)[position] = self.f.physical(register(self.bank, index));
+            }
+        }
+    }
+
+    fn vcc_for(&mut self, op: Op, result: usize, first: Value, width: u16) -> Option<Index> {
+        let is_mask = op.opcode()?.info().defs()[result].ty == OperandType::LaneMask;
+        let is_brief = self.liveness.values[first].end - self.point <= VCC_LEASE;
+        let is_free = (VCC..VCC + width).all(|index| self.file.occupant(index).is_none());
+        let has_ties = self.affinities.cluster(first).0.last_def > self.point;
+        (is_mask && is_brief && is_free && !has_ties).then_some(VCC)
+    }
+
+    /// A window for a result that does not fit as things are.
+    fn crowded_window(&mut self, first: Value, width: u16, excluded: Set) -> Index {
+        if self.free(excluded).len() < width
+            && self.raise_bound()
+            && let Some(start) = self.free_window(first, width, self.free(excluded))
+        {
+            return start;
+        }
+        self.cheapest_window(width, excluded, |this, _, index| this.cost_to_vacate(index))
+    }
+
+    pub(super) fn is_live(&mut self, value: Value) -> bool {
+        self.liveness.is_live_after(value, self.bank, self.block, self.point)
+    }
+
+    fn release_if_dead(&mut self, value: Value) {
+        if let Some(index) = self.file.home(value)
+            && !self.is_live(value)
+        {
+            self.file.release(index);
+        }
+    }
+
+    pub(super) fn occupy(&mut self, index: Index, value: Value) {
+        self.note_written(index);
+        self.file.occupy(index, value);
+    }
+
+    fn note_written(&mut self, index: Index) {
+        if self.bank == Bank::Vector || index < VCC {
+            self.edits.registers = self.edits.registers.max(index + 1);
+        }
+    }
+
+    /// Where `value` can be read now.
+    pub(super) fn location(&self, value: Value) -> Location {
+        match self.file.home(value) {
+            Some(index) => Location::Register(index),
+            None if self.f.as_const(value).is_some() => Location::Constant(value),
+            None => self.constants[value].expand().map_or(Location::Slot(value), Location::Constant),
+        }
+    }
+
+    /// Adds a move before the current instruction.
+    pub(super) fn insert_move(&mut self, step: Move) {
+        self.edits.add(Site::At(self.position), [step]);
+    }
+}

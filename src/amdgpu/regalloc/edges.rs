@@ -1,0 +1,194 @@
+//! Carries the allocation from block to block, and turns phis into moves.
+//!
+//! A block starts as its *primary* predecessor ended, and the other one makes up the difference. The
+//! primary is the one that has a second successor, if there is one. It then only has to set the phis,
+//! which it does before its branch, in registers that the other successor does not need. So no forward
+//! edge is ever split.
+
+use super::colour::Colouring;
+use super::edits::{Location, Move, Site};
+use super::file::{Index, Set};
+use super::liveness::Span;
+use crate::mir::{Block, Inst, Value};
+
+/// The registers at the end of a block.
+#[derive(Clone, Default)]
+pub(super) struct Boundary {
+    residents: Vec<(Index, Value)>,
+    /// What a move before the block's terminators must not overwrite.
+    busy: Set,
+}
+
+/// What a loop's latch must restore.
+pub(super) struct LoopStart {
+    header: Block,
+    /// The values from outside that are in registers, and whether the loop reads each.
+    residents: Vec<(Index, Value, bool)>,
+    phis: Vec<(Inst, Location)>,
+}
+
+impl Colouring<'_> {
+    fn is_behind(&self, block: Block) -> bool {
+        self.liveness.blocks[block].start < self.liveness.blocks[self.block].start
+    }
+
+    pub(super) fn enter_block(&mut self) {
+        let preds = self.graph.preds(self.block);
+        let latch = preds.iter().copied().find(|&pred| !self.is_behind(pred));
+        let mut forward = preds.iter().copied().filter(|&pred| self.is_behind(pred));
+        let (primary, secondary) = match (forward.next(), forward.next()) {
+            (None, _) => return,
+            (Some(first), Some(second)) if self.graph.succs(second).len() > 1 => (second, Some(first)),
+            (Some(first), second) => (first, second),
+        };
+        let phis: Vec<Inst> =
+            self.f.phis(self.block).filter(|&phi| self.f.ty(self.f.result(phi)) == self.bank).collect();
+
+        let mut residents = self.ends[primary].residents.clone();
+        let primary_sources = self.sources_at_end_of(primary, &phis);
+        let secondary_sources = secondary.map(|secondary| self.sources_at_end_of(secondary, &phis));
+        residents.retain(|&(_, value)| self.file.home(value).is_some() && self.is_live(value));
+        let secondary_homes: Vec<Location> =
+            residents.iter().map(|&(_, value)| self.location(value)).collect();
+        self.file.reset(&residents);
+
+        let busy = (self.graph.succs(primary).len() > 1).then(|| self.ends[primary].busy);
+        let homes = self.place_phis(&phis, &primary_sources, secondary_sources.as_deref(), busy, latch);
+        let set_phis =
+            |sources: Vec<Location>| homes.iter().zip(sources).map(|(&to, from)| Move { to, from });
+        self.edits.add(Site::At(self.f.before_terminators(primary)), set_phis(primary_sources));
+        if let (Some(secondary), Some(sources)) = (secondary, secondary_sources) {
+            let kept = residents
+                .iter()
+                .zip(secondary_homes)
+                .filter(|((_, value), _)| self.file.home(*value).is_some());
+            let restore = kept.map(|(&(index, _), from)| Move { to: Location::Register(index), from });
+            self.edits.add(Site::At(self.f.before_terminators(secondary)), restore.chain(set_phis(sources)));
+        }
+        if let Some(latch) = latch {
+            residents.retain(|&(_, value)| self.file.home(value).is_some());
+            let end = self.liveness.blocks[latch].end;
+            let residents =
+                residents.into_iter().map(|(index, value)| (index, value, self.next_use(value) <= end));
+            let residents = residents.collect();
+            self.loop_starts.push(LoopStart {
+                header: self.block,
+                residents,
+                phis: phis.into_iter().zip(homes).collect(),
+            });
+        }
+    }
+
+    /// Sets the register file to the end of `pred`, and finds the inputs of `phis` there.
+    fn sources_at_end_of(&mut self, pred: Block, phis: &[Inst]) -> Vec<Location> {
+        self.file.reset(&self.ends[pred].residents);
+        phis.iter().map(|&phi| self.source(phi, pred)).collect()
+    }
+
+    fn source(&self, phi: Inst, pred: Block) -> Location {
+        let input = self.f.phi_input(phi, pred).expect("a phi has an input for each predecessor");
+        if self.f.is_undef(input) { Location::Anywhere } else { self.location(input) }
+    }
+
+    /// Gives each phi a register, or failing that a slot. Only the registers outside `busy` can be set
+    /// on the primary edge.
+    fn place_phis(
+        &mut self,
+        phis: &[Inst],
+        primary: &[Location],
+        secondary: Option<&[Location]>,
+        busy: Option<Set>,
+        latch: Option<Block>,
+    ) -> Vec<Location> {
+        let results: Vec<Value> = phis.iter().map(|&phi| self.f.result(phi)).collect();
+        for (&result, &source) in results.iter().zip(primary) {
+            // A move before a loop is cheaper than gathering an operand in every iteration.
+            let follows_cluster = latch.is_some() && self.affinities.cluster(result).0.width() > 1;
+            if let Location::Register(index) = source
+                && self.file.occupant(index).is_none()
+                && !follows_cluster
+            {
+                self.occupy(index, result);
+                self.anchor(result, index);
+            }
+        }
+        let mut homes = Vec::with_capacity(phis.len());
+        for (position, &result) in results.iter().enumerate() {
+            let excluded = busy.filter(|_| primary[position] != Location::Anywhere).unwrap_or_default();
+            let index = self.file.home(result).or_else(|| {
+                while self.free(excluded).len() == 0 && self.raise_bound() {}
+                let free = self.free(excluded);
+                let index = match secondary.map(|sources| sources[position]) {
+                    Some(Location::Register(index)) if free.contains(index) => index,
+                    _ => self
+                        .free_window(result, 1, free)
+                        .or_else(|| self.displace_for_phi(result, excluded))?,
+                };
+                self.occupy(index, result);
+                self.anchor(result, index);
+                Some(index)
+            });
+            homes.push(index.map_or_else(|| self.phi_in_memory(result), Location::Register));
+            self.edits.births[result] = homes.last().copied();
+        }
+        for result in results {
+            if let Some(index) = self.file.home(result).filter(|_| !self.is_live(result)) {
+                self.file.release(index);
+            }
+        }
+        homes
+    }
+
+    /// Evicts a value from an earlier block that is needed later than the phi.
+    fn displace_for_phi(&mut self, result: Value, excluded: Set) -> Option<Index> {
+        let mut candidates = Set::default();
+        let older =
+            self.file.residents().filter(|&(_, value)| self.liveness.values[value].start < self.point);
+        older.for_each(|(index, _)| candidates.insert(index));
+        let (index, victim) = self.coldest(candidates.without(excluded))?;
+        (self.next_use(victim) > self.next_use(result)).then(|| self.evict(index, victim))?;
+        Some(index)
+    }
+
+    fn phi_in_memory(&mut self, result: Value) -> Location {
+        let Span { start, end } = self.liveness.values[result];
+        let writes = self.graph.preds(self.block).iter().map(|&pred| self.liveness.blocks[pred].end);
+        // The write precedes the predecessor's terminator, and so do that terminator's reloads.
+        let (start, end) = writes.fold((start, end), |(start, end), at| (start.min(at - 1), end.max(at)));
+        self.stored.insert(result);
+        self.edits.slots.push((result, Span { start, end }));
+        Location::Slot(result)
+    }
+
+    pub(super) fn leave_block(&mut self, read_by_branch: Set) {
+        let (latch, succs) = (self.block, self.graph.succs(self.block));
+        self.ends[latch] = Boundary {
+            residents: self.file.residents().collect(),
+            busy: self.file.occupied().union(read_by_branch),
+        };
+        let Some(start) = self.loop_starts.pop_if(|start| succs.contains(&start.header)) else { return };
+
+        // A value that the loop only carries along may stay in memory once it is there.
+        let residents = start.residents.iter().filter_map(|&(index, value, is_read)| {
+            let is_needed = is_read || self.file.home(value).is_some();
+            is_needed.then(|| Move { to: Location::Register(index), from: self.location(value) })
+        });
+        let phis = start.phis.iter().map(|&(phi, to)| Move { to, from: self.source(phi, latch) });
+        let moves: Vec<Move> = residents.chain(phis).filter(|step| !step.is_idle()).collect();
+
+        let end = self.liveness.blocks[latch].end;
+        let mut outlives_loop = |value| self.liveness.is_live_after(value, self.bank, latch, end);
+        let would_clobber = moves.iter().any(|step| match step.to {
+            Location::Register(index) => {
+                read_by_branch.contains(index) || self.file.occupant(index).is_some_and(&mut outlives_loop)
+            }
+            Location::Slot(value) => outlives_loop(value),
+            Location::Constant(_) | Location::Anywhere => false,
+        });
+        let site = match would_clobber {
+            true => Site::BackEdge { latch, header: start.header },
+            false => Site::At(self.f.before_terminators(latch)),
+        };
+        self.edits.add(site, moves);
+    }
+}

@@ -1,0 +1,237 @@
+//! The moves, spills and reloads that an allocation needs, and their insertion.
+//!
+//! They wait until both banks are coloured: only then is it known which values can share a slot, and
+//! which registers are left over to serve as temporaries.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use rustc_hash::FxHashMap;
+
+use super::file::{Index, register};
+use super::liveness::Span;
+use crate::amdgpu::isa::Reg;
+use crate::amdgpu::machine::{Bank, Builder, Function, Native, Op};
+use crate::mir::{Block, Loc, Position, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Location {
+    Register(Index),
+    /// The slot of this value.
+    Slot(Value),
+    Constant(Value),
+    /// Where an undefined value is.
+    Anywhere,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Move {
+    pub(super) to: Location,
+    pub(super) from: Location,
+}
+
+impl Move {
+    pub(super) fn is_idle(&self) -> bool {
+        self.from == self.to || self.from == Location::Anywhere
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Site {
+    At(Position),
+    /// In a block of its own, which only the lanes that stay in the loop run.
+    BackEdge {
+        latch: Block,
+        header: Block,
+    },
+}
+
+/// A location, once slots are numbered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Cell {
+    Register(Reg),
+    Slot(u32),
+    Constant(Value),
+}
+
+#[derive(Default)]
+pub(super) struct Edits {
+    /// Each is a range of `moves` that happen at once.
+    copies: Vec<(Site, Range<usize>)>,
+    moves: Vec<Move>,
+    pub(super) store_at_definition: Vec<Value>,
+    /// Where each value is defined.
+    pub(super) births: SecondaryMap<Value, Option<Location>>,
+    /// The values that need a slot, and for how long.
+    pub(super) slots: Vec<(Value, Span)>,
+    slot_numbers: SecondaryMap<Value, u32>,
+    /// One more than the highest register in use.
+    pub(super) registers: Index,
+}
+
+impl Edits {
+    pub(super) fn add(&mut self, site: Site, moves: impl IntoIterator<Item = Move>) {
+        let start = self.moves.len();
+        self.moves.extend(moves.into_iter().filter(|step| !step.is_idle()));
+        if self.moves.len() > start {
+            self.copies.push((site, start..self.moves.len()));
+        }
+    }
+
+    /// Lets values whose spans do not meet share a slot, and returns the number of slots.
+    pub(super) fn number_slots(&mut self) -> u32 {
+        self.slots.sort_by_key(|(_, span)| span.start);
+        let mut ends = BinaryHeap::new();
+        for &(value, span) in &self.slots {
+            let is_reusable = ends.peek().is_some_and(|&Reverse((end, _))| end + 1 < span.start);
+            let reused = if is_reusable { ends.pop() } else { None };
+            let slot = reused.map_or(ends.len() as u32, |Reverse((_, slot))| slot);
+            self.slot_numbers[value] = slot;
+            ends.push(Reverse((span.end, slot)));
+        }
+        ends.len() as u32
+    }
+
+    pub(super) fn cell(&self, bank: Bank, location: Location) -> Cell {
+        match location {
+            Location::Register(index) => Cell::Register(register(bank, index)),
+            Location::Slot(value) => Cell::Slot(self.slot_numbers[value]),
+            Location::Constant(value) => Cell::Constant(value),
+            Location::Anywhere => unreachable!("idle moves are dropped"),
+        }
+    }
+
+    /// `back_edges` has the block on each latch's back edge, once there is one. The two `temporaries`
+    /// hold no value.
+    pub(super) fn insert(
+        &self,
+        f: &mut Function,
+        bank: Bank,
+        temporaries: [Reg; 2],
+        back_edges: &mut SecondaryMap<Block, PackedOption<Block>>,
+    ) {
+        for &value in &self.store_at_definition {
+            let (position, from) = self.after_definition(f, bank, value);
+            let loc = f.loc(f.def_inst(value).expect("only results are spilled"));
+            let to = Cell::Slot(self.slot_numbers[value]);
+            Copier { builder: Builder::new(f, position, loc), bank, temporaries }.copy(to, from);
+        }
+        for (site, range) in &self.copies {
+            let position = match *site {
+                Site::At(position) => position,
+                Site::BackEdge { latch, header } => {
+                    let block = back_edges[latch].expand().unwrap_or_else(|| f.split_edge(latch, header));
+                    back_edges[latch] = block.into();
+                    f.before_terminators(block)
+                }
+            };
+            let loc = loc_at(f, position);
+            let moves = self.moves[range.clone()].iter();
+            let moves = moves.map(|step| (self.cell(bank, step.to), self.cell(bank, step.from)));
+            Copier { builder: Builder::new(f, position, loc), bank, temporaries }.copy_all(moves.collect());
+        }
+    }
+
+    /// The first point at which `value` can be stored, and where it is then.
+    fn after_definition(&self, f: &Function, bank: Bank, value: Value) -> (Position, Cell) {
+        let inst = f.def_inst(value).expect("only results are spilled");
+        let birth = self.cell(bank, self.births[value].expect("a result has been placed"));
+        match f.op(inst) {
+            // Nothing can follow it in its block, but its result is known before.
+            Op::If => {
+                let half = f
+                    .defs(inst)
+                    .iter()
+                    .position(|&def| f.as_physical(def).map(Cell::Register) == Some(birth));
+                (Position::Before(inst), Cell::Register(Reg::EXEC_LO.offset(half.unwrap_or_default() as u16)))
+            }
+            Op::Phi => {
+                let block = f.block_of(inst);
+                let restore = f.insts(block).find(|&inst| !f.is_phi(inst) && !is_scalar_edit(f, inst));
+                let restore = restore.filter(|&inst| f.op(inst) == Op::EndCf && bank == Bank::Vector);
+                (restore.map_or(f.after_phis(block), |restore| f.after(restore)), birth)
+            }
+            _ => (f.after(inst), birth),
+        }
+    }
+}
+
+fn is_scalar_edit(f: &Function, inst: crate::mir::Inst) -> bool {
+    let op = f.op(inst);
+    let is_edit =
+        matches!(op, Op::Spill(_) | Op::Reload(_)) || op.opcode() == Some(Bank::Scalar.move_opcode());
+    is_edit && f.defs(inst).iter().chain(f.args(inst)).all(|&value| f.ty(value) == Bank::Scalar)
+}
+
+fn loc_at(f: &Function, position: Position) -> Loc {
+    match position {
+        Position::Before(inst) => f.loc(inst),
+        Position::End(block) => f.last_loc(block),
+    }
+}
+
+/// Writes moves as instructions, none of which touches SCC.
+struct Copier<'f> {
+    builder: Builder<'f>,
+    bank: Bank,
+    /// One breaks cycles, and the other carries a value from slot to slot.
+    temporaries: [Reg; 2],
+}
+
+impl Copier<'_> {
+    /// Makes each `(to, from)` as if all happened at once.
+    fn copy_all(&mut self, mut moves: Vec<(Cell, Cell)>) {
+        if let [(to, from)] = *moves {
+            return self.copy(to, from);
+        }
+        moves.retain(|(to, from)| to != from);
+        let mut sources: FxHashMap<Cell, Cell> = moves.iter().copied().collect();
+        let mut readers = FxHashMap::<Cell, u32>::default();
+        moves.iter().for_each(|&(_, from)| *readers.entry(from).or_default() += 1);
+        // A cell that nothing reads can be written, which may free its source in turn.
+        for &(mut to, _) in &moves {
+            while readers.get(&to).is_none_or(|&count| count == 0)
+                && let Some(from) = sources.remove(&to)
+            {
+                self.copy(to, from);
+                readers.entry(from).and_modify(|count| *count -= 1);
+                to = from;
+            }
+        }
+        // Only cycles remain.
+        let saved = Cell::Register(self.temporaries[0]);
+        for &(first, _) in &moves {
+            if sources.contains_key(&first) {
+                self.copy(saved, first);
+            }
+            let mut to = first;
+            while let Some(from) = sources.remove(&to) {
+                self.copy(to, if from == first { saved } else { from });
+                to = from;
+            }
+        }
+    }
+
+    fn copy(&mut self, to: Cell, from: Cell) {
+        let f = &mut *self.builder.f;
+        let moves = Op::Native(Native::new(self.bank.move_opcode(), &[1], &[1]));
+        let (op, def, arg) = match (to, from) {
+            _ if to == from => return,
+            (Cell::Register(to), Cell::Register(from)) => {
+                (moves, Some(f.physical(to)), Some(f.physical(from)))
+            }
+            (Cell::Register(to), Cell::Constant(bits)) => (moves, Some(f.physical(to)), Some(bits)),
+            (Cell::Register(to), Cell::Slot(slot)) => (Op::Reload(slot), Some(f.physical(to)), None),
+            (Cell::Slot(slot), Cell::Register(from)) => (Op::Spill(slot), None, Some(f.physical(from))),
+            _ => {
+                let carrier = Cell::Register(self.temporaries[1]);
+                self.copy(carrier, from);
+                return self.copy(to, carrier);
+            }
+        };
+        self.builder.inst(op, def.as_slice(), arg.as_slice());
+    }
+}

@@ -1,0 +1,285 @@
+//! Floating-point arithmetic, comparisons and conversions.
+
+use smallvec::SmallVec;
+
+use super::Selector;
+use super::integer::Alu;
+use crate::amdgpu::isa::Opcode::{self, *};
+use crate::amdgpu::machine::{Src, Word, Words};
+use crate::amdgpu::object::{Denormals, FloatMode};
+use crate::mir::generic::FloatCond;
+use crate::mir::{Flags, FloatKind, Inst, Op, Type, Value};
+
+/// An operation's opcodes for half, float and double.
+pub(super) type ByWidth = [Opcode; 3];
+
+const ADD: ByWidth = [V_ADD_F16, V_ADD_F32, V_ADD_F64];
+const MUL: ByWidth = [V_MUL_F16, V_MUL_F32, V_MUL_F64];
+const FMA: ByWidth = [V_FMA_F16, V_FMA_F32, V_FMA_F64];
+const MAX: ByWidth = [V_MAX_F16, V_MAX_F32, V_MAX_F64];
+pub(super) const RCP: ByWidth = [V_RCP_F16, V_RCP_F32, V_RCP_F64];
+pub(super) const DIV_FIXUP: ByWidth = [V_DIV_FIXUP_F16, V_DIV_FIXUP_F32, V_DIV_FIXUP_F64];
+pub(super) const FREXP_MANT: ByWidth = [V_FREXP_MANT_F16, V_FREXP_MANT_F32, V_FREXP_MANT_F64];
+pub(super) const FREXP_EXP: ByWidth = [V_FREXP_EXP_I16_F16, V_FREXP_EXP_I32_F32, V_FREXP_EXP_I32_F64];
+pub(super) const CLASS: ByWidth = [V_CMP_CLASS_F16, V_CMP_CLASS_F32, V_CMP_CLASS_F64];
+
+/// The comparisons in the order of [`FloatCond`], from `oeq` to `une`.
+const COMPARES: [ByWidth; 14] = [
+    [V_CMP_EQ_F16, V_CMP_EQ_F32, V_CMP_EQ_F64],
+    [V_CMP_GT_F16, V_CMP_GT_F32, V_CMP_GT_F64],
+    [V_CMP_GE_F16, V_CMP_GE_F32, V_CMP_GE_F64],
+    [V_CMP_LT_F16, V_CMP_LT_F32, V_CMP_LT_F64],
+    [V_CMP_LE_F16, V_CMP_LE_F32, V_CMP_LE_F64],
+    [V_CMP_LG_F16, V_CMP_LG_F32, V_CMP_LG_F64],
+    [V_CMP_O_F16, V_CMP_O_F32, V_CMP_O_F64],
+    [V_CMP_U_F16, V_CMP_U_F32, V_CMP_U_F64],
+    [V_CMP_NLG_F16, V_CMP_NLG_F32, V_CMP_NLG_F64],
+    [V_CMP_NLE_F16, V_CMP_NLE_F32, V_CMP_NLE_F64],
+    [V_CMP_NLT_F16, V_CMP_NLT_F32, V_CMP_NLT_F64],
+    [V_CMP_NGE_F16, V_CMP_NGE_F32, V_CMP_NGE_F64],
+    [V_CMP_NGT_F16, V_CMP_NGT_F32, V_CMP_NGT_F64],
+    [V_CMP_NEQ_F16, V_CMP_NEQ_F32, V_CMP_NEQ_F64],
+];
+
+/// The operations that are one instruction on their operands as they are.
+fn direct(op: Op) -> Option<ByWidth> {
+    Some(match op {
+        Op::FMul => MUL,
+        Op::Fma | Op::FMulAdd => FMA,
+        Op::FMinNum => [V_MIN_F16, V_MIN_F32, V_MIN_F64],
+        Op::FMaxNum => MAX,
+        Op::FFloor => [V_FLOOR_F16, V_FLOOR_F32, V_FLOOR_F64],
+        Op::FCeil => [V_CEIL_F16, V_CEIL_F32, V_CEIL_F64],
+        Op::FTrunc => [V_TRUNC_F16, V_TRUNC_F32, V_TRUNC_F64],
+        Op::FRint => [V_RNDNE_F16, V_RNDNE_F32, V_RNDNE_F64],
+        _ => return None,
+    })
+}
+
+fn conversion(op: Op, from: Type, to: Type) -> Option<Opcode> {
+    Some(match (op, from, to) {
+        (Op::FpExt, Type::F16, Type::F32) => V_CVT_F32_F16,
+        (Op::FpExt, Type::F32, Type::F64) => V_CVT_F64_F32,
+        (Op::FpTrunc, Type::F32, Type::F16) => V_CVT_F16_F32,
+        (Op::FpTrunc, Type::F64, Type::F32) => V_CVT_F32_F64,
+        (Op::SiToFp, Type::I32, Type::F32) => V_CVT_F32_I32,
+        (Op::UiToFp, Type::I32, Type::F32) => V_CVT_F32_U32,
+        (Op::SiToFp, Type::I32, Type::F64) => V_CVT_F64_I32,
+        (Op::UiToFp, Type::I32, Type::F64) => V_CVT_F64_U32,
+        (Op::FpToSi, Type::F32, Type::I32) => V_CVT_I32_F32,
+        (Op::FpToUi, Type::F32, Type::I32) => V_CVT_U32_F32,
+        (Op::FpToSi, Type::F64, Type::I32) => V_CVT_I32_F64,
+        (Op::FpToUi, Type::F64, Type::I32) => V_CVT_U32_F64,
+        _ => return None,
+    })
+}
+
+/// The column of [`ByWidth`] for a type.
+pub(super) fn column(ty: Type) -> Option<usize> {
+    [Type::F16, Type::F32, Type::F64].iter().position(|&other| other == ty)
+}
+
+impl Selector<'_> {
+    /// A float as a source, with the negations and magnitudes that made it as modifiers.
+    pub(super) fn float_src(&mut self, mut value: Value) -> Src {
+        let (mut neg, mut abs) = (false, false);
+        // A legal chain is short; the bound only keeps a long one from being walked by each user.
+        for _ in 0..4 {
+            match self.f.def_op(value) {
+                Some((Op::FNeg, &[x])) => (value, neg) = (x, neg ^ !abs),
+                Some((Op::FAbs, &[x])) => (value, abs) = (x, true),
+                _ => break,
+            }
+        }
+        let words = self.words(value);
+        if words.iter().all(|word| word.constant().is_some()) && (neg || abs) {
+            let sign = self.sign_bit(self.f.ty(value));
+            let words = if abs { self.with_top_word(words, Alu::And, !sign) } else { words };
+            return if neg { self.with_top_word(words, Alu::Xor, sign) } else { words }.into();
+        }
+        Src { words, neg, abs }
+    }
+
+    /// The negation of `value` as a source.
+    fn negated_src(&mut self, value: Value) -> Src {
+        let (src, sign) = (self.float_src(value), self.sign_bit(self.f.ty(value)));
+        if src.constant().is_some() {
+            self.with_top_word(src.words, Alu::Xor, sign).into()
+        } else {
+            src.negated()
+        }
+    }
+
+    fn sign_bit(&self, ty: Type) -> u32 {
+        1 << ((self.bits(ty) - 1) % 32)
+    }
+
+    fn with_top_word(&mut self, mut words: Words, op: Alu, bits: u32) -> Words {
+        let top = words.len() - 1;
+        words[top] = self.alu(op, words[top], bits);
+        words
+    }
+
+    /// Each operand as a source: floats with their modifiers.
+    pub(super) fn srcs(&mut self, args: &[Value]) -> SmallVec<[Src; 4]> {
+        let src = |&arg: &Value| match column(self.f.ty(arg)) {
+            Some(_) => self.float_src(arg),
+            None => self.words(arg).into(),
+        };
+        args.iter().map(src).collect()
+    }
+
+    pub(super) fn float(&mut self, inst: Inst) -> Option<Words> {
+        let (op, args) = (self.f.op(inst), self.f.args(inst));
+        let (from, ty) = (self.f.ty(*args.first()?), self.f.ty(self.f.result(inst)));
+        if let Some(opcode) = conversion(op, from, ty) {
+            let srcs = self.srcs(args);
+            return Some(self.e.op(opcode, &srcs));
+        }
+        let (column, sign) = (column(ty)?, self.sign_bit(ty));
+        Some(match op {
+            Op::FNeg | Op::FAbs => {
+                let words = self.words(args[0]);
+                let (alu, bits) = if op == Op::FNeg { (Alu::Xor, sign) } else { (Alu::And, sign - 1) };
+                self.with_top_word(words, alu, bits)
+            }
+            Op::FCopySign => {
+                let (mut words, signs) = (self.words(args[0]), self.words(args[1]));
+                let top = words.len() - 1;
+                words[top] =
+                    self.e.word(V_BFI_B32, &[(sign - 1).into(), words[top].into(), signs[top].into()]);
+                words
+            }
+            Op::FCanonicalize => {
+                let x = self.float_src(args[0]);
+                self.e.op(MAX[column], &[x.clone(), x])
+            }
+            Op::FAdd | Op::FSub => self.add_floats(inst, column),
+            Op::FDiv if ty != Type::F16 => self.divide(args[0], args[1], column),
+            Op::FLdexp => self.scale(args[0], args[1], column)?,
+            Op::FFrexp => self.split_exponent(inst, column)?,
+            _ => {
+                let (opcodes, srcs) = (direct(op)?, self.srcs(args));
+                self.e.op(opcodes[column], &srcs)
+            }
+        })
+    }
+
+    fn add_floats(&mut self, inst: Inst, column: usize) -> Words {
+        let [a, b] = self.f.first_args(inst);
+        let subtracts = self.f.op(inst) == Op::FSub;
+        let signed =
+            |this: &mut Self, x, negate| if negate { this.negated_src(x) } else { this.float_src(x) };
+        let contracts = |inst: Inst| self.f.flags(inst).contains(Flags::CONTRACT);
+        for (product, negate_product, addend, negate_addend) in
+            [(a, false, b, subtracts), (b, subtracts, a, false)]
+        {
+            if let Some(mul) = self.sole_def(product).filter(|&mul| self.f.op(mul) == Op::FMul)
+                && contracts(inst)
+                && contracts(mul)
+            {
+                let [x, y] = self.f.first_args(mul);
+                let srcs =
+                    [self.float_src(x), signed(self, y, negate_product), signed(self, addend, negate_addend)];
+                return self.e.op(FMA[column], &srcs);
+            }
+        }
+        match [Some(V_SUB_F16), Some(V_SUB_F32), None][column].filter(|_| subtracts) {
+            Some(subtract) => {
+                let srcs = self.srcs(&[a, b]);
+                self.e.op(subtract, &srcs)
+            }
+            None => {
+                let srcs = [self.float_src(a), signed(self, b, subtracts)];
+                self.e.op(ADD[column], &srcs)
+            }
+        }
+    }
+
+    /// Correctly rounded: scale both operands out of the denormal range, refine a reciprocal and then
+    /// the quotient by Newton's method, undo the scale in the last step and patch the special cases.
+    fn divide(&mut self, a: Value, b: Value, column: usize) -> Words {
+        let is_double = self.f.ty(a) == Type::F64;
+        let (scale, last_step, size) = if is_double {
+            (V_DIV_SCALE_F64, V_DIV_FMAS_F64, 2)
+        } else {
+            (V_DIV_SCALE_F32, V_DIV_FMAS_F32, 1)
+        };
+        let one: Src = match is_double {
+            true => super::wide::constant_pair(FloatKind::Double.encode(1.0)).into(),
+            false => 1f32.to_bits().into(),
+        };
+        let [a, b] = [a, b].map(|x| Src::from(self.words(x)));
+        let divisor = Src::from(&self.e.op(scale, &[b.clone(), b.clone(), a.clone()])[..size]).negated();
+        let scaled = self.e.op(scale, &[a.clone(), b.clone(), a.clone()]);
+        let (dividend, was_scaled) = (Src::from(&scaled[..size]), Src::from(&scaled[size..]));
+        let mut reciprocal = Src::from(self.e.op(RCP[column], &[divisor.clone().negated()]));
+
+        // The remainders are denormal, so they must not be flushed.
+        let mode = FloatMode::of(self.cx.decl(self.f.symbol));
+        let modes = mode.f32_denormals as u32 | (mode.f16_f64_denormals as u32) << 2;
+        let flushes = !is_double && mode.f32_denormals == Denormals::Flush;
+        if flushes {
+            self.e.op(S_DENORM_MODE, &[(modes | Denormals::Keep as u32).into()]);
+        }
+        let fma = |this: &mut Self, x: &Src, y: &Src, z: &Src| {
+            Src::from(this.e.op(FMA[column], &[x.clone(), y.clone(), z.clone()]))
+        };
+        for _ in 0..size {
+            let error = fma(self, &divisor, &reciprocal, &one);
+            reciprocal = fma(self, &error, &reciprocal, &reciprocal);
+        }
+        let mut quotient = Src::from(self.e.op(MUL[column], &[dividend.clone(), reciprocal.clone()]));
+        let mut remainder = fma(self, &divisor, &quotient, &dividend);
+        if !is_double {
+            quotient = fma(self, &remainder, &reciprocal, &quotient);
+            remainder = fma(self, &divisor, &quotient, &dividend);
+        }
+        if flushes {
+            self.e.op(S_DENORM_MODE, &[modes.into()]);
+        }
+        let quotient = self.e.op(last_step, &[remainder, reciprocal, quotient, was_scaled]);
+        self.e.op(DIV_FIXUP[column], &[quotient.into(), b, a])
+    }
+
+    fn scale(&mut self, x: Value, exponent: Value, column: usize) -> Option<Words> {
+        let bits = self.bits(self.f.ty(exponent));
+        let mut exponent = (bits <= 32).then(|| self.extended(exponent, true))?;
+        // The instruction for halves reads sixteen bits of the exponent.
+        if self.f.ty(x) == Type::F16 && bits > 16 {
+            let raised = self.alu(Alu::SMax, exponent, i32::from(i16::MIN) as u32);
+            exponent = self.alu(Alu::SMin, raised, i16::MAX as u32);
+        }
+        let x = self.float_src(x);
+        Some(self.e.op([V_LDEXP_F16, V_LDEXP_F32, V_LDEXP_F64][column], &[x, exponent.into()]))
+    }
+
+    fn split_exponent(&mut self, inst: Inst, column: usize) -> Option<Words> {
+        let x = self.f.args(inst)[0];
+        let (is_half, x) = (self.f.ty(x) == Type::F16, [self.float_src(x)]);
+        let (mut words, exponent) = (self.e.op(FREXP_MANT[column], &x), self.e.word(FREXP_EXP[column], &x));
+        words.push(if is_half {
+            self.e.word(V_BFE_I32, &[exponent.into(), 0.into(), 16.into()])
+        } else {
+            exponent
+        });
+        (self.size(self.f.ty(self.f.defs(inst)[1])) == 1).then_some(words)
+    }
+
+    pub(super) fn compare_floats(&mut self, inst: Inst, cond: FloatCond) -> Option<Words> {
+        let args = self.f.args(inst);
+        let column = column(self.f.ty(args[0]))?;
+        if let FloatCond::False | FloatCond::True = cond {
+            return Some(self.mask_of(cond == FloatCond::True));
+        }
+        let srcs = self.srcs(args);
+        Some(self.e.op(COMPARES[cond as usize - 1][column], &srcs))
+    }
+
+    /// LLVM and the hardware number the ten classes alike.
+    pub(super) fn classify(&mut self, inst: Inst, classes: u16) -> Option<Words> {
+        let x = self.f.args(inst)[0];
+        let (opcode, x) = (CLASS[column(self.f.ty(x))?], self.float_src(x));
+        Some(self.e.op(opcode, &[x, Word::Const(u32::from(classes) & 0x3ff).into()]))
+    }
+}

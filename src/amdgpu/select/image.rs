@@ -1,0 +1,90 @@
+//! The `llvm.amdgcn.image.*` intrinsics.
+
+use super::Selector;
+use crate::amdgpu::isa::Opcode::{self, *};
+use crate::amdgpu::isa::{Dim, ModifierFlags, Modifiers};
+use crate::amdgpu::machine::{Src, Word, Words};
+use crate::mir::{Fault, Flags, Inst, Type, Value};
+
+/// Longer names stand before their prefixes. Without derivatives, a kernel has no plain `sample`.
+const OPERATIONS: [(&str, Opcode); 7] = [
+    ("sample.lz.", IMAGE_SAMPLE_LZ),
+    ("sample.l.", IMAGE_SAMPLE_L),
+    ("load.mip.", IMAGE_LOAD_MIP),
+    ("load.", IMAGE_LOAD),
+    ("store.mip.", IMAGE_STORE_MIP),
+    ("store.", IMAGE_STORE),
+    ("getresinfo.", IMAGE_GET_RESINFO),
+];
+
+const DIMS: [(&str, Dim); 8] = [
+    ("1d", Dim::D1),
+    ("2d", Dim::D2),
+    ("3d", Dim::D3),
+    ("cube", Dim::Cube),
+    ("1darray", Dim::D1Array),
+    ("2darray", Dim::D2Array),
+    ("2dmsaa", Dim::D2Msaa),
+    ("2darraymsaa", Dim::D2MsaaArray),
+];
+
+/// The cache bits that an intrinsic's last operand asks for.
+pub(super) fn cache_policy(bits: u64) -> ModifierFlags {
+    let flags = [ModifierFlags::GLC, ModifierFlags::SLC, ModifierFlags::DLC];
+    flags.into_iter().enumerate().filter(|&(bit, _)| bits >> bit & 1 == 1).map(|(_, flag)| flag).collect()
+}
+
+impl Selector<'_> {
+    /// A descriptor, which the whole wave must agree on.
+    pub(super) fn descriptor(&mut self, value: Value) -> Result<Src, Fault> {
+        if self.uniformity.is_divergent(value) {
+            return Err(Fault::unsupported("a descriptor that differs between lanes", self.loc()));
+        }
+        Ok(self.words(value).into())
+    }
+
+    /// The operands are `[data,] channels, coordinates…, image, [sampler, unnormalized,] failure, cache`.
+    pub(super) fn image(&mut self, inst: Inst, name: &str, args: &[Value]) -> Option<Result<Words, Fault>> {
+        let (opcode, rest) =
+            OPERATIONS.iter().find_map(|&(prefix, opcode)| Some((opcode, name.strip_prefix(prefix)?)))?;
+        let dim = DIMS.iter().find(|(word, _)| rest.split('.').next() == Some(word))?.1;
+        let (data, args) = args.split_at_checked(usize::from(name.starts_with("store")))?;
+        let (&channels, args) = args.split_first()?;
+        let (args, &[failure, cache]) = args.split_last_chunk()?;
+        let (args, sampling) =
+            args.split_at_checked(args.len().checked_sub(if name.starts_with("sample") { 2 } else { 0 })?)?;
+        let (&image, coordinates) = args.split_last()?;
+        let ty = self.f.ty(*data.first().or(self.f.defs(inst).first())?);
+
+        let mut flags = cache_policy(self.f.as_bits(cache)?);
+        flags.set(
+            ModifierFlags::UNORM,
+            sampling.get(1).is_none_or(|&unnormalized| self.f.as_bits(unnormalized) == Some(1)),
+        );
+        flags.set(ModifierFlags::A16, self.bits(self.f.ty(*coordinates.first()?)) == 16);
+        flags.set(ModifierFlags::D16, ty.lane() == Type::F16);
+        let mut dmask = self.f.as_bits(channels)? as u8 & 15;
+        while dmask.count_ones() > ty.lanes().into() {
+            dmask &= !(1 << dmask.ilog2());
+        }
+        if dmask == 0 || ty.scalar().is_none() || self.f.as_bits(failure)? != 0 {
+            return None;
+        }
+        let width = (dmask.count_ones() * self.bits(ty.lane())).div_ceil(32) as usize;
+
+        let mut srcs: Vec<Src> = data.iter().map(|&data| self.words(data)[..width].into()).collect();
+        srcs.push(self.build_vector(coordinates).into());
+        for &descriptor in [&image].into_iter().chain(sampling.first()) {
+            match self.descriptor(descriptor) {
+                Ok(src) => srcs.push(src),
+                Err(fault) => return Some(Err(fault)),
+            }
+        }
+        let mods = Modifiers { flags, dmask, dim, ..Modifiers::default() };
+        let widths = [if data.is_empty() { width as u8 } else { 0 }, 0];
+        let access = self.e.sized(opcode, mods, widths, &srcs, Flags::empty());
+        let mut words = self.e.results(access);
+        words.resize(self.size(ty), Word::Undef);
+        Some(Ok(words))
+    }
+}

@@ -1,0 +1,181 @@
+//! What a kernel is given: its parameters, the registers that it starts with, and its memory.
+
+use rustc_hash::FxHashMap;
+use smallvec::smallvec;
+
+use super::Selector;
+use super::integer::Alu;
+use super::wide::{Pair, constant_pair, pair};
+use crate::amdgpu::frame::check_private_bytes;
+use crate::amdgpu::isa::Reg;
+use crate::amdgpu::kernel::{self, LOCAL, PRIVATE};
+use crate::amdgpu::machine::{Bank, Builder, Op, Word, Words};
+use crate::amdgpu::object::{Arguments, Inputs};
+use crate::mir::generic::IntCond;
+use crate::mir::{Align, Const, Context, Fault, Function, Inst, ParamAttrs, Symbol, Type, Value};
+
+pub(super) struct Environment {
+    pub(super) arguments: Arguments,
+    /// The values of the input registers that are used. The work-item ids are listed as no input.
+    registers: Vec<(Inputs, Vec<Value>)>,
+    /// Where each LDS variable that the kernel names is.
+    lds_offsets: FxHashMap<Symbol, u32>,
+    lds_bytes: u64,
+}
+
+impl Environment {
+    pub(super) fn new(cx: &Context, f: &Function) -> Result<Self, Fault> {
+        let arguments = kernel::arguments(cx, f.symbol)?;
+        let mut this =
+            Self { arguments, registers: Vec::new(), lds_offsets: FxHashMap::default(), lds_bytes: 0 };
+        let mut variables = Vec::new();
+        for inst in f.all_insts() {
+            let data = &f.args(inst)[usize::from(f.callee(inst).is_some())..];
+            for &arg in data {
+                let Some(&Const::Address { symbol, .. }) = f.as_const(arg) else { continue };
+                let data = &cx.symbols[symbol];
+                match data.as_variable() {
+                    Some(variable) if data.space == LOCAL => variables.push((symbol, variable)),
+                    Some(variable) if variable.initializer.is_some() && data.space != PRIVATE => {}
+                    _ => {
+                        let construct = format_args!(
+                            "the address of `@{}`, which is no variable of this module in global memory or LDS,",
+                            data.name
+                        );
+                        return Err(Fault::unsupported(construct, f.loc(inst)));
+                    }
+                }
+            }
+        }
+        // Falling alignment leaves no gaps. Variables of no size stand for the LDS that a launch adds.
+        let size = |variable: &crate::mir::Variable| cx.layout.size_of(variable.ty);
+        variables.sort_by_key(|&(symbol, variable)| {
+            (size(variable) == 0, std::cmp::Reverse(variable.align), symbol)
+        });
+        variables.dedup_by_key(|(symbol, _)| *symbol);
+        for (symbol, variable) in variables {
+            let offset = variable.align.round_up(this.lds_bytes);
+            this.lds_offsets.insert(symbol, offset as u32);
+            this.lds_bytes = offset.saturating_add(size(variable));
+        }
+        Ok(this)
+    }
+}
+
+impl Selector<'_> {
+    /// The words of an input that arrives in SGPRs, or with no input, of the packed work-item ids.
+    pub(super) fn input(&mut self, input: Inputs) -> Words {
+        let registers = &mut self.environment.registers;
+        let index = registers.iter().position(|(other, _)| *other == input).unwrap_or_else(|| {
+            let (bank, count) = match input.bits() {
+                0 => (Bank::Vector, 1),
+                bit => (Bank::Scalar, if bit < Inputs::GROUP_ID_X.bits() { 2 } else { 1 }),
+            };
+            registers.push((input, (0..count).map(|_| self.e.f.new_value(bank)).collect()));
+            registers.len() - 1
+        });
+        self.e.f.info.inputs |= input;
+        registers[index].1.iter().copied().map(Word::Value).collect()
+    }
+
+    /// Defines the inputs. Where each arrives depends on which others are used.
+    pub(super) fn declare_inputs(&mut self) -> Result<(), Fault> {
+        let (f, subtarget, loc) = (&mut self.e.f, self.e.subtarget, self.cx.symbols[self.f.symbol].loc);
+        let (inputs, position) = (f.info.inputs, f.start_of(f.entry()));
+        for (input, values) in &self.environment.registers {
+            let first = inputs.sgpr(*input, subtarget).unwrap_or(Reg::vgpr(0));
+            for (&value, index) in values.iter().zip(0..) {
+                Builder::new(f, position, loc).inst(Op::Input(first.offset(index)), &[value], &[]);
+            }
+        }
+        let limit = subtarget.chip.lds_bytes;
+        f.info.lds_bytes = u32::try_from(self.environment.lds_bytes)
+            .ok()
+            .filter(|&bytes| bytes <= limit)
+            .ok_or_else(|| Fault::limit("the kernel's LDS in bytes", limit.into(), loc))?;
+        Ok(())
+    }
+
+    /// Loads the parameters that are used, several at a time.
+    pub(super) fn load_parameters(&mut self) {
+        let signature = self.cx.signature(self.cx.decl(self.f.symbol).signature);
+        let offsets = self.environment.arguments.explicit.iter().map(|argument| argument.offset);
+        let used = self.f.params().iter().zip(&signature.params).zip(offsets);
+        let used: Vec<_> = used.filter(|((value, _), _)| self.use_counts[**value] > 0).collect();
+        if used.is_empty() {
+            return;
+        }
+        self.e.loc = self.cx.symbols[self.f.symbol].loc;
+        let base = pair(&self.input(Inputs::KERNARG_PTR));
+        let dwords = |ty: Type, offset: u32| {
+            offset as usize / 4..(offset as usize + self.cx.layout.store_size(ty) as usize).div_ceil(4)
+        };
+        let mut wanted = vec![false; self.environment.arguments.segment_size() as usize / 4];
+        for &((_, param), offset) in
+            used.iter().filter(|((_, param), _)| !param.attrs.contains(ParamAttrs::BY_REF))
+        {
+            wanted[dwords(param.ty, offset)].fill(true);
+        }
+        let loaded = self.load_dwords(base, &wanted);
+        for ((&value, param), offset) in used {
+            self.words[value] = if param.attrs.contains(ParamAttrs::BY_REF) {
+                self.add_pairs(Alu::Add, base, constant_pair(offset.into()))[..].into()
+            } else {
+                let mut words = Words::from_slice(&loaded[dwords(param.ty, offset)]);
+                words[0] = self.shifted_down(words[0], offset % 4 * 8);
+                if param.ty == Type::I1 {
+                    let bit = self.alu(Alu::And, words[0], 1);
+                    words = self.compare_words(IntCond::Ne, &[bit], &[Word::ZERO]);
+                }
+                words
+            };
+        }
+    }
+
+    /// Covers the `wanted` dwords with loads of which at least half is wanted.
+    fn load_dwords(&mut self, base: Pair, wanted: &[bool]) -> Vec<Word> {
+        let mut loaded = Vec::with_capacity(wanted.len());
+        while let Some(rest) = wanted.get(loaded.len()..).filter(|rest| rest.contains(&true)) {
+            // Starting at an even dword keeps pointers in aligned pairs.
+            let is_worthwhile = |&count: &usize| {
+                rest.get(..count).is_some_and(|window| {
+                    let hits = |part: &[bool]| part.iter().filter(|&&is_wanted| is_wanted).count();
+                    hits(&window[..count.min(2)]) > 0
+                        && hits(&window[count / 2..]) > 0
+                        && 2 * hits(window) >= count
+                })
+            };
+            let sizes: &[usize] = if loaded.len() % 2 == 0 { &[16, 8, 4, 2, 1] } else { &[1] };
+            match sizes.iter().copied().find(is_worthwhile) {
+                Some(count) => {
+                    let offset = 4 * loaded.len() as i32;
+                    loaded.extend(self.scalar_load(count, base, None, offset));
+                }
+                None => loaded.push(Word::Undef),
+            }
+        }
+        loaded
+    }
+
+    pub(super) fn symbol_address(&mut self, symbol: Symbol, offset: i64) -> Words {
+        if let Some(&start) = self.environment.lds_offsets.get(&symbol) {
+            return smallvec![Word::Const(start.wrapping_add(offset as u32))];
+        }
+        let near = i32::try_from(offset).unwrap_or(0);
+        let inst = self.e.pseudo(Op::Address { symbol, offset: near }, 2, &[]);
+        let address = pair(&self.e.results(inst));
+        self.add_pairs(Alu::Add, address, constant_pair((offset - i64::from(near)) as u64))[..].into()
+    }
+
+    pub(super) fn alloca(&mut self, inst: Inst, ty: Type, align: Align) -> Result<Words, Fault> {
+        let count = self.f.as_bits(self.f.args(inst)[0]);
+        let count = count.ok_or_else(|| Fault::unsupported("an `alloca` of variable size", self.loc()))?;
+        if self.f.ty(self.f.result(inst)) != Type::Ptr(PRIVATE) {
+            return Err(Fault::unsupported("an `alloca` outside address space 5", self.loc()));
+        }
+        let offset = align.round_up(self.e.f.info.frame_bytes.into());
+        let end = offset.saturating_add(self.cx.layout.size_of(ty).saturating_mul(count));
+        self.e.f.info.frame_bytes = check_private_bytes(end, self.loc())?;
+        Ok(smallvec![Word::Const(offset as u32)])
+    }
+}

@@ -1,0 +1,282 @@
+//! Calls, which are all to `llvm.amdgcn.*` intrinsics by now.
+
+use smallvec::smallvec;
+
+use super::Selector;
+use super::float::{self, ByWidth};
+use super::integer::Alu;
+use super::wide::{constant_pair, pair};
+use crate::amdgpu::isa::Opcode::{self, *};
+use crate::amdgpu::isa::{Modifiers, OperandType, Reg};
+use crate::amdgpu::kernel::{FLAT, LOCAL, PRIVATE};
+use crate::amdgpu::machine::{self, Bank, Src, Word, Words};
+use crate::amdgpu::object::Inputs;
+use crate::lower::uniformity::Source;
+use crate::mir::generic::IntCond;
+use crate::mir::{Context, Fault, Function, Inst, Op, Type, Value};
+
+const PREFIX: &str = "llvm.amdgcn.";
+
+/// How an intrinsic is selected.
+#[derive(Clone, Copy)]
+enum Recipe {
+    /// One instruction on the operands as they are.
+    Direct(Opcode),
+    /// The same, for a result that depends on the lane.
+    PerLane(Opcode),
+    /// The same, by the type of the first operand. A type without an instruction has that of another.
+    Float(ByWidth),
+    Input(Inputs),
+    ItemId(u32),
+    HiddenArguments,
+    IsIn(crate::mir::AddrSpace),
+    Ballot,
+    ReadFirstLane,
+    ReadLane,
+    WriteLane,
+    Swizzle,
+    WaveSize,
+    Boundary,
+    Message(Opcode),
+    Image,
+}
+
+/// The recipe for a name without its type suffixes.
+fn recipe(name: &str) -> Option<Recipe> {
+    use Recipe::*;
+    Some(match name {
+        "workitem.id.x" => ItemId(0),
+        "workitem.id.y" => ItemId(1),
+        "workitem.id.z" => ItemId(2),
+        "workgroup.id.x" => Input(Inputs::GROUP_ID_X),
+        "workgroup.id.y" => Input(Inputs::GROUP_ID_Y),
+        "workgroup.id.z" => Input(Inputs::GROUP_ID_Z),
+        "dispatch.ptr" => Input(Inputs::DISPATCH_PTR),
+        "dispatch.id" => Input(Inputs::DISPATCH_ID),
+        "queue.ptr" => Input(Inputs::QUEUE_PTR),
+        "kernarg.segment.ptr" => Input(Inputs::KERNARG_PTR),
+        "implicitarg.ptr" => HiddenArguments,
+        "is.shared" => IsIn(LOCAL),
+        "is.private" => IsIn(PRIVATE),
+        "wavefrontsize" => WaveSize,
+
+        "s.barrier" => Direct(S_BARRIER),
+        "s.sleep" => Direct(S_SLEEP),
+        "s.setprio" => Direct(S_SETPRIO),
+        "s.sethalt" => Direct(S_SETHALT),
+        "s.nop" => Direct(S_NOP),
+        "s.waitcnt" => Direct(S_WAITCNT),
+        "s.getreg" => Direct(S_GETREG_B32),
+        "s.setreg" => Direct(S_SETREG_B32),
+        "s.getpc" => Direct(S_GETPC_B64),
+        "s.sendmsg" => Message(S_SENDMSG),
+        "wave.barrier" | "sched.barrier" | "sched.group.barrier" | "iglp.opt" => Boundary,
+
+        "ballot" => Ballot,
+        "readfirstlane" => ReadFirstLane,
+        "readlane" => ReadLane,
+        "writelane" => WriteLane,
+        "mbcnt.lo" => PerLane(V_MBCNT_LO_U32_B32),
+        "mbcnt.hi" => PerLane(V_MBCNT_HI_U32_B32),
+        "ds.permute" => PerLane(DS_PERMUTE_B32),
+        "ds.bpermute" => PerLane(DS_BPERMUTE_B32),
+        "ds.swizzle" => Swizzle,
+
+        "rcp" => Float(float::RCP),
+        "rsq" => Float([V_RSQ_F16, V_RSQ_F32, V_RSQ_F64]),
+        "sqrt" => Float([V_SQRT_F16, V_SQRT_F32, V_SQRT_F64]),
+        "exp2" => Float([V_EXP_F16, V_EXP_F32, V_EXP_F32]),
+        "log" => Float([V_LOG_F16, V_LOG_F32, V_LOG_F32]),
+        "sin" => Float([V_SIN_F16, V_SIN_F32, V_SIN_F32]),
+        "cos" => Float([V_COS_F16, V_COS_F32, V_COS_F32]),
+        "fract" => Float([V_FRACT_F16, V_FRACT_F32, V_FRACT_F64]),
+        "fmed3" => Float([V_MED3_F16, V_MED3_F32, V_MED3_F32]),
+        "ldexp" => Float([V_LDEXP_F32, V_LDEXP_F32, V_LDEXP_F64]),
+        "div.fixup" => Float(float::DIV_FIXUP),
+        "frexp.mant" => Float(float::FREXP_MANT),
+        "frexp.exp" => Float(float::FREXP_EXP),
+        "class" => Float(float::CLASS),
+        "trig.preop" => Direct(V_TRIG_PREOP_F64),
+        "fmul.legacy" => Direct(V_MUL_DX9_ZERO_F32),
+        "fma.legacy" => Direct(V_FMA_DX9_ZERO_F32),
+        "cubeid" => Direct(V_CUBEID_F32),
+        "cubema" => Direct(V_CUBEMA_F32),
+        "cubesc" => Direct(V_CUBESC_F32),
+        "cubetc" => Direct(V_CUBETC_F32),
+        "cvt.pkrtz" => Direct(V_CVT_PK_RTZ_F16_F32),
+        "cvt.pk.u8" => Direct(V_CVT_PK_U8_F32),
+
+        "ubfe" => Direct(V_BFE_U32),
+        "sbfe" => Direct(V_BFE_I32),
+        "sffbh" => Direct(V_CLS_I32),
+        "perm" => Direct(V_PERM_B32),
+        "alignbyte" => Direct(V_ALIGNBYTE_B32),
+        "lerp" => Direct(V_LERP_U8),
+        "sad.u8" => Direct(V_SAD_U8),
+        "sad.hi.u8" => Direct(V_SAD_HI_U8),
+        "sad.u16" => Direct(V_SAD_U16),
+        "msad.u8" => Direct(V_MSAD_U8),
+        "mul.u24" => Direct(V_MUL_U32_U24),
+        "mul.i24" => Direct(V_MUL_I32_I24),
+        "mulhi.u24" => Direct(V_MUL_HI_U32_U24),
+        "mulhi.i24" => Direct(V_MUL_HI_I32_I24),
+        "image" => Image,
+        _ => return None,
+    })
+}
+
+/// What follows `llvm.amdgcn.` in the name of the function that `inst` calls.
+pub(super) fn name<'a>(cx: &'a Context, f: &Function, inst: Inst) -> Option<&'a str> {
+    cx.symbols[f.callee(inst)?].name.strip_prefix(PREFIX)
+}
+
+/// The recipe of the longest known prefix of `name`, and the rest.
+fn look_up(name: &str) -> Option<(Recipe, &str)> {
+    let is_type = |word: &str| {
+        word.contains(|char: char| char.is_ascii_digit()) || ["half", "float", "double"].contains(&word)
+    };
+    let mut end = name.len();
+    loop {
+        let rest = name[end..].trim_start_matches('.');
+        match recipe(&name[..end]) {
+            Some(Recipe::Image) => return Some((Recipe::Image, rest)),
+            Some(recipe) => {
+                return (rest.is_empty() || rest.split('.').all(is_type)).then_some((recipe, rest));
+            }
+            None => end = name[..end].rfind('.')?,
+        }
+    }
+}
+
+/// Whether the results of `inst` can differ between lanes.
+pub(super) fn divergence(cx: &Context, f: &Function, inst: Inst) -> Source {
+    match f.op(inst) {
+        Op::AtomicRmw(..) | Op::CmpXchg { .. } => Source::Divergent,
+        Op::Load(_) if matches!(f.ty(f.args(inst)[0]), Type::Ptr(PRIVATE | FLAT)) => Source::Divergent,
+        Op::Call(_) => match name(cx, f, inst).and_then(look_up).map(|(recipe, _)| recipe) {
+            None | Some(Recipe::ItemId(_) | Recipe::PerLane(_) | Recipe::WriteLane | Recipe::Swizzle) => {
+                Source::Divergent
+            }
+            Some(Recipe::Ballot | Recipe::ReadFirstLane | Recipe::ReadLane) => Source::Uniform,
+            Some(_) => Source::AsOperands,
+        },
+        _ => Source::AsOperands,
+    }
+}
+
+impl Selector<'_> {
+    pub(super) fn call(&mut self, inst: Inst) -> Result<Words, Fault> {
+        let (cx, f) = (self.cx, self.f);
+        let args = &f.args(inst)[1..];
+        let size = f.defs(inst).first().map_or(0, |&def| self.size(f.ty(def)));
+        let words = match name(cx, f, inst).and_then(look_up) {
+            Some((Recipe::Image, rest)) => self.image(inst, rest, args).transpose()?,
+            Some((recipe, _)) => self.follow(recipe, args, size).filter(|words| words.len() == size),
+            None => None,
+        };
+        words.ok_or_else(|| match f.callee(inst) {
+            Some(callee) => {
+                Fault::unsupported(format_args!("this call to `@{}`", cx.symbols[callee].name), f.loc(inst))
+            }
+            None => Fault::unsupported("an indirect call", f.loc(inst)),
+        })
+    }
+
+    /// None if the operands are not those of the intrinsic. The result should have `size` words.
+    fn follow(&mut self, recipe: Recipe, args: &[Value], size: usize) -> Option<Words> {
+        Some(match (recipe, args) {
+            (Recipe::Direct(opcode) | Recipe::PerLane(opcode), _) => self.direct(opcode, args)?,
+            (Recipe::Float(opcodes), &[first, ..]) => {
+                self.direct(opcodes[float::column(self.f.ty(first))?], args)?
+            }
+            (Recipe::Input(input), []) => self.input(input),
+            (Recipe::ItemId(axis), []) => {
+                self.e.f.info.inputs |=
+                    [Inputs::empty(), Inputs::ITEM_ID_Y, Inputs::ITEM_ID_Z][axis as usize];
+                let ids = self.input(Inputs::empty())[0];
+                let id = self.shifted_down(ids, 10 * axis);
+                smallvec![self.alu(Alu::And, id, 0x3ff)]
+            }
+            (Recipe::HiddenArguments, []) => {
+                self.e.f.info.reads_hidden_arguments = true;
+                let (base, offset) =
+                    (pair(&self.input(Inputs::KERNARG_PTR)), self.environment.arguments.hidden_offset());
+                self.add_pairs(Alu::Add, base, constant_pair(offset.into()))[..].into()
+            }
+            (Recipe::IsIn(space), &[pointer]) => {
+                let (high, aperture) = (*self.words(pointer).get(1)?, self.aperture(space));
+                self.compare_words(IntCond::Eq, &[high], &[aperture])
+            }
+            (Recipe::WaveSize, []) => smallvec![Word::Const(self.e.subtarget.wave.lanes())],
+            (Recipe::Boundary, _) => {
+                self.e.builder().inst(machine::Op::Boundary, &[], &[]);
+                Words::new()
+            }
+            (Recipe::Message(opcode), &[message, data]) => {
+                let (message, data) = (self.f.as_bits(message)? as u32, self.word(data));
+                self.write_m0(data);
+                self.e.op(opcode, &[message.into()])
+            }
+            (Recipe::Ballot, &[condition]) if self.f.ty(condition) == Type::I1 => {
+                let mask = self.words(condition);
+                let mut lanes = self.confined(&mask);
+                lanes.iter_mut().for_each(|word| *word = self.e.detached(*word));
+                lanes.resize(size, Word::ZERO);
+                lanes
+            }
+            (Recipe::ReadFirstLane, &[x]) => {
+                self.each_word(x, |this, word| Word::Value(this.e.in_bank(word, Bank::Scalar)))?
+            }
+            (Recipe::ReadLane, &[x, lane]) => {
+                let lane = self.word(lane);
+                self.each_word(x, |this, word| this.e.word(V_READLANE_B32, &[word.into(), lane.into()]))?
+            }
+            (Recipe::WriteLane, &[x, lane, old]) if self.f.ty(x) == self.f.ty(old) => {
+                let (lane, mut old) = (self.word(lane), self.words(old).into_iter());
+                self.each_word(x, |this, word| {
+                    this.e.word(
+                        V_WRITELANE_B32,
+                        &[word.into(), lane.into(), old.next().unwrap_or(Word::Undef).into()],
+                    )
+                })?
+            }
+            (Recipe::Swizzle, &[x, pattern]) => {
+                let (x, pattern) = (self.word(x), Modifiers::offset(self.f.as_bits(pattern)? as u16 as i32));
+                self.e.op_with(DS_SWIZZLE_B32, pattern, &[x.into()])
+            }
+            _ => return None,
+        })
+    }
+
+    fn each_word(&mut self, x: Value, mut change: impl FnMut(&mut Self, Word) -> Word) -> Option<Words> {
+        let words = (self.f.ty(x) != Type::I1).then(|| self.words(x))?;
+        Some(words.into_iter().map(|word| change(self, word)).collect())
+    }
+
+    fn direct(&mut self, opcode: Opcode, args: &[Value]) -> Option<Words> {
+        let (info, wave) = (opcode.info(), self.e.subtarget.wave);
+        let fits = |(&arg, wanted): (&Value, &crate::amdgpu::isa::OperandInfo)| {
+            let ty = self.f.ty(arg);
+            let is_immediate = wanted.ty != OperandType::Imm16 || self.f.as_bits(arg).is_some();
+            let agrees = float::column(ty).is_none()
+                || wanted.ty.is_float() && wanted.ty.is_16_bit() == (ty == Type::F16);
+            is_immediate && agrees && wanted.ty.dwords(wave) == Some(self.size(ty) as u8)
+        };
+        if args.len() != info.srcs().len() || !args.iter().zip(info.srcs()).all(fits) {
+            return None;
+        }
+        let srcs: smallvec::SmallVec<[Src; 4]> = self.srcs(args);
+        Some(self.e.op(opcode, &srcs))
+    }
+
+    fn write_m0(&mut self, word: Word) {
+        let (source, m0) = (self.e.in_bank(word, Bank::Scalar), self.e.f.physical(Reg::M0));
+        let op = machine::Op::Native(machine::Native::new(S_MOV_B32, &[1], &[1]));
+        self.e.builder().inst(op, &[m0], &[source]);
+    }
+
+    pub(super) fn trap(&mut self) -> Words {
+        const ABORT: u32 = 2;
+        self.e.op(S_TRAP, &[ABORT.into()])
+    }
+}

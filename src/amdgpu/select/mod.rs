@@ -1,0 +1,207 @@
+//! Instruction selection.
+//!
+//! Needs: a legal, structured kernel in generic MIR.
+//!
+//! Guarantees: machine code in SSA form, with divergent control flow as `SI_*` instructions. It may hold
+//! dead instructions, where a user has folded an operand's computation into its own.
+//!
+//! ```text
+//! %x: i64 = G_ZEXT %id                     %0: v = V_LSHLREV_B32 2, %id
+//! %y: i64 = G_SHL %x, 2              →     %1: v = GLOBAL_LOAD_B32 %0, %base.lo, %base.hi
+//! %p: ptr(1) = G_PTR_ADD %base, %y
+//! %v: i32 = G_LOAD %p
+//! ```
+//!
+//! One walk in layout order gives each generic value its [`Words`]. An operation goes to the scalar unit
+//! if all its operands are scalar and the unit has it, so banks follow from the operands, dword by
+//! dword. Integers narrower than a dword have any bits above their width, and a boolean is a lane mask
+//! with any bits in the inactive lanes.
+
+mod address;
+mod atomic;
+mod bits;
+mod boolean;
+mod control;
+mod float;
+mod image;
+mod inputs;
+mod integer;
+mod intrinsic;
+mod memory;
+mod phi;
+mod wide;
+
+use cranelift_entity::SecondaryMap;
+use smallvec::smallvec;
+
+use self::control::Region;
+use self::inputs::Environment;
+use super::isa::Subtarget;
+use super::machine::{self, Emitter, Word, Words};
+use crate::lower::structure::Structure;
+use crate::lower::uniformity::Uniformity;
+use crate::mir::{Block, Const, Context, Fault, Function, Inst, Loc, Op, Type, Value};
+use crate::opt::{Bits, KnownBits};
+
+pub(crate) fn run(cx: &Context, f: &Function, subtarget: Subtarget) -> Result<machine::Function, Fault> {
+    let structure = Structure::of(f)?;
+    let uniformity = Uniformity::of(cx, f, &structure, |inst| intrinsic::divergence(cx, f, inst));
+    let mut out = machine::Function::new(f.symbol);
+    out.info.wave = subtarget.wave;
+    let mut blocks = SecondaryMap::new();
+    for block in f.blocks() {
+        let copy = out.append_block();
+        f.block_name(block).into_iter().for_each(|name| out.set_block_name(copy, name));
+        blocks[block] = Some(copy);
+    }
+    let mut selector = Selector {
+        cx,
+        f,
+        structure,
+        uniformity,
+        known: KnownBits::of(cx, f),
+        use_counts: f.use_counts(),
+        e: Emitter::new(out, subtarget),
+        words: SecondaryMap::new(),
+        blocks,
+        regions: SecondaryMap::new(),
+        environment: Environment::new(cx, f)?,
+    };
+    selector.words.resize(f.value_count());
+    selector.load_parameters();
+    f.blocks().try_for_each(|block| selector.select_block(block))?;
+    selector.declare_inputs()?;
+    Ok(selector.e.f)
+}
+
+struct Selector<'a> {
+    cx: &'a Context,
+    f: &'a Function,
+    structure: Structure,
+    uniformity: Uniformity,
+    known: KnownBits,
+    use_counts: SecondaryMap<Value, u32>,
+    e: Emitter,
+    words: SecondaryMap<Value, Words>,
+    /// The machine block of each generic one.
+    blocks: SecondaryMap<Block, Option<Block>>,
+    /// What is known of the `if` or the loop that each header begins.
+    regions: SecondaryMap<Block, Region>,
+    environment: Environment,
+}
+
+impl<'a> Selector<'a> {
+    fn select_block(&mut self, block: Block) -> Result<(), Fault> {
+        let f = self.f;
+        self.enter_block(block);
+        for inst in f.insts(block).filter(|&inst| !f.is_phi(inst) && !f.is_terminator(inst)) {
+            self.e.loc = f.loc(inst);
+            let mut words = self.select(inst)?;
+            // Of two results, the second is one word or one mask.
+            if let [first, second] = *f.defs(inst) {
+                self.words[second] = words.drain(self.size(f.ty(first))..).collect();
+            }
+            if let Some(&first) = f.defs(inst).first() {
+                self.define(first, words);
+            }
+        }
+        self.leave_block(block);
+        Ok(())
+    }
+
+    fn define(&mut self, value: Value, mut words: Words) {
+        if self.fits_low_word(value) {
+            words[1] = Word::ZERO;
+        }
+        self.words[value] = words;
+    }
+
+    fn select(&mut self, inst: Inst) -> Result<Words, Fault> {
+        let f = self.f;
+        let (op, args) = (f.op(inst), f.args(inst));
+        let ty = f.defs(inst).first().map_or(Type::Void, |&def| f.ty(def));
+        let words = match op {
+            Op::Load(access) => return self.load(inst, access),
+            Op::Store(access) => return self.store(inst, access),
+            Op::AtomicRmw(operation, access) => return self.atomic_rmw(inst, operation, access),
+            Op::CmpXchg { access, on_failure } => return self.compare_exchange(inst, access, on_failure),
+            Op::Alloca { ty, align } => return self.alloca(inst, ty, align),
+            Op::Call(_) => return self.call(inst),
+            Op::Fence(ordering, scope) => Some(self.fence(ordering, scope)),
+            Op::Trap => Some(self.trap()),
+            Op::Freeze => Some(self.words(args[0])),
+            Op::Bitcast | Op::BuildVector | Op::ExtractElement | Op::ExtractValue(_) => self.rearrange(inst),
+            _ if ty.is_vector() => None,
+            Op::ICmp(_) | Op::FCmp(_) | Op::IsFpClass(_) => self.compare(inst, false),
+            Op::Select => Some(self.choose(args[0], args[1], args[2])),
+            Op::AddrSpaceCast => self.cast_address(args[0], ty),
+            Op::Trunc | Op::ZExt | Op::SExt | Op::PtrToInt | Op::IntToPtr => self.resize(op, args[0], ty),
+            _ if ty.float_kind().is_some() || matches!(op, Op::FpToSi | Op::FpToUi) => self.float(inst),
+            _ if ty == Type::I1 => self.logic(inst),
+            _ if self.size(ty) == 2 => self.wide(inst).map(|pair| Words::from_slice(&pair)),
+            _ => self.integer(inst).map(|word| smallvec![word]),
+        };
+        words.ok_or_else(|| self.unsupported(inst))
+    }
+
+    fn unsupported(&self, inst: Inst) -> Fault {
+        let f = self.f;
+        let types = f.defs(inst).iter().chain(f.args(inst)).map(|&value| self.cx.types.display(f.ty(value)));
+        let types: Vec<String> = types.map(|ty| ty.to_string()).collect();
+        Fault::unsupported(format_args!("{} on `{}`", f.op(inst).info().name, types.join(", ")), f.loc(inst))
+    }
+
+    fn loc(&self) -> Loc {
+        self.e.loc
+    }
+
+    /// How many words a value of this type has.
+    fn size(&self, ty: Type) -> usize {
+        match ty {
+            Type::I1 => self.e.subtarget.wave.mask_dwords().into(),
+            _ => self.bits(ty).div_ceil(32) as usize,
+        }
+    }
+
+    fn bits(&self, ty: Type) -> u32 {
+        self.cx.layout.bits_of(ty) as u32
+    }
+
+    fn known(&self, value: Value) -> Bits {
+        self.known.get(self.f, value)
+    }
+
+    /// Whether `value` is an `i64` whose high word is zero.
+    fn fits_low_word(&self, value: Value) -> bool {
+        self.f.ty(value) == Type::I64 && self.known(value).fits_unsigned(32)
+    }
+
+    /// The instruction that defines `value`, if nothing else needs its result.
+    fn sole_def(&self, value: Value) -> Option<Inst> {
+        self.f.def_inst(value).filter(|_| self.use_counts[value] == 1)
+    }
+
+    fn words(&mut self, value: Value) -> Words {
+        let ty = self.f.ty(value);
+        match self.f.as_const(value) {
+            None => self.words[value].clone(),
+            Some(&Const::Bits(bit)) if ty == Type::I1 => self.mask_of(bit != 0),
+            Some(&Const::Bits(bits)) => {
+                [bits as u32, (bits >> 32) as u32].into_iter().take(self.size(ty)).map(Word::Const).collect()
+            }
+            Some(Const::Composite(lanes)) => self.build_vector(lanes),
+            Some(&Const::Address { symbol, offset }) => self.symbol_address(symbol, offset),
+            Some(Const::Zero) => smallvec![Word::ZERO; self.size(ty)],
+            Some(Const::Undef | Const::BlockAddress(_)) => smallvec![Word::Undef; self.size(ty)],
+        }
+    }
+
+    /// The lowest word of `value`.
+    fn word(&mut self, value: Value) -> Word {
+        self.words(value)[0]
+    }
+
+    fn pair(&mut self, value: Value) -> [Word; 2] {
+        wide::pair(&self.words(value))
+    }
+}
