@@ -19,7 +19,7 @@ pub(super) fn vector(lane: Scalar, lanes: u16) -> Support {
     if fits { Support::Carried } else { Support::Split }
 }
 
-pub(super) fn takes(Operation { op, ty, source, flags }: Operation) -> bool {
+pub(super) fn takes(Operation { op, ty, source, flags, .. }: Operation) -> bool {
     use Op::*;
     let is_word = |ty| matches!(ty, Type::I32 | Type::I64 | Type::Ptr(_));
     match op {

@@ -26,12 +26,14 @@ pub(crate) struct Operation {
     /// The first operand's type; for a store, its address's.
     pub(crate) source: Type,
     pub(crate) flags: Flags,
+    /// Whether the first two operands are one value, which makes a funnel shift a rotation.
+    pub(crate) repeats_operand: bool,
 }
 
 impl Operation {
     /// An operation on values of one type.
     pub(crate) fn uniform(op: Op, ty: Type) -> Self {
-        Self { op, ty, source: ty, flags: Flags::empty() }
+        Self { op, ty, source: ty, flags: Flags::empty(), repeats_operand: false }
     }
 
     pub(crate) fn of(f: &Function, inst: Inst) -> Self {
@@ -42,6 +44,7 @@ impl Operation {
             ty: type_of(f.defs(inst).first().or(args.first())),
             source: type_of(args.get(usize::from(matches!(op, Op::Store(_))))),
             flags: f.flags(inst),
+            repeats_operand: matches!(args, [a, b, ..] if a == b),
         }
     }
 }

@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use crate::mir::generic::{Branch, IntCond};
-use crate::mir::{Block, Builder, Const, Function, Inst, Op, Position, Type, Value};
+use crate::mir::{Block, Builder, Const, Function, Inst, Op, Position, Value};
 
 /// The most ranges that are tested one after another. More are first halved by a compare, so that
 /// divergent code holds a logarithmic number of saved masks.
@@ -29,16 +29,25 @@ const LONGEST_CHAIN: usize = 3;
 
 /// Lowers every switch to a balanced tree, for a target that has no switch.
 pub(crate) fn to_trees(f: &mut Function) {
-    to_trees_where(f, |_| true);
+    lower(f, None);
 }
 
-/// Lowers the switches whose selector has a type that `wanted` accepts to balanced trees.
-pub(crate) fn to_trees_where(f: &mut Function, wanted: impl Fn(Type) -> bool) {
+/// Lowers each switch to a marker that lists its case values and one chain that tests each of them,
+/// in ascending order. A target that has a switch folds the chain back into the marker. A switch of
+/// more than `most_cases` becomes a tree.
+pub(crate) fn to_marked_chains(f: &mut Function, most_cases: usize) {
+    lower(f, Some(most_cases));
+}
+
+fn lower(f: &mut Function, most_marked: Option<usize>) {
     let mut lost_a_default = false;
     for switch in switches(f) {
-        if wanted(f.ty(f.args(switch)[0])) {
-            let default = f.targets(switch)[0];
-            let mut ranges = ranges(f, switch);
+        let (operands, default, mut ranges) =
+            (f.args(switch).to_vec(), f.targets(switch)[0], ranges(f, switch));
+        if Some(operands.len() - 1) <= most_marked {
+            Builder::before(f, switch).inst(Op::SwitchMarker, &[], &operands);
+            Lowering::of(f, switch, |lowering, head| lowering.chain(head, &ranges, default));
+        } else {
             ranges.retain(|range| range.target != default);
             let is_exhaustive = f.first_inst(default).is_some_and(|first| f.op(first) == Op::Unreachable);
             lost_a_default |= is_exhaustive;
@@ -47,16 +56,6 @@ pub(crate) fn to_trees_where(f: &mut Function, wanted: impl Fn(Type) -> bool) {
     }
     if lost_a_default {
         f.remove_unreachable_blocks();
-    }
-}
-
-/// Lowers every switch to a marker that lists its case values and one chain that tests each of
-/// them, in ascending order. A target that has a switch folds the chain back into the marker.
-pub(crate) fn to_marked_chains(f: &mut Function) {
-    for switch in switches(f) {
-        let (operands, ranges) = (f.args(switch).to_vec(), ranges(f, switch));
-        Builder::before(f, switch).inst(Op::SwitchMarker, &[], &operands);
-        Lowering::of(f, switch, |lowering, head| lowering.chain(head, &ranges, lowering.default));
     }
 }
 

@@ -4,6 +4,9 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 
 use crate::mir::{Const, Function, Initializer, Linkage, Module, Symbol, SymbolData, SymbolKind, Value};
 
+/// How the name starts of the twin that clang gives an OpenCL kernel, for other kernels to call.
+pub(super) const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
+
 /// Which functions the outside may call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Entries {
@@ -47,6 +50,7 @@ pub(super) fn run(module: &mut Module, entries: Entries) {
 /// Whether another module may rely on this one for the definition.
 pub(super) fn is_exported(data: &SymbolData) -> bool {
     !data.linkage.is_local()
+        && !data.name.starts_with(KERNEL_BODY)
         && !matches!(data.linkage, Linkage::LinkOnce | Linkage::LinkOnceOdr | Linkage::AvailableExternally)
 }
 

@@ -1,6 +1,7 @@
 //! Each target's passes, in order.
 
 mod runner;
+mod spirv;
 pub(crate) mod target;
 
 pub(crate) use runner::{Halt, Runner};
@@ -14,17 +15,9 @@ use crate::opt::{self, Goal, Inline};
 
 pub(crate) fn compile(run: &mut Runner, module: Module, architecture: Architecture) -> Result<Output, Halt> {
     match architecture {
-        Architecture::Spirv32 | Architecture::Spirv64 => spirv(run, module),
+        Architecture::Spirv32 | Architecture::Spirv64 => spirv::compile(run, module),
         Architecture::Amdgcn => amdgpu(run, module),
     }
-}
-
-fn spirv(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
-    let goal = Goal { optimise: run.options.level > OptLevel::O0, inline: Inline::Selected };
-
-    run.module("optimise", &mut m, |m| opt::optimise(m, goal))?;
-    run.each("lower-switch", &mut m, |_, f| switch::to_marked_chains(f))?;
-    run.finish("emit", &m, |_| Err(Fault::unsupported("writing SPIR-V", Loc::default())))
 }
 
 fn amdgpu(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {

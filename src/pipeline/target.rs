@@ -4,6 +4,7 @@ use super::Halt;
 use crate::amdgpu::isa::{Chip, Subtarget, WaveSize};
 use crate::api::Options;
 use crate::mir::Context;
+use crate::spirv;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Architecture {
@@ -24,9 +25,10 @@ impl Architecture {
         const CHOICES: &str = "choose spirv64, spirv32 or amdgcn-amd-amdhsa with -mtriple";
         let triple = triple.ok_or_else(|| Halt::Usage(format!("the input names no target; {CHOICES}")))?;
         let (architecture, rest) = triple.split_once('-').unwrap_or((triple, ""));
-        match architecture.split_once("v1.").map_or(architecture, |(architecture, _version)| architecture) {
-            "spirv32" | "spir" => Ok(Self::Spirv32),
-            "spirv64" | "spir64" | "spirv" | "spirv1.5" | "spirv1.6" => Ok(Self::Spirv64),
+        match architecture {
+            _ if let Some(target) = spirv::Target::from_triple(triple) => {
+                Ok(if target.pointer_bits == 32 { Self::Spirv32 } else { Self::Spirv64 })
+            }
             "amdgcn" if !rest.contains("amdpal") && !rest.contains("mesa3d") => Ok(Self::Amdgcn),
             _ => Err(Halt::Usage(format!("lanec has no target `{triple}`; {CHOICES}"))),
         }
@@ -52,6 +54,16 @@ impl Architecture {
             ),
         }
     }
+}
+
+/// The kind of SPIR-V that the triple and the options ask for.
+pub(crate) fn spirv(options: &Options, cx: &Context) -> Result<spirv::Target, Halt> {
+    let target = cx.triple.as_deref().and_then(spirv::Target::from_triple);
+    let mut target = target.expect("the architecture was read from this triple");
+    target.allow_extensions(&options.spirv_extensions).map_err(|item| {
+        Halt::Usage(format!("-spirv-ext takes +SPV_name, -SPV_name, all and khr, not `{item}`"))
+    })?;
+    Ok(target)
 }
 
 /// The chip and wave size that the options or the module's functions ask for.

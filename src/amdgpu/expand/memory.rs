@@ -47,7 +47,7 @@ pub(super) fn load_unusual_parameters(cx: &Context, f: &mut Function, target: &T
 
 /// No other thread sees private memory, and the chip has no atomics on it.
 pub(super) fn private_atomic(b: &mut Builder, inst: Inst) -> Option<Results> {
-    let Operation { op, ty, source, flags } = Operation::of(b.f, inst);
+    let Operation { op, ty, source, flags, .. } = Operation::of(b.f, inst);
     if region(source) != Region::Private {
         return None;
     }

@@ -73,7 +73,7 @@ impl Legalizer<'_> {
     }
 
     pub(super) fn access(&mut self, inst: Inst, access: Access) -> Outcome {
-        let Operation { op, ty, source, flags } = Operation::of(self.f, inst);
+        let Operation { op, ty, source, flags, .. } = Operation::of(self.f, inst);
         let image = self.image(ty);
         if let Image::Itself = image {
             return Outcome::Kept;

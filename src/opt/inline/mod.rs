@@ -26,7 +26,7 @@ use crate::mir::{Context, Fault, FnAttrs, Function, Inst, Linkage, Module, Op, S
 pub(crate) enum Inline {
     /// For a target without calls. Only kernels remain.
     Everything,
-    /// Calls of `alwaysinline` functions and of the bodies that clang splits off OpenCL kernels. When
+    /// Calls of `alwaysinline` functions, of kernels and of the bodies that clang splits off them. When
     /// optimising, also those of functions that are small, are called once, or take an alloca.
     Selected,
 }
@@ -181,7 +181,8 @@ impl Inliner<'_> {
         let data = &self.cx.symbols[symbol];
         if self.goal.inline == Inline::Everything
             || attrs.contains(FnAttrs::ALWAYS_INLINE)
-            || data.name.starts_with("__clang_ocl_kern_imp_")
+            || data.name.starts_with(globaldce::KERNEL_BODY)
+            || self.cx.is_kernel(symbol)
         {
             return true;
         }

@@ -1,0 +1,341 @@
+//! One function: its blocks, phis, branches and operands.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rspirv::spirv::{Op as Spv, StorageClass};
+use rustc_hash::FxHashMap;
+
+use super::assembler::{Id, Section, Words};
+use super::pointers::Plan;
+use super::{Emitter, Needs, Pointer};
+use crate::cfg::{DomTree, LoopForest};
+use crate::mir::{Block, Cfg, Const, Function, Inst, Op, Symbol, Type, Value};
+use crate::spirv::target::{PRIVATE, Version};
+
+pub(super) fn write(e: &mut Emitter, f: &Function) {
+    let (cx, cfg) = (e.cx, f.cfg());
+    let is_kernel = cx.is_kernel(f.symbol);
+    let plan = Plan::of(e, f);
+    e.asm.loc = cx.symbols[f.symbol].loc;
+    // Nothing calls a kernel, so its pointers may have the types that its body accesses.
+    let accessed = |index: usize| plan.accessed(f.params()[index]).filter(|_| is_kernel);
+    let params = e.open_function(Section::Functions, f.symbol, cx.decl(f.symbol), accessed);
+    if !is_kernel {
+        let id = e.function(f.symbol, cx.decl(f.symbol));
+        e.link(id, f.symbol, true);
+    }
+
+    let mut body = Body::new(e, f, &cfg, plan);
+    f.params().iter().zip(params).for_each(|(&param, written)| body.values[param] = written);
+    let order = block_order(f, &body.tree);
+    for &block in &order {
+        body.labels[block] = body.e.asm.id();
+        f.phis(block).for_each(|phi| body.announce_phi(phi));
+    }
+    body.e.asm.push(Section::Functions, Spv::Label, &[body.labels[f.entry()]]);
+    order.into_iter().for_each(|block| body.write_block(block));
+    body.finish();
+}
+
+/// The reachable blocks as they are laid out, except that each waits for its dominator.
+fn block_order(f: &Function, tree: &DomTree<Block>) -> Vec<Block> {
+    let (mut order, mut placed) = (Vec::new(), EntitySet::new());
+    let mut waiting = SecondaryMap::<Block, Vec<Block>>::new();
+    for block in f.blocks().filter(|&block| tree.is_reachable(block)) {
+        if let Some(dominator) = tree.idom(block).filter(|&dominator| !placed.contains(dominator)) {
+            waiting[dominator].push(block);
+            continue;
+        }
+        let mut ready = vec![block];
+        while let Some(block) = ready.pop() {
+            placed.insert(block);
+            order.push(block);
+            ready.extend(waiting[block].drain(..).rev());
+        }
+    }
+    order
+}
+
+/// An operand of a phi. Its id is known only at the end of the predecessor, which may have to cast it.
+#[derive(Clone, Copy)]
+struct PhiInput {
+    phi: Value,
+    value: Value,
+    /// Its index in [`Body::phi_operands`].
+    slot: usize,
+}
+
+pub(super) struct Body<'a, 'm> {
+    pub(super) e: &'a mut Emitter<'m>,
+    pub(super) f: &'a Function,
+    pub(super) cfg: &'a Cfg,
+    pub(super) tree: DomTree<Block>,
+    /// Built when first needed.
+    pub(super) loops: Option<LoopForest<Block>>,
+    pub(super) plan: Plan,
+    pub(super) needs: Needs,
+    /// The block that is being written.
+    pub(super) block: Block,
+    /// Whether integer operations may promise not to wrap. SPIR-V has no `freeze`, so a function
+    /// that relies on one must not let an overflow make poison.
+    pub(super) promises_no_wrap: bool,
+    pub(super) labels: SecondaryMap<Block, Id>,
+    /// Each value's id; zero before it has one.
+    pub(super) values: SecondaryMap<Value, Pointer>,
+    pub(super) symbols: FxHashMap<Symbol, Pointer>,
+    /// By a pointer's id and a pointee, the last cast to that type and its block.
+    pub(super) casts: FxHashMap<(Id, Id), (Id, Block)>,
+    /// The instructions after the entry block's variables.
+    code: Vec<u32>,
+    phi_inputs: SecondaryMap<Block, Vec<PhiInput>>,
+    /// For each operand of each phi, its position in `code` and its id.
+    phi_operands: Vec<(usize, Id)>,
+    written_phi_operands: usize,
+}
+
+impl<'a, 'm> Body<'a, 'm> {
+    fn new(e: &'a mut Emitter<'m>, f: &'a Function, cfg: &'a Cfg, plan: Plan) -> Self {
+        let has_decorations = !e.target.is_vulkan() && e.target.version >= Version(4);
+        Self {
+            promises_no_wrap: has_decorations && f.all_insts().all(|inst| f.op(inst) != Op::Freeze),
+            e,
+            f,
+            cfg,
+            tree: DomTree::new(cfg),
+            loops: None,
+            plan,
+            needs: Needs::default(),
+            block: f.entry(),
+            labels: SecondaryMap::new(),
+            values: SecondaryMap::with_capacity(f.value_count()),
+            symbols: FxHashMap::default(),
+            casts: FxHashMap::default(),
+            code: Vec::new(),
+            phi_inputs: SecondaryMap::new(),
+            phi_operands: Vec::new(),
+            written_phi_operands: 0,
+        }
+    }
+
+    fn finish(mut self) {
+        self.statement(Spv::FunctionEnd, &[]);
+        self.phi_operands.iter().for_each(|&(position, id)| self.code[position] = id);
+        self.e.asm.extend(Section::Functions, &self.code);
+        self.e.needs[self.f.symbol] = self.needs;
+    }
+
+    /// Writes an instruction without a result.
+    pub(super) fn statement(&mut self, op: Spv, operands: &[u32]) {
+        self.code.push(self.e.asm.opcode_word(op, operands.len()));
+        self.code.extend(operands);
+    }
+
+    /// Writes an instruction whose result has the type of id `ty`.
+    pub(super) fn define(&mut self, op: Spv, ty: Id, operands: &[u32]) -> Id {
+        let id = self.e.asm.id();
+        self.code.extend([self.e.asm.opcode_word(op, operands.len() + 2), ty, id]);
+        self.code.extend(operands);
+        id
+    }
+
+    pub(super) fn compute(&mut self, op: Spv, ty: Type, operands: &[u32]) -> Id {
+        let ty = self.e.ty(ty);
+        self.define(op, ty, operands)
+    }
+
+    /// Writes an instruction of the extended set.
+    pub(super) fn extended(&mut self, number: u32, ty: Type, operands: &[u32]) -> Id {
+        let operands: Words = [self.e.extended_set(), number].iter().chain(operands).copied().collect();
+        self.compute(Spv::ExtInst, ty, &operands)
+    }
+
+    /// Declares a variable at the start of the function.
+    pub(super) fn variable(&mut self, pointee: Id, initializer: Option<Id>) -> Pointer {
+        let ty = self.e.pointer_ty(PRIVATE, pointee);
+        let operands: Words = [StorageClass::Function as u32].into_iter().chain(initializer).collect();
+        Pointer { id: self.e.asm.define(Section::Functions, Spv::Variable, Some(ty), &operands), pointee }
+    }
+
+    /// The id of an operand, which has the type that [`Emitter::ty`] gives.
+    pub(super) fn operand(&mut self, value: Value) -> Id {
+        let ty = self.f.ty(value);
+        if let Type::Ptr(_) = ty {
+            let byte = self.e.ty(Type::I8);
+            return self.pointer_to(value, byte);
+        }
+        match self.f.as_const(value) {
+            Some(Const::Composite(parts)) if self.holds_address(value) => {
+                let parts = self.operands(parts);
+                return self.compute(Spv::CompositeConstruct, ty, &parts);
+            }
+            Some(constant) if self.values[value].id == 0 => {
+                self.values[value].id = self.constant(ty, constant)
+            }
+            _ => {}
+        }
+        self.values[value].id
+    }
+
+    pub(super) fn operands(&mut self, values: &[Value]) -> Words {
+        values.iter().map(|&value| self.operand(value)).collect()
+    }
+
+    /// Whether a constant has a pointer in it that takes instructions to compute.
+    fn holds_address(&self, value: Value) -> bool {
+        match (self.f.ty(value), self.f.as_const(value)) {
+            (Type::Aggregate(_), Some(Const::Composite(parts))) => {
+                parts.iter().any(|&part| self.holds_address(part))
+            }
+            (ty, _) => matches!(ty, Type::Ptr(_)),
+        }
+    }
+
+    fn constant(&mut self, ty: Type, constant: &Const) -> Id {
+        let declared = Some(self.e.ty(ty));
+        match constant {
+            &Const::Bits(bits) => self.e.scalar(ty, bits),
+            Const::Composite(parts) if !parts.is_empty() => {
+                let parts = self.operands(parts);
+                self.e.asm.share(Spv::ConstantComposite, declared, &parts)
+            }
+            Const::Undef => self.e.asm.share(Spv::Undef, declared, &[]),
+            _ => self.e.asm.share(Spv::ConstantNull, declared, &[]),
+        }
+    }
+
+    fn reachable_inputs(&self, phi: Inst) -> Vec<(Block, Value)> {
+        self.f.phi_inputs(phi).filter(|&(pred, _)| self.tree.is_reachable(pred)).collect()
+    }
+
+    fn announce_phi(&mut self, inst: Inst) {
+        let phi = self.f.result(inst);
+        if let Type::Ptr(_) = self.f.ty(phi) {
+            self.values[phi].pointee = self.planned_pointee(phi);
+        }
+        for (pred, value) in self.reachable_inputs(inst) {
+            self.phi_inputs[pred].push(PhiInput { phi, value, slot: self.phi_operands.len() });
+            self.phi_operands.push((0, 0));
+        }
+    }
+
+    fn write_phi(&mut self, inst: Inst) {
+        let (phi, inputs) = (self.f.result(inst), self.reachable_inputs(inst));
+        let ty = match self.f.ty(phi) {
+            Type::Ptr(space) => self.e.pointer_ty(space, self.values[phi].pointee),
+            ty => self.e.ty(ty),
+        };
+        let operands: Words = inputs.iter().flat_map(|&(pred, _)| [0, self.labels[pred]]).collect();
+        self.values[phi].id = self.define(Spv::Phi, ty, &operands);
+        for position in (self.code.len() - operands.len()..self.code.len()).step_by(2) {
+            self.phi_operands[self.written_phi_operands].0 = position;
+            self.written_phi_operands += 1;
+        }
+    }
+
+    fn write_block(&mut self, block: Block) {
+        let f = self.f;
+        self.block = block;
+        if block != f.entry() {
+            self.statement(Spv::Label, &[self.labels[block]]);
+        }
+        for inst in f.insts(block) {
+            self.e.asm.loc = f.loc(inst);
+            if f.is_terminator(inst) {
+                return self.write_terminator(inst);
+            } else if f.is_phi(inst) {
+                self.write_phi(inst);
+            } else if !self.plan.is_folded(f, inst) {
+                self.write_inst(inst);
+            }
+        }
+    }
+
+    fn write_inst(&mut self, inst: Inst) {
+        match self.f.op(inst) {
+            Op::Call(site) => self.write_call(inst, site),
+            Op::Alloca { .. }
+            | Op::PtrAdd
+            | Op::IntToPtr
+            | Op::AddrSpaceCast
+            | Op::Select
+            | Op::Freeze
+            | Op::Bitcast
+                if matches!(self.f.ty(self.f.result(inst)), Type::Ptr(_)) =>
+            {
+                self.values[self.f.result(inst)] = self.write_pointer(inst);
+            }
+            Op::Load(_)
+            | Op::Store(_)
+            | Op::AtomicRmw(..)
+            | Op::CmpXchg { .. }
+            | Op::Fence(..)
+            | Op::MemCpy { .. } => {
+                self.write_access(inst);
+            }
+            // SPIR-V cannot abort a kernel. The `G_UNREACHABLE` after a trap returns instead.
+            Op::Trap => {}
+            _ => self.write_arithmetic(inst),
+        }
+    }
+
+    /// Records the id of a result that has the type that [`Emitter::ty`] gives.
+    pub(super) fn bind(&mut self, value: Value, id: Id) {
+        let pointee = if let Type::Ptr(_) = self.f.ty(value) { self.e.ty(Type::I8) } else { 0 };
+        self.values[value] = Pointer { id, pointee };
+    }
+
+    fn write_terminator(&mut self, inst: Inst) {
+        let f = self.f;
+        for PhiInput { phi, value, slot } in std::mem::take(&mut self.phi_inputs[self.block]) {
+            self.phi_operands[slot].1 = match f.ty(phi) {
+                Type::Ptr(_) => self.pointer_to(value, self.values[phi].pointee),
+                _ => self.operand(value),
+            };
+        }
+        let (args, targets) = (f.args(inst), f.targets(inst));
+        let mut operands = self.operands(&args[..args.len().min(1)]);
+        let op = match (f.op(inst), f.branch(self.block)) {
+            (_, Some(branch)) if branch.if_true != branch.if_false => {
+                operands.extend([self.labels[branch.if_true], self.labels[branch.if_false]]);
+                Spv::BranchConditional
+            }
+            (Op::Br | Op::BrCond, _) => {
+                operands = Words::from_elem(self.labels[targets[0]], 1);
+                Spv::Branch
+            }
+            (Op::Switch, _) => {
+                operands.push(self.labels[targets[0]]);
+                for (&case, &target) in args.iter().zip(targets).skip(1) {
+                    operands.extend(self.e.literal(f.ty(case), f.as_bits(case).unwrap_or_default()));
+                    operands.push(self.labels[target]);
+                }
+                Spv::Switch
+            }
+            (Op::Unreachable, _) if f.prev_inst(inst).is_none_or(|prev| f.op(prev) != Op::Trap) => {
+                Spv::Unreachable
+            }
+            (Op::Ret | Op::Unreachable, _) => {
+                let result = self.e.cx.signature(self.e.cx.decl(f.symbol).signature).result.ty;
+                if result != Type::Void && operands.is_empty() {
+                    operands.push(self.constant(result, &Const::Undef));
+                }
+                if operands.is_empty() { Spv::Return } else { Spv::ReturnValue }
+            }
+            _ => {
+                self.refuse(inst);
+                return;
+            }
+        };
+        self.statement(op, &operands);
+    }
+
+    pub(super) fn refuse(&mut self, inst: Inst) -> Id {
+        use crate::mir::generic::Spelling::{Expanded, Intrinsic, Keyword};
+        let info = self.f.op(inst).info();
+        let name = match info.spelling {
+            Keyword(keyword) => keyword.to_owned(),
+            Intrinsic(name) => format!("llvm.{name}"),
+            Expanded => info.name.to_owned(),
+        };
+        self.e.asm.refuse(format_args!("in SPIR-V, this `{name}`"))
+    }
+}

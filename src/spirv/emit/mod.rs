@@ -1,0 +1,338 @@
+//! Writes a legal module as SPIR-V.
+//!
+//! Needs functions that hold only what [`Target::select`] takes, native calls and `G_SWITCH`. The
+//! module declares exactly the capabilities, extensions, types and variables that it uses.
+
+mod arithmetic;
+mod assembler;
+mod body;
+mod calls;
+mod memory;
+mod pointers;
+mod text;
+mod types;
+mod variables;
+
+use std::collections::BTreeSet;
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rspirv::spirv::{
+    AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, FunctionControl,
+    FunctionParameterAttribute, LinkageType, MemoryModel, Op, SourceLanguage,
+};
+use rustc_hash::FxHashMap;
+
+use self::assembler::{Assembler, Id, Section};
+use super::native::Native;
+use super::target::{Target, Version};
+use super::vulkan::WORKGROUP_SIZE_IDS;
+use crate::mir::{Context, Fault, FnAttrs, FunctionDecl, Linkage, Module, Param, ParamAttrs, Symbol, Type};
+
+/// A finished module.
+pub(crate) struct Binary {
+    words: Vec<u32>,
+    pub(super) capabilities: Vec<Capability>,
+}
+
+impl Binary {
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    }
+}
+
+pub(crate) fn run(module: &Module, target: &Target) -> Result<Binary, Fault> {
+    let mut emitter = Emitter::new(module, target);
+    emitter.write_preamble();
+    for f in &module.functions {
+        emitter.functions[f.symbol] = Some(emitter.asm.id());
+    }
+    for f in &module.functions {
+        body::write(&mut emitter, f);
+        emitter.asm.check()?;
+    }
+    let kernels: Vec<Symbol> = module
+        .functions
+        .iter()
+        .map(|f| f.symbol)
+        .filter(|&symbol| module.context.is_kernel(symbol))
+        .collect();
+    if !target.is_vulkan() {
+        emitter.export_variables();
+    }
+    kernels.iter().for_each(|&kernel| emitter.write_entry_point(kernel));
+    if kernels.is_empty() {
+        emitter.asm.require(Capability::Linkage);
+    }
+    let (words, capabilities) = emitter.asm.finish(target)?;
+    Ok(Binary { words, capabilities })
+}
+
+/// A pointer, with the type that it is declared to point to.
+#[derive(Clone, Copy, Default)]
+struct Pointer {
+    id: Id,
+    pointee: Id,
+}
+
+/// What a function's own code needs of the entry points that reach it.
+#[derive(Clone, Default)]
+struct Needs {
+    /// The functions and variables that it names.
+    symbols: BTreeSet<Symbol>,
+    built_ins: BTreeSet<Id>,
+    /// Whether some float operation must not be fused with another.
+    exact_floats: bool,
+}
+
+struct Emitter<'m> {
+    cx: &'m Context,
+    target: &'m Target,
+    asm: Assembler,
+    natives: SecondaryMap<Symbol, Option<Native>>,
+    extended_set: Option<Id>,
+    types: FxHashMap<Type, Id>,
+    functions: SecondaryMap<Symbol, Option<Id>>,
+    variables: SecondaryMap<Symbol, Option<Pointer>>,
+    built_ins: FxHashMap<(BuiltIn, Type), Id>,
+    spec_constants: FxHashMap<(u32, Type), Id>,
+    needs: SecondaryMap<Symbol, Needs>,
+}
+
+impl<'m> Emitter<'m> {
+    fn new(module: &'m Module, target: &'m Target) -> Self {
+        Self {
+            cx: &module.context,
+            target,
+            asm: Assembler::default(),
+            natives: Native::by_symbol(module),
+            extended_set: None,
+            types: FxHashMap::default(),
+            functions: SecondaryMap::new(),
+            variables: SecondaryMap::new(),
+            built_ins: FxHashMap::default(),
+            spec_constants: FxHashMap::default(),
+            needs: SecondaryMap::new(),
+        }
+    }
+
+    fn write_preamble(&mut self) {
+        use Capability::{Addresses, Kernel, Shader, VulkanMemoryModel};
+        let (capabilities, addressing, memory): (&[_], _, _) = match self.target.pointer_bits {
+            _ if self.target.is_vulkan() => (
+                &[Shader, VulkanMemoryModel, Capability::PhysicalStorageBufferAddresses],
+                AddressingModel::PhysicalStorageBuffer64,
+                MemoryModel::Vulkan,
+            ),
+            32 => (&[Addresses, Kernel], AddressingModel::Physical32, MemoryModel::OpenCL),
+            _ => (&[Addresses, Kernel], AddressingModel::Physical64, MemoryModel::OpenCL),
+        };
+        capabilities.iter().for_each(|&capability| self.asm.require(capability));
+        self.asm.push(Section::MemoryModel, Op::MemoryModel, &[addressing as u32, memory as u32]);
+        if let Some([major, minor]) = self.cx.opencl_version {
+            let version = major.wrapping_mul(100).wrapping_add(minor).wrapping_mul(1000);
+            self.asm.push(Section::Debug, Op::Source, &[SourceLanguage::OpenCL_C as u32, version]);
+        }
+    }
+
+    /// `OpenCL.std` or `GLSL.std.450`.
+    fn extended_set(&mut self) -> Id {
+        *self.extended_set.get_or_insert_with(|| {
+            let name = self.asm.string(if self.target.is_vulkan() { "GLSL.std.450" } else { "OpenCL.std" });
+            self.asm.define(Section::Imports, Op::ExtInstImport, None, &name)
+        })
+    }
+
+    /// Requires the first of the capabilities that enable something, unless one is there already.
+    fn require_one_of(&mut self, capabilities: &[Capability]) {
+        let foreign = if self.target.is_vulkan() { Capability::Kernel } else { Capability::Shader };
+        let mut usable = capabilities.iter().copied().filter(|&capability| capability != foreign);
+        if !usable.clone().any(|capability| self.asm.has(capability)) {
+            match usable
+                .clone()
+                .find(|&capability| capability == Capability::GroupNonUniformBallot)
+                .or(usable.next())
+            {
+                Some(capability) => self.asm.require(capability),
+                None if capabilities.is_empty() => {}
+                None => {
+                    _ = self
+                        .asm
+                        .refuse(format_args!("an instruction that needs the capability `{foreign:?}`"))
+                }
+            }
+        }
+    }
+
+    fn name(&mut self, id: Id, name: &str) {
+        let operands = [&[id], &*self.asm.string(name)].concat();
+        self.asm.push(Section::Debug, Op::Name, &operands);
+    }
+
+    /// Imports or exports a symbol, unless it is local to the module.
+    fn link(&mut self, id: Id, symbol: Symbol, is_defined: bool) {
+        let data = &self.cx.symbols[symbol];
+        let kind = match data.linkage {
+            _ if !is_defined => LinkageType::Import,
+            Linkage::Internal | Linkage::Private | Linkage::AvailableExternally => return,
+            // Every module that uses such a symbol has its own equal copy.
+            Linkage::LinkOnceOdr if data.as_function().is_some() => return,
+            _ => LinkageType::Export,
+        };
+        self.asm.require(Capability::Linkage);
+        let operands = [&*self.asm.string(&data.name), &[kind as u32]].concat();
+        self.asm.decorate(id, Decoration::LinkageAttributes, &operands);
+    }
+
+    /// The id of a function. One without a body is imported on first use.
+    fn function(&mut self, symbol: Symbol, decl: &FunctionDecl) -> Id {
+        self.functions[symbol].unwrap_or_else(|| {
+            self.functions[symbol] = Some(self.asm.id());
+            self.open_function(Section::Declarations, symbol, decl, |_| None);
+            self.asm.push(Section::Declarations, Op::FunctionEnd, &[]);
+            let id = self.function(symbol, decl);
+            self.link(id, symbol, false);
+            id
+        })
+    }
+
+    /// What a pointer parameter is declared to point to, so that callers and callee agree.
+    fn param_pointee(&mut self, param: &Param) -> Id {
+        match param.pointee.filter(|_| param.attrs.contains(ParamAttrs::BY_VAL)) {
+            Some(copied) => {
+                let contents = self.storage_ty(self.integer_storage(copied, 8));
+                self.asm.share(Op::TypeStruct, None, &[contents])
+            }
+            None => self.ty(Type::I8),
+        }
+    }
+
+    /// Writes `OpFunction` and the parameters, which are returned. `accessed` may choose what the
+    /// pointer of each index points to.
+    fn open_function(
+        &mut self,
+        section: Section,
+        symbol: Symbol,
+        decl: &FunctionDecl,
+        accessed: impl Fn(usize) -> Option<Type>,
+    ) -> Vec<Pointer> {
+        const MOST_PARAMETERS: usize = 255;
+        let signature = self.cx.signature(decl.signature);
+        let name = &self.cx.symbols[symbol].name;
+        if signature.variadic {
+            self.asm.refuse(format_args!("the variadic function `@{name}`"));
+        }
+        if signature.params.len() > MOST_PARAMETERS {
+            self.asm.fail(Fault::limit("the number of parameters", MOST_PARAMETERS as u64, self.asm.loc));
+        }
+        let (mut types, mut params) = (vec![self.ty(signature.result.ty)], Vec::new());
+        for (index, param) in signature.params.iter().enumerate() {
+            let pointee = match (param.ty, accessed(index)) {
+                (Type::Ptr(_), Some(ty)) if !param.attrs.contains(ParamAttrs::BY_VAL) => self.pointee_ty(ty),
+                (Type::Ptr(_), _) => self.param_pointee(param),
+                _ => 0,
+            };
+            types.push(if let Type::Ptr(space) = param.ty {
+                self.pointer_ty(space, pointee)
+            } else {
+                self.ty(param.ty)
+            });
+            params.push(Pointer { id: self.asm.id(), pointee });
+        }
+
+        let mut control = FunctionControl::NONE;
+        control.set(FunctionControl::INLINE, decl.attrs.contains(FnAttrs::ALWAYS_INLINE));
+        control.set(
+            FunctionControl::DONT_INLINE,
+            decl.attrs.contains(FnAttrs::NO_INLINE) && !signature.conv.is_kernel(),
+        );
+        let (id, ty) = (self.function(symbol, decl), self.asm.share(Op::TypeFunction, None, &types));
+        self.name(id, name);
+        self.asm.push(section, Op::Function, &[types[0], id, control.bits(), ty]);
+        for ((param, written), &ty) in signature.params.iter().zip(&params).zip(&types[1..]) {
+            self.asm.push(section, Op::FunctionParameter, &[ty, written.id]);
+            if !self.target.is_vulkan() {
+                self.decorate_param(written.id, param);
+            }
+        }
+        params
+    }
+
+    fn decorate_param(&mut self, id: Id, param: &Param) {
+        use FunctionParameterAttribute::{ByVal, NoAlias, NoWrite, Sext, Zext};
+        let attributes: &[_] = match param.ty {
+            Type::Ptr(_) => &[
+                (ParamAttrs::BY_VAL, ByVal),
+                (ParamAttrs::NO_ALIAS, NoAlias),
+                (ParamAttrs::NO_WRITE, NoWrite),
+            ],
+            Type::Int(2..) => &[(ParamAttrs::ZERO_EXT, Zext), (ParamAttrs::SIGN_EXT, Sext)],
+            _ => &[],
+        };
+        for &(_, attribute) in attributes.iter().filter(|(attr, _)| param.attrs.contains(*attr)) {
+            self.asm.decorate(id, Decoration::FuncParamAttr, &[attribute as u32]);
+        }
+        if let (Type::Ptr(_), Some(align)) = (param.ty, param.align) {
+            self.asm.decorate(id, Decoration::Alignment, &[variables::alignment(align.bytes())]);
+        }
+    }
+
+    fn write_entry_point(&mut self, kernel: Symbol) {
+        let cx = self.cx;
+        self.asm.loc = cx.symbols[kernel].loc;
+        let (mut interface, mut exact_floats) = (BTreeSet::new(), false);
+        let (mut pending, mut seen) = (vec![kernel], EntitySet::new());
+        while let Some(symbol) = pending.pop() {
+            let needs = &self.needs[symbol];
+            interface.extend(&needs.built_ins);
+            exact_floats |= needs.exact_floats;
+            // Before 1.4, the interface holds only inputs.
+            interface
+                .extend(self.variables[symbol].filter(|_| self.target.version >= Version(4)).map(|at| at.id));
+            let pointed_to = cx.symbols[symbol].as_variable().into_iter().flat_map(variables::relocations);
+            let named = needs.symbols.iter().copied().chain(pointed_to.map(|relocation| relocation.symbol));
+            pending.extend(named.filter(|&next| seen.insert(next)));
+        }
+
+        let decl = cx.decl(kernel);
+        let id = self.function(kernel, decl);
+        let model = if self.target.is_vulkan() { ExecutionModel::GLCompute } else { ExecutionModel::Kernel };
+        let name = self.asm.string(&cx.symbols[kernel].name);
+        let operands: Vec<u32> = [model as u32, id].into_iter().chain(name).chain(interface).collect();
+        self.asm.push(Section::EntryPoints, Op::EntryPoint, &operands);
+        if let Some(size) = decl.reqd_work_group_size {
+            self.set_mode(id, ExecutionMode::LocalSize, &size);
+        }
+        if self.target.is_vulkan() {
+            return self.write_vulkan_modes(id, decl);
+        }
+        if let Some(size) = decl.work_group_size_hint {
+            self.set_mode(id, ExecutionMode::LocalSizeHint, &size);
+        }
+        if exact_floats {
+            self.set_mode(id, ExecutionMode::ContractionOff, &[]);
+        }
+    }
+
+    fn write_vulkan_modes(&mut self, entry: Id, decl: &FunctionDecl) {
+        if decl.reqd_work_group_size.is_none() {
+            let [x, y, z] = WORKGROUP_SIZE_IDS.map(|id| self.spec_constant(id, Type::I32, 1));
+            self.asm.push(
+                Section::Modes,
+                Op::ExecutionModeId,
+                &[entry, ExecutionMode::LocalSizeId as u32, x, y, z],
+            );
+        }
+        for (ty, bits) in [(Type::F16, 16), (Type::F32, 32), (Type::F64, 64)] {
+            if self.types.contains_key(&ty) {
+                self.asm.require(Capability::SignedZeroInfNanPreserve);
+                self.asm.require(Capability::RoundingModeRTE);
+                self.set_mode(entry, ExecutionMode::SignedZeroInfNanPreserve, &[bits]);
+                self.set_mode(entry, ExecutionMode::RoundingModeRTE, &[bits]);
+            }
+        }
+    }
+
+    fn set_mode(&mut self, entry: Id, mode: ExecutionMode, operands: &[u32]) {
+        self.asm.push(Section::Modes, Op::ExecutionMode, &[&[entry, mode as u32], operands].concat());
+    }
+}

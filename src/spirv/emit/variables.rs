@@ -1,0 +1,179 @@
+//! Module-level variables and their initializers.
+
+use cranelift_entity::EntitySet;
+use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass};
+
+use super::assembler::{Id, Section};
+use super::types::Storage;
+use super::{Emitter, Pointer};
+use crate::mir::{Fault, Initializer, Relocation, Symbol, Type, Variable};
+use crate::spirv::target::{GENERIC, LOCAL, PRIVATE, PUSH_CONSTANT};
+
+/// The most elements in one `OpConstantComposite`. A longer array is declared as rows of this many.
+const ROW: usize = 1 << 14;
+
+impl Emitter<'_> {
+    /// Declares the variables that other modules can name.
+    pub(super) fn export_variables(&mut self) {
+        for (symbol, data) in &self.cx.symbols {
+            let is_defined = data.as_variable().is_some_and(|variable| variable.initializer.is_some());
+            if is_defined
+                && !data.linkage.is_local()
+                && ![PRIVATE, LOCAL].contains(&data.space)
+                && !data.name.starts_with("llvm.")
+            {
+                self.variable(symbol);
+            }
+        }
+    }
+
+    /// The address of a variable, which is declared on first use, after those that it points to.
+    pub(super) fn variable(&mut self, symbol: Symbol) -> Pointer {
+        let (cx, loc) = (self.cx, self.asm.loc);
+        let (mut pending, mut entered) = (vec![symbol], EntitySet::new());
+        while let Some(&next) = pending.last() {
+            let data = &cx.symbols[next];
+            let Some(variable) = data.as_variable() else {
+                self.asm.refuse(format_args!("the address of the function `@{}`", data.name));
+                break;
+            };
+            if self.variables[next].is_some() {
+                pending.pop();
+            } else if entered.insert(next) {
+                pending.extend(relocations(variable).iter().map(|relocation| relocation.symbol));
+            } else {
+                self.asm.loc = data.loc;
+                self.variables[next] = Some(self.declare_variable(next, variable));
+            }
+        }
+        self.asm.loc = loc;
+        self.variables[symbol].unwrap_or_default()
+    }
+
+    fn declare_variable(&mut self, symbol: Symbol, variable: &Variable) -> Pointer {
+        let data = &self.cx.symbols[symbol];
+        match (data.space, &variable.initializer) {
+            (PRIVATE | GENERIC, _) => {
+                self.asm
+                    .refuse(format_args!("the variable `@{}` in address space {}", data.name, data.space.0));
+            }
+            _ if data.name.starts_with("__spirv_BuiltIn") => {
+                self.asm.refuse(format_args!("this use of `@{}`", data.name));
+            }
+            (LOCAL, Some(Initializer::Zero | Initializer::Bytes { .. })) => {
+                self.asm.refuse(format_args!("the initializer of `@{}` in local memory", data.name));
+            }
+            _ => {}
+        }
+        let (pointee, initializer) = match data.space {
+            PUSH_CONSTANT => (self.block_ty(self.storage(variable.ty).count), None),
+            _ => self.contents(variable),
+        };
+        let ty = self.pointer_ty(data.space, pointee);
+        let operands: Vec<u32> =
+            [self.storage_class(data.space) as u32].into_iter().chain(initializer).collect();
+        let id = self.asm.define(Section::Globals, Op::Variable, Some(ty), &operands);
+        self.name(id, &data.name);
+        if !self.target.is_vulkan() {
+            self.asm.decorate(id, Decoration::Alignment, &[alignment(variable.align.bytes())]);
+            if variable.is_constant {
+                self.asm.decorate(id, Decoration::Constant, &[]);
+            }
+            if data.space != LOCAL || variable.initializer.is_none() {
+                self.link(id, symbol, variable.initializer.is_some());
+            }
+        }
+        Pointer { id, pointee }
+    }
+
+    /// The type that a variable is declared with, and its initial value.
+    pub(super) fn contents(&mut self, variable: &Variable) -> (Id, Option<Id>) {
+        let Some(Initializer::Bytes { bytes, relocations }) = &variable.initializer else {
+            let ty = self.pointee_ty(variable.ty);
+            let is_null = match variable.initializer {
+                Some(Initializer::Undef) => variable.is_constant,
+                _ => variable.initializer.is_some(),
+            };
+            return (ty, is_null.then(|| self.asm.share(Op::ConstantNull, Some(ty), &[])));
+        };
+        let element = match self.storage(variable.ty).element.lane() {
+            _ if !relocations.is_empty() => Type::Int(self.target.pointer_bits),
+            lane @ (Type::Int(_) | Type::F32 | Type::F64) => lane,
+            _ => self.integer_storage(variable.ty, 8).element,
+        };
+        let size = self.cx.layout.size_of(element);
+        let bits = |chunk: &[u8]| chunk.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        let mut parts: Vec<Id> =
+            bytes.chunks(size as usize).map(|chunk| self.scalar(element, bits(chunk))).collect();
+        for relocation in relocations {
+            if relocation.position % size != 0 {
+                self.asm.refuse("a misaligned pointer in an initializer");
+            }
+            parts[(relocation.position / size) as usize] = self.address_constant(relocation, element);
+        }
+        let (ty, value) = self.array_constant(element, parts);
+        (ty, Some(value))
+    }
+
+    fn array_constant(&mut self, element: Type, mut parts: Vec<Id>) -> (Id, Id) {
+        let mut ty = self.storage_ty(Storage { element, count: 1 });
+        while parts.len() != 1 {
+            let row = parts.len().clamp(1, ROW);
+            if parts.len() % row != 0 || parts.is_empty() {
+                parts.resize(
+                    parts.len().next_multiple_of(row).max(1),
+                    self.asm.share(Op::ConstantNull, Some(ty), &[]),
+                );
+            }
+            ty = self.array_ty(ty, row as u64);
+            parts =
+                parts.chunks(row).map(|row| self.asm.share(Op::ConstantComposite, Some(ty), row)).collect();
+        }
+        (ty, parts[0])
+    }
+
+    /// A pointer in an initializer, as an integer of type `ty`.
+    fn address_constant(&mut self, relocation: &Relocation, ty: Type) -> Id {
+        let Some(Pointer { mut id, pointee }) = self.variables[relocation.symbol] else {
+            return self
+                .asm
+                .fail(Fault::unsupported("a cycle of pointers between initializers", self.asm.loc));
+        };
+        if relocation.space == GENERIC {
+            let generic = self.pointer_ty(GENERIC, pointee);
+            id = self.asm.share(Op::SpecConstantOp, Some(generic), &[Op::PtrCastToGeneric as u32, id]);
+        }
+        let integer = Some(self.ty(ty));
+        id = self.asm.share(Op::SpecConstantOp, integer, &[Op::ConvertPtrToU as u32, id]);
+        if relocation.offset != 0 {
+            let offset = self.scalar(ty, relocation.offset as u64);
+            id = self.asm.share(Op::SpecConstantOp, integer, &[Op::IAdd as u32, id, offset]);
+        }
+        id
+    }
+
+    pub(super) fn built_in(&mut self, which: BuiltIn, ty: Type) -> Id {
+        if let Some(&id) = self.built_ins.get(&(which, ty)) {
+            return id;
+        }
+        let operands = [StorageClass::Input as u32, self.ty(ty)];
+        let pointer = self.asm.share(Op::TypePointer, None, &operands);
+        let id = self.asm.define(Section::Globals, Op::Variable, Some(pointer), &operands[..1]);
+        self.asm.decorate(id, Decoration::BuiltIn, &[which as u32]);
+        if !self.target.is_vulkan() {
+            self.asm.decorate(id, Decoration::Constant, &[]);
+        }
+        self.require_one_of(&rspirv::dr::Operand::BuiltIn(which).required_capabilities());
+        self.built_ins.insert((which, ty), id);
+        id
+    }
+}
+
+pub(super) fn relocations(variable: &Variable) -> &[Relocation] {
+    if let Some(Initializer::Bytes { relocations, .. }) = &variable.initializer { relocations } else { &[] }
+}
+
+/// An alignment as a literal, which has 32 bits.
+pub(super) fn alignment(bytes: u64) -> u32 {
+    bytes.min(1 << 31) as u32
+}

@@ -1,0 +1,293 @@
+//! Which SPIR-V instruction a generic operation is. The legalizer and the emitter both ask here,
+//! so whatever the one leaves, the other can write.
+
+use rspirv::spirv::{GlslStd450Op as Glsl, Op as Spv, OpenclStd100Op as Ocl};
+
+use smallvec::smallvec;
+
+use super::target::{Flavor, Target};
+use crate::lower::expand::Results;
+use crate::lower::legality::{Legality, Operation, Support};
+use crate::mir::generic::{FloatCond, IntCond, RmwOp, Shape};
+use crate::mir::{Builder, Flags, FloatKind, Inst, Op, Scalar, Type};
+
+/// The masks of `G_IS_FPCLASS` that have an instruction.
+pub(super) const NAN: u16 = 0b00_0000_0011;
+pub(super) const INFINITE: u16 = 0b10_0000_0100;
+pub(super) const NORMAL: u16 = 0b01_0000_1000;
+pub(super) const FINITE: u16 = 0b01_1111_1000;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Selected {
+    /// A core instruction with the operation's operands.
+    Core(Spv),
+    /// The same in the flavour's extended instruction set.
+    Extended(u32),
+    /// The emitter has a rule of its own.
+    Custom,
+}
+
+impl Target {
+    pub(super) fn select(&self, operation: Operation) -> Option<Selected> {
+        let Operation { op, ty, source, .. } = operation;
+        if source.int_bits() == Some(1) && op.info().shape != Shape::Special {
+            return boolean(op);
+        }
+        let is_opencl = self.flavor == Flavor::OpenCl;
+        Some(match op {
+            Op::Trunc if ty.int_bits() == Some(1) => Selected::Custom,
+            Op::FpToUi | Op::FpToSi | Op::FpToUiSat | Op::FpToSiSat | Op::PtrToInt
+                if ty.int_bits() == Some(1) =>
+            {
+                return None;
+            }
+            Op::Switch if source == Type::I1 => return None,
+            Op::ICmp(_) if source.addr_space().is_some() => Selected::Custom,
+            Op::FCmp(FloatCond::Ord | FloatCond::Uno) if !is_opencl => return None,
+            Op::Load(_) | Op::Store(_) | Op::AtomicRmw(RmwOp::Xchg, _) => {
+                return matches!(ty, Type::I32 | Type::I64).then_some(Selected::Custom);
+            }
+            Op::CmpXchg { .. } => return matches!(ty, Type::I32 | Type::I64).then_some(Selected::Custom),
+            Op::AtomicRmw(op, _) => return self.atomic(op, ty).map(|_| Selected::Custom),
+            Op::MemCpy { .. } | Op::FpToUiSat | Op::FpToSiSat | Op::FLdexp | Op::FFrexp | Op::FPowI
+                if is_opencl =>
+            {
+                Selected::Custom
+            }
+            Op::FShl if is_opencl && operation.repeats_operand => Selected::Custom,
+            Op::Ctlz | Op::Cttz if !is_opencl && ty.int_bits() == Some(32) => Selected::Custom,
+            Op::Select | Op::Freeze | Op::PtrAdd | Op::PtrToInt | Op::IntToPtr | Op::AddrSpaceCast => {
+                Selected::Custom
+            }
+            Op::ExtractElement | Op::InsertElement | Op::ShuffleVector => Selected::Custom,
+            Op::ExtractValue(_) | Op::InsertValue(_) => Selected::Custom,
+            Op::Fence(..) | Op::Trap | Op::Switch | Op::SwitchMarker => Selected::Custom,
+            _ => {
+                let particular = if is_opencl { opencl(op) } else { vulkan(operation) };
+                return core(op).map(Selected::Core).or(particular);
+            }
+        })
+    }
+
+    /// The instruction for an atomic update of a `ty`.
+    pub(super) fn atomic(&self, op: RmwOp, ty: Type) -> Option<Spv> {
+        let is_wide_float = matches!(ty, Type::F32 | Type::F64) && self.flavor == Flavor::OpenCl;
+        let has = |extension| is_wide_float && self.allows(extension);
+        Some(match op {
+            RmwOp::FAdd if has("SPV_EXT_shader_atomic_float_add") => Spv::AtomicFAddEXT,
+            RmwOp::FMin if has("SPV_EXT_shader_atomic_float_min_max") => Spv::AtomicFMinEXT,
+            RmwOp::FMax if has("SPV_EXT_shader_atomic_float_min_max") => Spv::AtomicFMaxEXT,
+            _ if !matches!(ty, Type::I32 | Type::I64) => return None,
+            RmwOp::Xchg => Spv::AtomicExchange,
+            RmwOp::Add => Spv::AtomicIAdd,
+            RmwOp::Sub => Spv::AtomicISub,
+            RmwOp::And => Spv::AtomicAnd,
+            RmwOp::Or => Spv::AtomicOr,
+            RmwOp::Xor => Spv::AtomicXor,
+            RmwOp::Max => Spv::AtomicSMax,
+            RmwOp::Min => Spv::AtomicSMin,
+            RmwOp::UMax => Spv::AtomicUMax,
+            RmwOp::UMin => Spv::AtomicUMin,
+            _ => return None,
+        })
+    }
+}
+
+impl Legality for Target {
+    fn vector(&self, lane: Scalar, lanes: u16) -> Support {
+        match (lane, lanes, self.flavor) {
+            (Scalar::Ptr(_), ..) => Support::Split,
+            (_, 2..=4, _) | (_, 8 | 16, Flavor::OpenCl) => Support::Computed,
+            _ => Support::Split,
+        }
+    }
+
+    fn takes(&self, operation: Operation) -> bool {
+        self.select(operation).is_some()
+    }
+
+    fn expand(&self, b: &mut Builder, inst: Inst) -> Option<Results> {
+        let (each, both) = match b.f.op(inst) {
+            Op::FCmp(FloatCond::Ord) => (FloatCond::Oeq, Op::And),
+            Op::FCmp(FloatCond::Uno) => (FloatCond::Une, Op::Or),
+            _ => return None,
+        };
+        let [x, y] = b.f.first_args(inst).map(|operand| b.fcmp(each, operand, operand));
+        Some(smallvec![b.binary(both, x, y)])
+    }
+}
+
+/// Operations whose first operand is made of booleans, which are no numbers in SPIR-V.
+fn boolean(op: Op) -> Option<Selected> {
+    Some(match op {
+        Op::And => Selected::Core(Spv::LogicalAnd),
+        Op::Or => Selected::Core(Spv::LogicalOr),
+        Op::Xor | Op::ICmp(IntCond::Ne) => Selected::Core(Spv::LogicalNotEqual),
+        Op::ICmp(IntCond::Eq) => Selected::Core(Spv::LogicalEqual),
+        Op::ZExt | Op::SExt | Op::Select | Op::Freeze => Selected::Custom,
+        _ => return None,
+    })
+}
+
+fn core(op: Op) -> Option<Spv> {
+    Some(match op {
+        Op::Add => Spv::IAdd,
+        Op::Sub => Spv::ISub,
+        Op::Mul => Spv::IMul,
+        Op::UDiv => Spv::UDiv,
+        Op::SDiv => Spv::SDiv,
+        Op::URem => Spv::UMod,
+        Op::And => Spv::BitwiseAnd,
+        Op::Or => Spv::BitwiseOr,
+        Op::Xor => Spv::BitwiseXor,
+        Op::Shl => Spv::ShiftLeftLogical,
+        Op::LShr => Spv::ShiftRightLogical,
+        Op::AShr => Spv::ShiftRightArithmetic,
+        Op::FAdd => Spv::FAdd,
+        Op::FSub => Spv::FSub,
+        Op::FMul => Spv::FMul,
+        Op::FDiv => Spv::FDiv,
+        Op::FNeg => Spv::FNegate,
+        Op::Trunc | Op::ZExt => Spv::UConvert,
+        Op::SExt => Spv::SConvert,
+        Op::FpTrunc | Op::FpExt => Spv::FConvert,
+        Op::FpToUi => Spv::ConvertFToU,
+        Op::FpToSi => Spv::ConvertFToS,
+        Op::UiToFp => Spv::ConvertUToF,
+        Op::SiToFp => Spv::ConvertSToF,
+        Op::IsFpClass(NAN) => Spv::IsNan,
+        Op::IsFpClass(INFINITE) => Spv::IsInf,
+        Op::ICmp(cond) => int_compare(cond),
+        Op::FCmp(cond) => return float_compare(cond),
+        _ => return None,
+    })
+}
+
+pub(super) fn int_compare(cond: IntCond) -> Spv {
+    match cond {
+        IntCond::Eq => Spv::IEqual,
+        IntCond::Ne => Spv::INotEqual,
+        IntCond::Ult => Spv::ULessThan,
+        IntCond::Ule => Spv::ULessThanEqual,
+        IntCond::Ugt => Spv::UGreaterThan,
+        IntCond::Uge => Spv::UGreaterThanEqual,
+        IntCond::Slt => Spv::SLessThan,
+        IntCond::Sle => Spv::SLessThanEqual,
+        IntCond::Sgt => Spv::SGreaterThan,
+        IntCond::Sge => Spv::SGreaterThanEqual,
+    }
+}
+
+pub(super) fn float_compare(cond: FloatCond) -> Option<Spv> {
+    Some(match cond {
+        FloatCond::False | FloatCond::True => return None,
+        FloatCond::Oeq => Spv::FOrdEqual,
+        FloatCond::Ogt => Spv::FOrdGreaterThan,
+        FloatCond::Oge => Spv::FOrdGreaterThanEqual,
+        FloatCond::Olt => Spv::FOrdLessThan,
+        FloatCond::Ole => Spv::FOrdLessThanEqual,
+        FloatCond::One => Spv::FOrdNotEqual,
+        FloatCond::Ord => Spv::Ordered,
+        FloatCond::Uno => Spv::Unordered,
+        FloatCond::Ueq => Spv::FUnordEqual,
+        FloatCond::Ugt => Spv::FUnordGreaterThan,
+        FloatCond::Uge => Spv::FUnordGreaterThanEqual,
+        FloatCond::Ult => Spv::FUnordLessThan,
+        FloatCond::Ule => Spv::FUnordLessThanEqual,
+        FloatCond::Une => Spv::FUnordNotEqual,
+    })
+}
+
+/// The generic opcodes that mean the same as an instruction of `OpenCL.std`.
+pub(super) const OPENCL_EQUIVALENTS: &[(Op, Ocl)] = &[
+    (Op::UMulH, Ocl::u_mul_hi),
+    (Op::SMulH, Ocl::s_mul_hi),
+    (Op::UMin, Ocl::u_min),
+    (Op::UMax, Ocl::u_max),
+    (Op::SMin, Ocl::s_min),
+    (Op::SMax, Ocl::s_max),
+    (Op::UAddSat, Ocl::u_add_sat),
+    (Op::SAddSat, Ocl::s_add_sat),
+    (Op::USubSat, Ocl::u_sub_sat),
+    (Op::SSubSat, Ocl::s_sub_sat),
+    (Op::Abs, Ocl::s_abs),
+    (Op::Ctlz, Ocl::clz),
+    (Op::Cttz, Ocl::ctz),
+    (Op::Ctpop, Ocl::popcount),
+    (Op::FRem, Ocl::fmod),
+    (Op::FAbs, Ocl::fabs),
+    (Op::FCopySign, Ocl::copysign),
+    (Op::Fma, Ocl::fma),
+    (Op::FMulAdd, Ocl::mad),
+    (Op::FMinNum, Ocl::fmin),
+    (Op::FMaxNum, Ocl::fmax),
+    (Op::FFloor, Ocl::floor),
+    (Op::FCeil, Ocl::ceil),
+    (Op::FTrunc, Ocl::trunc),
+    (Op::FRint, Ocl::rint),
+    (Op::FRound, Ocl::round),
+    (Op::FSqrt, Ocl::sqrt),
+    (Op::FExp, Ocl::exp),
+    (Op::FExp2, Ocl::exp2),
+    (Op::FExp10, Ocl::exp10),
+    (Op::FLog, Ocl::log),
+    (Op::FLog2, Ocl::log2),
+    (Op::FLog10, Ocl::log10),
+    (Op::FPow, Ocl::pow),
+    (Op::FSin, Ocl::sin),
+    (Op::FCos, Ocl::cos),
+    (Op::FTan, Ocl::tan),
+    (Op::FAsin, Ocl::asin),
+    (Op::FAcos, Ocl::acos),
+    (Op::FAtan, Ocl::atan),
+    (Op::FAtan2, Ocl::atan2),
+    (Op::FSinh, Ocl::sinh),
+    (Op::FCosh, Ocl::cosh),
+    (Op::FTanh, Ocl::tanh),
+];
+
+pub(super) fn opencl_equivalent(op: Op) -> Option<Ocl> {
+    OPENCL_EQUIVALENTS.iter().find_map(|&(generic, extended)| (generic == op).then_some(extended))
+}
+
+fn opencl(op: Op) -> Option<Selected> {
+    Some(match op {
+        Op::SRem => Selected::Core(Spv::SRem),
+        Op::IsFpClass(NORMAL) => Selected::Core(Spv::IsNormal),
+        Op::IsFpClass(FINITE) => Selected::Core(Spv::IsFinite),
+        _ => Selected::Extended(opencl_equivalent(op)? as u32),
+    })
+}
+
+/// `G_SREM` is missing: Vulkan leaves `OpSRem` of a negative operand undefined.
+fn vulkan(Operation { op, ty, flags, .. }: Operation) -> Option<Selected> {
+    let is_word = ty.int_bits() == Some(32);
+    let is_approximate = flags.contains(Flags::AFN) && ty.float_kind() != Some(FloatKind::Double);
+    let extended = match op {
+        Op::Ctpop if is_word => return Some(Selected::Core(Spv::BitCount)),
+        Op::BitReverse if is_word => return Some(Selected::Core(Spv::BitReverse)),
+        Op::UMin => Glsl::UMin,
+        Op::UMax => Glsl::UMax,
+        Op::SMin => Glsl::SMin,
+        Op::SMax => Glsl::SMax,
+        Op::Abs => Glsl::SAbs,
+        Op::FAbs => Glsl::FAbs,
+        Op::FMulAdd => Glsl::Fma,
+        Op::FMinNum => Glsl::NMin,
+        Op::FMaxNum => Glsl::NMax,
+        Op::FFloor => Glsl::Floor,
+        Op::FCeil => Glsl::Ceil,
+        Op::FTrunc => Glsl::Trunc,
+        Op::FRint => Glsl::RoundEven,
+        Op::FSqrt if flags.contains(Flags::AFN) => Glsl::Sqrt,
+        Op::FExp if is_approximate => Glsl::Exp,
+        Op::FExp2 if is_approximate => Glsl::Exp2,
+        Op::FLog if is_approximate => Glsl::Log,
+        Op::FLog2 if is_approximate => Glsl::Log2,
+        Op::FSin if is_approximate => Glsl::Sin,
+        Op::FCos if is_approximate => Glsl::Cos,
+        Op::FTan if is_approximate => Glsl::Tan,
+        _ => return None,
+    };
+    Some(Selected::Extended(extended as u32))
+}

@@ -1,0 +1,112 @@
+//! Which SPIR-V to write: what the triple and `-spirv-ext` choose, and how address spaces map.
+
+use std::fmt::{self, Display, Formatter};
+
+use rspirv::spirv::StorageClass;
+
+use crate::mir::AddrSpace;
+
+pub(super) const PRIVATE: AddrSpace = AddrSpace(0);
+pub(super) const GLOBAL: AddrSpace = AddrSpace(1);
+pub(super) const CONSTANT: AddrSpace = AddrSpace(2);
+pub(super) const LOCAL: AddrSpace = AddrSpace(3);
+pub(super) const GENERIC: AddrSpace = AddrSpace(4);
+/// SYCL's two kinds of global memory, which are plain global memory here.
+const GLOBAL_DEVICE: AddrSpace = AddrSpace(5);
+const GLOBAL_HOST: AddrSpace = AddrSpace(6);
+pub(super) const PUSH_CONSTANT: AddrSpace = AddrSpace(13);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Flavor {
+    OpenCl,
+    Vulkan,
+}
+
+/// The minor number of a SPIR-V version. The major one is always 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Version(pub(super) u8);
+
+impl Display for Version {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        write!(out, "1.{}", self.0)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Target {
+    pub(super) flavor: Flavor,
+    pub(super) version: Version,
+    pub(crate) pointer_bits: u16,
+    /// Extensions, or prefixes of their names if they end in `_`, and whether each is allowed.
+    /// The last that applies decides.
+    extensions: Vec<(String, bool)>,
+}
+
+impl Target {
+    /// The target of a triple such as `spirv64v1.2` or `spirv-unknown-vulkan1.3-compute`.
+    pub(crate) fn from_triple(triple: &str) -> Option<Self> {
+        let mut parts = triple.split('-');
+        let arch = parts.next()?.strip_prefix("spir")?;
+        let arch = arch.strip_prefix('v').unwrap_or(arch);
+        let (width, version) =
+            arch.split_once("1.").map_or((arch, None), |(width, minor)| (width, Some(minor)));
+        let minor =
+            version.map(|minor| minor.parse().ok().filter(|&minor| minor <= 6).ok_or(())).transpose().ok()?;
+        let (flavor, version, pointer_bits) =
+            match (parts.find_map(|part| part.strip_prefix("vulkan")), width.trim_end_matches('v')) {
+                (None, "64") => (Flavor::OpenCl, minor.unwrap_or(4), 64),
+                (None, "32") => (Flavor::OpenCl, minor.unwrap_or(4), 32),
+                (None, "") if !triple.starts_with("spirv") => (Flavor::OpenCl, minor.unwrap_or(4), 32),
+                (Some("" | "1.3" | "1.4"), "" | "64")
+                    if minor.is_none_or(|minor| minor == 6) && parts.all(|stage| stage == "compute") =>
+                {
+                    (Flavor::Vulkan, 6, 64)
+                }
+                _ => return None,
+            };
+        Some(Self { flavor, version: Version(version), pointer_bits, extensions: Vec::new() })
+    }
+
+    /// Applies a list of `+SPV_name`, `-SPV_name`, `all` and `khr`. The error is
+    /// the first item that is none of those.
+    pub(crate) fn allow_extensions<'a>(&mut self, list: &'a [String]) -> Result<(), &'a str> {
+        for item in list.iter().map(String::as_str).filter(|item| !item.is_empty()) {
+            let (pattern, is_allowed) = match (item, item.split_at_checked(1)) {
+                ("all", _) => ("SPV_", true),
+                ("khr", _) => ("SPV_KHR_", true),
+                (_, Some((sign @ ("+" | "-"), name))) if name.starts_with("SPV_") => (name, sign == "+"),
+                _ => return Err(item),
+            };
+            self.extensions.push((pattern.to_owned(), is_allowed));
+        }
+        Ok(())
+    }
+
+    pub(super) fn allows(&self, extension: &str) -> bool {
+        let applies =
+            |pattern: &str| pattern == extension || pattern.ends_with('_') && extension.starts_with(pattern);
+        self.extensions
+            .iter()
+            .rfind(|(pattern, _)| applies(pattern))
+            .is_some_and(|&(_, is_allowed)| is_allowed)
+    }
+
+    pub(crate) fn is_vulkan(&self) -> bool {
+        self.flavor == Flavor::Vulkan
+    }
+
+    pub(super) fn storage_class(&self, space: AddrSpace) -> Option<StorageClass> {
+        Some(match (space, self.flavor) {
+            (PRIVATE, _) => StorageClass::Function,
+            (LOCAL, _) => StorageClass::Workgroup,
+            (GLOBAL | GLOBAL_DEVICE | GLOBAL_HOST, Flavor::OpenCl) => StorageClass::CrossWorkgroup,
+            (CONSTANT, Flavor::OpenCl) => StorageClass::UniformConstant,
+            (GENERIC, Flavor::OpenCl) => StorageClass::Generic,
+            (GLOBAL | GLOBAL_DEVICE | GLOBAL_HOST | CONSTANT, Flavor::Vulkan) => {
+                StorageClass::PhysicalStorageBuffer
+            }
+            (PUSH_CONSTANT, Flavor::Vulkan) => StorageClass::PushConstant,
+            _ => return None,
+        })
+    }
+}
