@@ -1,0 +1,25 @@
+//! Runs other programs.
+
+use std::ffi::OsStr;
+use std::io::{Seek, Write};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+/// The standard output of `command`, which is words, with more `arguments`, on `input`. A program
+/// that hangs is stopped.
+pub(crate) fn pipe(command: &str, arguments: &[&OsStr], input: &[u8]) -> Result<Vec<u8>> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(input)?;
+    file.rewind()?;
+    let output = Command::new("timeout")
+        .arg("300")
+        .args(command.split_whitespace())
+        .args(arguments)
+        .stdin(file)
+        .output()
+        .with_context(|| format!("cannot run `{command}`"))?;
+    let message = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{}\n`{command}`: {}", message.trim(), output.status);
+    Ok(output.stdout)
+}

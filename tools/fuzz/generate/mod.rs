@@ -1,0 +1,196 @@
+//! The generator: a seed gives a program, always the same one.
+
+mod floats;
+mod integers;
+mod memory;
+mod statements;
+mod values;
+
+use fastrand::Rng;
+
+use crate::program::{Expression, Function, Program, Statement};
+use crate::types::{Float, I1, I32, Type};
+use statements::Place;
+
+/// How much a value may differ between lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Variety {
+    /// Not at all, so it can decide whether a barrier is reached.
+    Uniform,
+    /// Only through the paths that lanes took: the case that uniformity analysis must get right.
+    ByPath,
+    Divergent,
+}
+
+#[derive(Clone)]
+struct Variable {
+    ty: Type,
+    variety: Variety,
+    is_counter: bool,
+}
+
+struct Generator {
+    rng: Rng,
+    /// Whether the program may use the types that targets lack.
+    is_exotic: bool,
+    /// The types that most values have, so that they meet.
+    palette: Vec<Type>,
+    arrays: Vec<(Type, u32)>,
+    helpers: Vec<Function>,
+    /// About the function in hand.
+    variables: Vec<Variable>,
+    is_in_kernel: bool,
+}
+
+pub(crate) fn program(seed: u64) -> Program {
+    let mut rng = Rng::with_seed(seed);
+    let is_exotic = rng.bool();
+    let mut g = Generator {
+        rng,
+        is_exotic,
+        palette: vec![I32, I32, I1],
+        arrays: Vec::new(),
+        helpers: Vec::new(),
+        variables: Vec::new(),
+        is_in_kernel: false,
+    };
+    for _ in 0..g.rng.usize(1..5) {
+        let ty = g.any_type(2);
+        g.palette.push(ty);
+    }
+    for _ in 0..g.rng.usize(0..3) {
+        let helper = g.helper();
+        g.helpers.push(helper);
+    }
+    g.arrays = (0..2).map(|_| (g.palette_type(), 1 << g.rng.u32(0..4))).collect();
+    let kernel = g.kernel();
+    Program { seed, in_memory: g.one_in(6), arrays: g.arrays, helpers: g.helpers, kernel }
+}
+
+impl Generator {
+    fn one_in(&mut self, chances: u32) -> bool {
+        self.rng.u32(..chances) == 0
+    }
+
+    fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.rng.usize(..choices.len())].clone()
+    }
+
+    /// One of the words of `choices`.
+    fn word(&mut self, choices: &'static str) -> &'static str {
+        self.pick(&choices.split(' ').collect::<Vec<_>>())
+    }
+
+    fn palette_type(&mut self) -> Type {
+        self.palette[self.rng.usize(..self.palette.len())].clone()
+    }
+
+    fn int_width(&mut self) -> u32 {
+        match self.rng.u32(..8) {
+            0 | 1 if self.is_exotic => self.rng.u32(2..64),
+            2 if self.is_exotic => self.pick(&[24, 48, 65, 96, 127, 128, 128, 128, 130, 256]),
+            _ => self.pick(&[1, 8, 16, 32, 32, 64, 64]),
+        }
+    }
+
+    fn float_kind(&mut self) -> Float {
+        let kinds = [Float::Single, Float::Single, Float::Double, Float::Half, Float::BFloat];
+        self.pick(&kinds[..if self.is_exotic { 5 } else { 4 }])
+    }
+
+    /// A length that keeps a vector of `lane` small.
+    fn vector_length(&mut self, lane: &Type) -> u32 {
+        let length = if self.is_exotic { self.pick(&[1, 2, 3, 4, 5, 7, 8, 17]) } else { self.pick(&[2, 3, 4, 4, 8]) };
+        length.min(640 / lane.bits().unwrap_or(64).max(32))
+    }
+
+    fn any_type(&mut self, depth: u32) -> Type {
+        match self.rng.u32(..12) {
+            0..=2 if depth > 0 => {
+                let lane = self.any_type(0);
+                lane.vector(self.vector_length(&lane))
+            }
+            3 if depth > 0 => Type::Struct((0..self.rng.u32(1..4)).map(|_| self.any_type(depth - 1)).collect()),
+            4 if depth > 0 && self.is_exotic => Type::Array(Box::new(self.any_type(depth - 1)), self.rng.u32(1..4)),
+            5..=7 => Type::Float(self.float_kind()),
+            8 => Type::Ptr,
+            _ => Type::Int(self.int_width()),
+        }
+    }
+
+    fn variety(&mut self) -> Variety {
+        self.pick(&[Variety::Uniform, Variety::ByPath, Variety::Divergent, Variety::Divergent])
+    }
+
+    fn declare(&mut self, ty: Type, variety: Variety, is_counter: bool) -> usize {
+        self.variables.push(Variable { ty, variety, is_counter });
+        self.variables.len() - 1
+    }
+
+    fn finish(&mut self, parameters: usize, body: Vec<Statement>) -> Function {
+        Function { variables: self.variables.drain(..).map(|variable| variable.ty).collect(), parameters, body }
+    }
+
+    fn helper(&mut self) -> Function {
+        let parameters = self.rng.usize(1..4);
+        for _ in 0..parameters {
+            let ty = self.palette_type();
+            self.declare(ty, Variety::Divergent, false);
+        }
+        let mut body = self.statements(&Place::default(), 3);
+        let ty = self.palette_type();
+        let value = self.expression(&ty, Variety::Divergent, 2);
+        body.push(Statement::Assign(self.declare(ty, Variety::Divergent, false), value));
+        self.finish(parameters, body)
+    }
+
+    fn kernel(&mut self) -> Function {
+        self.is_in_kernel = true;
+        let mut body = Vec::new();
+        let mut initialise = |g: &mut Self, ty: Type, variety| {
+            let value = g.fresh(&ty, variety);
+            let variable = g.declare(ty, variety, false);
+            body.push(Statement::Assign(variable, value));
+            variable
+        };
+        initialise(self, I32, Variety::Divergent);
+        for _ in 0..self.rng.usize(4..10) {
+            let (ty, variety) = (self.palette_type(), self.variety());
+            initialise(self, ty, variety);
+        }
+        // More values than there are scalar or vector registers, kept alive by a loop that stirs them.
+        let mut ballast = Vec::new();
+        for (variety, count) in [(Variety::Uniform, 8), (Variety::Divergent, 17)] {
+            if self.one_in(12) {
+                let first = ballast.len();
+                ballast.extend((0..count).map(|_| (initialise(self, I32.vector(16), variety), 0)));
+                (first..first + count).for_each(|at| ballast[at].1 = ballast[first + (at - first + 1) % count].0);
+            }
+        }
+        if !ballast.is_empty() {
+            body.push(self.stir(&ballast));
+        }
+
+        let size = self.rng.usize(4..24);
+        let with_barriers = if self.one_in(3) { self.rng.usize(1..=size) } else { 0 };
+        body.extend(self.statements(&Place::converged(), with_barriers));
+        body.extend(self.statements(&Place::default(), size - with_barriers));
+        for variable in 0..self.variables.len() {
+            let digest = values::digest(self.read(variable));
+            body.push(memory::report(variable, digest));
+        }
+        self.finish(0, body)
+    }
+
+    /// A loop in which each variable takes in its partner.
+    fn stir(&mut self, pairs: &[(usize, usize)]) -> Statement {
+        let step = |&(variable, partner): &(usize, usize)| {
+            let (own, other) = (self.read(variable), self.read(partner));
+            let (ty, op) = (own.ty.clone(), self.word("add xor sub"));
+            Statement::Assign(variable, Expression::code(&ty, format!("{op} {ty} $0, $1"), [own, other]))
+        };
+        let body = pairs.iter().map(step).collect();
+        let counter = self.declare(I32, Variety::Uniform, true);
+        Statement::Loop { counter, rounds: Expression::atom(&I32, "%a"), tests_first: false, body }
+    }
+}

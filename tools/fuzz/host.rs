@@ -1,0 +1,88 @@
+//! Runs the host's twins of kernels under `lli`, with one thread for each lane.
+
+use std::fmt::Write;
+use std::fs;
+
+use anyhow::Result;
+
+use crate::command::pipe;
+use crate::program::{INPUT_BYTES, LANES, OUTPUT_BYTES, Program, SCALARS};
+
+/// What every kernel reads: words of every size, many of them also floats of a modest one.
+pub(crate) fn input() -> Vec<u8> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let word = |_| match rng.u32(..8) {
+        0 => rng.i32(-3..9).cast_unsigned(),
+        1 => rng.choice([0, u32::MAX, 1 << 31, u32::MAX >> 1, 0x7f80_0000, 0x8000, 0xff]).unwrap_or(0),
+        2 | 3 => ((rng.f32() - 0.5) * 2f32.powi(rng.i32(-2..36))).to_bits(),
+        4 => (((rng.f64() - 0.5) * 2f64.powi(rng.i32(-2..70))).to_bits() >> 32) as u32,
+        5 => rng.u32(..) >> rng.u32(..32),
+        _ => rng.u32(..),
+    };
+    (0..INPUT_BYTES / 4).map(word).flat_map(u32::to_le_bytes).collect()
+}
+
+/// The outputs, end to end, of `programs`, whose twins `module` defines.
+pub(crate) fn run(programs: &[Program], module: &[u8]) -> Result<Vec<u8>> {
+    let main = tempfile::NamedTempFile::new()?;
+    fs::write(&main, harness(programs))?;
+    pipe("lli-22 -O0 -jit-kind=mcjit -extra-module", &[main.path().as_os_str()], module)
+}
+
+fn harness(programs: &[Program]) -> String {
+    let input: String = input().iter().map(|byte| format!("\\{byte:02X}")).collect();
+    let (size, (a, b)) = (OUTPUT_BYTES * programs.len(), SCALARS);
+    let (mut declarations, mut calls) = (String::new(), String::new());
+    for (at, Program { seed, .. }) in programs.iter().enumerate() {
+        _ = writeln!(declarations, "declare void @k{seed}(ptr addrspace(1), ptr addrspace(1), i32, i64, i32)");
+        let out = format!("getelementptr (i8, ptr addrspace(1) @out, i64 {})", at * OUTPUT_BYTES);
+        _ = writeln!(calls, "call void @k{seed}(ptr addrspace(1) {out}, ptr addrspace(1) @in, i32 {a}, i64 {b}, i32 %lane)");
+    }
+    format!(
+        r#"@in = addrspace(1) global [{INPUT_BYTES} x i8] c"{input}", align 64
+        @out = addrspace(1) global [{size} x i8] zeroinitializer, align 64
+        @meeting = global [16 x i64] zeroinitializer
+        @threads = global [{LANES} x i64] zeroinitializer
+        {declarations}
+        declare i32 @pthread_barrier_init(ptr, ptr, i32)
+        declare i32 @pthread_barrier_wait(ptr)
+        declare i32 @pthread_create(ptr, ptr, ptr, ptr)
+        declare i32 @pthread_join(i64, ptr)
+        declare i64 @write(i32, ptr addrspace(1), i64)
+
+        define void @barrier() {{
+          call i32 @pthread_barrier_wait(ptr @meeting)
+          ret void
+        }}
+
+        define ptr @work(ptr %argument) {{
+          %lane = ptrtoint ptr %argument to i32
+          {calls}
+          ret ptr null
+        }}
+
+        define void @start(i32 %lane) {{
+        entry:
+          %slot = getelementptr i64, ptr @threads, i32 %lane
+          %argument = inttoptr i32 %lane to ptr
+          call i32 @pthread_create(ptr %slot, ptr null, ptr @work, ptr %argument)
+          %next = add i32 %lane, 1
+          %is_last = icmp eq i32 %next, {LANES}
+          br i1 %is_last, label %join, label %others
+        others:
+          call void @start(i32 %next)
+          br label %join
+        join:
+          %thread = load i64, ptr %slot
+          call i32 @pthread_join(i64 %thread, ptr null)
+          ret void
+        }}
+
+        define i32 @main() {{
+          call i32 @pthread_barrier_init(ptr @meeting, ptr null, i32 {LANES})
+          call void @start(i32 0)
+          call i64 @write(i32 1, ptr addrspace(1) @out, i64 {size})
+          ret i32 0
+        }}"#
+    )
+}
