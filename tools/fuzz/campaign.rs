@@ -51,12 +51,15 @@ impl Campaign {
         for first in seeds.clone().step_by(BATCH) {
             let mut programs: Vec<Program> = (first..seeds.end).take(BATCH).map(generate::program).collect();
             programs.iter_mut().for_each(|program| count_traits(program, &mut tally));
-            let expected = self.expected(&programs).with_context(|| format!("the twins from seed {first}"))?;
+            let expected =
+                self.expected(&programs).with_context(|| format!("the twins from seed {first}"))?;
             for trial in &self.trials {
                 let mut verdicts = self.judge(trial, &programs, &expected, &mut tally);
                 if verdicts.is_err() {
                     let alone = programs.chunks(1).zip(expected.chunks(OUTPUT_BYTES));
-                    verdicts = Ok(alone.map(|(one, expected)| self.judge(trial, one, expected, &mut tally)?.remove(0)).collect());
+                    verdicts = Ok(alone
+                        .map(|(one, expected)| self.judge(trial, one, expected, &mut tally)?.remove(0))
+                        .collect());
                 }
                 for (program, verdict) in programs.iter().zip(verdicts?) {
                     if let Err(error) = verdict {
@@ -70,11 +73,17 @@ impl Campaign {
 
     /// The input, as small as it gets, on which the trial fails in the same way.
     pub(crate) fn reduce(&self, failure: &Failure) -> Result<String> {
-        let gist = |message: &str| message.lines().next().unwrap_or("").replace(|c: char| !c.is_ascii_lowercase(), "");
+        let gist = |message: &str| {
+            message.lines().next().unwrap_or("").replace(|c: char| !c.is_ascii_lowercase(), "")
+        };
         let fails = |program: &Program| {
             let programs = std::slice::from_ref(program);
-            let Ok(expected) = twins(programs).and_then(|text| host::run(programs, &text)) else { return false };
-            let verdict = self.judge(failure.trial, programs, &expected, &mut Tally::new()).and_then(|mut all| all.remove(0));
+            let Ok(expected) = twins(programs).and_then(|text| host::run(programs, &text)) else {
+                return false;
+            };
+            let verdict = self
+                .judge(failure.trial, programs, &expected, &mut Tally::new())
+                .and_then(|mut all| all.remove(0));
             verdict.is_err_and(|error| gist(&format!("{error:#}")) == gist(&failure.message))
         };
         let smallest = reduce::reduce(failure.program.clone(), fails);
@@ -85,7 +94,9 @@ impl Campaign {
         let (text, mut hasher) = (twins(programs)?, DefaultHasher::new());
         (&text, host::input(), SCALARS).hash(&mut hasher);
         let path = self.cache.join(format!("{:016x}.bin", hasher.finish()));
-        if let Some(outputs) = fs::read(&path).ok().filter(|outputs| outputs.len() == programs.len() * OUTPUT_BYTES) {
+        if let Some(outputs) =
+            fs::read(&path).ok().filter(|outputs| outputs.len() == programs.len() * OUTPUT_BYTES)
+        {
             return Ok(outputs);
         }
         let outputs = host::run(programs, &text)?;
@@ -95,49 +106,84 @@ impl Campaign {
     }
 
     /// A verdict on each program, unless the module fails as a whole.
-    fn judge(&self, trial: &Trial, programs: &[Program], expected: &[u8], tally: &mut Tally) -> Result<Vec<Result<()>>> {
+    fn judge(
+        &self,
+        trial: &Trial,
+        programs: &[Program],
+        expected: &[u8],
+        tally: &mut Tally,
+    ) -> Result<Vec<Result<()>>> {
         let input = trial.input(programs)?;
         let outputs = match trial {
-            Trial::Compile { target, flags } => self.compile_and_run(target, flags, programs, &input, tally)?,
+            Trial::Compile { target, flags } => {
+                self.compile_and_run(target, flags, programs, &input, tally)?
+            }
             Trial::Optimise { passes } => self.optimise_and_run(passes, programs, &input, tally)?,
         };
-        Ok(outputs.into_iter().zip(expected.chunks(OUTPUT_BYTES)).map(|(output, expected)| compare(&output?, expected)).collect())
+        Ok(outputs
+            .into_iter()
+            .zip(expected.chunks(OUTPUT_BYTES))
+            .map(|(output, expected)| compare(&output?, expected))
+            .collect())
     }
 
-    fn compile_and_run(&self, target: &str, flags: &str, programs: &[Program], input: &[u8], tally: &mut Tally) -> Result<Vec<Result<Vec<u8>>>> {
+    fn compile_and_run(
+        &self,
+        target: &str,
+        flags: &str,
+        programs: &[Program],
+        input: &[u8],
+        tally: &mut Tally,
+    ) -> Result<Vec<Result<Vec<u8>>>> {
         let (device, triple) = match machine(target) {
             Machine::Spirv => (Device::OpenCl, target.to_owned()),
             _ => (Device::Emulator, format!("amdgcn-amd-amdhsa -mcpu={target}")),
         };
-        let command = format!("{} -mtriple={triple} {flags} -verify-machineinstrs -filetype=obj -o - -", self.compiler);
+        let command =
+            format!("{} -mtriple={triple} {flags} -verify-machineinstrs -filetype=obj -o - -", self.compiler);
         let binary = pipe(&command, &[], input)?;
         if device == Device::OpenCl {
             pipe("spirv-val -", &[], &binary)?;
         }
         let mut loaded = run::Program::load(device, &binary)?;
-        for key in [".sgpr_spill_count", ".vgpr_spill_count"].into_iter().filter(|_| device == Device::Emulator) {
+        for key in
+            [".sgpr_spill_count", ".vgpr_spill_count"].into_iter().filter(|_| device == Device::Emulator)
+        {
             // In the metadata a count follows its key, and zero is one byte.
-            let spills = memchr::memmem::find_iter(&binary, key).filter(|at| binary[at + key.len()] != 0).count();
+            let spills =
+                memchr::memmem::find_iter(&binary, key).filter(|at| binary[at + key.len()] != 0).count();
             *tally.entry(format!("{} spills at {flags}", &key[1..5])).or_default() += spills;
         }
         let launch = |program: &Program| {
             let (name, lanes) = (format!("k{}", program.seed), [LANES as u32]);
             let (mut output, mut input) = (vec![0; OUTPUT_BYTES], host::input());
             let (a, b) = (SCALARS.0.to_le_bytes(), SCALARS.1.to_le_bytes());
-            let arguments = &mut [Argument::Buffer(&mut output), Argument::Buffer(&mut input), Argument::Value(&a), Argument::Value(&b)];
+            let arguments = &mut [
+                Argument::Buffer(&mut output),
+                Argument::Buffer(&mut input),
+                Argument::Value(&a),
+                Argument::Value(&b),
+            ];
             loaded.run(Launch::new(&name, &lanes).group(&lanes).step_limit(20_000_000), arguments)?;
             Ok(output)
         };
         Ok(programs.iter().map(launch).collect())
     }
 
-    fn optimise_and_run(&self, passes: &str, programs: &[Program], input: &[u8], tally: &mut Tally) -> Result<Vec<Result<Vec<u8>>>> {
+    fn optimise_and_run(
+        &self,
+        passes: &str,
+        programs: &[Program],
+        input: &[u8],
+        tally: &mut Tally,
+    ) -> Result<Vec<Result<Vec<u8>>>> {
         let optimise = |passes: &str| pipe(&format!("{} opt {passes} -S -o - -", self.compiler), &[], input);
         let (before, after) = (optimise("")?, optimise(&format!("-passes={passes}"))?);
         pipe("opt-22 -passes=verify -disable-output", &[], &after)?;
         let outputs = host::run(programs, &after)?;
         let [before, after] = [before, after].map(|text| String::from_utf8_lossy(&text).into_owned());
-        let changed = programs.iter().filter(|program| !bodies(&before, program).eq(bodies(&after, program))).count();
+        let changed =
+            programs.iter().filter(|program| !bodies(&before, program).eq(bodies(&after, program))).count();
         *tally.entry(format!("changed by {passes}")).or_default() += changed;
         Ok(outputs.chunks(OUTPUT_BYTES).map(|output| Ok(output.to_vec())).collect())
     }
@@ -168,7 +214,8 @@ fn machine(target: &str) -> Machine {
 /// The host's module. It states the host's data layout, which an optimiser must know.
 fn twins(programs: &[Program]) -> Result<Vec<u8>> {
     static HEADER: std::sync::OnceLock<Result<Vec<u8>>> = std::sync::OnceLock::new();
-    let header = HEADER.get_or_init(|| pipe(&format!("opt-22 -S -mtriple={ARCH}-unknown-linux-gnu"), &[], b""));
+    let header =
+        HEADER.get_or_init(|| pipe(&format!("opt-22 -S -mtriple={ARCH}-unknown-linux-gnu"), &[], b""));
     let header = header.as_ref().map_err(|error| anyhow!("{error:#}"))?;
     Ok([header, render::module(programs, Machine::Host).as_bytes()].concat())
 }
@@ -183,8 +230,11 @@ fn bodies<'a>(module: &'a str, program: &Program) -> impl Iterator<Item = &'a st
 }
 
 fn compare(output: &[u8], expected: &[u8]) -> Result<()> {
-    let [output, expected] = [output, expected].map(|bytes| bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
-    if let Some((at, (got, wanted))) = output.zip(expected).enumerate().find(|(_, (got, wanted))| got != wanted) {
+    let [output, expected] =
+        [output, expected].map(|bytes| bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
+    if let Some((at, (got, wanted))) =
+        output.zip(expected).enumerate().find(|(_, (got, wanted))| got != wanted)
+    {
         bail!("wrong value\nword {at} is {got:#x}, not {wanted:#x}");
     }
     Ok(())
@@ -199,7 +249,9 @@ fn count_traits(program: &mut Program, tally: &mut Tally) {
             _ => {}
         });
     }
-    for (name, holds) in [("programs", true), ("barriers", has_barriers), ("irreducible loops", is_irreducible)] {
+    for (name, holds) in
+        [("programs", true), ("barriers", has_barriers), ("irreducible loops", is_irreducible)]
+    {
         *tally.entry(name.to_owned()).or_default() += usize::from(holds);
     }
 }

@@ -24,9 +24,9 @@ pub(crate) fn input() -> Vec<u8> {
 
 /// The outputs, end to end, of `programs`, whose twins `module` defines.
 pub(crate) fn run(programs: &[Program], module: &[u8]) -> Result<Vec<u8>> {
-    let main = tempfile::NamedTempFile::new()?;
-    fs::write(&main, harness(programs))?;
-    pipe("lli-22 -O0 -jit-kind=mcjit -extra-module", &[main.path().as_os_str()], module)
+    let twins = tempfile::NamedTempFile::new()?;
+    fs::write(&twins, module)?;
+    pipe("lli-22 -O0 -extra-module", &[twins.path().as_os_str()], harness(programs).as_bytes())
 }
 
 fn harness(programs: &[Program]) -> String {
@@ -34,9 +34,15 @@ fn harness(programs: &[Program]) -> String {
     let (size, (a, b)) = (OUTPUT_BYTES * programs.len(), SCALARS);
     let (mut declarations, mut calls) = (String::new(), String::new());
     for (at, Program { seed, .. }) in programs.iter().enumerate() {
-        _ = writeln!(declarations, "declare void @k{seed}(ptr addrspace(1), ptr addrspace(1), i32, i64, i32)");
+        _ = writeln!(
+            declarations,
+            "declare void @k{seed}(ptr addrspace(1), ptr addrspace(1), i32, i64, i32)"
+        );
         let out = format!("getelementptr (i8, ptr addrspace(1) @out, i64 {})", at * OUTPUT_BYTES);
-        _ = writeln!(calls, "call void @k{seed}(ptr addrspace(1) {out}, ptr addrspace(1) @in, i32 {a}, i64 {b}, i32 %lane)");
+        _ = writeln!(
+            calls,
+            "call void @k{seed}(ptr addrspace(1) {out}, ptr addrspace(1) @in, i32 {a}, i64 {b}, i32 %lane)"
+        );
     }
     format!(
         r#"@in = addrspace(1) global [{INPUT_BYTES} x i8] c"{input}", align 64
@@ -49,6 +55,29 @@ fn harness(programs: &[Program]) -> String {
         declare i32 @pthread_create(ptr, ptr, ptr, ptr)
         declare i32 @pthread_join(i64, ptr)
         declare i64 @write(i32, ptr addrspace(1), i64)
+
+        ; Older C runtimes lack these two, which round to bfloat.
+        define bfloat @__truncdfbf2(double %x) {{
+          %split = call {{double, i32}} @llvm.frexp.f64.i32(double %x)
+          %exponent = extractvalue {{double, i32}} %split, 1
+          %normal = call i32 @llvm.smax.i32(i32 %exponent, i32 -125)
+          %up = sub i32 8, %normal
+          %down = sub i32 0, %up
+          %digits = call double @llvm.ldexp.f64.i32(double %x, i32 %up)
+          %whole = call double @llvm.rint.f64(double %digits)
+          %rounded = call double @llvm.ldexp.f64.i32(double %whole, i32 %down)
+          %single = fptrunc double %rounded to float
+          %halves = bitcast float %single to <2 x i16>
+          %high = extractelement <2 x i16> %halves, i32 1
+          %result = bitcast i16 %high to bfloat
+          ret bfloat %result
+        }}
+
+        define bfloat @__truncsfbf2(float %x) {{
+          %double = fpext float %x to double
+          %result = call bfloat @__truncdfbf2(double %double)
+          ret bfloat %result
+        }}
 
         define void @barrier() {{
           call i32 @pthread_barrier_wait(ptr @meeting)

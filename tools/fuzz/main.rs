@@ -49,7 +49,9 @@ struct Options {
 
 fn main() -> Result<ExitCode> {
     let Options { target, flags, passes, compiler, first, count, reduce, out } = Options::parse();
-    let compile = |target| flags.iter().map(move |flags| Trial::Compile { target: String::clone(target), flags: flags.clone() });
+    let compile = |target| {
+        flags.iter().map(move |flags| Trial::Compile { target: String::clone(target), flags: flags.clone() })
+    };
     let optimise = passes.into_iter().map(|passes| Trial::Optimise { passes });
     let trials = target.iter().flat_map(compile).chain(optimise).collect();
     let campaign = Campaign { compiler, trials, cache: out.join("twins") };
@@ -57,13 +59,17 @@ fn main() -> Result<ExitCode> {
     let save = |failure: &Failure| -> Result<PathBuf> {
         let path = out.join(format!("k{}.ll", failure.program.seed));
         let programs = std::slice::from_ref(&failure.program);
-        fs::write(&path, if reduce { campaign.reduce(failure)?.into() } else { failure.trial.input(programs)? })?;
+        fs::write(
+            &path,
+            if reduce { campaign.reduce(failure)?.into() } else { failure.trial.input(programs)? },
+        )?;
         Ok(path)
     };
     let mut failures = 0;
     let tally = campaign.run(first..first.saturating_add(count), |failure| {
         failures += 1;
-        let saved = save(&failure).map_or_else(|error| format!("not saved ({error})"), |path| path.display().to_string());
+        let saved = save(&failure)
+            .map_or_else(|error| format!("not saved ({error})"), |path| path.display().to_string());
         let summary: Vec<&str> = failure.message.lines().take(2).collect();
         println!("{saved}: {}: {}", failure.trial, summary.join(": "));
     })?;

@@ -64,16 +64,39 @@ pub(crate) enum Statement {
     Assign(usize, Expression),
     Effect(Code),
     /// Writes a word to local memory and, between two barriers, reads another lane's into a variable.
-    Exchange { written: Expression, partner: Expression, read: usize },
-    If { condition: Expression, arms: [Vec<Statement>; 2] },
+    Exchange {
+        written: Expression,
+        partner: Expression,
+        read: usize,
+    },
+    If {
+        condition: Expression,
+        arms: [Vec<Statement>; 2],
+    },
     /// The last arm is the default. An arm may fall through to the next.
-    Switch { selector: Expression, arms: Vec<Arm> },
+    Switch {
+        selector: Expression,
+        arms: Vec<Arm>,
+    },
     /// Runs `rounds & 3` times, or once more if it tests at its end.
-    Loop { counter: usize, rounds: Expression, tests_first: bool, body: Vec<Statement> },
+    Loop {
+        counter: usize,
+        rounds: Expression,
+        tests_first: bool,
+        body: Vec<Statement>,
+    },
     /// Rooms that lead to one another in any way, until the counter runs out.
-    Maze { counter: usize, entrance: Expression, rooms: Vec<Room> },
+    Maze {
+        counter: usize,
+        entrance: Expression,
+        rooms: Vec<Room>,
+    },
     /// Leaves or continues the loop with this counter.
-    Break { counter: usize, condition: Expression, continues: bool },
+    Break {
+        counter: usize,
+        condition: Expression,
+        continues: bool,
+    },
     Return(Expression),
 }
 

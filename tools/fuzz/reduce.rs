@@ -75,7 +75,8 @@ fn simplify_expression(body: &mut Vec<Statement>, choice: &mut Choice) -> bool {
 fn simplify(expression: &mut Expression, choice: &mut Choice) -> bool {
     let Kind::Code(code) = &mut expression.kind else { return false };
     let blank = Expression::blank(&expression.ty);
-    let mut candidates = std::iter::once(&blank).chain(code.operands.iter().filter(|operand| operand.ty == blank.ty));
+    let mut candidates =
+        std::iter::once(&blank).chain(code.operands.iter().filter(|operand| operand.ty == blank.ty));
     if let Some(simpler) = candidates.find(|_| choice.takes_this()).cloned() {
         *expression = simpler;
         return true;

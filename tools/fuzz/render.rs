@@ -102,9 +102,14 @@ fn definitions(program: &Program) -> String {
         if text.contains(&name) {
             let parameters = helper.variables[..helper.parameters].iter().enumerate();
             let parameters: Vec<String> = parameters.map(|(at, ty)| format!("{ty} %p{at}")).collect();
-            let (result, body) = (helper.variables.last().unwrap_or(&I32), Writer::write(helper, program.in_memory, true));
+            let (result, body) =
+                (helper.variables.last().unwrap_or(&I32), Writer::write(helper, program.in_memory, true));
             let inlining = if number % 2 == 0 { "noinline" } else { "" };
-            _ = write!(text, "define internal HELPER {result} {name}{}) {inlining} {{\nb0:\n{body}}}\n", parameters.join(", "));
+            _ = write!(
+                text,
+                "define internal HELPER {result} {name}{}) {inlining} {{\nb0:\n{body}}}\n",
+                parameters.join(", ")
+            );
         }
     }
     text
@@ -137,10 +142,20 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn write(function: &'a Function, in_memory: bool, is_helper: bool) -> String {
-        let initial = |at| if at < function.parameters { format!("%p{at}") } else { "zeroinitializer".to_owned() };
+        let initial =
+            |at| if at < function.parameters { format!("%p{at}") } else { "zeroinitializer".to_owned() };
         let values = (0..function.variables.len()).map(initial).collect();
         let blocks = vec![Block::default()];
-        let mut writer = Self { function, in_memory, is_helper, blocks, order: vec![0], values, names: 0, loops: Vec::new() };
+        let mut writer = Self {
+            function,
+            in_memory,
+            is_helper,
+            blocks,
+            order: vec![0],
+            values,
+            names: 0,
+            loops: Vec::new(),
+        };
         if in_memory {
             for (at, ty) in function.variables.iter().enumerate() {
                 writer.line(format!("%v{at} = alloca {ty}, addrspace(PRIVATE)"));
@@ -157,8 +172,14 @@ impl<'a> Writer<'a> {
                 _ = writeln!(text, "b{number}:");
             }
             for &at in &block.phis {
-                let inputs: Vec<String> = block.edges.iter().map(|(from, values)| format!("[{}, %b{from}]", values[at])).collect();
-                _ = writeln!(text, "  %v{at}.b{number} = phi {} {}", function.variables[at], inputs.join(", "));
+                let inputs: Vec<String> =
+                    block.edges.iter().map(|(from, values)| format!("[{}, %b{from}]", values[at])).collect();
+                _ = writeln!(
+                    text,
+                    "  %v{at}.b{number} = phi {} {}",
+                    function.variables[at],
+                    inputs.join(", ")
+                );
             }
             text += &block.code;
         }
@@ -232,7 +253,10 @@ impl<'a> Writer<'a> {
 
     fn assign(&mut self, variable: usize, value: String) {
         if self.in_memory {
-            self.line(format!("store {} {value}, ptr addrspace(PRIVATE) %v{variable}", self.function.variables[variable]));
+            self.line(format!(
+                "store {} {value}, ptr addrspace(PRIVATE) %v{variable}",
+                self.function.variables[variable]
+            ));
         } else {
             self.values[variable] = value;
         }
@@ -298,15 +322,19 @@ impl<'a> Writer<'a> {
             Statement::Exchange { written, partner, read } => {
                 let (written, partner) = (self.expression(written), self.expression(partner));
                 let partner = self.named(format!("urem i32 {partner}, {LANES}"));
-                let [own, other] = ["%lane", &partner]
-                    .map(|lane| self.named(format!("getelementptr inbounds i32, ptr addrspace(3) @SELF.words, i32 {lane}")));
+                let [own, other] = ["%lane", &partner].map(|lane| {
+                    self.named(format!(
+                        "getelementptr inbounds i32, ptr addrspace(3) @SELF.words, i32 {lane}"
+                    ))
+                });
                 self.line(format!("store i32 {written}, ptr addrspace(3) {own}\n  BARRIER"));
                 let word = self.named(format!("load i32, ptr addrspace(3) {other}\n  BARRIER"));
                 self.assign(*read, word);
             }
             Statement::If { condition, arms } => {
                 let (condition, [then, otherwise, join]) = (self.expression(condition), self.new_blocks());
-                let starts = [(then, &arms[0]), (otherwise, &arms[1])].map(|(start, arm)| if arm.is_empty() { join } else { start });
+                let starts = [(then, &arms[0]), (otherwise, &arms[1])]
+                    .map(|(start, arm)| if arm.is_empty() { join } else { start });
                 self.branch(&condition, starts[0], starts[1]);
                 for (start, arm) in starts.into_iter().zip(arms).filter(|&(start, _)| start != join) {
                     self.enter(start);
@@ -364,7 +392,9 @@ impl<'a> Writer<'a> {
                 let starts: Vec<usize> = (0..=rooms.len()).map(|_| self.new_blocks::<1>()[0]).collect();
                 let (exit, changing) = (starts[rooms.len()], assigned_in(statement));
                 self.assign(*counter, "0".to_owned());
-                let cases: String = (1..rooms.len()).map(|room| format!(" i32 {room}, {}", self.edge(starts[room]))).collect();
+                let cases: String = (1..rooms.len())
+                    .map(|room| format!(" i32 {room}, {}", self.edge(starts[room])))
+                    .collect();
                 let default = self.edge(starts[0]);
                 self.line(format!("switch i32 {entrance}, {default} [{cases} ]"));
                 for (room, &start) in rooms.iter().zip(&starts) {
@@ -382,7 +412,10 @@ impl<'a> Writer<'a> {
             }
             Statement::Break { counter, condition, continues } => {
                 // The reducer may have taken the loop away.
-                let Some(&(_, latch, exit)) = self.loops.iter().find(|enclosing| enclosing.0 == *counter) else { return };
+                let Some(&(_, latch, exit)) = self.loops.iter().find(|enclosing| enclosing.0 == *counter)
+                else {
+                    return;
+                };
                 let (condition, [rest]) = (self.expression(condition), self.new_blocks());
                 self.branch(&condition, if *continues { latch } else { exit }, rest);
                 self.enter(rest);

@@ -85,7 +85,8 @@ impl Type {
 
     /// A constant from the constants of its [`Self::parts`].
     pub(crate) fn composite(&self, mut constant: impl FnMut(&Self) -> String) -> String {
-        let parts: Vec<String> = self.parts().iter().map(|part| format!("{part} {}", constant(part))).collect();
+        let parts: Vec<String> =
+            self.parts().iter().map(|part| format!("{part} {}", constant(part))).collect();
         let (open, close) = match self {
             Self::Vector(..) => ('<', '>'),
             Self::Array(..) => ('[', ']'),

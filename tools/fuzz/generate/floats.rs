@@ -21,13 +21,17 @@ pub(super) fn settled(ty: &Type, value: &str, label: &str) -> String {
         return format!("bitcast {ty} {value} to {ty}");
     }
     let (flags, stand_in) = (ty.with_lane(I1), ty.splat(spell(ty.lane(), 7.0)));
-    format!("%.{label}.nan = fcmp uno {ty} {value}, {value}\nselect {flags} %.{label}.nan, {ty} {stand_in}, {ty} {value}")
+    format!(
+        "%.{label}.nan = fcmp uno {ty} {value}, {value}\nselect {flags} %.{label}.nan, {ty} {stand_in}, {ty} {value}"
+    )
 }
 
 impl Generator {
     pub(super) fn float_constant(&mut self, kind: Float) -> String {
         let value = match self.rng.u32(..4) {
-            0 => self.pick(&[0.0, -0.0, 1.0, -1.0, 0.5, 2.0, 4.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN]),
+            0 => {
+                self.pick(&[0.0, -0.0, 1.0, -1.0, 0.5, 2.0, 4.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN])
+            }
             1 => f64::from(self.rng.i32(-40..40)) / 4.0,
             _ => (self.rng.f64() - 0.5) * 2f64.powi(self.rng.i32(-30..40)),
         };
@@ -43,16 +47,25 @@ impl Generator {
             // The host rounds a short fma twice, and a short root is the chip's own.
             5 if kind.bits() > 16 => (format!("call {ty} @llvm.fma.{suffix}({ty} $0, {ty} $1, {ty} $2)"), 3),
             6 if kind != Float::Half => (format!("call {ty} @llvm.sqrt.{suffix}({ty} $0)"), 1),
-            7 => (format!("call {ty} @llvm.{}.{suffix}({ty} $0)", self.word("fabs floor ceil trunc rint round")), 1),
+            7 => (
+                format!(
+                    "call {ty} @llvm.{}.{suffix}({ty} $0)",
+                    self.word("fabs floor ceil trunc rint round")
+                ),
+                1,
+            ),
             8 => match self.word("minnum maxnum minimum maximum minimumnum maximumnum copysign") {
                 "copysign" => {
                     let sign = name_last_line(&settled(ty, "$1", "sign"), "%.sign");
                     (format!("{sign}call {ty} @llvm.copysign.{suffix}({ty} $0, {ty} %.sign)"), 2)
                 }
                 // Either zero may win.
-                op @ ("minnum" | "maxnum") => {
-                    (format!("%.extreme = call {ty} @llvm.{op}.{suffix}({ty} $0, {ty} $1)\nfadd {ty} %.extreme, zeroinitializer"), 2)
-                }
+                op @ ("minnum" | "maxnum") => (
+                    format!(
+                        "%.extreme = call {ty} @llvm.{op}.{suffix}({ty} $0, {ty} $1)\nfadd {ty} %.extreme, zeroinitializer"
+                    ),
+                    2,
+                ),
                 op => (format!("call {ty} @llvm.{op}.{suffix}({ty} $0, {ty} $1)"), 2),
             },
             9 if kind != Float::BFloat => {
@@ -62,7 +75,11 @@ impl Generator {
                     exponent.splat(self.rng.u32(20..30)),
                     exponent.suffix()
                 );
-                return Expression::code(ty, text, [ty, &exponent].map(|ty| self.expression(ty, variety, depth)));
+                return Expression::code(
+                    ty,
+                    text,
+                    [ty, &exponent].map(|ty| self.expression(ty, variety, depth)),
+                );
             }
             10 | 11 => {
                 let other = self.float_kind();
@@ -71,12 +88,20 @@ impl Generator {
                 if other.bits() == kind.bits() {
                     return self.expression(ty, variety, depth);
                 }
-                return Expression::code(ty, format!("{op} {from} $0 to {ty}"), [self.expression(&from, variety, depth)]);
+                return Expression::code(
+                    ty,
+                    format!("{op} {from} $0 to {ty}"),
+                    [self.expression(&from, variety, depth)],
+                );
             }
             _ => {
                 // The host rounds twice on the way to `bfloat`, and has no exact way from wider integers.
                 let (from, bits) = self.related_int(ty);
-                let from = if bits > if kind == Float::BFloat { 24 } else { 128 } { ty.with_lane(Type::Int(16)) } else { from };
+                let from = if bits > if kind == Float::BFloat { 24 } else { 128 } {
+                    ty.with_lane(Type::Int(16))
+                } else {
+                    from
+                };
                 let text = format!("{} {from} $0 to {ty}", self.word("sitofp uitofp"));
                 return Expression::code(ty, text, [self.expression(&from, variety, depth)]);
             }

@@ -41,29 +41,51 @@ impl Generator {
                 (format!("{tests}\n%.by = select {flags} %.bad, {ty} {one}, {ty} $1\n{op} {ty} $0, %.by"), 2)
             }
             10 if bits > 1 => {
-                let divisor = Some(self.int_constant(bits)).filter(|divisor| divisor != "0" && divisor != "-1");
-                (format!("{} {ty} $0, {}", self.word("udiv urem sdiv srem"), divisor.map_or(one, |divisor| ty.splat(divisor))), 1)
+                let divisor =
+                    Some(self.int_constant(bits)).filter(|divisor| divisor != "0" && divisor != "-1");
+                (
+                    format!(
+                        "{} {ty} $0, {}",
+                        self.word("udiv urem sdiv srem"),
+                        divisor.map_or(one, |divisor| ty.splat(divisor))
+                    ),
+                    1,
+                )
             }
             11 => {
                 let op = self.word("umin umax smin smax uadd.sat sadd.sat usub.sat ssub.sat");
                 (format!("call {ty} @llvm.{op}.{suffix}({ty} $0, {ty} $1)"), 2)
             }
-            12 => match self.word(if bits % 16 == 0 { "abs ctlz cttz ctpop bitreverse bswap" } else { "abs ctlz cttz ctpop bitreverse" }) {
-                op @ ("abs" | "ctlz" | "cttz") => (format!("call {ty} @llvm.{op}.{suffix}({ty} $0, i1 false)"), 1),
+            12 => match self.word(if bits % 16 == 0 {
+                "abs ctlz cttz ctpop bitreverse bswap"
+            } else {
+                "abs ctlz cttz ctpop bitreverse"
+            }) {
+                op @ ("abs" | "ctlz" | "cttz") => {
+                    (format!("call {ty} @llvm.{op}.{suffix}({ty} $0, i1 false)"), 1)
+                }
                 op => (format!("call {ty} @llvm.{op}.{suffix}({ty} $0)"), 1),
             },
-            13 if self.one_in(4) => {
-                (format!("{in_range}\ncall {ty} @llvm.{}.sat.{suffix}({ty} $0, {ty} %.amount)", self.word("ushl sshl")), 2)
-            }
+            13 if self.one_in(4) => (
+                format!(
+                    "{in_range}\ncall {ty} @llvm.{}.sat.{suffix}({ty} $0, {ty} %.amount)",
+                    self.word("ushl sshl")
+                ),
+                2,
+            ),
             13 => {
                 let (op, low) = (self.word("fshl fshr"), self.word("$0 $1"));
-                let amount = if self.rng.bool() { "$2".to_owned() } else { ty.splat(self.int_constant(bits)) };
+                let amount =
+                    if self.rng.bool() { "$2".to_owned() } else { ty.splat(self.int_constant(bits)) };
                 (format!("call {ty} @llvm.{op}.{suffix}({ty} $0, {ty} {low}, {ty} {amount})"), 3)
             }
             14 => {
                 let (op, pair) = (self.word("uadd sadd usub ssub umul smul"), format!("{{{ty}, {flags}}}"));
-                let call = format!("%.pair = call {pair} @llvm.{op}.with.overflow.{suffix}({ty} $0, {ty} $1)");
-                let parts = format!("%.value = extractvalue {pair} %.pair, 0\n%.over = extractvalue {pair} %.pair, 1");
+                let call =
+                    format!("%.pair = call {pair} @llvm.{op}.with.overflow.{suffix}({ty} $0, {ty} $1)");
+                let parts = format!(
+                    "%.value = extractvalue {pair} %.pair, 0\n%.over = extractvalue {pair} %.pair, 1"
+                );
                 let flip = format!("%.flip = select {flags} %.over, {ty} {ones}, {ty} {zero}");
                 (format!("{call}\n{parts}\n{flip}\nxor {ty} %.value, %.flip"), 2)
             }
@@ -71,7 +93,9 @@ impl Generator {
             15 if bits > 3 => {
                 let mask = ty.splat((1u64 << self.rng.u32(1..(bits / 2).min(34))) - 1);
                 let op = self.pick(&["add nuw nsw", "sub nsw", "mul nuw nsw", "udiv", "srem"]);
-                let operands = format!("%.x = and {ty} $0, {mask}\n%.low = and {ty} $1, {mask}\n%.y = or {ty} %.low, {one}");
+                let operands = format!(
+                    "%.x = and {ty} $0, {mask}\n%.low = and {ty} $1, {mask}\n%.y = or {ty} %.low, {one}"
+                );
                 (format!("{operands}\n{op} {ty} %.x, %.y"), 2)
             }
             16 => {
@@ -110,7 +134,12 @@ impl Generator {
         let (from, from_bits) = self.related_int(ty);
         let operand = self.expression(&from, variety, depth);
         if bits > 1 && self.one_in(8) {
-            let text = format!("call {ty} @llvm.{}.{}.{}({from} $0, {from} $1)", self.word("ucmp scmp"), ty.suffix(), from.suffix());
+            let text = format!(
+                "call {ty} @llvm.{}.{}.{}({from} $0, {from} $1)",
+                self.word("ucmp scmp"),
+                ty.suffix(),
+                from.suffix()
+            );
             return Expression::code(ty, text, [operand, self.expression(&from, variety, depth)]);
         }
         let op = match from_bits.cmp(&bits) {
@@ -125,16 +154,25 @@ impl Generator {
         let (from, text) = match self.palette_type().lane() {
             lane @ Type::Float(_) if self.one_in(4) => {
                 // Whether a NaN is quiet is up to the machine.
-                let (from, classes) = (ty.with_lane(lane.clone()), self.rng.u32(..256) << 2 | self.pick(&[0, 3]));
+                let (from, classes) =
+                    (ty.with_lane(lane.clone()), self.rng.u32(..256) << 2 | self.pick(&[0, 3]));
                 let text = format!("call {ty} @llvm.is.fpclass.{}({from} $0, i32 {classes})", from.suffix());
                 return Expression::code(ty, text, [self.expression(&from, variety, depth)]);
             }
-            lane @ Type::Float(_) => {
-                (ty.with_lane(lane.clone()), format!("fcmp {}", self.word("oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une")))
-            }
+            lane @ Type::Float(_) => (
+                ty.with_lane(lane.clone()),
+                format!("fcmp {}", self.word("oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une")),
+            ),
             Type::Ptr => (ty.with_lane(Type::Ptr), format!("icmp {}", self.word("eq ne ult uge"))),
-            _ => (self.related_int(ty).0, format!("icmp {}", self.word("eq ne ult ule ugt uge slt sle sgt sge"))),
+            _ => (
+                self.related_int(ty).0,
+                format!("icmp {}", self.word("eq ne ult ule ugt uge slt sle sgt sge")),
+            ),
         };
-        Expression::code(ty, format!("{text} {from} $0, $1"), [0, 1].map(|_| self.expression(&from, variety, depth)))
+        Expression::code(
+            ty,
+            format!("{text} {from} $0, $1"),
+            [0, 1].map(|_| self.expression(&from, variety, depth)),
+        )
     }
 }

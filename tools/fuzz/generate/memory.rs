@@ -11,7 +11,8 @@ const FIRST_ROW: usize = LANES * ARENA_BYTES / 4;
 /// An address in the first half of the input.
 pub(super) fn input_address(word: Expression) -> Expression {
     let mask = INPUT_BYTES / 8 - 1;
-    let text = format!("%.word = and i32 $0, {mask}\ngetelementptr inbounds i32, ptr addrspace(1) %in, i32 %.word");
+    let text =
+        format!("%.word = and i32 $0, {mask}\ngetelementptr inbounds i32, ptr addrspace(1) %in, i32 %.word");
     Expression::code(&Type::Ptr, text, [word])
 }
 
@@ -35,7 +36,10 @@ fn effect<const N: usize>(text: String, operands: [Expression; N]) -> Statement 
 
 /// The size of a type all of whose bits memory holds, if it fits half an arena.
 fn plain_size(ty: &Type) -> Option<usize> {
-    ty.bits().filter(|bits| bits % 8 == 0).map(|bits| bits as usize / 8).filter(|&size| size <= ARENA_BYTES / 2)
+    ty.bits()
+        .filter(|bits| bits % 8 == 0)
+        .map(|bits| bits as usize / 8)
+        .filter(|&size| size <= ARENA_BYTES / 2)
 }
 
 /// Code that names an address, and what it is.
@@ -52,11 +56,16 @@ impl Generator {
     pub(super) fn input(&mut self, ty: &Type, word: Expression) -> Expression {
         let bits = ty.bits().expect("a number");
         let (stored, int) = (Type::Int(bits.next_multiple_of(8)), Type::Int(bits));
-        let address = format!("%.word = and i32 $0, {}\n%.at = getelementptr inbounds i32, ptr addrspace(1) %in, i32 %.word", INPUT_BYTES / 8 - 1);
+        let address = format!(
+            "%.word = and i32 $0, {}\n%.at = getelementptr inbounds i32, ptr addrspace(1) %in, i32 %.word",
+            INPUT_BYTES / 8 - 1
+        );
         let load = if stored == int {
             format!("%.value = load {ty}, ptr addrspace(1) %.at, align 4")
         } else {
-            format!("%.bytes = load {stored}, ptr addrspace(1) %.at, align 4\n%.bits = trunc {stored} %.bytes to {int}\n%.value = bitcast {int} %.bits to {ty}")
+            format!(
+                "%.bytes = load {stored}, ptr addrspace(1) %.at, align 4\n%.bits = trunc {stored} %.bytes to {int}\n%.value = bitcast {int} %.bits to {ty}"
+            )
         };
         Expression::code(ty, format!("{address}\n{load}\n{}", floats::settled(ty, "%.value", "in")), [word])
     }
@@ -109,14 +118,21 @@ impl Generator {
                 let text = "%.null = icmp eq ptr addrspace(1) $0, null
                     %.at = select i1 %.null, ptr addrspace(1) %in, ptr addrspace(1) $0
                     load i32, ptr addrspace(1) %.at";
-                return Some(Expression::code(ty, text.to_owned(), [self.expression(&Type::Ptr, variety, depth)]));
+                return Some(Expression::code(
+                    ty,
+                    text.to_owned(),
+                    [self.expression(&Type::Ptr, variety, depth)],
+                ));
             }
             (1 | 2, Some(array)) if variety == Variety::Divergent => {
                 format!("{}\nload {ty}, ptr addrspace(PRIVATE) %.at", self.element(array))
             }
             (1.., _) if variety == Variety::Divergent && plain_size(ty).is_some() => {
                 let Address { code, operand, align, .. } = self.any_arena("at", "$0");
-                format!("{code}\n%.value = load {ty}, {operand}, align {align}\n{}", floats::settled(ty, "%.value", "in"))
+                format!(
+                    "{code}\n%.value = load {ty}, {operand}, align {align}\n{}",
+                    floats::settled(ty, "%.value", "in")
+                )
             }
             _ => return ty.bits().map(|_| self.input(ty, position)),
         };
@@ -138,7 +154,10 @@ impl Generator {
                 let Address { code, operand, align, .. } = self.any_arena("at", "$0");
                 let value = name_last_line(&floats::settled(&ty, "$1", "out"), "%.value");
                 let volatile = if self.one_in(8) { "volatile " } else { "" };
-                effect(format!("{code}\n{value}store {volatile}{ty} %.value, {operand}, align {align}"), [first, self.expression(&ty, varieties[1], 1)])
+                effect(
+                    format!("{code}\n{value}store {volatile}{ty} %.value, {operand}, align {align}"),
+                    [first, self.expression(&ty, varieties[1], 1)],
+                )
             }
             6 => effect(self.transfer(), [first, second, third]),
             7 => self.own_atomic(first, varieties[1]),
@@ -165,11 +184,16 @@ impl Generator {
         let (to, from) = (self.any_arena("to", "$0"), self.any_arena("from", "$1"));
         let length = if self.rng.bool() { "$2".to_owned() } else { self.rng.u32(..64).to_string() };
         let start = format!("{}\n%.length = and i32 {length}, {}", to.code, ARENA_BYTES / 2 - 1);
-        let aligned = |address: &Address| address.operand.replace(" %", &format!(" align {} %", address.align));
+        let aligned =
+            |address: &Address| address.operand.replace(" %", &format!(" align {} %", address.align));
         let (destination, space) = (aligned(&to), to.space);
         match self.rng.u32(..3) {
-            0 => format!("{start}\n%.byte = trunc i32 $1 to i8\ncall void @llvm.memset.p{space}.i32({destination}, i8 %.byte, i32 %.length, i1 false)"),
-            1 => format!("{start}\ncall void @llvm.memcpy.p{space}.p1.i32({destination}, ptr addrspace(1) align 16 %in, i32 %.length, i1 false)"),
+            0 => format!(
+                "{start}\n%.byte = trunc i32 $1 to i8\ncall void @llvm.memset.p{space}.i32({destination}, i8 %.byte, i32 %.length, i1 false)"
+            ),
+            1 => format!(
+                "{start}\ncall void @llvm.memcpy.p{space}.p1.i32({destination}, ptr addrspace(1) align 16 %in, i32 %.length, i1 false)"
+            ),
             _ => format!(
                 "{start}\n{}\ncall void @llvm.memmove.p{space}.p{}.i32({destination}, {}, i32 %.length, i1 false)",
                 from.code,
@@ -196,7 +220,9 @@ impl Generator {
                  %.old = select i1 %.done, {ty} $1, {ty} %.value"
             ),
             _ => {
-                let op = self.word("xchg add sub and nand or xor max min umax umin uinc_wrap udec_wrap usub_cond usub_sat");
+                let op = self.word(
+                    "xchg add sub and nand or xor max min umax umin uinc_wrap udec_wrap usub_cond usub_sat",
+                );
                 format!("%.old = atomicrmw {op} {operand}, {ty} $1 {scope} {order}")
             }
         };

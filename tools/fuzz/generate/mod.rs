@@ -100,7 +100,8 @@ impl Generator {
 
     /// A length that keeps a vector of `lane` small.
     fn vector_length(&mut self, lane: &Type) -> u32 {
-        let length = if self.is_exotic { self.pick(&[1, 2, 3, 4, 5, 7, 8, 17]) } else { self.pick(&[2, 3, 4, 4, 8]) };
+        let length =
+            if self.is_exotic { self.pick(&[1, 2, 3, 4, 5, 7, 8, 17]) } else { self.pick(&[2, 3, 4, 4, 8]) };
         length.min(640 / lane.bits().unwrap_or(64).max(32))
     }
 
@@ -110,8 +111,12 @@ impl Generator {
                 let lane = self.any_type(0);
                 lane.vector(self.vector_length(&lane))
             }
-            3 if depth > 0 => Type::Struct((0..self.rng.u32(1..4)).map(|_| self.any_type(depth - 1)).collect()),
-            4 if depth > 0 && self.is_exotic => Type::Array(Box::new(self.any_type(depth - 1)), self.rng.u32(1..4)),
+            3 if depth > 0 => {
+                Type::Struct((0..self.rng.u32(1..4)).map(|_| self.any_type(depth - 1)).collect())
+            }
+            4 if depth > 0 && self.is_exotic => {
+                Type::Array(Box::new(self.any_type(depth - 1)), self.rng.u32(1..4))
+            }
             5..=7 => Type::Float(self.float_kind()),
             8 => Type::Ptr,
             _ => Type::Int(self.int_width()),
@@ -128,7 +133,11 @@ impl Generator {
     }
 
     fn finish(&mut self, parameters: usize, body: Vec<Statement>) -> Function {
-        Function { variables: self.variables.drain(..).map(|variable| variable.ty).collect(), parameters, body }
+        Function {
+            variables: self.variables.drain(..).map(|variable| variable.ty).collect(),
+            parameters,
+            body,
+        }
     }
 
     fn helper(&mut self) -> Function {
@@ -164,7 +173,8 @@ impl Generator {
             if self.one_in(12) {
                 let first = ballast.len();
                 ballast.extend((0..count).map(|_| (initialise(self, I32.vector(16), variety), 0)));
-                (first..first + count).for_each(|at| ballast[at].1 = ballast[first + (at - first + 1) % count].0);
+                (first..first + count)
+                    .for_each(|at| ballast[at].1 = ballast[first + (at - first + 1) % count].0);
             }
         }
         if !ballast.is_empty() {

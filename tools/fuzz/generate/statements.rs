@@ -48,7 +48,8 @@ impl Generator {
         let variety = self.variety();
         match self.rng.u32(..12) {
             0..=2 if place.is_converged => {
-                let [written, partner] = [variety, Variety::Divergent].map(|variety| self.expression(&I32, variety, 1));
+                let [written, partner] =
+                    [variety, Variety::Divergent].map(|variety| self.expression(&I32, variety, 1));
                 Statement::Exchange { written, partner, read: 0 }
             }
             3..=5 if !place.loops.is_empty() => {
@@ -59,7 +60,9 @@ impl Generator {
                 let condition = self.condition(if is_converged { Variety::Uniform } else { variety });
                 Statement::Break { counter, condition, continues: self.one_in(3) }
             }
-            6 if place.depth > 0 && !place.precedes_barrier && self.rng.bool() => Statement::Return(self.condition(variety)),
+            6 if place.depth > 0 && !place.precedes_barrier && self.rng.bool() => {
+                Statement::Return(self.condition(variety))
+            }
             7..=9 if self.is_in_kernel => self.effect(),
             _ => self.assignment(place),
         }
@@ -84,12 +87,16 @@ impl Generator {
         match self.rng.u32(..10) {
             0..=3 => {
                 let (condition, in_first) = (self.condition(first), self.rng.usize(..=size));
-                Statement::If { condition, arms: [in_first, size - in_first].map(|size| self.statements(&place, size)) }
+                Statement::If {
+                    condition,
+                    arms: [in_first, size - in_first].map(|size| self.statements(&place, size)),
+                }
             }
             4 => {
                 let bits = self.int_width().max(3);
                 let (ty, mask) = (Type::Int(bits), if bits > 3 && self.rng.bool() { 15 } else { 7 });
-                let selector = Expression::code(&ty, format!("and {ty} $0, {mask}"), [self.expression(&ty, first, 1)]);
+                let selector =
+                    Expression::code(&ty, format!("and {ty} $0, {mask}"), [self.expression(&ty, first, 1)]);
                 let mut cases: Vec<u32> = (0..=mask).collect();
                 self.rng.shuffle(&mut cases);
                 let count = self.rng.usize(1..5);
@@ -101,7 +108,8 @@ impl Generator {
                 Statement::Switch { selector, arms: (0..count).map(arm).collect() }
             }
             5 => {
-                let (entrance, counter) = (self.expression(&I32, first, 1), self.declare(I32, counter_variety, true));
+                let (entrance, counter) =
+                    (self.expression(&I32, first, 1), self.declare(I32, counter_variety, true));
                 let count = self.rng.usize(2..5);
                 let room = |_| {
                     let variety = variety(self);
@@ -111,10 +119,16 @@ impl Generator {
                 Statement::Maze { counter, entrance, rooms: (0..count).map(room).collect() }
             }
             _ => {
-                let rounds = if self.one_in(4) { Expression::atom(&I32, 3) } else { self.expression(&I32, first, 1) };
+                let rounds =
+                    if self.one_in(4) { Expression::atom(&I32, 3) } else { self.expression(&I32, first, 1) };
                 let counter = self.declare(I32, counter_variety, true);
                 place.loops.push((counter, is_converged));
-                Statement::Loop { counter, rounds, tests_first: self.rng.bool(), body: self.statements(&place, size - 1) }
+                Statement::Loop {
+                    counter,
+                    rounds,
+                    tests_first: self.rng.bool(),
+                    body: self.statements(&place, size - 1),
+                }
             }
         }
     }

@@ -24,7 +24,9 @@ impl Generator {
             3 | 4 => self.part_of_composite(ty, variety, depth),
             5 => self.bitcast(ty, variety, depth),
             6 if self.is_in_kernel => self.load(ty, variety, depth),
-            7 if self.one_in(4) => Some(Expression::code(ty, format!("freeze {ty} $0"), [self.expression(ty, variety, depth)])),
+            7 if self.one_in(4) => {
+                Some(Expression::code(ty, format!("freeze {ty} $0"), [self.expression(ty, variety, depth)]))
+            }
             8..=10 if ty.lanes().is_some() => Some(self.composite(ty, variety, depth)),
             _ => None,
         };
@@ -37,13 +39,21 @@ impl Generator {
     }
 
     /// Code whose `count` operands have the type of its result.
-    pub(super) fn on_own_type(&mut self, ty: &Type, text: String, count: u32, variety: Variety, depth: u32) -> Expression {
+    pub(super) fn on_own_type(
+        &mut self,
+        ty: &Type,
+        text: String,
+        count: u32,
+        variety: Variety,
+        depth: u32,
+    ) -> Expression {
         let operands = (0..count).map(|_| self.expression(ty, variety, depth)).collect();
         Expression { ty: ty.clone(), kind: Kind::Code(Code { text, operands }) }
     }
 
     fn leaf(&mut self, ty: &Type, variety: Variety) -> Expression {
-        let usable: Vec<usize> = (0..self.variables.len()).filter(|&at| self.variables[at].variety <= variety).collect();
+        let usable: Vec<usize> =
+            (0..self.variables.len()).filter(|&at| self.variables[at].variety <= variety).collect();
         let fitting: Vec<usize> = usable.iter().copied().filter(|&at| self.variables[at].ty == *ty).collect();
         match self.rng.u32(..8) {
             0 => Expression::atom(ty, self.constant(ty)),
@@ -76,7 +86,11 @@ impl Generator {
         }
         let source = Expression::atom(&I32, if variety == Variety::Divergent { "%lane" } else { "%a" });
         let (scale, start) = (self.rng.u32(1..8), self.rng.u32(..256));
-        let position = Expression::code(&I32, format!("%.scaled = mul i32 $0, {scale}\nadd i32 %.scaled, {start}"), [source.clone()]);
+        let position = Expression::code(
+            &I32,
+            format!("%.scaled = mul i32 $0, {scale}\nadd i32 %.scaled, {start}"),
+            [source.clone()],
+        );
         match ty {
             Type::Int(32) if self.one_in(3) => source,
             Type::Int(64) if self.one_in(6) => Expression::atom(ty, "%b"),
@@ -114,10 +128,15 @@ impl Generator {
             }
             Some(_) if matches!(ty, Type::Int(_)) && self.one_in(3) => {
                 let op = self.word("add mul and or xor smin umax");
-                Expression::code(ty, format!("call {ty} @llvm.vector.reduce.{op}.{}({whole} $0)", whole.suffix()), [value])
+                Expression::code(
+                    ty,
+                    format!("call {ty} @llvm.vector.reduce.{op}.{}({whole} $0)", whole.suffix()),
+                    [value],
+                )
             }
             _ => {
-                let places: Vec<u32> = (0..).zip(whole.parts()).filter(|(_, part)| part == ty).map(|(at, _)| at).collect();
+                let places: Vec<u32> =
+                    (0..).zip(whole.parts()).filter(|(_, part)| part == ty).map(|(at, _)| at).collect();
                 Expression::code(ty, extraction(&whole, "$0", self.pick(&places)), [value])
             }
         })
@@ -132,11 +151,20 @@ impl Generator {
                 let (source, mask) = (ty.lane().vector(length), I32.vector(lanes));
                 let picks = mask.composite(|_| self.rng.u32(..2 * length).to_string());
                 let operands = [0, 1].map(|_| self.expression(&source, variety, depth));
-                Expression::code(ty, format!("shufflevector {source} $0, {source} $1, {mask} {picks}"), operands)
+                Expression::code(
+                    ty,
+                    format!("shufflevector {source} $0, {source} $1, {mask} {picks}"),
+                    operands,
+                )
             }
             (Some(lanes), 1) => {
-                let text = format!("%.at = urem i32 $2, {lanes}\ninsertelement {ty} $0, {} $1, i32 %.at", parts[at]);
-                Expression::code(ty, text, [ty, &parts[at], &I32].map(|ty| self.expression(ty, variety, depth)))
+                let text =
+                    format!("%.at = urem i32 $2, {lanes}\ninsertelement {ty} $0, {} $1, i32 %.at", parts[at]);
+                Expression::code(
+                    ty,
+                    text,
+                    [ty, &parts[at], &I32].map(|ty| self.expression(ty, variety, depth)),
+                )
             }
             _ => {
                 let operands = [ty, &parts[at]].map(|ty| self.expression(ty, variety, depth));
@@ -190,19 +218,28 @@ pub(super) fn digest(value: Expression) -> Expression {
         Type::Int(..32) => format!("zext {ty} $0 to i32"),
         Type::Int(bits) => {
             let rest = Type::Int(bits - 32);
-            let high = Expression::code(&rest, format!("%.high = lshr {ty} $0, 32\ntrunc {ty} %.high to {rest}"), [value.clone()]);
+            let high = Expression::code(
+                &rest,
+                format!("%.high = lshr {ty} $0, 32\ntrunc {ty} %.high to {rest}"),
+                [value.clone()],
+            );
             return mix(digest(high), Expression::code(&I32, format!("trunc {ty} $0 to i32"), [value]));
         }
         Type::Float(kind) => {
             let int = Type::Int(kind.bits());
-            let text = name_last_line(&floats::settled(&ty, "$0", "in"), "%.settled") + &format!("bitcast {ty} %.settled to {int}");
+            let text = name_last_line(&floats::settled(&ty, "$0", "in"), "%.settled")
+                + &format!("bitcast {ty} %.settled to {int}");
             return digest(Expression::code(&int, text, [value]));
         }
         // Helpers do not know where the input is, and buffers are aligned to no more than this.
         Type::Ptr => format!("%.address = ptrtoint {ty} $0 to i32\nand i32 %.address, 60"),
-        Type::Vector(ref lane, _) if **lane == I32 => format!("call i32 @llvm.vector.reduce.add.{}({ty} $0)", ty.suffix()),
+        Type::Vector(ref lane, _) if **lane == I32 => {
+            format!("call i32 @llvm.vector.reduce.add.{}({ty} $0)", ty.suffix())
+        }
         _ => {
-            let part = |(at, part): (u32, Type)| digest(Expression::code(&part, extraction(&ty, "$0", at), [value.clone()]));
+            let part = |(at, part): (u32, Type)| {
+                digest(Expression::code(&part, extraction(&ty, "$0", at), [value.clone()]))
+            };
             return (0..).zip(ty.parts()).map(part).reduce(mix).expect("a composite has a part");
         }
     };
