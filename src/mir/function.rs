@@ -546,6 +546,11 @@ impl<I: InstSet> Function<I> {
         self.name(self.blocks[block].name)
     }
 
+    /// Gives `to` the name of `from`.
+    pub(crate) fn share_block_name(&mut self, from: Block, to: Block) {
+        self.blocks[to].name = self.blocks[from].name;
+    }
+
     pub(crate) fn set_block_name(&mut self, block: Block, name: &str) {
         self.blocks[block].name = self.store_name(name);
     }

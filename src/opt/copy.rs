@@ -30,8 +30,8 @@ impl Copier {
         self.blocks[original] = copy.into();
     }
 
-    /// Copies `inst` to `position` in `f`, from `source` or else from `f` itself. Its operands and
-    /// targets stay the original ones until [`Self::translate`], as they may not be copied yet.
+    /// Copies an [`instruction`], whose operands and targets stay the original ones until
+    /// [`Self::translate`], as they may not be copied yet.
     pub(super) fn copy(
         &mut self,
         f: &mut Function,
@@ -39,24 +39,19 @@ impl Copier {
         inst: Inst,
         position: Position,
     ) -> Inst {
-        let from = source.unwrap_or(f);
-        let (op, flags, loc) = (from.op(inst), from.flags(inst), from.loc(inst));
-        let args = SmallVec::<[Value; 8]>::from_slice(from.args(inst));
-        let targets = SmallVec::<[Block; 4]>::from_slice(from.targets(inst));
-        let mut defs = SmallVec::<[Value; 2]>::from_slice(from.defs(inst));
-        for def in &mut defs {
-            let original = *def;
-            *def = f.new_value(source.unwrap_or(f).ty(original));
-            self.map_value(original, *def);
-            if source.is_none() {
-                f.share_name(original, *def);
-            }
+        let copy = instruction(f, source, inst, position);
+        for (&original, &result) in source.unwrap_or(f).defs(inst).iter().zip(f.defs(copy)) {
+            self.map_value(original, result);
         }
-        let copy = f.new_inst(op, &defs, &args, loc);
-        f.set_flags(copy, flags);
-        f.set_targets(copy, &targets);
-        f.place(copy, position);
         copy
+    }
+
+    /// Makes `blocks` and their values stand for themselves again.
+    pub(super) fn forget(&mut self, f: &Function, blocks: &[Block]) {
+        for &block in blocks {
+            self.blocks[block] = None.into();
+            f.insts(block).flat_map(|inst| f.defs(inst)).for_each(|&def| self.values[def] = None.into());
+        }
     }
 
     /// Makes `inst` name copies where it named originals.
@@ -83,4 +78,30 @@ impl Copier {
         };
         self.map_value(value, f.constant(source.ty(value), constant));
     }
+}
+
+/// Copies `inst`, with new results, to `position` in `f`: from `source`, or else from `f` itself.
+pub(super) fn instruction(
+    f: &mut Function,
+    source: Option<&Function>,
+    inst: Inst,
+    position: Position,
+) -> Inst {
+    let from = source.unwrap_or(f);
+    let (op, flags, loc) = (from.op(inst), from.flags(inst), from.loc(inst));
+    let args = SmallVec::<[Value; 8]>::from_slice(from.args(inst));
+    let targets = SmallVec::<[Block; 4]>::from_slice(from.targets(inst));
+    let mut defs = SmallVec::<[Value; 2]>::from_slice(from.defs(inst));
+    for def in &mut defs {
+        let original = *def;
+        *def = f.new_value(source.unwrap_or(f).ty(original));
+        if source.is_none() {
+            f.share_name(original, *def);
+        }
+    }
+    let copy = f.new_inst(op, &defs, &args, loc);
+    f.set_flags(copy, flags);
+    f.set_targets(copy, &targets);
+    f.place(copy, position);
+    copy
 }

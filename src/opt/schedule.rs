@@ -3,7 +3,10 @@
 use rayon::prelude::*;
 
 use super::globaldce::{self, Entries};
-use super::{Inline, dce, fold, inline};
+use super::platform::Platform;
+use super::sroa::Indexed;
+use super::{Inline, Stage, dce, dse, fold, gvn, infer_spaces, inline, instcombine, licm, merge_accesses};
+use super::{narrow, noclobber, rotate, simplifycfg, sink, split_offsets, sroa, unroll};
 use crate::mir::{Context, Fault, Function, Module};
 
 /// A pass that can be asked for by name.
@@ -27,7 +30,21 @@ const fn module_pass(name: &'static str, run: fn(&mut Module) -> Result<(), Faul
 
 pub(crate) const PASSES: &[Pass] = &[
     function_pass("dce", dce::run),
+    function_pass("dse", dse::run),
     function_pass("fold", fold::run),
+    function_pass("gvn", |cx, f| gvn::run(cx, f, Stage::Generic)),
+    function_pass("infer-address-spaces", infer_spaces::run),
+    function_pass("instcombine", |cx, f| instcombine::run(cx, f, Stage::Generic)),
+    function_pass("licm", licm::run),
+    function_pass("loop-rotate", rotate::run),
+    function_pass("loop-unroll", unroll::run),
+    function_pass("mark-noclobber", noclobber::run),
+    function_pass("merge-accesses", merge_accesses::run),
+    function_pass("narrow", narrow::run),
+    function_pass("simplifycfg", simplifycfg::run),
+    function_pass("sink", sink::run),
+    function_pass("split-offsets", split_offsets::run),
+    function_pass("sroa", |cx, f| sroa::run(cx, f, Indexed::Select)),
     module_pass("globaldce", |module| {
         globaldce::run(module, Entries::Exported);
         Ok(())
@@ -59,7 +76,42 @@ pub(crate) struct Goal {
 
 /// All that happens to a module before it is lowered.
 pub(crate) fn optimise(module: &mut Module, goal: Goal) -> Result<(), Fault> {
-    inline(module, goal, |cx, f| _ = fold::run(cx, f))
+    inline(module, goal, |cx, f| if goal.optimise { simplify(cx, f) } else { _ = fold::run(cx, f) })
+}
+
+/// How deep a nest of loops is unrolled.
+const UNROLL_ROUNDS: usize = 4;
+
+/// Optimises a function whose calls are inlined. A step that only tidies up after another runs only
+/// if that one changed something, so input that is optimised already costs little.
+fn simplify(cx: &Context, f: &mut Function) {
+    let tidy = |f: &mut Function| {
+        instcombine::run(cx, f, Stage::Generic);
+        let has_new_selects = simplifycfg::run(cx, f);
+        if gvn::run(cx, f, Stage::Generic) | has_new_selects && instcombine::run(cx, f, Stage::Generic) {
+            simplifycfg::run(cx, f);
+        }
+    };
+    sroa::run(cx, f, Indexed::Keep);
+    infer_spaces::run(cx, f);
+    tidy(f);
+    if sroa::run(cx, f, Indexed::Keep) | rotate::run(cx, f) | infer_spaces::run(cx, f) {
+        tidy(f);
+    }
+    for _ in 0..UNROLL_ROUNDS {
+        if !unroll::run(cx, f) {
+            break;
+        }
+        sroa::run(cx, f, Indexed::Keep);
+        tidy(f);
+    }
+    // A SPIR-V driver knows better whether its device can index registers.
+    if Platform::of(cx) != Platform::Spirv && sroa::run(cx, f, Indexed::Select) {
+        tidy(f);
+    }
+    licm::run(cx, f);
+    dse::run(cx, f);
+    dce::run(cx, f);
 }
 
 /// Inlines, between two removals of what nothing reaches.
@@ -77,6 +129,20 @@ fn inline(
 
 /// Tidies a function that legalization has finished with, and keeps it legal.
 pub(crate) fn clean_up(cx: &Context, f: &mut Function) {
-    fold::run(cx, f);
+    let tidy = |f: &mut Function| {
+        instcombine::run(cx, f, Stage::Legal);
+        gvn::run(cx, f, Stage::Legal);
+    };
+    tidy(f);
+    if narrow::run(cx, f) {
+        instcombine::run(cx, f, Stage::Legal);
+    }
+    if split_offsets::run(cx, f) {
+        tidy(f);
+    }
+    noclobber::run(cx, f);
+    merge_accesses::run(cx, f);
+    instcombine::run(cx, f, Stage::Legal);
     dce::run(cx, f);
+    sink::run(cx, f);
 }

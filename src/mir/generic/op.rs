@@ -272,6 +272,15 @@ impl Op {
             || matches!(self, FAdd | FMul | Fma | FMulAdd | FMinNum | FMaxNum | FMinimum | FMaximum)
     }
 
+    /// The opcode that gives the same once the first two operands are exchanged.
+    pub(crate) fn with_operands_swapped(self) -> Option<Self> {
+        match self {
+            Op::ICmp(cond) => Some(Op::ICmp(cond.swapped())),
+            Op::FCmp(cond) => Some(Op::FCmp(cond.swapped())),
+            _ => self.is_commutative().then_some(self),
+        }
+    }
+
     /// Whether the opcode must open its block, which only unwinding reaches.
     pub(crate) fn is_eh_pad(self) -> bool {
         matches!(self, Op::LandingPad { .. } | Op::CatchSwitch { .. } | Op::CatchPad | Op::CleanupPad)

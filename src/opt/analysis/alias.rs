@@ -5,19 +5,10 @@
 
 use cranelift_entity::EntitySet;
 
+use super::address::{Base, split_address, underlying};
 use crate::mir::generic::{Effects, Ordering};
 use crate::mir::{Const, Context, Flags, FnAttrs, Function, Inst, Op, ParamAttrs, Symbol, Value, ValueDef};
 use crate::opt::platform::{Platform, Region};
-
-/// How far a chain of address computations is followed.
-const LONGEST_CHAIN: usize = 32;
-
-/// What an address is a constant distance from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(in crate::opt) enum Base {
-    Value(Value),
-    Symbol(Symbol),
-}
 
 /// What an address points into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,34 +43,6 @@ pub(in crate::opt) enum Footprint {
     Only(Location),
     /// Whatever other code can name.
     Anything,
-}
-
-/// `pointer` without its offsets and casts.
-pub(in crate::opt) fn underlying(f: &Function, mut pointer: Value) -> Value {
-    for _ in 0..LONGEST_CHAIN {
-        let Some((Op::PtrAdd | Op::AddrSpaceCast, args)) = f.def_op(pointer) else { break };
-        pointer = f.resolve(args[0]);
-    }
-    pointer
-}
-
-/// `pointer` as a base and a constant offset.
-pub(in crate::opt) fn split_address(f: &Function, mut pointer: Value) -> (Base, i64) {
-    let mut offset = 0i64;
-    for _ in 0..LONGEST_CHAIN {
-        let Some((Op::PtrAdd, &[base, step])) = f.def_op(pointer) else { break };
-        // Small offsets cannot wrap around even a 32-bit address space.
-        let Some(step) = f.as_signed(f.resolve(step)).filter(|step| step.unsigned_abs() < 1 << 24) else {
-            break;
-        };
-        (pointer, offset) = (f.resolve(base), offset + step);
-    }
-    match f.as_const(pointer) {
-        Some(&Const::Address { symbol, offset: start }) if start.unsigned_abs() < 1 << 24 => {
-            (Base::Symbol(symbol), start + offset)
-        }
-        _ => (Base::Value(pointer), offset),
-    }
 }
 
 impl Location {
@@ -208,12 +171,21 @@ impl<'a> Aliases<'a> {
         Some(self.location(f, pointer, Some(self.cx.layout.store_size(f.ty(value)))))
     }
 
+    /// What a load or a copy reads.
+    pub(in crate::opt) fn source(&self, f: &Function, inst: Inst) -> Option<Location> {
+        match f.op(inst) {
+            Op::Load(_) => self.accessed(f, inst),
+            Op::MemCpy { .. } | Op::MemMove { .. } => Some(self.block_operand(f, inst, 1)),
+            _ => None,
+        }
+    }
+
     /// What `inst` reads that can change.
     pub(in crate::opt) fn reads(&self, f: &Function, inst: Inst) -> Footprint {
         let footprint = match f.op(inst) {
             _ if !f.effects(self.cx, inst).contains(Effects::READS) => Footprint::Nothing,
             Op::Load(_) if f.flags(inst).contains(Flags::INVARIANT) => Footprint::Nothing,
-            Op::MemCpy { .. } | Op::MemMove { .. } => self.block_operand(f, inst, 1),
+            Op::MemCpy { .. } | Op::MemMove { .. } => Footprint::Only(self.block_operand(f, inst, 1)),
             _ => self.footprint(f, inst),
         };
         match footprint {
@@ -226,14 +198,16 @@ impl<'a> Aliases<'a> {
     pub(in crate::opt) fn writes(&self, f: &Function, inst: Inst) -> Footprint {
         match f.op(inst) {
             _ if !f.effects(self.cx, inst).contains(Effects::WRITES) => Footprint::Nothing,
-            Op::MemCpy { .. } | Op::MemMove { .. } | Op::MemSet { .. } => self.block_operand(f, inst, 0),
+            Op::MemCpy { .. } | Op::MemMove { .. } | Op::MemSet { .. } => {
+                Footprint::Only(self.block_operand(f, inst, 0))
+            }
             _ => self.footprint(f, inst),
         }
     }
 
-    fn block_operand(&self, f: &Function, inst: Inst, index: usize) -> Footprint {
+    fn block_operand(&self, f: &Function, inst: Inst, index: usize) -> Location {
         let args = f.args(inst);
-        Footprint::Only(self.location(f, args[index], f.as_bits(args[2])))
+        self.location(f, args[index], f.as_bits(args[2]))
     }
 
     fn footprint(&self, f: &Function, inst: Inst) -> Footprint {

@@ -1,11 +1,15 @@
 //! What passes ask about a function.
 
+mod address;
 mod alias;
 mod bits;
 mod known_bits;
+mod memory;
 
-pub(super) use alias::{Aliases, Base, Footprint, Location, Object, split_address, underlying};
+pub(super) use address::{Base, alignment_of, is_dereferenceable, split_address, underlying};
+pub(super) use alias::{Aliases, Footprint, Location, Object};
 pub(crate) use bits::Bits;
 pub(super) use bits::{mask, signed};
 pub(crate) use known_bits::KnownBits;
 pub(super) use known_bits::narrow_width;
+pub(super) use memory::{MemoryStates, State};

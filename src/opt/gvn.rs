@@ -1,0 +1,184 @@
+//! Global value numbering.
+//!
+//! An instruction is replaced by an equal one that dominates it. A load is equal to an earlier one,
+//! or to part of an earlier store, if no write between them can touch its bytes. A condition is
+//! known where only one side of a branch on it leads. Convergent calls are never merged.
+//!
+//! ```text
+//!   store %x, %p
+//!   store %y, %q        ; noalias       =>     store %x, %p
+//!   %a = load %p                               store %y, %q
+//!   %b = add %a, 1                             %b = add %x, 1
+//!   %c = add 1, %x
+//! ```
+
+use std::hash::BuildHasher;
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
+
+use super::analysis::{Base, MemoryStates, State, split_address};
+use super::{Stage, reinterpret};
+use crate::cfg::DomTree;
+use crate::mir::generic::{Access, Effects};
+use crate::mir::{Align, Block, Builder, Cfg, Context, Flags, Function, Inst, Op, Type, Value};
+
+pub(super) fn run(cx: &Context, f: &mut Function, stage: Stage) -> bool {
+    let cfg = f.cfg();
+    let tree = DomTree::new(&cfg);
+    let mut numbering = Numbering {
+        cx,
+        stage,
+        tree: &tree,
+        memory: MemoryStates::new(cx, f, &cfg, &tree),
+        leaders: FxHashMap::with_capacity_and_hasher(f.all_insts().count(), FxBuildHasher),
+        conditions: SecondaryMap::new(),
+        changed: false,
+    };
+    for block in tree.pre_order() {
+        numbering.learn_condition(f, &cfg, block);
+        let mut next = f.first_inst(block);
+        while let Some(inst) = next {
+            next = f.next_inst(inst);
+            numbering.visit(f, inst, block);
+        }
+    }
+    f.resolve_aliases();
+    numbering.changed
+}
+
+/// All that decides an instruction's results.
+#[derive(PartialEq, Eq, Hash)]
+struct Expression {
+    op: Op,
+    ty: Type,
+    operands: Operands,
+    /// The state of the memory that it reads.
+    memory: Option<State>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Operands {
+    Values(SmallVec<[Value; 4]>),
+    Address(Base, i64),
+    Phi(Block, SmallVec<[(Block, Value); 2]>),
+}
+
+impl Expression {
+    fn of(f: &Function, inst: Inst, memory: Option<State>) -> Self {
+        let (mut op, ty) = (f.op(inst), f.ty(f.result(inst)));
+        let operands = match op {
+            Op::Load(_) => {
+                op = Op::Load(Access::plain(Align::BYTE));
+                let (base, offset) = split_address(f, f.args(inst)[0]);
+                Operands::Address(base, offset)
+            }
+            Op::Phi => {
+                let mut inputs: SmallVec<_> = f.phi_inputs(inst).collect();
+                inputs.sort_unstable();
+                Operands::Phi(f.block_of(inst), inputs)
+            }
+            _ => {
+                let mut values = SmallVec::from_slice(f.args(inst));
+                if let ([a, b, ..], Some(swapped)) = (&mut values[..], op.with_operands_swapped())
+                    && a > b
+                {
+                    std::mem::swap(a, b);
+                    op = swapped;
+                }
+                Operands::Values(values)
+            }
+        };
+        Self { op, ty, operands, memory }
+    }
+}
+
+struct Numbering<'a> {
+    cx: &'a Context,
+    stage: Stage,
+    tree: &'a DomTree<Block>,
+    memory: MemoryStates<'a>,
+    /// The latest instruction for each hash of an expression. In pre-order, one that does not
+    /// dominate the current block dominates no later one either, so the table needs no scopes.
+    leaders: FxHashMap<u64, (Inst, Option<State>)>,
+    /// For a condition, a block in whose subtree it has a known value.
+    conditions: SecondaryMap<Value, Option<(Block, bool)>>,
+    changed: bool,
+}
+
+impl Numbering<'_> {
+    fn learn_condition(&mut self, f: &Function, cfg: &Cfg, block: Block) {
+        if let &[pred] = cfg.preds(block)
+            && let Some(branch) = f.branch(pred).filter(|branch| branch.if_true != branch.if_false)
+            && f.as_const(branch.condition).is_none()
+        {
+            self.conditions[branch.condition] = Some((block, block == branch.if_true));
+        }
+    }
+
+    fn visit(&mut self, f: &mut Function, inst: Inst, block: Block) {
+        f.resolve_args(inst);
+        if !f.is_phi(inst)
+            && let Some(&first) = f.args(inst).first()
+            && let Some((within, outcome)) = self.conditions[first]
+            && self.tree.dominates(within, block)
+        {
+            f.args_mut(inst)[0] = f.bool(outcome);
+            self.changed = true;
+        }
+        let effects = f.effects(self.cx, inst);
+        let has_identity = match f.op(inst) {
+            Op::Alloca { .. } => true,
+            Op::Load(access) => access.is_atomic(),
+            _ => false,
+        };
+        if has_identity || f.defs(inst).is_empty() || !Effects::READS.contains(effects) {
+            return;
+        }
+        let state = if effects.is_empty() { None } else { self.memory.last_change(f, inst) };
+        if let Some(stored) = state.and_then(|state| self.stored_value(f, inst, self.memory.writer(state)?)) {
+            f.replace_value(f.result(inst), stored);
+        } else if let Some(leader) = self.leader(f, inst, state) {
+            f.set_flags(leader, f.flags(leader) & f.flags(inst));
+            (0..f.defs(inst).len())
+                .for_each(|index| f.replace_value(f.defs(inst)[index], f.defs(leader)[index]));
+        } else {
+            return;
+        }
+        f.remove_inst(inst);
+        self.changed = true;
+    }
+
+    /// An equal instruction that dominates `inst`. If there is none, `inst` leads from now on.
+    fn leader(&mut self, f: &Function, inst: Inst, state: Option<State>) -> Option<Inst> {
+        let expression = Expression::of(f, inst, state);
+        let entry = self.leaders.entry(FxBuildHasher.hash_one(&expression)).or_insert((inst, state));
+        let (leader, leader_state) = *entry;
+        let types_of = |inst| f.defs(inst).iter().map(|&def| f.ty(def));
+        if leader != inst
+            && self.tree.dominates(f.block_of(leader), f.block_of(inst))
+            && Expression::of(f, leader, leader_state) == expression
+            && types_of(leader).eq(types_of(inst))
+        {
+            return Some(leader);
+        }
+        *entry = (inst, state);
+        None
+    }
+
+    /// What `load` reads, if `writer` wrote all of it.
+    fn stored_value(&self, f: &mut Function, load: Inst, writer: Inst) -> Option<Value> {
+        let (Op::Load(_), Op::Store(access)) = (f.op(load), f.op(writer)) else { return None };
+        if access.is_atomic() || f.flags(writer).contains(Flags::VOLATILE) {
+            return None;
+        }
+        let (aliases, layout) = (&self.memory.aliases, &self.cx.layout);
+        let position = aliases.accessed(f, writer)?.position_of(aliases.accessed(f, load)?)?;
+        let (stored, ty) = (f.resolve(f.args(writer)[0]), f.ty(f.result(load)));
+        let can_convert = self.stage == Stage::Generic
+            && [f.ty(stored), ty].iter().all(|&ty| reinterpret::takes(layout, ty));
+        (f.ty(stored) == ty || can_convert)
+            .then(|| reinterpret::extract(layout, &mut Builder::before(f, load), stored, position.into(), ty))
+    }
+}

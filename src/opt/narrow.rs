@@ -1,0 +1,76 @@
+//! Computes in 32 bits the 64-bit integers whose upper half is known to be zero, or is never read.
+//! A GPU needs two to six instructions for each 64-bit one, and `size_t` makes them common.
+//! `instcombine` removes the conversions that this leaves.
+//!
+//! ```text
+//!   %id = add i64 %offset, %local            %a = trunc %offset
+//!   %i = trunc %id to i32             =>     %b = trunc %local
+//!                                            %i = add i32 %a, %b
+//! ```
+
+use cranelift_entity::EntitySet;
+
+use super::{KnownBits, edges};
+use crate::mir::{Builder, Context, Flags, Function, Inst, Op, Type, Value};
+
+pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
+    let candidates: Vec<Inst> = f.all_insts().filter(|&inst| has_own_low_half(f, inst)).collect();
+    if candidates.is_empty() || !edges::are_plain(f) {
+        return false;
+    }
+    let known = KnownBits::of(cx, f);
+    let is_small = |value| known.get(f, value).fits_unsigned(32);
+
+    // Every candidate counts as narrow until its upper half turns out to be read.
+    let mut wide = EntitySet::<Inst>::new();
+    let mut readers: Vec<Inst> = f.all_insts().filter(|&inst| !has_own_low_half(f, inst)).collect();
+    while let Some(reader) = readers.pop() {
+        let defs = fully_read(f, reader).iter().filter(|&&arg| f.ty(arg) == Type::I64 && !is_small(arg));
+        readers.extend(
+            defs.filter_map(|&arg| f.def_inst(arg))
+                .filter(|&def| has_own_low_half(f, def) && wide.insert(def)),
+        );
+    }
+
+    let narrow: Vec<Inst> = candidates.into_iter().filter(|&inst| !wide.contains(inst)).collect();
+    narrow.iter().for_each(|&inst| halve(f, inst));
+    !narrow.is_empty()
+}
+
+/// Whether `inst` gives an `i64` whose lower half depends on no operand's upper half.
+fn has_own_low_half(f: &Function, inst: Inst) -> bool {
+    let is_closed = match f.op(inst) {
+        Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Select | Op::Phi => true,
+        Op::Shl => f.as_bits(f.args(inst)[1]).is_some_and(|amount| amount < 32),
+        _ => false,
+    };
+    is_closed && f.ty(f.result(inst)) == Type::I64
+}
+
+/// The operands whose upper half `inst` may need.
+fn fully_read(f: &Function, inst: Inst) -> &[Value] {
+    match (f.op(inst), f.args(inst)) {
+        (Op::Trunc, _) if f.ty(f.result(inst)).int_bits() <= Some(32) => &[],
+        (Op::Shl, &[_, amount]) if f.as_bits(amount) >= Some(32) => &[],
+        (_, args) => args,
+    }
+}
+
+/// Makes `inst` an `i32` operation between truncations and an extension.
+fn halve(f: &mut Function, inst: Inst) {
+    let (mut args, loc) = (f.args(inst).to_vec(), f.loc(inst));
+    for (index, arg) in
+        args.iter_mut().enumerate().filter(|(_, arg)| f.ty(**arg) == Type::I64).collect::<Vec<_>>()
+    {
+        let mut b = Builder::before(f, inst);
+        if let Some(&pred) = b.f.targets(inst).get(index) {
+            b.position = b.f.before_terminators(pred);
+        }
+        *arg = b.cast(Op::Trunc, Type::I32, *arg);
+    }
+    let (old, low) = (f.result(inst), f.new_value(Type::I32));
+    f.set_operands(inst, &[low], &args);
+    f.set_flags(inst, Flags::empty());
+    let after = if f.is_phi(inst) { f.after_phis(f.block_of(inst)) } else { f.after(inst) };
+    Builder::new(f, after, loc).inst(Op::ZExt, &[old], &[low]);
+}

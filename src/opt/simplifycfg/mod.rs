@@ -1,0 +1,106 @@
+//! Simplifies control flow.
+//!
+//! Folds branches whose outcome is known, joins straight lines of blocks, erases blocks that only
+//! jump, and replaces branches around a few cheap instructions by selects. It never moves or copies
+//! a convergent operation. Functions with exceptions or computed jumps are left alone.
+//!
+//! ```text
+//!         br %c, %then, %join
+//!   then: %y = add %x, 1                          %y = add %x, 1
+//!         br %join                         =>     %z = select %c, %y, %x
+//!   join: %z = phi [%y, %then], [%x, ...]
+//! ```
+
+mod speculate;
+mod terminator;
+mod thread;
+
+use super::{edges, fold};
+use crate::mir::{Block, Cfg, Context, Function, Op, Position};
+
+/// Each round flattens one more level of nesting.
+const MOST_ROUNDS: usize = 8;
+
+pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
+    if f.next_block(f.entry()).is_none() || !edges::are_plain(f) {
+        return false;
+    }
+    let mut changed = f.remove_unreachable_blocks();
+    for _ in 0..MOST_ROUNDS {
+        let mut cfg = f.cfg();
+        let threaded = thread::run(f, &mut cfg);
+        if threaded {
+            fold::run(cx, f);
+            cfg = f.cfg();
+        }
+        if !(Simplifier { cx, f, cfg, may_have_stranded: false }.round() | threaded) {
+            break;
+        }
+        changed = true;
+    }
+    changed
+}
+
+struct Simplifier<'a> {
+    cx: &'a Context,
+    f: &'a mut Function,
+    /// Kept up to date.
+    cfg: Cfg,
+    /// Whether an edge was cut that may have been the last way to some blocks.
+    may_have_stranded: bool,
+}
+
+impl Simplifier<'_> {
+    fn round(&mut self) -> bool {
+        // Edges are cut apart from the rest, which must not meet the cycles of unreachable code.
+        let mut changed = false;
+        for block in self.f.blocks().collect::<Vec<Block>>() {
+            changed |= self.simplify_terminator(block);
+        }
+        if self.may_have_stranded && self.f.remove_unreachable_blocks() {
+            self.cfg = self.f.cfg();
+        }
+        for block in self.cfg.reverse_post_order() {
+            while self.f.has_block(block)
+                && (self.absorb_successor(block)
+                    || self.convert_to_selects(block)
+                    || self.combine_conditions(block)
+                    || self.f.erase_block(block, &mut self.cfg))
+            {
+                changed = true;
+            }
+        }
+        self.f.resolve_aliases();
+        changed
+    }
+
+    fn refresh_edges(&mut self, block: Block) {
+        self.cfg.set_succs(block, self.f.successors(block));
+    }
+
+    fn delete(&mut self, block: Block) {
+        self.cfg.set_succs(block, []);
+        self.f.remove_block(block);
+    }
+
+    /// Appends to `block` the block that only it leads to, and to nothing else.
+    fn absorb_successor(&mut self, block: Block) -> bool {
+        let &[succ] = self.cfg.succs(block) else { return false };
+        if self.cfg.preds(succ).len() > 1 || succ == block {
+            return false;
+        }
+        edges::reopen(self.f, block);
+        while let Some(inst) = self.f.first_inst(succ) {
+            if self.f.op(inst) == Op::Phi {
+                self.f.replace_value(self.f.result(inst), self.f.args(inst)[0]);
+                self.f.remove_inst(inst);
+            } else {
+                self.f.place(inst, Position::End(block));
+            }
+        }
+        self.cfg.succs(succ).iter().for_each(|&next| self.f.rename_phi_pred(next, succ, block));
+        self.delete(succ);
+        self.refresh_edges(block);
+        true
+    }
+}
