@@ -2,6 +2,7 @@
 
 mod error;
 mod options;
+mod outline;
 mod output;
 mod source;
 
@@ -10,6 +11,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 pub use error::{Error, ErrorKind, Position};
 pub(crate) use options::{Boundary, Trace};
 pub use options::{FileType, OptLevel, Options};
+pub(crate) use outline::{Outline, outline};
 pub(crate) use output::PassTime;
 pub use output::{KernelStats, Output};
 pub use source::Source;

@@ -21,6 +21,8 @@ pub(super) struct Cli {
 pub(super) enum Command {
     /// Run optimiser passes and write LLVM IR
     Opt(OptArgs),
+    /// Run a kernel on the emulator or on a driver
+    Run(super::run::RunArgs),
 }
 
 impl Cli {

@@ -14,7 +14,7 @@ pub(super) fn compile(args: &CompileArgs) -> Result<(), Failure> {
         before.clone().map(Boundary::Before).or(after.clone().map(Boundary::After))
     };
     let options = Options {
-        level: [OptLevel::O0, OptLevel::O1, OptLevel::O2, OptLevel::O3][usize::from(args.level)],
+        level: level(args.level),
         file_type: match form {
             Form::Asm => FileType::Assembly,
             Form::Obj | Form::Null => FileType::Object,
@@ -47,7 +47,11 @@ pub(super) fn optimise(args: &OptArgs) -> Result<(), Failure> {
     files::write(&args.output, &output.bytes)
 }
 
-fn common_options(args: &CommonArgs) -> Result<Options, Failure> {
+pub(super) fn level(number: u8) -> OptLevel {
+    [OptLevel::O0, OptLevel::O1, OptLevel::O2, OptLevel::O3][usize::from(number)]
+}
+
+pub(super) fn common_options(args: &CommonArgs) -> Result<Options, Failure> {
     let (all, chosen) = (args.print_after_all, args.print_after.clone());
     let trace = (all || !chosen.is_empty()).then(|| {
         Trace(Arc::new(move |pass: &str, text: &str| {

@@ -4,6 +4,7 @@ mod args;
 mod compile;
 mod files;
 mod report;
+mod run;
 
 use std::process::ExitCode;
 
@@ -21,6 +22,7 @@ pub fn main() -> ExitCode {
     };
     let result = match cli.command {
         None => compile::compile(&cli.compile),
+        Some(Command::Run(args)) => run::run(&args),
         Some(Command::Opt(args)) => compile::optimise(&args),
     };
     result.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

@@ -49,6 +49,13 @@ impl Signature {
         &self.parameters
     }
 
+    /// Gives the parameters that have no type name one.
+    pub(crate) fn add_type_names(&mut self, names: Vec<Option<String>>) {
+        for (parameter, name) in self.parameters.iter_mut().zip(names) {
+            parameter.type_name = parameter.type_name.take().or(name);
+        }
+    }
+
     pub(crate) fn refuse(&self, problem: impl fmt::Display) -> Error {
         ErrorKind::Launch.because(problem).at(format!("the kernel is {self}"))
     }
@@ -61,7 +68,7 @@ impl Signature {
         }
     }
 
-    pub(super) fn check(&self, arguments: &[Argument<'_>]) -> Result<(), Error> {
+    pub(crate) fn check(&self, arguments: &[Argument<'_>]) -> Result<(), Error> {
         self.check_count(arguments.len())?;
         for (number, (parameter, argument)) in (1..).zip(self.parameters.iter().zip(arguments)) {
             let given = match argument {
@@ -116,7 +123,8 @@ impl fmt::Display for Parameter {
 impl fmt::Display for ParameterKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Value(size) => write!(f, "a {size}-byte value"),
+            Self::Value(1) => f.write_str("a value of 1 byte"),
+            Self::Value(size) => write!(f, "a value of {size} bytes"),
             Self::Buffer => f.write_str("a buffer"),
             Self::Local => f.write_str("local memory"),
             Self::Opaque => f.write_str("an image or a sampler (those cannot be passed)"),

@@ -1,0 +1,51 @@
+//! What `lanec run` needs to know of a module before it compiles it.
+
+use super::{Error, Options, Output, Source, drive, read};
+use crate::mir::{CallConv, FloatKind, Scalar, Type};
+use crate::pipeline::target::Architecture;
+
+#[derive(Default)]
+pub(crate) struct Outline {
+    /// By its triple, or else by its kernels' calling convention.
+    pub(crate) is_for_spirv: bool,
+    pub(crate) names_triple: bool,
+    pub(crate) names_chip: bool,
+    /// Each kernel's name, and the OpenCL C spelling of those parameters that are numbers or vectors.
+    pub(crate) kernels: Vec<(String, Vec<Option<String>>)>,
+}
+
+pub(crate) fn outline(source: &Source, options: &Options) -> Result<Outline, Error> {
+    let mut outline = Outline::default();
+    drive(source, options, |run, sources| {
+        let cx = read(run, sources, |triple| Ok(Architecture::of(triple).ok()))?.context;
+        for (symbol, decl) in cx.symbols.values().filter_map(|symbol| Some((symbol, symbol.as_function()?))) {
+            let signature = cx.signature(decl.signature);
+            outline.names_chip |= decl.string_attr("target-cpu").is_some();
+            outline.is_for_spirv |= signature.conv == CallConv::SpirKernel;
+            if signature.conv.is_kernel() {
+                let types = signature.params.iter().map(|param| spelling(param.ty));
+                outline.kernels.push((symbol.name.clone(), types.collect()));
+            }
+        }
+        if let Ok(architecture) = Architecture::of(cx.triple.as_deref()) {
+            (outline.names_triple, outline.is_for_spirv) = (true, architecture != Architecture::Amdgcn);
+        }
+        Ok(Output::new(Vec::new(), ""))
+    })?;
+    Ok(outline)
+}
+
+fn spelling(ty: Type) -> Option<String> {
+    let name = match ty {
+        Type::Vector(lane @ (Scalar::Int(_) | Scalar::Float(_)), lanes) => {
+            return Some(format!("{}{lanes}", spelling(lane.into())?));
+        }
+        Type::Int(8) => "char",
+        Type::Int(16) => "short",
+        Type::Int(32) => "int",
+        Type::Int(64) => "long",
+        Type::Float(kind) => FloatKind::keyword(kind),
+        _ => return None,
+    };
+    Some(name.to_owned())
+}

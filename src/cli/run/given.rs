@@ -1,0 +1,103 @@
+//! A kernel's arguments as the command line spells them.
+
+use std::fs::File;
+use std::io::BufReader;
+
+use super::array::{Array, Element};
+use crate::run::{Argument, Parameter, ParameterKind};
+
+const LARGEST_BUFFER: usize = 1 << 32;
+
+pub(super) enum Given {
+    Value(Array),
+    Buffer {
+        array: Array,
+        /// What it held before the launch, unless it is meant for results.
+        input: Option<Vec<u8>>,
+    },
+    Local(u32),
+    Null,
+}
+
+impl Given {
+    pub(super) fn parse(text: &str, parameter: &Parameter) -> Result<Self, String> {
+        let expected = parameter.type_name().and_then(Element::of_parameter);
+        let input = |array: Array| Self::Buffer { input: Some(array.bytes.clone()), array };
+        let given = match text.split(':').collect::<Vec<_>>()[..] {
+            _ if text.ends_with(".npy") => {
+                let array = File::open(text).and_then(|file| Array::from_npy(BufReader::new(file)));
+                let array = array.map_err(|error| format!("cannot read it: {error}"))?;
+                if let ParameterKind::Value(_) = parameter.kind() { Self::Value(array) } else { input(array) }
+            }
+            ["null"] => Self::Null,
+            ["local", bytes] => Self::Local(bytes.parse().map_err(|_| format!("`{bytes}` is not a size"))?),
+            ["zeros", ty, length] => Self::Buffer { array: generate(ty, length, |_, _| 0)?, input: None },
+            ["iota", ty, length] => input(generate(ty, length, Element::count)?),
+            ["fill", ty, length, number] => {
+                let bits = Element::named(ty)?.parse(number)?;
+                input(generate(ty, length, |_, _| bits)?)
+            }
+            ["list", ty, numbers] => input(list(Element::named(ty)?, numbers)?),
+            [ty, numbers] if !["zeros", "iota", "fill", "list"].contains(&ty) => {
+                value(Element::named(ty)?, numbers)?
+            }
+            [numbers] => match (parameter.kind(), expected) {
+                (ParameterKind::Value(_), Some(element)) => value(element, numbers)?,
+                (ParameterKind::Value(_), None) => {
+                    return Err(format!("give its type, as in `i32:{numbers}`"));
+                }
+                (kind, _) => return Err(format!("the kernel takes {kind} there; see `lanec run --help`")),
+            },
+            _ => return Err("that is no form of argument; see `lanec run --help`".to_owned()),
+        };
+        let element = match (&given, parameter.kind()) {
+            (Self::Value(array), ParameterKind::Value(_))
+            | (Self::Buffer { array, .. }, ParameterKind::Buffer) => array.element,
+            _ => return Ok(given),
+        };
+        // A pointer to bytes can be given anything.
+        match expected.filter(|it| !it.is_like(element) && (it.size() > 1 || matches!(given, Self::Value(_))))
+        {
+            Some(expected) => Err(format!("it holds {element}, not {expected}")),
+            None => Ok(given),
+        }
+    }
+
+    pub(super) fn argument(&mut self) -> Argument<'_> {
+        match self {
+            Self::Value(array) => Argument::Value(&array.bytes),
+            Self::Buffer { array, .. } => Argument::Buffer(&mut array.bytes),
+            Self::Local(bytes) => Argument::Local(*bytes),
+            Self::Null => Argument::Null,
+        }
+    }
+
+    /// The buffer, if the kernel changed it or it is meant for results.
+    pub(super) fn result(&self) -> Option<&Array> {
+        match self {
+            Self::Buffer { array, input } if input.as_ref() != Some(&array.bytes) => Some(array),
+            _ => None,
+        }
+    }
+}
+
+fn generate(ty: &str, length: &str, number: impl Fn(Element, usize) -> u64) -> Result<Array, String> {
+    let element = Element::named(ty)?;
+    let length: usize = length.parse().map_err(|_| format!("`{length}` is not a length"))?;
+    if length > LARGEST_BUFFER / element.size() {
+        return Err("it would be larger than 4 GiB".to_owned());
+    }
+    Ok(Array::new(element, (0..length).map(|index| number(element, index))))
+}
+
+fn list(element: Element, numbers: &str) -> Result<Array, String> {
+    let numbers: Result<Vec<u64>, _> =
+        numbers.split(',').map(|number| element.parse(number.trim())).collect();
+    Ok(Array::new(element, numbers?))
+}
+
+fn value(element: Element, numbers: &str) -> Result<Given, String> {
+    // A vector of three has room for four.
+    let padding = if numbers.split(',').count() == 3 { ",0" } else { "" };
+    list(element, &format!("{numbers}{padding}")).map(Given::Value)
+}

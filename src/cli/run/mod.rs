@@ -1,0 +1,222 @@
+//! `lanec run`: compiles a module if it is IR, runs one kernel, and prints or saves its buffers.
+
+mod array;
+mod given;
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use self::given::Given;
+use super::args::CommonArgs;
+use super::report::Failure;
+use super::{compile, files};
+use crate::api::{self, FileType, Options};
+use crate::run::{self, Device, Launch, Program, Signature, Step, Summary};
+
+const DEFAULT_CHIP: &str = "gfx1100";
+
+const ARGUMENT_FORMS: &str = "\
+Each ARGUMENT is one of these, where TYPE is i8 … i64, u8 … u64, f16, bf16, f32 or f64:
+  2.5  1,2,3,4           a number or a vector, of the parameter's type
+  TYPE:2.5               the same, where the module does not record the type
+  zeros:TYPE:LENGTH      a buffer of zeros
+  iota:TYPE:LENGTH       a buffer that counts from 0
+  fill:TYPE:LENGTH:2.5   a buffer of one number
+  list:TYPE:3,1,4        a buffer of these numbers
+  FILE.npy               a buffer, or a struct's bytes, from a NumPy file
+  local:BYTES            local memory
+  null                   a null pointer";
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum DeviceName {
+    /// AMDGPU code on the wave emulator
+    Emulator,
+    /// SPIR-V on an installed OpenCL driver
+    Opencl,
+}
+
+#[derive(Args)]
+#[command(args_override_self = true, after_help = ARGUMENT_FORMS)]
+pub(super) struct RunArgs {
+    /// LLVM IR, an AMDGPU code object or a SPIR-V binary
+    input: PathBuf,
+    /// One for each of the kernel's parameters
+    #[arg(value_name = "ARGUMENT", allow_negative_numbers = true)]
+    arguments: Vec<String>,
+    /// The kernel's name [default: the only one]
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// The number of work-items
+    #[arg(long, value_name = "X,Y,Z", value_delimiter = ',', required = true)]
+    grid: Vec<u32>,
+    /// The work-items in a work-group [default: what the kernel requires, or up to 256]
+    #[arg(long, value_name = "X,Y,Z", value_delimiter = ',')]
+    group: Option<Vec<u32>>,
+    /// What runs the kernel [default: by the input's target]
+    #[arg(long)]
+    device: Option<DeviceName>,
+    /// Save the Nth argument, counting from 1, instead of printing it
+    #[arg(long, value_name = "N=FILE.npy", value_parser = saved)]
+    save: Vec<(usize, PathBuf)>,
+    /// How much to optimise IR
+    #[arg(short = 'O', default_value_t = 2, value_parser = clap::value_parser!(u8).range(..=3))]
+    level: u8,
+    #[command(flatten)]
+    common: CommonArgs,
+    /// Print each instruction with its work-group, wave and exec mask; implies --summary
+    #[arg(long, help_heading = EMULATOR)]
+    trace: bool,
+    /// Count instructions, active lanes and memory stalls
+    #[arg(long, help_heading = EMULATOR)]
+    summary: bool,
+    /// Fail after this many instructions
+    #[arg(long, value_name = "N", default_value_t = Launch::DEFAULT_STEP_LIMIT, help_heading = EMULATOR)]
+    step_limit: u64,
+    /// LDS for a variable of unknown size
+    #[arg(long, value_name = "BYTES", default_value_t = 0, help_heading = EMULATOR)]
+    dynamic_lds: u32,
+}
+
+const EMULATOR: &str = "On the emulator";
+
+fn saved(text: &str) -> Result<(usize, PathBuf), String> {
+    let parts = text.split_once('=').and_then(|(number, path)| Some((number.parse().ok()?, path.into())));
+    parts.ok_or_else(|| "expected an argument's number and a file, as in 2=out.npy".to_owned())
+}
+
+impl From<run::Error> for Failure {
+    fn from(error: run::Error) -> Self {
+        Self::Message(error.to_string())
+    }
+}
+
+pub(super) fn run(args: &RunArgs) -> Result<(), Failure> {
+    let (mut program, signature) = load(args)?;
+    signature.check_count(args.arguments.len())?;
+    let mut given = Vec::new();
+    for (number, (text, parameter)) in (1..).zip(args.arguments.iter().zip(signature.parameters())) {
+        let refuse = |problem| signature.refuse(format!("argument {number}, `{text}`: {problem}"));
+        given.push(Given::parse(text, parameter).map_err(refuse)?);
+    }
+    for (number, _) in &args.save {
+        if !matches!(given.get(number.wrapping_sub(1)), Some(Given::Buffer { .. })) {
+            return Err(signature.refuse(format!("--save: argument {number} is not a buffer")).into());
+        }
+    }
+    let mut out = BufWriter::new(io::stdout().lock());
+    let summary = launch(args, &mut program, &signature, &mut given, &mut out)?;
+    for (number, path) in &args.save {
+        if let Given::Buffer { array, .. } = &given[number - 1] {
+            files::write(path, &array.to_npy().map_err(|error| Failure::Message(error.to_string()))?)?;
+        }
+    }
+    let summary = summary.filter(|_| args.summary || args.trace);
+    print(args, &signature, &given, summary, &mut out).map_err(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => Failure::Silent,
+        _ => Failure::Message(format!("cannot write the output: {error}")),
+    })
+}
+
+/// The program, and the kernel's signature with the types that only the IR knows.
+fn load(args: &RunArgs) -> Result<(Program, Signature), Failure> {
+    let source = files::read(&args.input)?;
+    let mut types_in_ir = Vec::new();
+    let (device, binary) = match source.bytes() {
+        [0x7f, b'E', b'L', b'F', ..] => {
+            (args.device.unwrap_or(DeviceName::Emulator), source.bytes().to_vec())
+        }
+        [3, 2, 0x23, 7, ..] => (args.device.unwrap_or(DeviceName::Opencl), source.bytes().to_vec()),
+        _ => {
+            let options = compile::common_options(&args.common)?;
+            let outline = api::outline(&source, &options)?;
+            let device = args.device.unwrap_or(if outline.is_for_spirv {
+                DeviceName::Opencl
+            } else {
+                DeviceName::Emulator
+            });
+            let options =
+                Options { level: compile::level(args.level), ..for_device(device, options, &outline) };
+            types_in_ir = outline.kernels;
+            (device, api::compile(&source, &options)?.bytes)
+        }
+    };
+    if device != DeviceName::Emulator && (args.trace || args.summary) {
+        return Err(Failure::Message("--trace and --summary need the emulator".to_owned()));
+    }
+    let device = match device {
+        DeviceName::Emulator => Device::Emulator,
+        DeviceName::Opencl => Device::OpenCl,
+    };
+    let program = Program::load(device, &binary)?;
+    let mut signature = match (&args.kernel, program.kernels()) {
+        (Some(name), _) => program.kernel(name)?.clone(),
+        (None, [only]) => only.clone(),
+        (None, []) => return Err(Failure::Message("the module has no kernel".to_owned())),
+        (None, all) => {
+            let kernels: String = all.iter().map(|kernel| format!("\n  {kernel}")).collect();
+            return Err(Failure::Message(format!("choose a kernel with --kernel:{kernels}")));
+        }
+    };
+    if let Some((_, types)) = types_in_ir.into_iter().find(|kernel| kernel.0 == signature.name()) {
+        signature.add_type_names(types);
+    }
+    Ok((program, signature))
+}
+
+/// Fills in the target where neither the flags nor the module name one that the device takes.
+fn for_device(device: DeviceName, mut options: Options, outline: &api::Outline) -> Options {
+    let is_spirv = device != DeviceName::Emulator;
+    if !outline.names_triple || outline.is_for_spirv != is_spirv {
+        options
+            .triple
+            .get_or_insert_with(|| if is_spirv { "spirv64" } else { "amdgcn-amd-amdhsa" }.to_owned());
+    }
+    if !is_spirv && !outline.names_chip {
+        options.cpu.get_or_insert_with(|| DEFAULT_CHIP.to_owned());
+    }
+    Options { file_type: FileType::Object, ..options }
+}
+
+fn launch(
+    args: &RunArgs,
+    program: &mut Program,
+    signature: &Signature,
+    given: &mut [Given],
+    out: &mut impl Write,
+) -> Result<Option<Summary>, run::Error> {
+    let mut is_open = true;
+    let mut trace = |step: &Step<'_>| is_open = is_open && writeln!(out, "{step}").is_ok();
+    let mut launch = Launch::new(signature.name(), &args.grid);
+    launch = launch.step_limit(args.step_limit).dynamic_local_bytes(args.dynamic_lds);
+    if let Some(group) = &args.group {
+        launch = launch.group(group);
+    }
+    if args.trace {
+        launch = launch.trace(&mut trace);
+    }
+    let mut arguments: Vec<_> = given.iter_mut().map(Given::argument).collect();
+    signature.check(&arguments)?;
+    program.run(launch, &mut arguments)
+}
+
+fn print(
+    args: &RunArgs,
+    signature: &Signature,
+    given: &[Given],
+    summary: Option<Summary>,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    for (number, (given, parameter)) in (1..).zip(given.iter().zip(signature.parameters())) {
+        if let Some(array) = given.result().filter(|_| args.save.iter().all(|saved| saved.0 != number)) {
+            let name = parameter.name().map(|name| format!(" ({name})")).unwrap_or_default();
+            writeln!(out, "argument {number}{name}: {array}")?;
+        }
+    }
+    if args.save.is_empty() && given.iter().all(|given| given.result().is_none()) {
+        writeln!(out, "the kernel changed no buffer")?;
+    }
+    summary.iter().try_for_each(|summary| writeln!(out, "{summary}"))?;
+    out.flush()
+}
