@@ -72,9 +72,7 @@ impl SgprWrites {
         if inst.awaits(DepCtr::VALU_SGPRS) {
             self.by_valu &= VCC;
         }
-        if self.affects_masks_only {
-            self.watched |= masks_read(inst, wave);
-        } else {
+        if !self.affects_masks_only {
             self.note_reads(format, set_of(inst.reads(wave)));
         }
         let written = set_of(inst.writes(wave)) & self.watched;
@@ -84,7 +82,8 @@ impl SgprWrites {
             self.by_salu |= written;
         }
         if self.affects_masks_only {
-            self.watched &= !written;
+            // An instruction's own read only affects later writes.
+            self.watched = self.watched & !written | masks_read(inst, wave);
         }
     }
 
