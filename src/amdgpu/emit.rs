@@ -19,13 +19,17 @@ pub(super) fn kernel(
     let (symbol, decl) = (&cx.symbols[f.symbol], cx.decl(f.symbol));
     let frame = Budget::new(decl, subtarget).frame(&f.info);
     let mut items = items(f, &frame, globals)?;
+    let has_scratch = frame.private_bytes != 0;
     let resources = Resources {
         lds_bytes: f.info.lds_bytes,
         scratch_bytes: check_private_bytes(frame.private_bytes, symbol.loc)?,
         sgpr_spills: f.info.slots[Bank::Scalar as usize],
         vgpr_spills: f.info.slots[Bank::Vector as usize],
-        ..count_registers(&items, f.info.inputs.sgpr_count(subtarget))
+        ..count_registers(&items, f.info.inputs.sgpr_count(has_scratch, subtarget))
     };
+    if has_scratch {
+        items.splice(..0, f.info.inputs.scratch_setup(subtarget).into_iter().map(Item::Instruction));
+    }
     waits::insert(&mut items, subtarget);
     hazards::insert(&mut items, subtarget);
     let code = Code::new(items, frame.temporaries(Bank::Scalar)[0], subtarget);

@@ -74,6 +74,7 @@ pub(crate) fn subtarget(options: &Options, cx: &Context) -> Result<Subtarget, Ha
     let name =
         name.ok_or_else(|| Halt::Usage(format!("the input names no chip; give -mcpu one of {}", known())))?;
     let chip = Chip::from_name(name)
+        .filter(|chip| chip.generation == crate::amdgpu::isa::Generation::Gfx11)
         .ok_or_else(|| Halt::Usage(format!("lanec has no chip `{name}`; its chips are {}", known())))?;
 
     let features = [attribute("target-features").unwrap_or_default(), &options.features];
@@ -82,5 +83,5 @@ pub(crate) fn subtarget(options: &Options, cx: &Context) -> Result<Subtarget, Ha
         "+wavefrontsize64" => Some(WaveSize::Wave64),
         _ => wave,
     });
-    Ok(Subtarget { chip, wave: wave.unwrap_or(WaveSize::Wave32) })
+    Ok(Subtarget::new(chip, wave.unwrap_or(WaveSize::Wave32)))
 }

@@ -8,8 +8,8 @@ use super::constant::{inline_code, literal};
 use super::instruction::Described;
 use super::layout::Layout;
 use super::{
-    Banks, Dim, Flags, Format, Info, Instruction, ModifierFlags, Modifiers, Operand, OperandType, Reg, Slot,
-    Subtarget,
+    Banks, Dim, Features, Flags, Format, Generation, Info, Instruction, ModifierFlags, Modifiers, Opcode,
+    Operand, OperandInfo, OperandType, Reg, Slot, Subtarget,
 };
 
 /// An instruction that cannot be encoded: always a fault of whoever built it.
@@ -22,6 +22,12 @@ pub(crate) struct IllegalInstruction {
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub(super) enum Problem {
+    #[error("the chip does not have it")]
+    Missing,
+    #[error("the chip has no such address")]
+    Address,
+    #[error("a long instruction cannot have a literal")]
+    LongLiteral,
     #[error("it has too many operands")]
     ExtraOperand,
     #[error("`{0}` is not allowed in its place")]
@@ -47,19 +53,33 @@ pub(super) enum Problem {
 impl Info {
     /// The values that [`Modifiers::offset`] can have.
     pub(crate) fn offsets(&self, subtarget: Subtarget) -> RangeInclusive<i32> {
-        let (lowest, highest) =
-            Layout::of(self.format, subtarget.chip.generation).offsets.clone().into_inner();
+        let (lowest, highest) = Layout::of(self.format, self, subtarget.chip).offsets.clone().into_inner();
         let has_descriptor =
             self.srcs().iter().any(|src| src.slot == Slot::Base && src.ty == OperandType::Tuple(4));
-        (if has_descriptor { 0 } else { lowest })..=highest
+        // Older chips fault on some negative scratch offsets.
+        let is_old_scratch = self.format == Format::Scratch && !subtarget.has(Features::ARCHITECTED_SCRATCH);
+        (if has_descriptor || is_old_scratch { 0 } else { lowest })..=highest
+    }
+
+    /// Where `operand` may come from on this chip.
+    pub(crate) fn banks(&self, operand: OperandInfo, subtarget: Subtarget) -> Banks {
+        let mut banks = operand.banks;
+        for (bank, feature) in [(Banks::NULL, Features::NULL_REGISTER), (Banks::AGPR, Features::MATRIX_CORES)]
+        {
+            banks.set(bank, banks.contains(bank) && subtarget.has(feature));
+        }
+        if self.format == Format::Mubuf && subtarget.chip.generation == Generation::Gfx12 {
+            banks -= Banks::INLINE;
+        }
+        banks
     }
 
     /// Whether [`Modifiers::neg`] applies to the source with this index.
     pub(crate) fn takes_neg(&self, src: usize) -> bool {
-        let takes = |it: &super::OperandInfo| {
+        let takes = |it: &OperandInfo| {
             it.slot != Slot::Tied && (it.ty.is_float() || src < 2 && self.is(Flags::SIGN_MODIFIERS))
         };
-        !self.is(Flags::SHORT_ONLY) && self.srcs().get(src).is_some_and(takes)
+        self.format.is_valu() && !self.is(Flags::SHORT_ONLY) && self.srcs().get(src).is_some_and(takes)
     }
 
     /// Whether [`Modifiers::abs`] applies to the source with this index.
@@ -90,10 +110,22 @@ impl Described {
 impl Instruction {
     /// Whether the instruction can be encoded, and if not, why.
     pub(crate) fn check(&self, subtarget: Subtarget) -> Result<(), IllegalInstruction> {
-        self.check_operands(subtarget)
+        self.find_problem(subtarget).map_err(|problem| IllegalInstruction {
+            assembly: self.assembly(subtarget.chip).to_string(),
+            problem,
+        })
+    }
+
+    pub(crate) fn is_legal(&self, subtarget: Subtarget) -> bool {
+        self.find_problem(subtarget).is_ok()
+    }
+
+    fn find_problem(&self, subtarget: Subtarget) -> Result<(), Problem> {
+        require(self.opcode.exists_on(subtarget.chip), Problem::Missing)
+            .and_then(|()| self.check_operands(subtarget))
+            .and_then(|()| self.check_combination(subtarget))
             .and_then(|()| self.check_scalar_reads(subtarget))
             .and_then(|()| self.check_modifiers(subtarget))
-            .map_err(|problem| IllegalInstruction { assembly: self.to_string(), problem })
     }
 
     fn check_operands(&self, subtarget: Subtarget) -> Result<(), Problem> {
@@ -103,27 +135,71 @@ impl Instruction {
         for operand in self.operands() {
             let Described { info: wanted, value, .. } = operand;
             let dwords = self.dwords(wanted.ty, subtarget.wave);
+            let banks = info.banks(wanted, subtarget);
             let allowed = match value {
                 Operand::Off if wanted.ty == OperandType::BufferAddress => dwords == 0,
-                Operand::Off => wanted.banks.contains(Banks::OFF),
-                Operand::Imm(bits) => {
-                    operand.inline_code().is_some()
-                        || wanted.banks.contains(Banks::LITERAL) && literal(bits, wanted.ty).is_some()
+                Operand::Off => banks.contains(Banks::OFF),
+                Operand::Imm(bits) if self.opcode == Opcode::S_SET_GPR_IDX_ON => {
+                    wanted.slot == Slot::Imm && bits < 16
                 }
+                Operand::Imm(bits) if info.is(Flags::MATRIX) => bits == 0 && banks.contains(Banks::INLINE),
+                Operand::Imm(_) if operand.inline_code().is_some() => banks.contains(Banks::INLINE),
+                Operand::Imm(bits) => banks.contains(Banks::LITERAL) && literal(bits, wanted.ty).is_some(),
                 Operand::Reg { first, count } => {
+                    let is_aligned =
+                        count == 1 || !first.is_vgpr() || first.number() % subtarget.vgpr_alignment() == 0;
                     require(count == dwords, Problem::Width(value, dwords))?;
-                    require(first.starts_tuple(count), Problem::Tuple(value))?;
-                    wanted.banks.contains(Banks::of(first))
+                    require(first.starts_tuple(count) && is_aligned, Problem::Tuple(value))?;
+                    banks.contains(Banks::of(first))
                 }
             };
             require(allowed, Problem::Bank(value))?;
             require(wanted.slot != Slot::Tied || value == self.defs[0], Problem::NotTied)?;
         }
+        Ok(())
+    }
+
+    /// What no operand gets wrong by itself.
+    fn check_combination(&self, subtarget: Subtarget) -> Result<(), Problem> {
+        let (info, generation, result) = (self.opcode.info(), subtarget.chip.generation, self.defs[0]);
         if info.is(Flags::EARLY_CLOBBER) {
-            let mut read = self.srcs.iter().flat_map(|src| src.regs());
-            require(read.all(|reg| self.defs[0].regs().all(|written| written != reg)), Problem::Overlap)?;
+            let is_sum = |src: &&Operand| {
+                info.is(Flags::MATRIX) && std::ptr::eq(*src, &self.srcs[2]) && **src == result
+            };
+            let mut read = self.srcs.iter().filter(|src| !is_sum(src)).flat_map(|src| src.regs());
+            require(read.all(|reg| result.regs().all(|written| written != reg)), Problem::Overlap)?;
         }
-        require(!info.is(Flags::SHORT_ONLY) || self.fits_short_form(), Problem::NotShort)
+        match info.format {
+            Format::Mubuf if self.returns_by_glc() => require(result == self.srcs[0], Problem::NotTied)?,
+            Format::Scratch if self.has_no_address() => {
+                require(subtarget.has(Features::CONSTANT_SCRATCH_ADDRESSES), Problem::Address)?;
+            }
+            Format::Scratch
+                if ![Slot::Address, Slot::Base].iter().any(|&slot| self.operand(slot) == Operand::Off) =>
+            {
+                require(subtarget.has(Features::ARCHITECTED_SCRATCH), Problem::Address)?;
+            }
+            format if format.is_valu() && !subtarget.has(Features::LONG_LITERALS) => {
+                let is_long = matches!(self.format(generation), Format::Vop3 | Format::Vop3p);
+                require(!is_long || self.operands().all(|it| it.literal().is_none()), Problem::LongLiteral)?;
+            }
+            _ => {}
+        }
+        if subtarget.has(Features::MATRIX_CORES) {
+            self.check_accumulators(Layout::of(info.format, info, subtarget.chip))?;
+        }
+        require(!info.is(Flags::SHORT_ONLY) || self.fits_short_form(generation), Problem::NotShort)
+    }
+
+    /// Operands that share a bit are all AGPRs or all VGPRs.
+    fn check_accumulators(&self, layout: &Layout) -> Result<(), Problem> {
+        let mut bits = [0; 2];
+        for operand in self.operands() {
+            let Some(reg) = operand.value.first_reg() else { continue };
+            bits[usize::from(reg.is_agpr())] |= layout.accumulator(operand.info.slot).mask();
+            require(bits[0] & bits[1] == 0, Problem::Bank(operand.value))?;
+        }
+        Ok(())
     }
 
     /// An instruction has one literal, and a VALU reads it and all scalar registers over a narrow bus.
@@ -144,6 +220,11 @@ impl Instruction {
                     // A literal that is read at two widths crosses the bus twice.
                     Operand::Imm(self.dwords(operand.info.ty, subtarget.wave).into())
                 }
+                (None, Operand::Reg { first: Reg::M0, .. })
+                    if self.opcode == Opcode::V_WRITELANE_B32 && operand.info.slot == Slot::Src1 =>
+                {
+                    continue;
+                }
                 (None, Operand::Reg { first, .. }) if !first.is_vgpr() && first != Reg::NULL => operand.value,
                 _ => continue,
             };
@@ -161,24 +242,50 @@ impl Instruction {
         if mods == Modifiers::default() && !is_image {
             return Ok(());
         }
-        let layout = Layout::of(self.format(), subtarget.chip.generation);
+        let generation = subtarget.chip.generation;
+        let layout = Layout::of(self.format(generation), info, subtarget.chip);
+        if let Some(extension) = mods.extension() {
+            let is_move = self.opcode == Opcode::V_MOV_B32 && self.srcs[0].is_vgpr() && layout.dwords == 1;
+            return require(
+                is_move && mods.opsel == 0 && extension.exists_on(generation),
+                Problem::Modifiers(mods),
+            );
+        }
         let mut flags = layout.flags.iter().fold(ModifierFlags::empty(), |all, flag| all | flag.0);
         flags.set(ModifierFlags::CLAMP, info.is(Flags::CLAMP));
         flags.set(ModifierFlags::DIV2, info.is(Flags::OMOD));
         if info.is(Flags::ATOMIC) {
             flags -= ModifierFlags::GLC;
+            flags.set(ModifierFlags::DLC, subtarget.has(Features::CDNA3) && info.format != Format::Ds);
         }
+        flags.set(
+            ModifierFlags::SCATTERED,
+            layout.more_addresses.width > 0 && self.image_address_dwords() > 1,
+        );
         let sources =
             |takes: &dyn Fn(usize) -> bool| (0..3).filter(|&src| takes(src)).map(|src| 1 << src).sum::<u8>();
         let is_packed = |src: usize| {
-            let packed = [OperandType::V2B16, OperandType::V2F16, OperandType::Mixed];
-            info.format == Format::Vop3p && info.srcs().get(src).is_some_and(|it| packed.contains(&it.ty))
+            let packed = [OperandType::V2B16, OperandType::V2F16, OperandType::V2F32, OperandType::Mixed];
+            let is_fixed = subtarget.has(Features::CDNA3) && info.name.starts_with("v_dot");
+            info.format == Format::Vop3p
+                && !is_fixed
+                && info.srcs().get(src).is_some_and(|it| packed.contains(&it.ty))
         };
         // Assembly can only name the high half of a VGPR.
         let has_halves = |it: &Described| it.info.ty.is_16_bit() && it.value.is_vgpr();
         let halves = match info.format {
+            // For 16-bit sums, which half of each register holds them.
+            Format::Vop3p
+                if matches!(
+                    self.opcode,
+                    Opcode::V_WMMA_F16_16X16X16_F16 | Opcode::V_WMMA_BF16_16X16X16_BF16
+                ) =>
+            {
+                0b100
+            }
             Format::Vop3p => sources(&is_packed),
             _ if info.is(Flags::OPSEL_OPTIONS) => 0b11,
+            _ if !subtarget.has(Features::NAMED_HALVES) => 0,
             _ => self
                 .operands()
                 .filter(|it| has_halves(it) && it.info.slot != Slot::Tied)
@@ -194,7 +301,8 @@ impl Instruction {
         };
         let legal = flags.contains(mods.flags)
             && !self.operands().any(is_unwritable)
-            && info.offsets(subtarget).contains(&mods.offset)
+            && (mods.has(ModifierFlags::SCATTERED) || info.offsets(subtarget).contains(&mods.offset))
+            && (generation != Generation::Gfx12 || self.temporal_hint().is_some())
             && mods.neg & !sources(&|src| info.takes_neg(src)) == 0
             && mods.abs & !sources(&|src| info.takes_abs(src)) == 0
             && mods.opsel & !halves == 0

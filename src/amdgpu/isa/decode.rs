@@ -1,15 +1,16 @@
 //! Bytes to instructions.
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
 use super::constant::{LITERAL_CODE, inline_value, literal_value};
-use super::encode::HIGH_HALF;
+use super::encode::{HIGH_HALF, NO_ADDRESS};
+use super::extension::{self, Overrides};
 use super::instruction::Described;
-use super::layout::{Field, Layout, bits, vop3_base};
+use super::layout::{Field, Layout, bits};
 use super::{
-    Banks, Dim, Flags, Format, Generation, Instruction, ModifierFlags, Modifiers, Opcode, Operand,
+    Banks, Chip, Dim, Flags, Format, Generation, Instruction, ModifierFlags, Modifiers, Opcode, Operand,
     OperandType, Reg, Slot, Subtarget,
 };
 
@@ -24,66 +25,121 @@ pub(crate) struct Decoded {
 
 /// Decodes the instruction at the start of `code`, if it is complete and the table covers it.
 pub(crate) fn decode(code: &[u8], subtarget: Subtarget) -> Option<Decoded> {
-    use Format::*;
-    /// A format whose tag is a prefix of another's comes after it.
-    const FORMATS: [Format; 17] = [
-        Vop1, Vopc, Vop2, Vop3, Sop1, Sopc, Sopp, Sopk, Sop2, Smem, Vop3p, Ds, Flat, Global, Scratch, Mubuf,
-        Mimg,
-    ];
-
-    let generation = subtarget.chip.generation;
+    let (chip, generation) = (subtarget.chip, subtarget.chip.generation);
     let first = u32::from_le_bytes(*code.first_chunk()?);
-    if first >> 26 == DUAL_TAG {
+    if first >> 26 == DUAL_TAG && generation >= Generation::Gfx11 {
         return decode_dual(code, subtarget);
     }
-    let (format, layout) = (FORMATS.into_iter().map(|format| (format, Layout::of(format, generation))))
-        .find(|(_, layout)| first & layout.tag.1 == layout.tag.0)?;
-    let mut reader = Reader::new(code, layout.dwords, subtarget)?;
-    if reader.word & !layout.known_bits() != 0 {
+    let (format, layout) = Layout::find(first, chip)?;
+    let opcode = find_opcode(chip, format, layout.opcode.extract(first.into()) as u16)?;
+    let layout = Layout::of(format, opcode.info(), chip);
+    let address_dwords = layout.address_dwords.extract(first.into()) as usize;
+    let mut reader = Reader::new(code, layout.dwords + address_dwords, subtarget)?;
+    if format == Format::Smem && generation == Generation::Gfx9 {
+        reader.word = with_both_offsets(reader.word, layout);
+    }
+    let word = reader.word;
+    if first & layout.tag.1 != layout.tag.0 || word & !layout.known_bits() != 0 {
         return None;
     }
-    let opcode = find_opcode(generation, format, layout.opcode.extract(reader.word) as u16)?;
-    let mut instruction = Instruction::new(opcode, &[], &[]).with(modifiers(opcode, layout, reader.word));
-    let has_address = layout.has_address.width == 0 || layout.has_address.extract(reader.word) != 0;
-    reader.operands(&mut instruction, |slot, word| match layout.field(slot) {
-        _ if slot == Slot::Address && !has_address => None,
-        field => Some((field, field.extract(word) as u16)),
+    let mut inst = Instruction::new(opcode, &[], &[]).with(modifiers(opcode, layout, word));
+    let overrides = if format.is_valu() {
+        reader.extension(layout, format, &mut inst.mods)?
+    } else {
+        Overrides::default()
+    };
+    reader.operands(&mut inst, |slot| {
+        let field = layout.field(slot);
+        let mut code = field.extract(word) as u16;
+        let is_scalar = match slot {
+            _ if format != Format::Mubuf && is_left_out(slot, format, layout, word) => return Code::Off,
+            Slot::Src0 if let Some(first) = overrides.first => return Code::Any(first),
+            Slot::Dst if let Some(mask) = overrides.mask => return Code::Any(mask),
+            _ if field.width == 0 => return Code::Implied,
+            _ => slot == Slot::Src1 && overrides.is_second_scalar || field.width == 9 && code < 256,
+        };
+        if layout.accumulator(slot).extract(word) != 0 && !is_scalar {
+            code = code & 0xff | 512;
+        }
+        if is_scalar || code >= 256 { Code::Any(code) } else { Code::Narrow(code) }
     })?;
-    Some(Decoded { instruction, dual: None, size: reader.size() })
+    if format == Format::Mimg && (address_dwords > 0 || generation == Generation::Gfx12) {
+        gather_address(&mut inst, layout.more_addresses.extract(word) as u32);
+    }
+    Some(Decoded { instruction: inst.reordered(generation), dual: None, size: reader.size() })
 }
 
-fn find_opcode(generation: Generation, format: Format, number: u16) -> Option<Opcode> {
-    static BY_NUMBER: LazyLock<FxHashMap<(Generation, Format, u16), Opcode>> = LazyLock::new(|| {
-        let mut opcodes = FxHashMap::default();
-        for generation in Generation::ALL {
-            for &opcode in Opcode::ALL {
-                let (info, number) = (opcode.info(), opcode.info().number(generation));
-                opcodes.insert((generation, info.format, number), opcode);
-                if info.has_both_forms() {
-                    opcodes.insert((generation, Format::Vop3, number + vop3_base(info.format)), opcode);
-                }
+fn find_opcode(chip: &Chip, format: Format, number: u16) -> Option<Opcode> {
+    type Opcodes = FxHashMap<(Format, u16), Opcode>;
+    static BY_CHIP: [OnceLock<Opcodes>; 256] = [const { OnceLock::new() }; _];
+    let opcodes = BY_CHIP[usize::from(chip.elf_mach)].get_or_init(|| {
+        let mut opcodes = Opcodes::default();
+        for &opcode in Opcode::ALL.iter().filter(|opcode| opcode.exists_on(chip)) {
+            let (info, generation) = (opcode.info(), chip.generation);
+            let long = info.has_both_forms(generation).then_some(Format::Vop3);
+            for format in long.into_iter().chain([info.shortest_format(generation)]) {
+                opcodes.extend(info.number_in(format, generation).map(|number| ((format, number), opcode)));
             }
         }
         opcodes
     });
-    BY_NUMBER.get(&(generation, format, number)).copied()
+    opcodes.get(&(format, number)).copied()
 }
 
-fn modifiers(opcode: Opcode, layout: &Layout, word: u64) -> Modifiers {
+/// gfx9 has a second way to encode a scalar load that has a register as its only offset.
+fn with_both_offsets(word: u128, layout: &Layout) -> u128 {
+    if word & layout.constant != 0 {
+        return word;
+    }
+    let register = layout.field(Slot::Extra).place(layout.offset.extract(word));
+    word & !layout.offset.mask() | register | layout.presence.1.mask()
+}
+
+fn is_left_out(slot: Slot, format: Format, layout: &Layout, word: u128) -> bool {
+    let base = layout.field(Slot::Base).extract(word) as u16;
+    match (slot, format) {
+        _ if slot == layout.presence.0 => layout.presence.1.extract(word) == 0,
+        (Slot::Base, Format::Global | Format::Scratch) => base == layout.off || base == NO_ADDRESS,
+        (Slot::Address, Format::Scratch) => base != layout.off,
+        (Slot::Extra, Format::Smem) => layout.field(slot).extract(word) == layout.off.into(),
+        _ => false,
+    }
+}
+
+/// Makes an image's address its first register and `more`, unless they lie in a row.
+fn gather_address(inst: &mut Instruction, more: u32) {
+    let Some(index) = inst.opcode.info().srcs().iter().position(|src| src.slot == Slot::Address) else {
+        return;
+    };
+    let Operand::Reg { first, count: count @ 2.. } = inst.srcs[index] else { return };
+    let mut scattered = *inst;
+    scattered.srcs[index] = first.into();
+    scattered.mods.flags |= ModifierFlags::SCATTERED;
+    scattered.mods.offset = (more & u32::MAX >> (40 - 8 * count)).cast_signed();
+    if !scattered.address_regs().eq(inst.address_regs()) {
+        *inst = scattered;
+    }
+}
+
+fn modifiers(opcode: Opcode, layout: &Layout, word: u128) -> Modifiers {
     let info = opcode.info();
     let mask = |field: Field| field.extract(word) as u8;
     let unless_carry_out = |field| if info.defs().len() < 2 { mask(field) } else { 0 };
     let offset = layout.offset.extract(word) as i32;
     let sources = (1 << info.srcs().len().min(3)) - 1;
+    let opsel_hi = match layout.opsel_hi {
+        [Field { width: 0, .. }, _] => 0,
+        [first_two, third] => (mask(first_two) | mask(third)) ^ info.default_opsel_hi(),
+    };
     Modifiers {
         offset: if offset > *layout.offsets.end() { offset - (1 << layout.offset.width) } else { offset },
         flags: layout.flags.iter().filter(|flag| mask(flag.1) != 0).map(|flag| flag.0).collect(),
         neg: mask(layout.neg),
         abs: unless_carry_out(layout.abs),
         opsel: unless_carry_out(layout.opsel),
-        opsel_hi: ((mask(layout.opsel_hi[0]) | mask(layout.opsel_hi[1])) ^ info.default_opsel_hi()) & sources,
+        opsel_hi: opsel_hi & sources,
         dmask: mask(layout.dmask),
-        dim: Dim::from_code(layout.dim.extract(word)),
+        dim: if mask(layout.is_array) == 1 { Dim::D1Array } else { Dim::from_code(mask(layout.dim).into()) },
     }
 }
 
@@ -121,15 +177,14 @@ fn decode_dual(code: &[u8], subtarget: Subtarget) -> Option<Decoded> {
     // The two destinations differ in their lowest bit, so the second one leaves it out.
     let first_dst = bits(56, 8).extract(word);
     let second_dst = bits(49, 7).extract(word) << 1 | !first_dst & 1;
-    let mut half = |opcode: Field, dst: u64, low: u8| {
+    let mut half = |opcode: Field, dst: u128, low: u8| {
         let mut instruction =
             Instruction::new((*DUAL_OPCODES.get(opcode.extract(word) as usize)?)?, &[], &[]);
-        let source = |field: Field| Some((field, field.extract(word) as u16));
-        reader.operands(&mut instruction, |slot, _| match slot {
-            Slot::Dst => Some((bits(0, 8), dst as u16)),
-            Slot::Src0 => source(bits(low, 9)),
-            Slot::Src1 => source(bits(low + 9, 8)),
-            _ => source(bits(0, 0)),
+        reader.operands(&mut instruction, |slot| match slot {
+            Slot::Dst => Code::Narrow(dst as u16),
+            Slot::Src0 => Code::Any(bits(low, 9).extract(word) as u16),
+            Slot::Src1 => Code::Narrow(bits(low + 9, 8).extract(word) as u16),
+            _ => Code::Implied,
         })?;
         Some(instruction)
     };
@@ -137,39 +192,58 @@ fn decode_dual(code: &[u8], subtarget: Subtarget) -> Option<Decoded> {
     Some(Decoded { instruction, dual: Some(dual), size: reader.size() })
 }
 
-/// An instruction word, and the literal that may follow it.
+/// What an instruction word says about an operand.
+#[derive(Clone, Copy)]
+enum Code {
+    Off,
+    /// It has no field: it is VCC, or the literal.
+    Implied,
+    /// A field too narrow for both files: a VGPR's index, if the operand can be one.
+    Narrow(u16),
+    Any(u16),
+}
+
+/// An instruction word, and the literal or extension that may follow it.
 struct Reader<'a> {
-    word: u64,
+    word: u128,
     dwords: usize,
     rest: &'a [u8],
-    has_literal: bool,
+    has_last_dword: bool,
     subtarget: Subtarget,
 }
 
 impl<'a> Reader<'a> {
     fn new(code: &'a [u8], dwords: usize, subtarget: Subtarget) -> Option<Self> {
         let (head, rest) = code.split_at_checked(4 * dwords)?;
-        let mut word = [0; 8];
-        word[..head.len()].copy_from_slice(head);
-        Some(Self { word: u64::from_le_bytes(word), dwords, rest, has_literal: false, subtarget })
+        let mut word = [0; 16];
+        word.get_mut(..head.len())?.copy_from_slice(head);
+        Some(Self { word: u128::from_le_bytes(word), dwords, rest, has_last_dword: false, subtarget })
     }
 
     fn size(&self) -> usize {
-        4 * (self.dwords + usize::from(self.has_literal))
+        4 * (self.dwords + usize::from(self.has_last_dword))
     }
 
-    /// Fills in the operands. `find` gives each slot's field and its contents, or nothing if it is off.
-    fn operands(
-        &mut self,
-        inst: &mut Instruction,
-        find: impl Fn(Slot, u64) -> Option<(Field, u16)>,
-    ) -> Option<()> {
+    fn last_dword(&mut self) -> Option<u32> {
+        self.has_last_dword = true;
+        self.rest.first_chunk().copied().map(u32::from_le_bytes)
+    }
+
+    fn extension(&mut self, layout: &Layout, format: Format, mods: &mut Modifiers) -> Option<Overrides> {
+        let code = layout.field(Slot::Src0).extract(self.word) as u16;
+        let Some(kind) = extension::announced_by(code, self.subtarget.chip.generation) else {
+            return Some(Overrides::default());
+        };
+        mods.flags |= kind;
+        Some(extension::read(self.last_dword()?, code, format == Format::Vopc, mods))
+    }
+
+    fn operands(&mut self, inst: &mut Instruction, find: impl Fn(Slot) -> Code) -> Option<()> {
         let (blank, info) = (*inst, inst.opcode.info());
         for (index, operand) in blank.operands().enumerate() {
-            let value = match find(operand.info.slot, self.word) {
-                _ if operand.info.slot == Slot::Tied => inst.defs[0],
-                Some((field, code)) => self.operand(operand, field, code, &mut inst.mods)?,
-                None => Operand::Off,
+            let value = match operand.info.slot {
+                Slot::Tied => inst.defs[0],
+                slot => self.operand(operand, find(slot), &mut inst.mods)?,
             };
             match index.checked_sub(info.defs().len()) {
                 Some(src) => inst.srcs[src] = value,
@@ -198,42 +272,41 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
-    fn operand(
-        &mut self,
-        operand: Described,
-        field: Field,
-        mut code: u16,
-        mods: &mut Modifiers,
-    ) -> Option<Operand> {
-        let Described { info, bit, .. } = operand;
-        match info.slot {
-            Slot::Literal => return self.literal(info.ty),
-            Slot::Imm if info.ty == OperandType::SignedImm16 => {
-                return Some(Operand::Imm(i32::from(code.cast_signed()).cast_unsigned().into()));
+    fn operand(&mut self, operand: Described, code: Code, mods: &mut Modifiers) -> Option<Operand> {
+        let (Described { info, bit, .. }, generation) = (operand, self.subtarget.chip.generation);
+        let first_of = |bank: Banks| if bank.contains(Banks::VGPR) { 256 } else { 512 };
+        let mut code = match (info.slot, code) {
+            (_, Code::Off) => return Some(Operand::Off),
+            (Slot::Literal, _) => return self.literal(info.ty),
+            (_, Code::Implied) => return Some(Reg::VCC_LO.into()),
+            (Slot::Imm, Code::Narrow(bits) | Code::Any(bits)) => {
+                let signed = i32::from(bits.cast_signed()).cast_unsigned();
+                return Some(Operand::Imm(if info.ty == OperandType::SignedImm16 {
+                    signed.into()
+                } else {
+                    bits.into()
+                }));
             }
-            Slot::Imm => return Some(Operand::Imm(code.into())),
-            _ if field.width == 0 => return Some(Reg::VCC_LO.into()),
-            _ if field.width < 9 && info.banks.contains(Banks::VGPR) => code += Reg::vgpr(0).number(),
-            _ => {}
-        }
-        if self.dwords == 1
-            && info.ty.is_16_bit()
-            && Reg::from_number(code).is_vgpr()
-            && code & HIGH_HALF != 0
-        {
+            (_, Code::Narrow(index) | Code::Any(index @ 256..512))
+                if info.banks.intersects(Banks::VGPR | Banks::AGPR) =>
+            {
+                first_of(info.banks) | index & 0xff
+            }
+            (_, Code::Narrow(code) | Code::Any(code)) => code,
+        };
+        let names_halves = self.dwords == 1 && generation >= Generation::Gfx11;
+        if names_halves && info.ty.is_16_bit() && Reg::from_number(code).is_vgpr() && code & HIGH_HALF != 0 {
             code -= HIGH_HALF;
             mods.opsel |= bit;
         }
-        match (Reg::from_number(code), inline_value(code, info.ty)) {
-            (_, Some(bits)) => info.banks.contains(Banks::INLINE).then_some(Operand::Imm(bits)),
-            _ if code == LITERAL_CODE => self.literal(info.ty),
-            (Reg::NULL, _) if info.banks.contains(Banks::OFF) => Some(Operand::Off),
-            (reg, _) => Some(reg.into()),
+        match inline_value(code, info.ty) {
+            Some(bits) => info.banks.contains(Banks::INLINE).then_some(Operand::Imm(bits)),
+            None if code == LITERAL_CODE => self.literal(info.ty),
+            None => Some(Reg::from_number(code).renumbered(generation).into()),
         }
     }
 
     fn literal(&mut self, ty: OperandType) -> Option<Operand> {
-        self.has_literal = true;
-        Some(Operand::Imm(literal_value(u32::from_le_bytes(*self.rest.first_chunk()?), ty)))
+        Some(Operand::Imm(literal_value(self.last_dword()?, ty)))
     }
 }

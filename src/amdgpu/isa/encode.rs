@@ -2,14 +2,17 @@
 
 use super::constant::LITERAL_CODE;
 use super::instruction::Described;
-use super::layout::{Layout, vop3_base};
+use super::layout::Layout;
 use super::{
-    Banks, Format, IllegalInstruction, Info, Instruction, ModifierFlags, Operand, OperandType, Reg, Slot,
-    Subtarget,
+    Banks, Format, Generation, IllegalInstruction, Info, Instruction, ModifierFlags, Operand, OperandType,
+    Reg, Slot, Subtarget,
 };
 
 /// In the short VALU forms, this bit of a 16-bit operand's VGPR number selects the high half.
 pub(super) const HIGH_HALF: u16 = 0x80;
+
+/// On gfx10, the base of a scratch access that has no vector address either.
+pub(super) const NO_ADDRESS: u16 = 0x7f;
 
 impl Info {
     /// The hardware's `op_sel_hi` bits for unmodified sources.
@@ -22,33 +25,68 @@ impl Instruction {
     /// Appends the shortest encoding to `out`, or nothing if the instruction is illegal.
     pub(crate) fn encode(&self, subtarget: Subtarget, out: &mut Vec<u8>) -> Result<(), IllegalInstruction> {
         self.check(subtarget)?;
-        let (info, format, generation) = (self.opcode.info(), self.format(), subtarget.chip.generation);
-        let layout = Layout::of(format, generation);
-        let number =
-            info.number(generation) + if format == Format::Vop3 { vop3_base(info.format) } else { 0 };
-        let mut word = u64::from(layout.tag.0) | layout.constant | layout.opcode.place(number.into());
-        let mut literal = None;
-        for operand in self.operands() {
-            let mut code = code_of(operand);
+        let generation = subtarget.chip.generation;
+        let (info, format) = (self.opcode.info(), self.format(generation));
+        let layout = Layout::of(format, info, subtarget.chip);
+        let number = info.number_in(format, generation).expect("it was checked to exist");
+        let mut word = u128::from(layout.tag.0) | layout.constant | layout.opcode.place(number.into());
+        let mut last_dword = None;
+        for operand in self.reordered(generation).operands() {
+            let (slot, reg) = (operand.info.slot, operand.value.first_reg());
+            let mut code = code_of(operand, layout, generation);
             if layout.dwords == 1 && self.mods.opsel & operand.bit != 0 {
                 code |= HIGH_HALF;
             }
-            word |= layout.field(operand.info.slot).place(code.into());
-            if operand.info.slot == Slot::Address && operand.value != Operand::Off {
-                word |= layout.has_address.mask();
+            if let (Slot::Src0, Some((marker, dword))) =
+                (slot, reg.and_then(|reg| self.mods.encode_extension(reg)))
+            {
+                (code, last_dword) = (marker, Some(dword));
             }
-            literal = literal.or(operand.literal());
+            word |= layout.field(slot).place(code.into());
+            if slot == layout.presence.0 && operand.value != Operand::Off {
+                word |= layout.presence.1.mask();
+            }
+            if reg.is_some_and(Reg::is_agpr) {
+                word |= layout.accumulator(slot).mask();
+            }
+            last_dword = last_dword.or(operand.literal());
         }
-        if info.format == Format::Vopc && info.defs().is_empty() {
-            word |= layout.field(Slot::Dst).place(Reg::EXEC_LO.number().into());
+        word |= self.implied_bits(layout, generation) | self.modifier_bits(layout);
+        if format == Format::Smem && info.srcs().is_empty() {
+            word &= !layout.constant;
         }
-        word |= self.modifier_bits(layout);
-        out.extend_from_slice(&word.to_le_bytes()[..4 * layout.dwords]);
-        out.extend(literal.into_iter().flat_map(u32::to_le_bytes));
+        out.extend_from_slice(
+            &word.to_le_bytes()[..4 * (layout.dwords + layout.address_dwords.extract(word) as usize)],
+        );
+        out.extend(last_dword.into_iter().flat_map(u32::to_le_bytes));
         Ok(())
     }
 
-    fn modifier_bits(&self, layout: &Layout) -> u64 {
+    /// The fields that no one operand fills.
+    fn implied_bits(&self, layout: &Layout, generation: Generation) -> u128 {
+        let info = self.opcode.info();
+        let base = |code: u16| layout.field(Slot::Base).place(code.into());
+        match info.format {
+            Format::Vopc if info.defs().is_empty() => {
+                layout.field(Slot::Dst).place(Reg::EXEC_LO.number().into())
+            }
+            Format::Global if info.srcs().is_empty() => base(layout.off),
+            Format::Scratch if generation == Generation::Gfx10 && self.has_no_address() => base(NO_ADDRESS),
+            Format::Mimg if self.mods.has(ModifierFlags::SCATTERED) || generation == Generation::Gfx12 => {
+                let more = (0..)
+                    .zip(self.address_regs().skip(1))
+                    .map(|(index, reg)| u128::from(reg.number() as u8) << (8 * index));
+                layout.more_addresses.place(more.sum()) | layout.address_dwords.place(1)
+            }
+            _ => 0,
+        }
+    }
+
+    pub(super) fn has_no_address(&self) -> bool {
+        [Slot::Address, Slot::Base].map(|slot| self.operand(slot)) == [Operand::Off; 2]
+    }
+
+    fn modifier_bits(&self, layout: &Layout) -> u128 {
         let mut mods = self.mods;
         if self.returns_by_glc() {
             mods.flags |= ModifierFlags::GLC;
@@ -62,6 +100,7 @@ impl Instruction {
             (layout.opsel_hi[1], opsel_hi),
             (layout.dmask, mods.dmask),
             (layout.dim, mods.dim as u8),
+            (layout.is_array, mods.dim.is_array().into()),
         ];
         let flags = layout.flags.iter().map(|&(flag, field)| (field, u8::from(mods.has(flag))));
         let offset = layout.offset.place(mods.offset.cast_unsigned().into());
@@ -70,11 +109,12 @@ impl Instruction {
 }
 
 /// The 9-bit source code of an operand, of which narrower fields hold the low bits.
-fn code_of(operand: Described) -> u16 {
+fn code_of(operand: Described, layout: &Layout, generation: Generation) -> u16 {
     match operand.value {
-        Operand::Off if operand.info.banks.contains(Banks::SGPR) => Reg::NULL.number(),
+        Operand::Off if operand.info.banks.contains(Banks::SGPR) => layout.off,
         Operand::Off => 0,
-        Operand::Reg { first, .. } => first.number(),
+        Operand::Reg { first, .. } if first.is_agpr() => first.number() - 256,
+        Operand::Reg { first, .. } => first.renumbered(generation).number(),
         Operand::Imm(bits) if operand.info.slot == Slot::Imm => bits as u16,
         Operand::Imm(_) => operand.inline_code().unwrap_or(LITERAL_CODE),
     }

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::{
-    Counters, Flags, Format, ModifierFlags, Modifiers, Opcode, OperandInfo, OperandType, Reg, Slot, WaveSize,
+    Counters, Flags, Format, Generation, ModifierFlags, Modifiers, Opcode, OperandInfo, OperandType, Reg,
+    Slot, WaveSize,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -120,11 +121,44 @@ impl Instruction {
             OperandType::ImageData => {
                 (self.mods.dmask.count_ones() as u8).div_ceil(1 + has(ModifierFlags::D16))
             }
-            OperandType::ImageAddress { lod } => {
-                (self.mods.dim.coordinates() + u8::from(lod)).div_ceil(1 + has(ModifierFlags::A16))
-            }
+            OperandType::ImageAddress { .. } if self.mods.has(ModifierFlags::SCATTERED) => 1,
+            OperandType::ImageAddress { .. } => self.image_address_dwords(),
             _ => ty.dwords(wave).unwrap_or_default(),
         }
+    }
+
+    pub(super) fn image_address_dwords(&self) -> u8 {
+        let lod = self.opcode.info().srcs().iter().find_map(|src| match src.ty {
+            OperandType::ImageAddress { lod } => Some(u8::from(lod)),
+            _ => None,
+        });
+        lod.map_or(1, |lod| {
+            (self.mods.dim.coordinates() + lod).div_ceil(1 + u8::from(self.mods.has(ModifierFlags::A16)))
+        })
+    }
+
+    /// The VGPRs of an image's address. If they are scattered, the operand is only the first, and
+    /// [`Modifiers::offset`] has the numbers of the others, a byte each.
+    pub(crate) fn address_regs(&self) -> impl Iterator<Item = Reg> + Clone + use<> {
+        self.operand(Slot::Address).regs().chain(self.scattered_regs())
+    }
+
+    pub(super) fn scattered_regs(&self) -> impl Iterator<Item = Reg> + Clone + use<> {
+        let count = if self.mods.has(ModifierFlags::SCATTERED) { self.image_address_dwords() - 1 } else { 0 };
+        self.mods.offset.to_le_bytes().into_iter().take(count.into()).map(|index| Reg::vgpr(index.into()))
+    }
+
+    /// Turns the order of operands into that of `generation`, and back.
+    pub(super) fn reordered(mut self, generation: Generation) -> Self {
+        use Opcode::*;
+        if matches!(
+            self.opcode,
+            DS_CMPSTORE_B32 | DS_CMPSTORE_B64 | DS_CMPSTORE_RTN_B32 | DS_CMPSTORE_RTN_B64
+        ) && generation < Generation::Gfx11
+        {
+            self.srcs.swap(1, 2);
+        }
+        self
     }
 
     /// Whether this is an atomic that returns the old value because its `glc` bit is set.
@@ -149,30 +183,37 @@ impl Instruction {
         }
     }
 
-    /// The same instruction with its first two sources swapped, if that makes it shorter.
+    /// The same instruction with its first two sources swapped, if that suits a short form.
     pub(crate) fn shrunk(self) -> Self {
-        if self.srcs[1].is_vgpr() || !self.srcs[0].is_vgpr() {
+        if self.srcs[1].is_vgpr() || !self.srcs[0].is_vgpr() || self.opcode.info().format == Format::Vop3p {
             return self;
         }
         let Some(opcode) = self.opcode.swapped() else { return self };
         let mut swapped = Self { opcode, mods: self.mods.swapped(), ..self };
         swapped.srcs.swap(0, 1);
-        if swapped.format() != self.format() { swapped } else { self }
+        if swapped.fits_short_form(Generation::Gfx9) { swapped } else { self }
     }
 
     /// The shortest encoding that can hold the operands and modifiers.
-    pub(crate) fn format(&self) -> Format {
+    pub(crate) fn format(&self, generation: Generation) -> Format {
         let info = self.opcode.info();
-        if info.has_both_forms() && !self.fits_short_form() { Format::Vop3 } else { info.format }
+        if info.has_both_forms(generation) && !self.fits_short_form(generation) {
+            Format::Vop3
+        } else {
+            info.shortest_format(generation)
+        }
     }
 
-    pub(super) fn fits_short_form(&self) -> bool {
-        Modifiers { opsel: 0, ..self.mods } == Modifiers::default()
+    pub(super) fn fits_short_form(&self, generation: Generation) -> bool {
+        let Modifiers { flags, neg, abs, opsel, .. } = self.mods;
+        // From gfx11 on, the top bit of a 16-bit operand's register number selects the half.
+        let has_halves = generation >= Generation::Gfx11;
+        (flags - ModifierFlags::SDWA).is_empty()
+            && neg | abs == 0
             && self.operands().all(|Described { info, value, bit }| match value.first_reg() {
                 reg if info.ty == OperandType::LaneMask => reg == Some(Reg::VCC_LO),
-                // The top bit of a 16-bit operand's register number selects the half.
-                Some(reg) if reg.is_vgpr() => !info.ty.is_16_bit() || reg < Reg::vgpr(128),
-                _ => info.slot != Slot::Src1 && self.mods.opsel & bit == 0,
+                Some(reg) if reg.is_vgpr() && has_halves => !info.ty.is_16_bit() || reg < Reg::vgpr(128),
+                reg => (info.slot != Slot::Src1 || reg.is_some_and(Reg::is_vgpr)) && opsel & bit == 0,
             })
     }
 }

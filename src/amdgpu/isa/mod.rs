@@ -1,13 +1,19 @@
 //! The AMDGPU instruction set as plain data, independent of any IR.
 //!
 //! [`table`] has one row for each opcode, and [`layout`] the bit fields of each encoding. The
-//! checker, encoder, decoder and printer all read those two and know no opcode by name. Another
-//! generation is one more column of numbers in the first and one more set of layouts in the second.
+//! checker, encoder, decoder and printer all read those two. A generation is a column of numbers in
+//! the first and a set of layouts in the second.
+//!
+//! An [`Instruction`] looks the same on every chip: it has gfx11's opcode names, register numbers and
+//! order of operands. Only its bytes and its assembly differ.
 
+mod availability;
 mod check;
+mod chip;
 mod constant;
 mod decode;
 mod encode;
+mod extension;
 mod instruction;
 mod layout;
 mod modifiers;
@@ -24,15 +30,17 @@ mod wait;
 mod waitcnt;
 
 pub(crate) use check::IllegalInstruction;
+pub(crate) use chip::{Chip, Features, Generation};
 pub(crate) use constant::{is_inline_constant, is_literal};
 pub(crate) use decode::{Decoded, decode};
+pub(crate) use extension::{Dpp, Extension, Sdwa, Selection};
 pub(crate) use instruction::{Instruction, Operand};
 pub(crate) use modifiers::{Dim, ModifierFlags, Modifiers};
 pub(crate) use opcode::{Flags, Format, Info, Unit};
 pub(crate) use profile::{Banks, OperandInfo, OperandType, Slot};
 pub(crate) use reg::Reg;
 pub(crate) use span::Span;
-pub(crate) use subtarget::{Chip, Features, Generation, Subtarget, WaveSize};
+pub(crate) use subtarget::{Subtarget, WaveSize};
 pub(crate) use table::Opcode;
 pub(crate) use wait::{Counter, Wait};
 pub(crate) use waitcnt::{Counters, DepCtr, Waitcnt};

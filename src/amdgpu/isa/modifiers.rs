@@ -13,6 +13,7 @@ bitflags::bitflags! {
         const MUL2 = 1 << 1;
         const MUL4 = 2 << 1;
         /// Cache policy. An atomic's `GLC` follows from whether it has a def, and is not set here.
+        /// CDNA 3 calls these `sc0`, `nt` and `sc1`; on gfx12 they are the bits of the temporal hint.
         const GLC = 1 << 3;
         const SLC = 1 << 4;
         const DLC = 1 << 5;
@@ -24,6 +25,16 @@ bitflags::bitflags! {
         /// Image coordinates, or data, are 16 bits each.
         const A16 = 1 << 9;
         const D16 = 1 << 10;
+        /// An image's address is not one tuple; see [`Instruction::address_regs`](super::Instruction::address_regs).
+        const SCATTERED = 1 << 11;
+        /// On gfx12, who must see an access, if more than its compute unit: one of these three.
+        const SCOPE_SYS = 3 << 12;
+        const SCOPE_SE = 1 << 12;
+        const SCOPE_DEV = 2 << 12;
+        /// One of these three; see [`Modifiers::extension`].
+        const SDWA = 3 << 14;
+        const DPP = 1 << 14;
+        const DPP8 = 2 << 14;
     }
 }
 
@@ -60,6 +71,10 @@ impl Dim {
 
     pub(super) const fn name(self) -> &'static str {
         Self::FACTS[self as usize].1
+    }
+
+    pub(super) const fn is_array(self) -> bool {
+        matches!(self, Self::Cube | Self::D1Array | Self::D2Array | Self::D2MsaaArray)
     }
 
     pub(crate) const fn coordinates(self) -> u8 {

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+use super::layout::vop3_numbers;
 use super::profile::Profile;
 use super::{Generation, Opcode, OperandInfo, OperandType, Slot};
 
@@ -72,6 +73,11 @@ bitflags::bitflags! {
         /// A vector instruction that does the same under every exec mask.
         const IGNORES_EXEC = 1 << 9;
 
+        /// A product of matrices that are spread over the lanes.
+        const MATRIX = 1 << 23;
+        /// Writes a cache back, and is counted as a store.
+        const WRITES_BACK = 1 << 24;
+
         // Registers that are not operands.
         const READS_SCC = 1 << 10;
         const WRITES_SCC = 1 << 11;
@@ -120,7 +126,7 @@ pub(crate) struct Info {
     pub(crate) flags: Flags,
     profile: Profile,
     /// The opcode field within `format`, for each generation.
-    numbers: [u16; Generation::ALL.len()],
+    numbers: [Option<u16>; Generation::ALL.len()],
 }
 
 impl Info {
@@ -129,11 +135,13 @@ impl Info {
         format: Format,
         profile: Profile,
         mut flags: Flags,
-        numbers: [u16; Generation::ALL.len()],
+        columns: &[Option<u16>],
     ) -> Self {
         if format.is_vector() && !flags.contains(Flags::IGNORES_EXEC) {
             flags = flags.union(Flags::READS_EXEC);
         }
+        let mut numbers = [columns[columns.len() - 1]; Generation::ALL.len()];
+        numbers.split_at_mut(columns.len()).0.copy_from_slice(columns);
         Self { name, format, flags, profile, numbers }
     }
 
@@ -170,13 +178,39 @@ impl Info {
         }
     }
 
-    /// Whether it can be encoded in 32 bits and as `Vop3`.
-    pub(super) const fn has_both_forms(&self) -> bool {
-        matches!(self.format, Format::Vop1 | Format::Vop2 | Format::Vopc) && !self.is(Flags::SHORT_ONLY)
+    pub(super) fn has_sampler(&self) -> bool {
+        self.format == Format::Mimg && self.srcs().iter().any(|src| src.slot == Slot::Extra)
     }
 
-    pub(super) const fn number(&self, generation: Generation) -> u16 {
+    pub(super) const fn number(&self, generation: Generation) -> Option<u16> {
         self.numbers[generation as usize]
+    }
+
+    /// The number of a VALU opcode in the `Vop3` form, even if it has no such form.
+    fn vop3_number(&self, generation: Generation) -> Option<u16> {
+        let number =
+            self.number(generation).filter(|_| self.format.is_valu() && self.format != Format::Vop3p)?;
+        Some(if number < 0x100 { vop3_numbers(self.format, generation).start + number } else { number })
+    }
+
+    /// Its shortest encoding.
+    pub(crate) fn shortest_format(&self, generation: Generation) -> Format {
+        let Some(number) = self.vop3_number(generation) else { return self.format };
+        let holds = |&format: &Format| vop3_numbers(format, generation).contains(&number);
+        [Format::Vop2, Format::Vop1, Format::Vopc].into_iter().find(holds).unwrap_or(Format::Vop3)
+    }
+
+    /// Whether it can be encoded in 32 bits and as `Vop3`.
+    pub(crate) fn has_both_forms(&self, generation: Generation) -> bool {
+        matches!(self.shortest_format(generation), Format::Vop1 | Format::Vop2 | Format::Vopc)
+            && !self.is(Flags::SHORT_ONLY)
+    }
+
+    /// What the opcode field holds when it is encoded as `format`.
+    pub(super) fn number_in(&self, format: Format, generation: Generation) -> Option<u16> {
+        let short =
+            self.vop3_number(generation).map(|number| number - vop3_numbers(format, generation).start);
+        short.or(self.number(generation))
     }
 }
 
@@ -225,10 +259,10 @@ pub(super) const fn lower_case<const N: usize>(name: &str) -> [u8; N] {
     bytes
 }
 
-/// Declares `Opcode`. Each group of rows is `format, profile, [flags] => NAME[number, …] …;`.
+/// Declares `Opcode`. Each group of rows is `format, profile, [flags] => NAME[numbers] …;`.
 macro_rules! opcodes {
-    ($($format:ident, $profile:expr, $flags:tt => $($name:ident $numbers:tt)+;)+) => {
-        /// A machine instruction, spelled like its gfx11 mnemonic.
+    ($($format:ident, $profile:expr, $flags:tt => $($name:ident [$($number:tt)+])+;)+) => {
+        /// A machine instruction, spelled as gfx11 spells it or would.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[expect(non_camel_case_types, reason = "these are the ISA guide's names")]
         pub(crate) enum Opcode { $($($name,)+)+ }
@@ -238,13 +272,15 @@ macro_rules! opcodes {
 
             pub(crate) fn info(self) -> &'static Info {
                 static ROWS: [Info; Opcode::ALL.len()] = [$($(
-                    Info::new(opcodes!(@name $name), Format::$format, $profile, opcodes!(@flags $flags), $numbers),
+                    Info::new(opcodes!(@name $name), Format::$format, $profile, opcodes!(@flags $flags), &[$(opcodes!(@number $number)),+]),
                 )+)+];
                 &ROWS[self as usize]
             }
         }
     };
     (@flags [$($flag:ident)*]) => { Flags::empty()$(.union(Flags::$flag))* };
+    (@number _) => { None };
+    (@number $number:literal) => { Some($number) };
     (@name $name:ident) => {
         match str::from_utf8(&const { lower_case::<{ stringify!($name).len() }>(stringify!($name)) }) {
             Ok(name) => name,

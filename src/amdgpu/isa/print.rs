@@ -5,54 +5,115 @@ use std::fmt::{self, Formatter};
 use super::constant::{fmt_inline, inline_code, truncate};
 use super::instruction::Described;
 use super::{
-    Flags, Format, Generation, Instruction, ModifierFlags, Opcode, Operand, OperandType, Slot, Waitcnt,
+    Chip, Features, Flags, Format, Generation, Instruction, ModifierFlags, Opcode, Operand, OperandType, Reg,
+    Slot, Waitcnt,
 };
 
 /// The flags that follow an instruction, in the order that the assembler wants.
-const FLAG_NAMES: [(ModifierFlags, &str); 8] = [
-    (ModifierFlags::UNORM, " unorm"),
-    (ModifierFlags::GLC, " glc"),
-    (ModifierFlags::SLC, " slc"),
-    (ModifierFlags::DLC, " dlc"),
+const FLAG_NAMES: [(ModifierFlags, &str); 6] = [
     (ModifierFlags::A16, " a16"),
     (ModifierFlags::D16, " d16"),
     (ModifierFlags::CLAMP, " clamp"),
     (ModifierFlags::DIV2, " div:2"),
+    (ModifierFlags::MUL2, " mul:2"),
+    (ModifierFlags::MUL4, " mul:4"),
 ];
 
+const CACHE_BITS: [ModifierFlags; 3] = [ModifierFlags::GLC, ModifierFlags::SLC, ModifierFlags::DLC];
+
+/// As gfx1100 would spell it.
 impl fmt::Display for Instruction {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (info, format) = (self.opcode.info(), self.format());
-        f.write_str(info.name)?;
+        self.assembly(Chip::GFX1100).fmt(f)
+    }
+}
+
+impl Instruction {
+    pub(crate) fn assembly(&self, chip: &Chip) -> impl fmt::Display {
+        Assembly { inst: self.reordered(chip.generation), chip }
+    }
+
+    fn cache_bits(&self) -> [bool; 3] {
+        let [glc, slc, dlc] = CACHE_BITS.map(|bit| self.mods.has(bit));
+        [glc || self.returns_by_glc(), slc, dlc]
+    }
+
+    /// What gfx12 calls the cache bits, if they are a hint that lanec knows.
+    pub(super) fn temporal_hint(&self) -> Option<&'static str> {
+        let info = self.opcode.info();
+        let [load, store, atomic] = match self.cache_bits() {
+            [false, false, false] => return Some(""),
+            [true, false, false] => [" th:TH_LOAD_NT", " th:TH_STORE_NT", " th:TH_ATOMIC_RETURN"],
+            [false, true, false] => [" th:TH_LOAD_HT", " th:TH_STORE_HT", " th:TH_ATOMIC_NT"],
+            _ => return None,
+        };
+        Some(if info.is(Flags::ATOMIC) {
+            atomic
+        } else if info.is(Flags::STORE) {
+            store
+        } else {
+            load
+        })
+    }
+}
+
+struct Assembly<'a> {
+    inst: Instruction,
+    chip: &'a Chip,
+}
+
+impl std::ops::Deref for Assembly<'_> {
+    type Target = Instruction;
+
+    fn deref(&self) -> &Instruction {
+        &self.inst
+    }
+}
+
+impl fmt::Display for Assembly<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let generation = self.chip.generation;
+        let (info, format, extension) = (self.opcode.info(), self.format(generation), self.mods.extension());
+        f.write_str(self.opcode.mnemonic(self.chip))?;
         if let (Opcode::S_WAITCNT, Operand::Imm(bits)) = (self.opcode, self.srcs[0]) {
-            let wait = Waitcnt::unpack(bits as u16, Generation::Gfx11);
-            if wait != Waitcnt::NONE && u64::from(wait.pack(Generation::Gfx11)) == bits {
+            let wait = Waitcnt::unpack(bits as u16, generation);
+            if wait != Waitcnt::NONE && u64::from(wait.pack(generation)) == bits {
                 return write!(f, " {wait}");
             }
         }
-        if info.has_both_forms() && !info.srcs().is_empty() {
+        if let Some(extension) = extension {
+            f.write_str(extension.suffix())?;
+        } else if info.has_both_forms(generation) && !info.srcs().is_empty() {
             f.write_str(if format == Format::Vop3 { "_e64" } else { "_e32" })?;
         }
         let mut separator = " ";
         for operand in self.operands() {
-            let is_unused_result = operand.info.slot == Slot::Dst && operand.value == Operand::Off;
-            if operand.info.slot != Slot::Tied && !is_unused_result {
+            // A buffer atomic returns the old value where its data was.
+            let is_unnamed =
+                operand.value == Operand::Off || format == Format::Mubuf && info.is(Flags::ATOMIC);
+            if operand.info.slot != Slot::Tied && !(operand.info.slot == Slot::Dst && is_unnamed) {
                 f.write_str(std::mem::replace(&mut separator, ", "))?;
                 self.fmt_modified(operand, f)?;
             }
         }
         match format {
+            _ if let Some(extension) = extension => extension.fmt(generation, f)?,
             Format::Vop3 if info.is(Flags::OPSEL_OPTIONS) && self.mods.opsel != 0 => {
                 fmt_bits("op_sel", self.mods.opsel, 2, f)?;
+            }
+            Format::Vop3 if !self.chip.has(Features::NAMED_HALVES) && self.mods.opsel != 0 => {
+                let count = info.srcs().len().min(3);
+                fmt_bits("op_sel", self.mods.opsel & 7 | self.mods.opsel >> 3 << count, count + 1, f)?;
             }
             Format::Vop3p => self.fmt_packed(f)?,
             _ => self.fmt_addressing(f)?,
         }
+        self.fmt_cache_policy(f)?;
         self.fmt_flags(f)
     }
 }
 
-impl Instruction {
+impl Assembly<'_> {
     fn is_packed(&self) -> bool {
         self.opcode.info().default_opsel_hi() != 0
     }
@@ -97,11 +158,36 @@ impl Instruction {
                 offset @ ..0 => write!(f, "-{:#x}", offset.unsigned_abs()),
                 offset => write!(f, "{offset:#x}"),
             },
-            _ if value.is_vgpr() && info.ty.is_16_bit() && format != Format::Vop3p => {
+            _ if format == Format::Mimg && info.slot == Slot::Address && self.lists_address() => {
+                let mut separator = "[";
+                self.address_regs()
+                    .try_for_each(|reg| write!(f, "{}{reg}", std::mem::replace(&mut separator, ", ")))?;
+                f.write_str("]")
+            }
+            (Operand::Reg { first, count }, _)
+                if self.chip.generation == Generation::Gfx9
+                    && first.number() / 2 == Reg::FLAT_SCRATCH_LO.number() / 2 =>
+            {
+                write!(
+                    f,
+                    "flat_scratch{}",
+                    if count == 2 { "" } else { ["_lo", "_hi"][usize::from(first.number() % 2)] }
+                )
+            }
+            _ if value.is_vgpr()
+                && info.ty.is_16_bit()
+                && format != Format::Vop3p
+                && self.chip.has(Features::NAMED_HALVES) =>
+            {
                 write!(f, "{value}{}", if self.mods.opsel & bit == 0 { ".l" } else { ".h" })
             }
             _ => fmt::Display::fmt(&value, f),
         }
+    }
+
+    fn lists_address(&self) -> bool {
+        self.mods.has(ModifierFlags::SCATTERED)
+            || self.chip.generation == Generation::Gfx12 && self.image_address_dwords() > 1
     }
 
     fn fmt_packed(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -122,7 +208,11 @@ impl Instruction {
     fn fmt_addressing(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let (info, mods) = (self.opcode.info(), self.mods);
         if info.format == Format::Mimg {
-            return write!(f, " dmask:{:#x} dim:SQ_RSRC_IMG_{}", mods.dmask, mods.dim.name());
+            write!(f, " dmask:{:#x}", mods.dmask)?;
+            if self.chip.generation > Generation::Gfx9 {
+                write!(f, " dim:SQ_RSRC_IMG_{}", mods.dim.name())?;
+            }
+            return f.write_str(if mods.has(ModifierFlags::UNORM) { " unorm" } else { "" });
         }
         for (flag, name) in [(ModifierFlags::IDXEN, " idxen"), (ModifierFlags::OFFEN, " offen")] {
             if mods.has(flag) {
@@ -131,6 +221,13 @@ impl Instruction {
         }
         let offset_is_operand = info.format == Format::Smem && self.srcs[1] == Operand::Off;
         match mods.offset {
+            // Without it, the assembler takes another encoding.
+            0 if info.format == Format::Smem
+                && self.chip.generation == Generation::Gfx9
+                && !offset_is_operand =>
+            {
+                f.write_str(" offset:0")
+            }
             offset if offset == 0 || offset_is_operand => Ok(()),
             both if info.is(Flags::TWO_OFFSETS) => {
                 write!(f, " offset0:{} offset1:{}", both & 0xff, both >> 8)
@@ -139,19 +236,40 @@ impl Instruction {
         }
     }
 
+    fn fmt_cache_policy(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if self.chip.generation == Generation::Gfx12 {
+            f.write_str(self.temporal_hint().unwrap_or(" th:?"))?;
+            return f.write_str(match self.mods.flags & ModifierFlags::SCOPE_SYS {
+                ModifierFlags::SCOPE_SE => " scope:SCOPE_SE",
+                ModifierFlags::SCOPE_DEV => " scope:SCOPE_DEV",
+                ModifierFlags::SCOPE_SYS => " scope:SCOPE_SYS",
+                _ => "",
+            });
+        }
+        let names_scopes = self.chip.has(Features::CDNA3) && self.opcode.info().format != Format::Smem;
+        let names = if names_scopes { [" sc0", " nt", " sc1"] } else { [" glc", " slc", " dlc"] };
+        names
+            .into_iter()
+            .zip(self.cache_bits())
+            .filter(|bit| bit.1)
+            .try_for_each(|(name, _)| f.write_str(name))
+    }
+
     fn fmt_flags(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let mut flags = self.mods.flags;
-        if self.returns_by_glc() {
-            flags |= ModifierFlags::GLC;
+        for (flag, name) in FLAG_NAMES {
+            if flag == ModifierFlags::D16
+                && self.chip.generation == Generation::Gfx9
+                && self.mods.dim.is_array()
+            {
+                f.write_str(" da")?;
+            }
+            if flags.contains(flag) {
+                flags -= flag;
+                f.write_str(name)?;
+            }
         }
-        for (_, name) in FLAG_NAMES.iter().filter(|flag| flags.contains(flag.0)) {
-            f.write_str(name)?;
-        }
-        match flags & ModifierFlags::DIV2 {
-            ModifierFlags::MUL2 => f.write_str(" mul:2"),
-            ModifierFlags::MUL4 => f.write_str(" mul:4"),
-            _ => Ok(()),
-        }
+        Ok(())
     }
 }
 

@@ -13,6 +13,8 @@ pub(crate) enum OperandType {
     /// Two halves in one register.
     V2B16,
     V2F16,
+    /// Two floats in a pair of registers. A constant is the first, and the second is zero.
+    V2F32,
     /// A float or a half, as [`Modifiers::opsel_hi`](super::Modifiers::opsel_hi) chooses.
     Mixed,
     /// A literal is zero-extended.
@@ -23,6 +25,8 @@ pub(crate) enum OperandType {
     F64,
     /// So many dwords, in registers only.
     Tuple(u8),
+    /// A share of a matrix: so many dwords in wave32, and half as many in wave64.
+    Spread(u8),
     /// One bit for each lane.
     LaneMask,
     /// Sixteen bits in the instruction word.
@@ -45,7 +49,8 @@ impl OperandType {
     /// The width in dwords, unless that depends on the rest of the instruction.
     pub(crate) const fn dwords(self, wave: WaveSize) -> Option<u8> {
         match self {
-            B64 | I64 | F64 => Some(2),
+            B64 | I64 | F64 | V2F32 => Some(2),
+            Spread(dwords) => Some(dwords / wave.mask_dwords()),
             Tuple(dwords) => Some(dwords),
             LaneMask => Some(wave.mask_dwords()),
             GlobalAddress | BufferAddress | ImageData | ImageAddress { .. } => None,
@@ -59,7 +64,7 @@ impl OperandType {
 
     /// Whether the `neg` and `abs` modifiers apply.
     pub(crate) const fn is_float(self) -> bool {
-        matches!(self, F16 | F32 | F64 | V2F16 | Mixed)
+        matches!(self, F16 | F32 | F64 | V2F16 | V2F32 | Mixed)
     }
 }
 
@@ -79,7 +84,8 @@ bitflags::bitflags! {
         const LITERAL = 1 << 6;
         /// The operand may be left out.
         const OFF = 1 << 7;
- const NULL = 1 << 8;
+        const NULL = 1 << 8;
+        const AGPR = 1 << 9;
     }
 }
 
@@ -89,6 +95,7 @@ impl Banks {
             Reg::NULL => Self::NULL,
             Reg::M0 => Self::M0,
             Reg::EXEC_LO | Reg::EXEC_HI => Self::EXEC,
+            _ if reg.is_agpr() => Self::AGPR,
             _ if reg.is_vgpr() => Self::VGPR,
             _ if reg.number() < Reg::EXEC_LO.number() => Self::SGPR,
             _ => Self::STATUS,
@@ -139,6 +146,7 @@ pub(super) struct Profile {
 use OperandType::*;
 
 pub(super) const V: Banks = Banks::VGPR;
+pub(super) const A: Banks = Banks::AGPR;
 pub(super) const S: Banks = Banks::SGPR;
 pub(super) const MASK: Banks = S.union(Banks::EXEC).union(Banks::NULL);
 pub(super) const SREG: Banks = MASK.union(Banks::M0);
@@ -146,6 +154,7 @@ pub(super) const K: Banks = Banks::LITERAL;
 pub(super) const SCALAR: Banks = SREG.union(Banks::STATUS).union(Banks::INLINE).union(K);
 pub(super) const ANY: Banks = SCALAR.union(V);
 pub(super) const NO_LITERAL: Banks = ANY.difference(K);
+const DATA: Banks = V.union(A);
 const V_OR_OFF: Banks = V.union(Banks::OFF);
 const SCALAR_OFFSET: Banks = SREG.difference(Banks::EXEC).union(Banks::INLINE);
 const S_OR_OFF: Banks = S.union(Banks::OFF);
@@ -203,7 +212,7 @@ impl Profile {
     }
 
     pub(super) const fn returns(self, dwords: u8) -> Self {
-        self.def(dwords_of(dwords), V)
+        self.def(dwords_of(dwords), DATA)
     }
 
     /// For an atomic, which has a def exactly when it returns the old value.
@@ -213,7 +222,7 @@ impl Profile {
 
     /// Adds the next data operand of a memory instruction, unless it has no dwords.
     const fn data(self, slot: Slot, dwords: u8) -> Self {
-        if dwords == 0 { self } else { self.with(slot, dwords_of(dwords), V) }
+        if dwords == 0 { self } else { self.with(slot, dwords_of(dwords), DATA) }
     }
 }
 
@@ -240,6 +249,17 @@ pub(super) const fn valu(result: OperandType, srcs: &[OperandType]) -> Profile {
 
 pub(super) const fn compare(a: OperandType, b: OperandType) -> Profile {
     NOTHING.def(LaneMask, MASK).srcs_from(&[a, b], ANY)
+}
+
+/// `d, a, b, c`
+pub(super) const fn wmma(factor: OperandType, sum: u8) -> Profile {
+    NOTHING.def(Spread(sum), V).srcs_from(&[factor; 2], V).src(Spread(sum), V.union(Banks::INLINE))
+}
+
+/// `d, a, b, c`
+pub(super) const fn mfma(factor: u8, sum: u8) -> Profile {
+    let product = NOTHING.def(Tuple(sum), DATA).srcs_from(&[dwords_of(factor); 2], DATA);
+    product.src(Tuple(sum), DATA.union(Banks::INLINE))
 }
 
 /// `sdata, sbase, soffset`

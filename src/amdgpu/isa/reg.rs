@@ -3,12 +3,14 @@
 use std::fmt;
 use std::str::FromStr;
 
-/// One dword of register state. The numbers are gfx11's source operand codes.
+use super::Generation;
+
+/// One dword of register state. The numbers are gfx11's source operand codes; AGPRs follow.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Reg(u16);
 
 /// Each numbered file's prefix, first register and size.
-const FILES: [(&str, u16, u16); 3] = [("v", 256, 256), ("s", 0, 106), ("ttmp", 108, 16)];
+const FILES: [(&str, u16, u16); 4] = [("v", 256, 256), ("a", 512, 256), ("s", 0, 106), ("ttmp", 108, 16)];
 
 /// Each other register's name, and the name of the pair that it starts.
 const NAMED: [(Reg, &str, Option<&str>); 11] = [
@@ -27,7 +29,7 @@ const NAMED: [(Reg, &str, Option<&str>); 11] = [
 
 impl Reg {
     /// Every register's number is below this.
-    pub(crate) const COUNT: usize = 512;
+    pub(crate) const COUNT: usize = 768;
 
     pub(crate) const VCC_LO: Self = Self(106);
     pub(crate) const VCC_HI: Self = Self(107);
@@ -41,6 +43,8 @@ impl Reg {
     pub(crate) const SHARED_LIMIT: Self = Self(236);
     pub(crate) const PRIVATE_BASE: Self = Self(237);
     pub(crate) const PRIVATE_LIMIT: Self = Self(238);
+    /// On gfx9 only, where scratch instructions find the wave's memory.
+    pub(crate) const FLAT_SCRATCH_LO: Self = Self(102);
     pub(crate) const SCC: Self = Self(253);
 
     pub(crate) const fn sgpr(index: u16) -> Self {
@@ -51,6 +55,11 @@ impl Reg {
     pub(crate) const fn vgpr(index: u16) -> Self {
         debug_assert!(index < 256);
         Self(256 + index)
+    }
+
+    pub(crate) const fn ttmp(index: u16) -> Self {
+        debug_assert!(index < 16);
+        Self(108 + index)
     }
 
     /// The inverse of [`Self::number`].
@@ -73,13 +82,27 @@ impl Reg {
         if self.0 < 106 { Some(self.0) } else { None }
     }
 
-    /// `n`, if this is `v<n>`.
+    /// `n`, if this is `v<n>`. AGPRs count on from 256.
     pub(crate) const fn vgpr_index(self) -> Option<u16> {
         self.0.checked_sub(256)
     }
 
+    /// Whether each lane has its own, as for an AGPR too.
     pub(crate) const fn is_vgpr(self) -> bool {
         self.0 >= 256
+    }
+
+    pub(crate) const fn is_agpr(self) -> bool {
+        self.0 >= 512
+    }
+
+    /// Turns a register into the one that has its number as a code in `generation`, and back.
+    pub(super) fn renumbered(self, generation: Generation) -> Self {
+        match self {
+            Self::NULL if generation < Generation::Gfx11 => Self::M0,
+            Self::M0 if generation < Generation::Gfx11 => Self::NULL,
+            _ => self,
+        }
     }
 
     /// The prefix of the numbered file that holds `count` registers from this one, and its index there.

@@ -46,7 +46,11 @@ impl Instruction {
         ];
         let implied =
             implied.into_iter().filter(move |it| flags.contains(it.0)).map(|it| Span::new(it.1, it.2));
-        self.srcs.iter().filter_map(|src| src.span()).chain(implied)
+        self.srcs
+            .iter()
+            .filter_map(|src| src.span())
+            .chain(implied)
+            .chain(self.scattered_regs().map(|reg| Span::new(reg, 1)))
     }
 
     /// Its results, and EXEC where that is implied.

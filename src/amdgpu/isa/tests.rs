@@ -6,8 +6,7 @@ use fastrand::Rng;
 use super::check::Problem;
 use super::*;
 
-const WAVE32: Subtarget = Subtarget { chip: Chip::GFX1100, wave: WaveSize::Wave32 };
-const WAVE64: Subtarget = Subtarget { chip: Chip::GFX1100, wave: WaveSize::Wave64 };
+const WAVE32: Subtarget = Subtarget::new(Chip::GFX1100, WaveSize::Wave32);
 
 #[rustfmt::skip]
 const CONSTANTS: &[u64] = &[
@@ -20,8 +19,9 @@ fn random_operand(rng: &mut Rng, info: OperandInfo, count: u8) -> Operand {
         _ if count == 0 => return Operand::Off,
         _ if info.ty == OperandType::LaneMask && rng.bool() => Reg::VCC_LO,
         bank if bank == Banks::VGPR || info.banks.contains(Banks::VGPR | Banks::SGPR) && rng.bool() => {
-            Reg::vgpr(rng.u16(..200))
+            Reg::vgpr(rng.u16(..200) & !u16::from(count > 1))
         }
+        Banks::AGPR => Reg::from_number(512 + 2 * rng.u16(..100)),
         Banks::NULL => Reg::NULL,
         Banks::SGPR => Reg::sgpr(rng.u16(..88) & !(u16::from(count).next_power_of_two().min(4) - 1)),
         Banks::EXEC => Reg::EXEC_LO,
@@ -39,34 +39,62 @@ fn random_instruction(rng: &mut Rng, opcode: Opcode, subtarget: Subtarget) -> Op
     let mut inst = Instruction::new(opcode, &[], &[]);
     if info.format == Format::Mimg {
         inst.mods.dmask = rng.u8(1..16);
-        inst.mods.dim = Dim::from_code(rng.u64(..6));
+        // The bytes of gfx9 tell only whether the image is an array.
+        let is_gfx9 = subtarget.chip.generation == Generation::Gfx9;
+        inst.mods.dim = Dim::from_code(if is_gfx9 { 4 * rng.u64(..2) } else { rng.u64(..6) });
         inst.mods.flags.set(ModifierFlags::A16, rng.bool());
         inst.mods.flags.set(ModifierFlags::D16, rng.bool() && opcode != Opcode::IMAGE_GET_RESINFO);
+        if !is_gfx9 && inst.image_address_dwords() > 1 && rng.bool() {
+            inst.mods.flags |= ModifierFlags::SCATTERED;
+            inst.mods.offset = 0xf2f1f5 & i32::MAX >> (39 - 8 * inst.image_address_dwords());
+        }
     } else if info.format == Format::Mubuf && !info.srcs().is_empty() {
         inst.mods.flags =
             ModifierFlags::from_bits_retain(rng.u16(..)) & (ModifierFlags::IDXEN | ModifierFlags::OFFEN);
     } else if info.format == Format::Vop3p && rng.bool() {
         inst.mods.opsel_hi = rng.u8(..8);
     }
+    let legal = |operand| OperandInfo { banks: info.banks(operand, subtarget), ..operand };
     for (i, &def) in info.defs().iter().enumerate() {
-        inst.defs[i] = random_operand(rng, def, inst.dwords(def.ty, subtarget.wave));
+        inst.defs[i] = random_operand(rng, legal(def), inst.dwords(def.ty, subtarget.wave));
     }
     for (i, &src) in info.srcs().iter().enumerate().rev() {
-        let src = OperandInfo { ty: inst.resolve(src.ty, 1 << i), ..src };
+        let src = OperandInfo { ty: inst.resolve(src.ty, 1 << i), ..legal(src) };
         let random = random_operand(rng, src, inst.dwords(src.ty, subtarget.wave));
-        inst.srcs[i] = if info.tied() == Some(i) { inst.defs[0] } else { random };
+        inst.srcs[i] =
+            if info.tied() == Some(i) || i == 0 && info.format == Format::Mubuf && inst.returns_by_glc() {
+                inst.defs[0]
+            } else {
+                random
+            };
     }
-    inst.check(subtarget).ok()?;
+    inst.is_legal(subtarget).then_some(())?;
+    let dpp = Dpp {
+        pattern: rng.u16(0xf0..0x170),
+        rows: rng.u8(..16),
+        banks: rng.u8(..16),
+        reads_zero: rng.bool(),
+        fetch_inactive: rng.bool(),
+    };
+    let dpp8 = Modifiers { flags: ModifierFlags::DPP8, ..Modifiers::offset(rng.i32(..) & !0xfe) };
+    let crossing = inst.with(if rng.u8(..4) == 0 { dpp8 } else { Modifiers::dpp(dpp) });
+    if crossing.is_legal(subtarget) && rng.bool() {
+        return Some(crossing);
+    }
     for _ in 0..if info.srcs().is_empty() || rng.bool() { 0 } else { 24 } {
         let mut mods = inst.mods;
         match rng.u8(..5) {
             0 => mods.neg |= 1 << rng.u8(..3),
             1 => mods.abs |= 1 << rng.u8(..3),
             2 => mods.opsel |= 1 << rng.u8(..4),
-            3 => mods.offset = rng.i32(info.offsets(subtarget)),
-            _ => mods.flags |= ModifierFlags::from_bits_retain(1 << rng.u8(..9)),
+            3 if info.format != Format::Mimg => mods.offset = rng.i32(info.offsets(subtarget)),
+            _ => {
+                mods.flags |= ModifierFlags::from_bits_retain(
+                    1 << rng.choice([0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 13]).unwrap(),
+                )
+            }
         }
-        if inst.with(mods).check(subtarget).is_ok() {
+        if inst.with(mods).is_legal(subtarget) {
             inst.mods = mods;
         }
     }
@@ -83,7 +111,7 @@ fn assemble(text: &str, subtarget: Subtarget) -> Vec<Vec<u8>> {
         .arg(file.path())
         .output()
         .expect("llvm-mc-22 is installed");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(output.status.success(), "{}: {}", subtarget.chip.name, String::from_utf8_lossy(&output.stderr));
     let bytes =
         |list: &str| list.split(',').map(|byte| u8::from_str_radix(&byte[2..4], 16).unwrap()).collect();
     let listing = String::from_utf8(output.stdout).unwrap();
@@ -93,15 +121,18 @@ fn assemble(text: &str, subtarget: Subtarget) -> Vec<Vec<u8>> {
 #[test]
 fn every_row_agrees_with_llvm_mc_and_decodes_to_itself() {
     let mut rng = Rng::with_seed(1);
-    for subtarget in [WAVE32, WAVE64] {
-        let (mut instructions, mut text) = (Vec::new(), String::new());
-        for &opcode in Opcode::ALL {
+    for subtarget in Subtarget::all() {
+        let (mut instructions, mut text, chip) = (Vec::new(), String::new(), subtarget.chip);
+        for &opcode in Opcode::ALL.iter().filter(|opcode| opcode.exists_on(chip)) {
             let before = instructions.len();
-            instructions
-                .extend((0..400).filter_map(|_| random_instruction(&mut rng, opcode, subtarget)).take(16));
-            assert!(instructions.len() > before, "no legal form of {opcode:?}");
+            instructions.extend(
+                (0..900)
+                    .filter_map(|_| random_instruction(&mut rng, opcode, subtarget))
+                    .take(if opcode == Opcode::V_MOV_B32 { 20 } else { 1 }),
+            );
+            assert!(instructions.len() > before, "no legal form of {opcode:?} on {}", chip.name);
         }
-        instructions.iter().for_each(|inst| writeln!(text, "{inst}").unwrap());
+        instructions.iter().for_each(|inst| writeln!(text, "{}", inst.assembly(chip)).unwrap());
         let expected = assemble(&text, subtarget);
         assert_eq!(expected.len(), instructions.len());
         let mut wrong = String::new();
@@ -109,14 +140,15 @@ fn every_row_agrees_with_llvm_mc_and_decodes_to_itself() {
             let mut bytes = Vec::new();
             inst.encode(subtarget, &mut bytes).unwrap();
             let decoded = decode(&bytes, subtarget);
+            let text = inst.assembly(chip);
             if bytes != expected {
-                writeln!(wrong, "{inst}: {bytes:02x?}, but llvm-mc has {expected:02x?}").unwrap();
+                writeln!(wrong, "{text}: {bytes:02x?}, but llvm-mc has {expected:02x?}").unwrap();
             } else if decoded != Some(Decoded { instruction: *inst, dual: None, size: bytes.len() }) {
-                writeln!(wrong, "{inst}: decoded as {decoded:?}").unwrap();
+                writeln!(wrong, "{text}: decoded as {decoded:?}").unwrap();
             }
             assert_eq!(inst.mods.to_string().parse(), Ok(inst.mods));
         }
-        assert!(wrong.is_empty(), "{wrong}");
+        assert!(wrong.is_empty(), "{}: {wrong}", chip.name);
     }
 }
 
@@ -132,8 +164,14 @@ fn dual_issue_pairs_decode() {
 #[test]
 fn random_bytes_decode_or_are_refused() {
     let mut rng = Rng::with_seed(2);
-    let decoded = (0..100_000).filter_map(|_| decode(&rng.u128(..).to_le_bytes()[..rng.usize(..13)], WAVE32));
-    assert!(decoded.filter(|decoded| !decoded.instruction.to_string().is_empty()).count() > 10_000);
+    for subtarget in Subtarget::all() {
+        let decoded =
+            (0..10_000).filter_map(|_| decode(&rng.u128(..).to_le_bytes()[..rng.usize(..17)], subtarget));
+        assert!(
+            decoded.filter(|it| !it.instruction.assembly(subtarget.chip).to_string().is_empty()).count()
+                > 1000
+        );
+    }
 }
 
 #[test]
@@ -182,9 +220,21 @@ fn register_names_read_back() {
 }
 
 #[test]
-fn wait_counts_match_the_assembler() {
-    let wait = Waitcnt { vm: 3, lgkm: 5, ..Waitcnt::NONE };
-    let inst = Instruction::new(Opcode::S_WAITCNT, &[], &[Operand::Imm(wait.pack(Generation::Gfx11).into())]);
-    assert_eq!(inst.to_string(), "s_waitcnt vmcnt(3) lgkmcnt(5)");
-    assert_eq!(decode(&assemble(&inst.to_string(), WAVE32)[0], WAVE32).unwrap().instruction, inst);
+fn waits_match_the_assembler() {
+    let mut wait = Wait::default();
+    (wait[Counter::Load], wait[Counter::Store], wait[Counter::Lds]) = (Some(35), Some(40), Some(5));
+    let spellings = [
+        "s_waitcnt vmcnt(35) lgkmcnt(5)",
+        "s_waitcnt vmcnt(35) lgkmcnt(5)\ns_waitcnt_vscnt null, 40",
+        "s_waitcnt vmcnt(35) lgkmcnt(5)\ns_waitcnt_vscnt null, 40",
+        "s_wait_loadcnt_dscnt 0x2305\ns_wait_storecnt 40",
+    ];
+    for (generation, text) in Generation::ALL.into_iter().zip(spellings) {
+        let subtarget = Subtarget::all().find(|it| it.chip.generation == generation).unwrap();
+        let theirs: Vec<_> =
+            assemble(text, subtarget).iter().map(|it| decode(it, subtarget).unwrap().instruction).collect();
+        assert_eq!(wait.instructions(generation)[..], theirs);
+        let first: Vec<_> = theirs[0].wait(generation).unwrap().limits().collect();
+        assert_eq!(first, [(Counter::Load, 35), (Counter::Lds, 5)]);
+    }
 }

@@ -27,15 +27,20 @@ impl Counter {
     /// The counter that does this one's job in `generation`.
     pub(crate) fn on(self, generation: Generation) -> Self {
         match (self, generation) {
-            (Self::Sample, _) => Self::Load,
+            (_, Generation::Gfx12) => self,
+            (Self::Sample, _) | (Self::Store, Generation::Gfx9) => Self::Load,
             (Self::Scalar, _) => Self::Lds,
             _ => self,
         }
     }
 
     /// The most that a wait can leave unfinished and still wait for something.
-    pub(crate) fn highest_limit(self, _generation: Generation) -> u8 {
-        62
+    pub(crate) fn highest_limit(self, generation: Generation) -> u8 {
+        match (self.on(generation), generation) {
+            (Self::Lds, Generation::Gfx9) => 14,
+            (Self::Scalar, _) => 30,
+            _ => 62,
+        }
     }
 }
 
@@ -79,11 +84,22 @@ impl Wait {
         for (counter, limit) in self.limits() {
             wait.require(counter.on(generation), limit.min(counter.highest_limit(generation)));
         }
+        let with = |opcode, bits: u16| Instruction::new(opcode, &[], &[Operand::Imm(bits.into())]);
         let mut instructions = SmallVec::new();
+        if generation == Generation::Gfx12 {
+            for (opcode, counters) in SPLIT_WAITS {
+                if let Some(bits) =
+                    counters.iter().try_fold(0, |bits, &it| Some(bits << 8 | u16::from(wait[it]?)))
+                {
+                    counters.iter().for_each(|&counter| wait[counter] = None);
+                    instructions.push(with(opcode, bits));
+                }
+            }
+        }
         if wait[Counter::Load].or(wait[Counter::Lds]).is_some() {
             let [vm, lgkm] = [Counter::Load, Counter::Lds].map(|counter| wait[counter].unwrap_or(u8::MAX));
-            let bits = Waitcnt { vm, lgkm, ..Waitcnt::NONE }.pack(generation);
-            instructions.push(Instruction::new(Opcode::S_WAITCNT, &[], &[Operand::Imm(bits.into())]));
+            instructions
+                .push(with(Opcode::S_WAITCNT, Waitcnt { vm, lgkm, ..Waitcnt::NONE }.pack(generation)));
         }
         if let Some(limit) = wait[Counter::Store] {
             let srcs = [Reg::NULL.into(), Operand::Imm(limit.into())];
@@ -93,22 +109,40 @@ impl Wait {
     }
 }
 
+/// The waits of gfx12. The operand has a byte for each counter, the last one lowest.
+const SPLIT_WAITS: [(Opcode, &[Counter]); 7] = [
+    (Opcode::S_WAIT_LOADCNT_DSCNT, &[Counter::Load, Counter::Lds]),
+    (Opcode::S_WAIT_STORECNT_DSCNT, &[Counter::Store, Counter::Lds]),
+    (Opcode::S_WAIT_LOADCNT, &[Counter::Load]),
+    (Opcode::S_WAIT_SAMPLECNT, &[Counter::Sample]),
+    (Opcode::S_WAIT_STORECNT, &[Counter::Store]),
+    (Opcode::S_WAIT_DSCNT, &[Counter::Lds]),
+    (Opcode::S_WAIT_KMCNT, &[Counter::Scalar]),
+];
+
 impl Instruction {
     /// What it waits for, in the counters that `generation` has, if it is a wait for memory.
     pub(crate) fn wait(&self, generation: Generation) -> Option<Wait> {
-        let bits = || self.immediate() as u16;
-        let limits: SmallVec<[(Counter, u8); 2]> = match self.opcode {
-            Opcode::S_WAITCNT => {
-                let Waitcnt { vm, lgkm, .. } = Waitcnt::unpack(bits(), generation);
-                [(Counter::Load, vm), (Counter::Lds, lgkm)].into()
+        let counters: &[Counter] = match self.opcode {
+            _ if !matches!(self.opcode.info().format, Format::Sopp | Format::Sopk) => return None,
+            Opcode::S_WAIT_IDLE => {
+                return Some(Wait::for_all(Counter::ALL.map(|counter| counter.on(generation))));
             }
-            Opcode::S_WAITCNT_VMCNT => [(Counter::Load, bits() as u8)][..].into(),
-            Opcode::S_WAITCNT_VSCNT => [(Counter::Store, bits() as u8)][..].into(),
-            Opcode::S_WAITCNT_LGKMCNT => [(Counter::Lds, bits() as u8)][..].into(),
-            _ => return None,
+            Opcode::S_WAITCNT => &[Counter::Load, Counter::Lds],
+            Opcode::S_WAITCNT_VMCNT => &[Counter::Load],
+            Opcode::S_WAITCNT_VSCNT => &[Counter::Store],
+            Opcode::S_WAITCNT_LGKMCNT => &[Counter::Lds],
+            opcode => SPLIT_WAITS.iter().find(|split| split.0 == opcode)?.1,
         };
+        let mut limits = (self.immediate() as u16).to_le_bytes();
+        if self.opcode == Opcode::S_WAITCNT {
+            let Waitcnt { vm, lgkm, .. } = Waitcnt::unpack(u16::from_le_bytes(limits), generation);
+            limits = [lgkm, vm];
+        }
         let mut wait = Wait::default();
-        for (counter, limit) in limits.into_iter().filter(|it| it.1 <= it.0.highest_limit(generation)) {
+        for (&counter, limit) in
+            counters.iter().rev().zip(limits).filter(|it| it.1 <= it.0.highest_limit(generation))
+        {
             wait.require(counter.on(generation), limit);
         }
         Some(wait)
@@ -124,13 +158,13 @@ impl Instruction {
         let info = self.opcode.info();
         let is_store = self.defs[0] == Operand::Off;
         match info.format {
-            _ if is_store && !info.is(Flags::STORE) => &[],
+            _ if is_store && !info.flags.intersects(Flags::STORE | Flags::WRITES_BACK) => &[],
             Format::Smem => &[Counter::Scalar],
             Format::Ds => &[Counter::Lds],
             Format::Flat if is_store => &[Counter::Store, Counter::Lds],
             Format::Flat => &[Counter::Load, Counter::Lds],
             Format::Global | Format::Scratch | Format::Mubuf | Format::Mimg if is_store => &[Counter::Store],
-            Format::Mimg if self.operand(Slot::Extra) != Operand::Off => &[Counter::Sample],
+            Format::Mimg if info.has_sampler() => &[Counter::Sample],
             Format::Global | Format::Scratch | Format::Mubuf | Format::Mimg => &[Counter::Load],
             _ => &[],
         }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::layout::{Field, bits, scaled};
 use super::{Generation, Instruction, Opcode};
 
 bitflags::bitflags! {
@@ -29,21 +30,30 @@ impl Waitcnt {
     /// Waits for nothing: each count is the largest that its counter can reach.
     pub(crate) const NONE: Self = Self { vm: 63, exp: 7, lgkm: 63 };
 
-    /// A count above its counter's range waits for nothing.
-    pub(crate) fn pack(self, generation: Generation) -> u16 {
-        let [vm, exp, lgkm] =
-            [(self.vm, Self::NONE.vm), (self.exp, Self::NONE.exp), (self.lgkm, Self::NONE.lgkm)]
-                .map(|(count, largest)| u16::from(count.min(largest)));
+    /// The fields of `vm`'s low and high bits, of `exp` and of `lgkm`.
+    fn fields(generation: Generation) -> [Field; 4] {
         match generation {
-            Generation::Gfx11 => vm << 10 | lgkm << 4 | exp,
+            Generation::Gfx9 => [bits(0, 4), scaled(14, 2, 4), bits(4, 3), bits(8, 4)],
+            Generation::Gfx10 => [bits(0, 4), scaled(14, 2, 4), bits(4, 3), bits(8, 6)],
+            Generation::Gfx11 | Generation::Gfx12 => [bits(10, 6), bits(0, 0), bits(0, 3), bits(4, 6)],
         }
     }
 
-    pub(crate) fn unpack(bits: u16, generation: Generation) -> Self {
-        match generation {
-            Generation::Gfx11 => {
-                Self { vm: (bits >> 10) as u8, exp: bits as u8 & 7, lgkm: (bits >> 4) as u8 & 63 }
-            }
+    /// A count above its counter's range waits for nothing.
+    pub(crate) fn pack(self, generation: Generation) -> u16 {
+        let fields = Self::fields(generation);
+        let vm = self.vm.min(Self::NONE.vm);
+        let counts = [vm, vm, self.exp.min(Self::NONE.exp), self.lgkm.min((1 << fields[3].width) - 1)];
+        fields.into_iter().zip(counts).map(|(field, count)| field.place(count.into()) as u16).sum()
+    }
+
+    pub(crate) fn unpack(word: u16, generation: Generation) -> Self {
+        let fields = Self::fields(generation);
+        let [vm_low, vm_high, exp, lgkm] = fields.map(|field| field.extract(word.into()) as u8);
+        Self {
+            vm: vm_low | vm_high,
+            exp,
+            lgkm: if lgkm + 1 == 1 << fields[3].width { Self::NONE.lgkm } else { lgkm },
         }
     }
 }

@@ -1,11 +1,11 @@
 //! How a kernel receives its inputs: in registers, and in the kernarg segment.
 
-use crate::amdgpu::isa::{Features, Reg, Subtarget, WaveSize};
+use crate::amdgpu::isa::{Features, Generation, Instruction, Opcode, Operand, Reg, Subtarget, WaveSize};
 
 bitflags::bitflags! {
     /// What the hardware puts in registers before a wave starts, in the order that it does so.
     ///
-    /// The work-group and work-item ids in x always arrive. The work-item ids share `v0`, ten bits each.
+    /// The work-group and work-item ids in x always arrive.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(crate) struct Inputs: u16 {
         // "User SGPRs", two each.
@@ -43,18 +43,42 @@ impl Inputs {
         }
     }
 
-    /// How many SGPRs the hardware writes.
-    pub(crate) fn sgpr_count(self, subtarget: Subtarget) -> u16 {
-        self.user_sgprs(subtarget) + self.count(Self::SYSTEM)
-    }
-
     pub(super) fn user_sgprs(self, subtarget: Subtarget) -> u16 {
-        let needed = 2 * self.count(Self::USER);
+        // Whether the code spills is known too late to move the other inputs, so this pair always comes.
+        let scratch_base = u16::from(!subtarget.has(Features::ARCHITECTED_SCRATCH));
+        let needed = 2 * (self.count(Self::USER) + scratch_base);
         if subtarget.has(Features::USER_SGPR_INIT16_BUG) && subtarget.wave == WaveSize::Wave32 {
             needed.max(16 - self.count(Self::SYSTEM))
         } else {
             needed
         }
+    }
+
+    /// How many SGPRs the hardware fills. The last is the wave's offset into scratch, if the code needs that.
+    pub(crate) fn sgpr_count(self, has_scratch: bool, subtarget: Subtarget) -> u16 {
+        let wave_offset = has_scratch && !subtarget.has(Features::ARCHITECTED_SCRATCH);
+        self.user_sgprs(subtarget) + self.count(Self::SYSTEM) + u16::from(wave_offset)
+    }
+
+    /// What a kernel that uses scratch must do first. It overwrites no input.
+    pub(crate) fn scratch_setup(self, subtarget: Subtarget) -> Vec<Instruction> {
+        /// All 32 bits of the hardware registers `FLAT_SCR_LO` and `FLAT_SCR_HI`.
+        const HARDWARE_REGISTERS: [u64; 2] = [31 << 11 | 20, 31 << 11 | 21];
+        if subtarget.has(Features::ARCHITECTED_SCRATCH) {
+            return Vec::new();
+        }
+        let pair = |first: Reg| [first, first.offset(1)].map(Operand::from);
+        let base = pair(Reg::sgpr(2 * self.count(Self::USER)));
+        let offset = Reg::sgpr(self.sgpr_count(true, subtarget) - 1).into();
+        let is_named = subtarget.chip.generation == Generation::Gfx9;
+        let sum = if is_named { pair(Reg::FLAT_SCRATCH_LO) } else { base };
+        let mut setup = vec![
+            Instruction::new(Opcode::S_ADD_U32, &sum[..1], &[base[0], offset]),
+            Instruction::new(Opcode::S_ADDC_U32, &sum[1..], &[base[1], Operand::Imm(0)]),
+        ];
+        let set = |(name, half)| Instruction::new(Opcode::S_SETREG_B32, &[], &[Operand::Imm(name), half]);
+        setup.extend(HARDWARE_REGISTERS.into_iter().zip(sum).filter(|_| !is_named).map(set));
+        setup
     }
 }
 

@@ -6,7 +6,7 @@ use rmpv::Value;
 
 use super::code::Mark;
 use super::descriptor::{self, Descriptor};
-use super::image::{CODE_END, CODE_END_ALIGN, CODE_END_SIZE, SectionKind};
+use super::image::{Padding, SectionKind};
 use super::{Address, Contents, Global, Kernel, Label, Linkage, Program, metadata};
 use crate::amdgpu::isa::decode;
 
@@ -25,8 +25,14 @@ impl Display for Assembly<'_> {
             self.code(kernel, index, f)?;
             self.descriptor(kernel, f)?;
         }
-        writeln!(f, "\n\t.text\n\t.p2alignl {}, {CODE_END:#x}", CODE_END_ALIGN.ilog2())?;
-        writeln!(f, "\t.fill {}, 4, {CODE_END:#x}", CODE_END_SIZE / 4)?;
+        if let Some(Padding { align, size, dword }) = Padding::of(program.subtarget) {
+            writeln!(
+                f,
+                "\n\t.text\n\t.p2alignl {}, {dword:#x}\n\t.fill {}, 4, {dword:#x}",
+                align.ilog2(),
+                size / 4
+            )?;
+        }
         program.globals.iter().try_for_each(|global| self.global(global, f))?;
         f.write_str("\n\t.amdgpu_metadata\n---")?;
         yaml(&metadata::metadata(program), 0, false, f)?;
@@ -47,7 +53,7 @@ impl<'a> Assembly<'a> {
         let (bytes, mut marks) = (&kernel.code.bytes, kernel.code.marks.iter().peekable());
         f.write_str("\n\t.text\n")?;
         define(&kernel.name, Linkage::Exported { weak: false }, "function", Descriptor::ENTRY_ALIGN, f)?;
-        let mut offset = 0;
+        let (chip, mut offset) = (self.program.subtarget.chip, 0);
         loop {
             let mark = marks.next_if(|mark| mark.0 == offset).map(|mark| mark.1);
             if let Some(Mark::Label(defined)) = mark {
@@ -58,12 +64,12 @@ impl<'a> Assembly<'a> {
                 return writeln!(f, "\t.size {0}, .-{0}", Name(&kernel.name));
             }
             let decoded = decode(&bytes[offset..], self.program.subtarget).expect("what was encoded decodes");
-            let (instruction, name) = (decoded.instruction, decoded.instruction.opcode.info().name);
+            let (instruction, name) = (decoded.instruction, decoded.instruction.opcode.mnemonic(chip));
             let reg = instruction.defs[0];
             match mark {
                 Some(Mark::Branch(to)) => writeln!(f, "\t{name} {}", label(to)),
-                Some(Mark::JumpDistance(to)) => {
-                    writeln!(f, "\t{name} {reg}, {reg}, ({}-.)&0xffffffff", label(to))
+                Some(Mark::JumpDistance(to, since)) => {
+                    writeln!(f, "\t{name} {reg}, {reg}, ({}-.+{since})&0xffffffff", label(to))
                 }
                 Some(Mark::Low(to)) => {
                     writeln!(f, "\t{name} {reg}, {reg}, {}", self.address(to, "@rel32@lo"))
@@ -71,7 +77,7 @@ impl<'a> Assembly<'a> {
                 Some(Mark::High(to)) => {
                     writeln!(f, "\t{name} {reg}, {reg}, {}", self.address(to, "@rel32@hi"))
                 }
-                Some(Mark::Label(_)) | None => writeln!(f, "\t{instruction}"),
+                Some(Mark::Label(_)) | None => writeln!(f, "\t{}", instruction.assembly(chip)),
             }?;
             offset += decoded.size;
         }
@@ -101,9 +107,10 @@ impl<'a> Assembly<'a> {
         for (field, value) in descriptor::settings(kernel, self.program.subtarget) {
             writeln!(f, "\t\t.amdhsa_{} {value}", field.directive)?;
         }
-        writeln!(f, "\t\t.amdhsa_next_free_vgpr {}", kernel.resources.vgprs.max(1))?;
-        writeln!(f, "\t\t.amdhsa_next_free_sgpr {}", kernel.sgprs().max(1))?;
-        writeln!(f, "\t\t.amdhsa_reserve_vcc {}\n\t.end_amdhsa_kernel", u8::from(kernel.resources.uses_vcc))
+        for (directive, value) in descriptor::register_directives(kernel, self.program.subtarget) {
+            writeln!(f, "\t\t.amdhsa_{directive} {value}")?;
+        }
+        f.write_str("\t.end_amdhsa_kernel\n")
     }
 
     fn global(&self, global: &Global, f: &mut Formatter<'_>) -> fmt::Result {

@@ -16,7 +16,7 @@
 //! so the result is right after any number of rounds, and a fixed number keeps the time linear.
 
 use super::{Address, ObjectError};
-use crate::amdgpu::isa::{Instruction, Opcode, Operand, Reg, Subtarget};
+use crate::amdgpu::isa::{DepCtr, Generation, Instruction, Opcode, Operand, Reg, Subtarget};
 
 /// Numbered densely within a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,8 +37,8 @@ pub(crate) enum Item {
 pub(super) enum Mark {
     Label(Label),
     Branch(Label),
-    /// An `s_add_u32` whose literal is the distance from its own start to the label.
-    JumpDistance(Label),
+    /// An `s_add_u32` whose literal is the distance to the label from so many bytes before its own start.
+    JumpDistance(Label, u8),
     /// An `s_add_u32` or `s_addc_u32`, whose literal is half the distance from itself to the address.
     Low(Address),
     High(Address),
@@ -62,8 +62,6 @@ struct Gap {
 }
 
 const BRANCH_SIZE: usize = 4;
-const JUMP_SIZE: usize = 20;
-const ADDRESS_SIZE: usize = 20;
 const SHORTENING_ROUNDS: usize = 4;
 
 impl Code {
@@ -74,6 +72,7 @@ impl Code {
         subtarget: Subtarget,
     ) -> Result<Self, ObjectError> {
         let (mut plain, mut gaps) = (Vec::new(), Vec::new());
+        let (jump_size, address_size) = sizes(subtarget);
         for item in items {
             let size = match item {
                 Item::Instruction(instruction) => {
@@ -81,9 +80,9 @@ impl Code {
                     continue;
                 }
                 Item::Label(_) => 0,
-                Item::Branch(Opcode::S_BRANCH, _) => JUMP_SIZE,
-                Item::Branch(..) => BRANCH_SIZE + JUMP_SIZE,
-                Item::Address(..) => ADDRESS_SIZE,
+                Item::Branch(Opcode::S_BRANCH, _) => jump_size,
+                Item::Branch(..) => BRANCH_SIZE + jump_size,
+                Item::Address(..) => address_size,
             };
             gaps.push(Gap { at: plain.len(), item, size });
         }
@@ -124,6 +123,19 @@ impl Code {
     pub(super) fn sgprs_for_jumps(&self) -> u16 {
         self.jump_pair.and_then(Reg::sgpr_index).map_or(0, |first| first + 2)
     }
+}
+
+/// The bytes of an unconditional jump and of an address.
+fn sizes(subtarget: Subtarget) -> (usize, usize) {
+    let (wait, extension) =
+        (4 * usize::from(subtarget.has_sgpr_write_hazard()), usize::from(pc_needs_sign(subtarget)));
+    let address = 20 + wait + extension * (4 + wait);
+    (address + wait, address)
+}
+
+/// Whether `s_getpc_b64` gives only the low 48 bits.
+fn pc_needs_sign(subtarget: Subtarget) -> bool {
+    subtarget.chip.generation == Generation::Gfx12
 }
 
 /// Each label's offset.
@@ -193,6 +205,26 @@ impl Writer {
         Ok(())
     }
 
+    /// Lets the next instruction read the SGPR that the last one wrote.
+    fn settle(&mut self) -> Result<(), ObjectError> {
+        if self.subtarget.has_sgpr_write_hazard() {
+            self.emit(Opcode::S_WAITCNT_DEPCTR, &[], &[Operand::Imm(DepCtr::SALU_SGPRS.0.into())])?;
+        }
+        Ok(())
+    }
+
+    /// Puts an address into `pair`, and returns how many bytes before the next instruction it lies.
+    fn get_pc(&mut self, pair: Reg) -> Result<u8, ObjectError> {
+        self.emit(Opcode::S_GETPC_B64, &[Operand::tuple(pair, 2)], &[])?;
+        let (pc, high) = (self.code.size(), [pair.offset(1).into()]);
+        self.settle()?;
+        if pc_needs_sign(self.subtarget) {
+            self.emit(Opcode::S_SEXT_I32_I16, &high, &high)?;
+            self.settle()?;
+        }
+        Ok((self.code.size() - pc) as u8)
+    }
+
     fn branch(&mut self, opcode: Opcode, label: Label, labels: &Labels) -> Result<(), ObjectError> {
         let dwords = labels.distance(self.code.size() + BRANCH_SIZE, label)? / 4;
         self.mark(Mark::Branch(label));
@@ -202,22 +234,24 @@ impl Writer {
     fn jump(&mut self, opcode: Opcode, label: Label, labels: &Labels, pair: Reg) -> Result<(), ObjectError> {
         use Opcode::*;
         if let Some(opposite) = opcode.opposite_branch() {
-            self.emit(opposite, &[], &[Operand::Imm(JUMP_SIZE as u64 / 4)])?;
+            self.emit(opposite, &[], &[Operand::Imm(sizes(self.subtarget).0 as u64 / 4)])?;
         }
         self.code.jump_pair = Some(pair);
         let (both, high) = (Operand::tuple(pair, 2), pair.offset(1).into());
-        self.emit(S_GETPC_B64, &[both], &[])?;
-        let distance = labels.distance(self.code.size(), label)?;
-        self.mark(Mark::JumpDistance(label));
+        let since = self.get_pc(pair)?;
+        let distance = labels.distance(self.code.size() - usize::from(since), label)?;
+        self.mark(Mark::JumpDistance(label, since));
         self.add_literal(S_ADD_U32, pair, distance as u32)?;
         self.emit(S_ADDC_U32, &[high], &[high, Operand::Imm((distance >> 32).cast_unsigned())])?;
+        self.settle()?;
         self.emit(S_SETPC_B64, &[], &[both])
     }
 
     fn address(&mut self, pair: Reg, address: Address) -> Result<(), ObjectError> {
-        // The pair holds the address of the first add, but a relocation counts from its own literal.
-        let from_literal = |bytes: i64| Address { offset: address.offset.wrapping_add(bytes), ..address };
-        self.emit(Opcode::S_GETPC_B64, &[Operand::tuple(pair, 2)], &[])?;
+        let since = i64::from(self.get_pc(pair)?);
+        // A relocation counts from its own literal.
+        let from_literal =
+            |bytes: i64| Address { offset: address.offset.wrapping_add(since + bytes), ..address };
         self.mark(Mark::Low(from_literal(4)));
         self.add_literal(Opcode::S_ADD_U32, pair, 0)?;
         self.mark(Mark::High(from_literal(12)));

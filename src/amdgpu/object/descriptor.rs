@@ -1,7 +1,7 @@
 //! The kernel descriptor: the 64 bytes that tell the hardware how to launch a kernel.
 
 use super::{Inputs, Kernel};
-use crate::amdgpu::isa::{Subtarget, WaveSize};
+use crate::amdgpu::isa::{Features, Generation, Subtarget, WaveSize};
 
 /// Some bits of a descriptor, and the `.amdhsa_*` directive that sets them.
 #[derive(Clone, Copy)]
@@ -24,9 +24,13 @@ const PROPERTIES: usize = 14;
 pub(crate) const LDS_BYTES: Field = field("group_segment_fixed_size", 0, 0, 32);
 pub(crate) const SCRATCH_BYTES: Field = field("private_segment_fixed_size", 1, 0, 32);
 const KERNARG_BYTES: Field = field("kernarg_size", 2, 0, 32);
-const PREFETCH_LINES: Field = field("inst_pref_size", RSRC3, 4, 6);
+const PREFETCH_LINES: Field = field("inst_pref_size", RSRC3, 4, 8);
+/// Where the AGPRs start among the VGPRs, in fours and less one. Its directive takes the register.
+const FIRST_AGPR: Field = field("accum_offset", RSRC3, 0, 6);
 /// One less than the number of VGPR blocks. Its directive takes the number of registers instead.
 const VGPR_BLOCKS: Field = field("next_free_vgpr", RSRC1, 0, 6);
+/// Likewise, on gfx9 only.
+const SGPR_BLOCKS: Field = field("next_free_sgpr", RSRC1, 6, 4);
 pub(crate) const F32_ROUNDING: Field = field("float_round_mode_32", RSRC1, 12, 2);
 pub(crate) const F16_F64_ROUNDING: Field = field("float_round_mode_16_64", RSRC1, 14, 2);
 pub(crate) const F32_DENORMALS: Field = field("float_denorm_mode_32", RSRC1, 16, 2);
@@ -37,6 +41,8 @@ const WGP_MODE: Field = field("workgroup_processor_mode", RSRC1, 29, 1);
 const MEMORY_ORDERED: Field = field("memory_ordered", RSRC1, 30, 1);
 const FORWARD_PROGRESS: Field = field("forward_progress", RSRC1, 31, 1);
 pub(crate) const HAS_SCRATCH: Field = field("enable_private_segment", RSRC2, 0, 1);
+/// The same bit, where it also brings an SGPR.
+const WAVE_OFFSET: Field = field("system_sgpr_private_segment_wavefront_offset", RSRC2, 0, 1);
 pub(crate) const USER_SGPRS: Field = field("user_sgpr_count", RSRC2, 1, 5);
 pub(crate) const GROUP_IDS: [Field; 3] = [
     field("system_sgpr_workgroup_id_x", RSRC2, 7, 1),
@@ -45,10 +51,12 @@ pub(crate) const GROUP_IDS: [Field; 3] = [
 ];
 /// The last axis whose work-item id arrives.
 pub(crate) const ITEM_IDS: Field = field("system_vgpr_workitem_id", RSRC2, 11, 2);
+pub(crate) const SCRATCH_BUFFER: Field = field("user_sgpr_private_segment_buffer", PROPERTIES, 0, 1);
 pub(crate) const DISPATCH_PTR: Field = field("user_sgpr_dispatch_ptr", PROPERTIES, 1, 1);
 pub(crate) const QUEUE_PTR: Field = field("user_sgpr_queue_ptr", PROPERTIES, 2, 1);
 pub(crate) const KERNARG_PTR: Field = field("user_sgpr_kernarg_segment_ptr", PROPERTIES, 3, 1);
 pub(crate) const DISPATCH_ID: Field = field("user_sgpr_dispatch_id", PROPERTIES, 4, 1);
+pub(crate) const SCRATCH_BASE: Field = field("user_sgpr_flat_scratch_init", PROPERTIES, 5, 1);
 pub(crate) const SCRATCH_SIZE_SGPR: Field = field("user_sgpr_private_segment_size", PROPERTIES, 6, 1);
 pub(crate) const WAVE32: Field = field("wavefront_size32", PROPERTIES, 10, 1);
 pub(crate) const DYNAMIC_STACK: Field = field("uses_dynamic_stack", PROPERTIES, 11, 1);
@@ -58,7 +66,10 @@ pub(super) fn settings(kernel: &Kernel, subtarget: Subtarget) -> impl Iterator<I
     const CACHE_LINE: usize = 128;
     let Kernel { inputs, resources, mode, .. } = kernel;
     let has = |input| u32::from(inputs.contains(input));
-    [
+    let (generation, is_architected) =
+        (subtarget.chip.generation, subtarget.has(Features::ARCHITECTED_SCRATCH));
+    let most_lines = if generation == Generation::Gfx11 { 63 } else { 255 };
+    let common = [
         (LDS_BYTES, resources.lds_bytes),
         (SCRATCH_BYTES, resources.scratch_bytes),
         (KERNARG_BYTES, kernel.arguments.segment_size()),
@@ -68,9 +79,8 @@ pub(super) fn settings(kernel: &Kernel, subtarget: Subtarget) -> impl Iterator<I
         (KERNARG_PTR, has(Inputs::KERNARG_PTR)),
         (DISPATCH_ID, has(Inputs::DISPATCH_ID)),
         (SCRATCH_SIZE_SGPR, 0),
-        (WAVE32, (subtarget.wave == WaveSize::Wave32).into()),
         (DYNAMIC_STACK, 0),
-        (HAS_SCRATCH, (resources.scratch_bytes != 0).into()),
+        (if is_architected { HAS_SCRATCH } else { WAVE_OFFSET }, (resources.scratch_bytes != 0).into()),
         (GROUP_IDS[0], 1),
         (GROUP_IDS[1], has(Inputs::GROUP_ID_Y)),
         (GROUP_IDS[2], has(Inputs::GROUP_ID_Z)),
@@ -79,14 +89,43 @@ pub(super) fn settings(kernel: &Kernel, subtarget: Subtarget) -> impl Iterator<I
         (F16_F64_ROUNDING, 0),
         (F32_DENORMALS, mode.f32_denormals as u32),
         (F16_F64_DENORMALS, mode.f16_f64_denormals as u32),
-        (DX10_CLAMP, 1),
-        (IEEE_MODE, 1),
-        (WGP_MODE, 1),
-        (MEMORY_ORDERED, 1),
-        (FORWARD_PROGRESS, 1),
-        (PREFETCH_LINES, kernel.code.size().div_ceil(CACHE_LINE).min(63) as u32),
+    ];
+    let optional = [
+        (!is_architected, SCRATCH_BASE, 1),
+        (generation < Generation::Gfx12, DX10_CLAMP, 1),
+        (generation < Generation::Gfx12, IEEE_MODE, 1),
+        (generation > Generation::Gfx9, WAVE32, (subtarget.wave == WaveSize::Wave32).into()),
+        (generation > Generation::Gfx9, WGP_MODE, 1),
+        (generation > Generation::Gfx9, MEMORY_ORDERED, 1),
+        (generation > Generation::Gfx9, FORWARD_PROGRESS, 1),
+        (
+            generation > Generation::Gfx10,
+            PREFETCH_LINES,
+            kernel.code.size().div_ceil(CACHE_LINE).min(most_lines) as u32,
+        ),
+    ];
+    common
+        .into_iter()
+        .chain(optional.into_iter().filter_map(|(exists, field, value)| exists.then_some((field, value))))
+}
+
+/// The directives that count registers, and their values.
+pub(super) fn register_directives(
+    kernel: &Kernel,
+    subtarget: Subtarget,
+) -> impl Iterator<Item = (&'static str, u16)> {
+    let vgprs = kernel.vgprs(subtarget);
+    let reserves_scratch_base =
+        subtarget.chip.generation == Generation::Gfx9 && !subtarget.has(Features::ARCHITECTED_SCRATCH);
+    [
+        Some((VGPR_BLOCKS.directive, vgprs)),
+        Some((SGPR_BLOCKS.directive, kernel.sgprs().max(1))),
+        subtarget.has(Features::MATRIX_CORES).then(|| (FIRST_AGPR.directive, vgprs.next_multiple_of(4))),
+        Some(("reserve_vcc", kernel.resources.uses_vcc.into())),
+        reserves_scratch_base.then_some(("reserve_flat_scratch", 1)),
     ]
     .into_iter()
+    .flatten()
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -101,9 +140,15 @@ impl Descriptor {
 
     /// Leaves the entry to a relocation.
     pub(super) fn new(kernel: &Kernel, subtarget: Subtarget) -> Self {
-        let vgpr_blocks = u32::from(kernel.resources.vgprs.max(1)).div_ceil(vgpr_block(subtarget.wave));
+        let blocks = |count: u16, size: u32| u32::from(count).div_ceil(size) - 1;
+        let (vgprs, is_gfx9) = (kernel.vgprs(subtarget), subtarget.chip.generation == Generation::Gfx9);
+        let registers = [
+            Some((VGPR_BLOCKS, blocks(vgprs, vgpr_block(subtarget)))),
+            is_gfx9.then(|| (SGPR_BLOCKS, blocks(kernel.all_sgprs(subtarget), 8))),
+            subtarget.has(Features::MATRIX_CORES).then(|| (FIRST_AGPR, blocks(vgprs, 4))),
+        ];
         let mut dwords = [0; 16];
-        for (field, value) in settings(kernel, subtarget).chain([(VGPR_BLOCKS, vgpr_blocks - 1)]) {
+        for (field, value) in settings(kernel, subtarget).chain(registers.into_iter().flatten()) {
             dwords[field.dword] |= value << field.shift;
         }
         Self(dwords)
@@ -125,9 +170,12 @@ impl Descriptor {
         if self.get(WAVE32) == 1 { WaveSize::Wave32 } else { WaveSize::Wave64 }
     }
 
-    /// The VGPRs that the kernel may use.
-    pub(crate) fn vgprs(&self) -> u32 {
-        (self.get(VGPR_BLOCKS) + 1) * vgpr_block(self.wave_size())
+    /// The VGPRs and the AGPRs that the kernel may use.
+    pub(crate) fn vector_registers(&self, subtarget: Subtarget) -> [u32; 2] {
+        let all = (self.get(VGPR_BLOCKS) + 1) * vgpr_block(subtarget);
+        let vgprs =
+            if subtarget.has(Features::MATRIX_CORES) { all.min(4 * (self.get(FIRST_AGPR) + 1)) } else { all };
+        [vgprs.min(256), all - vgprs]
     }
 
     /// The distance from the descriptor to the kernel's entry.
@@ -137,6 +185,6 @@ impl Descriptor {
     }
 }
 
-const fn vgpr_block(wave: WaveSize) -> u32 {
-    256 / wave.lanes()
+fn vgpr_block(subtarget: Subtarget) -> u32 {
+    if subtarget.has(Features::MATRIX_CORES) { 8 } else { 256 / subtarget.wave.lanes() }
 }

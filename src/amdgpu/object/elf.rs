@@ -210,7 +210,7 @@ fn file_header(program: &Program, e_type: elf::FileType) -> FileHeader {
         e_type,
         e_machine: elf::EM_AMDGPU,
         e_entry: 0,
-        e_flags: elf::FileFlags(program.subtarget.chip.elf_mach.into()),
+        e_flags: elf::FileFlags(program.subtarget.elf_flags()),
     }
 }
 

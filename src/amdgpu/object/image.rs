@@ -7,6 +7,7 @@ use super::code::Mark;
 use super::descriptor::Descriptor;
 use super::elf::relocation;
 use super::{Address, Contents, Global, Kernel, Linkage, ObjectError, Program, Symbol, metadata};
+use crate::amdgpu::isa::{Features, Generation, Subtarget};
 
 /// In the order of their addresses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,10 +41,25 @@ impl SectionKind {
 
 /// What fills the gaps between kernels: `s_nop 0`.
 const NOP: u32 = 0xbf80_0000;
-/// The instruction prefetcher reads up to three cache lines past the last kernel. They hold `s_code_end`.
-pub(super) const CODE_END: u32 = 0xbf9f_0000;
-pub(super) const CODE_END_ALIGN: u64 = 128;
-pub(super) const CODE_END_SIZE: u64 = 3 * 128;
+/// What follows the last kernel, for the instruction prefetcher to read.
+pub(super) struct Padding {
+    pub(super) align: u64,
+    pub(super) size: u64,
+    pub(super) dword: u32,
+}
+
+impl Padding {
+    pub(super) fn of(subtarget: Subtarget) -> Option<Self> {
+        const S_CODE_END: u32 = 0xbf9f_0000;
+        let (align, lines, dword) = match subtarget.chip.generation {
+            Generation::Gfx9 if subtarget.has(Features::MATRIX_CORES) => (64, 16, NOP),
+            Generation::Gfx9 => return None,
+            Generation::Gfx10 => (64, 3, S_CODE_END),
+            Generation::Gfx11 | Generation::Gfx12 => (128, 3, S_CODE_END),
+        };
+        Some(Self { align, size: lines * align, dword })
+    }
+}
 
 pub(super) struct Section {
     pub(super) kind: SectionKind,
@@ -135,8 +151,10 @@ impl Image {
             let descriptor = Descriptor::new(kernel, program.subtarget).to_bytes();
             image.add_descriptor(kernel, index, descriptor.as_flattened());
         }
-        let text = image.section(SectionKind::Text);
-        text.fill_until(text.size.next_multiple_of(CODE_END_ALIGN) + CODE_END_SIZE, CODE_END);
+        if let Some(Padding { align, size, dword }) = Padding::of(program.subtarget) {
+            let text = image.section(SectionKind::Text);
+            text.fill_until(text.size.next_multiple_of(align) + size, dword);
+        }
         program.globals.iter().for_each(|global| image.add_global(global));
         Ok(image)
     }
@@ -181,7 +199,7 @@ impl Image {
             match mark {
                 Mark::Low(to) => self.relocate(SectionKind::Text, literal, relocation::REL32_LO, to),
                 Mark::High(to) => self.relocate(SectionKind::Text, literal, relocation::REL32_HI, to),
-                Mark::Label(_) | Mark::Branch(_) | Mark::JumpDistance(_) => {}
+                Mark::Label(_) | Mark::Branch(_) | Mark::JumpDistance(..) => {}
             }
         }
     }

@@ -3,6 +3,7 @@
 use rmpv::Value;
 
 use super::{Access, AddressSpace, Argument, ArgumentKind, Kernel, Program, Qualifiers};
+use crate::amdgpu::isa::{Features, Generation};
 
 /// A map of the entries that have a value. Like LLVM's, its keys are sorted.
 fn map<'a>(entries: impl IntoIterator<Item = (&'a str, Option<Value>)>) -> Value {
@@ -50,12 +51,16 @@ fn kernel(kernel: &Kernel, program: &Program) -> Value {
         (".max_flat_workgroup_size", some(kernel.max_flat_workgroup_size)),
         (".reqd_workgroup_size", kernel.required_workgroup_size.map(list)),
         (".uniform_work_group_size", kernel.uniform_workgroup_size.then(|| 1.into())),
-        (".sgpr_count", some(kernel.sgprs() + 2 * u16::from(resources.uses_vcc))),
+        (".sgpr_count", some(kernel.all_sgprs(program.subtarget))),
         (".vgpr_count", some(resources.vgprs)),
         (".sgpr_spill_count", some(resources.sgpr_spills)),
         (".vgpr_spill_count", some(resources.vgpr_spills)),
         (".wavefront_size", some(program.subtarget.wave.lanes())),
-        (".workgroup_processor_mode", some(1)),
+        (
+            ".workgroup_processor_mode",
+            (program.subtarget.chip.generation > Generation::Gfx9).then(|| 1.into()),
+        ),
+        (".agpr_count", program.subtarget.has(Features::MATRIX_CORES).then(|| 0.into())),
     ])
 }
 

@@ -17,7 +17,7 @@ pub(crate) use abi::{Access, AddressSpace, Argument, ArgumentKind, Arguments, Hi
 pub(crate) use code::{Code, Item, Label};
 pub(crate) use elf::relocation;
 
-use super::isa::{IllegalInstruction, Subtarget};
+use super::isa::{Features, Generation, IllegalInstruction, Subtarget};
 
 pub(crate) const OS_ABI_HSA: object::elf::OsAbi = object::elf::OsAbi(64);
 /// The owner and the type of the note that holds the metadata.
@@ -76,7 +76,7 @@ impl Program {
     }
 
     fn target_id(&self) -> String {
-        format!("amdgcn-amd-amdhsa--{}", self.subtarget.chip.name)
+        format!("amdgcn-amd-amdhsa--{}", self.subtarget.target_id())
     }
 
     fn name(&self, symbol: Symbol) -> &str {
@@ -124,6 +124,21 @@ impl Kernel {
     /// The numbered SGPRs that are in use, with those of long jumps.
     fn sgprs(&self) -> u16 {
         self.resources.sgprs.max(self.code.sgprs_for_jumps())
+    }
+
+    /// With the named ones that lie above the others: VCC, and on gfx9 the XNACK mask and the scratch base.
+    fn all_sgprs(&self, subtarget: Subtarget) -> u16 {
+        let named = if subtarget.chip.generation == Generation::Gfx9 {
+            6
+        } else {
+            2 * u16::from(self.resources.uses_vcc)
+        };
+        self.sgprs() + named
+    }
+
+    /// The VGPRs to allocate, at least one.
+    fn vgprs(&self, subtarget: Subtarget) -> u16 {
+        (self.resources.vgprs + u16::from(subtarget.has(Features::LAST_VGPR_SHIFT_BUG))).max(1)
     }
 }
 

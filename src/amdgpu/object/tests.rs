@@ -6,7 +6,7 @@ use object::{Object, ObjectSection, ObjectSymbol};
 use super::*;
 use crate::amdgpu::isa::{Chip, Instruction, Opcode, Operand, Reg, WaveSize};
 
-pub(crate) const GFX1100: Subtarget = Subtarget { chip: Chip::GFX1100, wave: WaveSize::Wave32 };
+pub(crate) const GFX1100: Subtarget = Subtarget::new(Chip::GFX1100, WaveSize::Wave32);
 
 fn instruction(opcode: Opcode, srcs: &[Operand]) -> Item {
     Item::Instruction(Instruction::new(opcode, &[], srcs))

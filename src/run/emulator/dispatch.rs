@@ -43,7 +43,10 @@ impl<'a> Dispatch<'a> {
             kernel,
             subtarget,
             shape,
-            counts: Counts { sgprs: subtarget.chip.sgprs, vgprs: descriptor.vgprs().min(256) as u16 },
+            counts: Counts {
+                sgprs: subtarget.chip.sgprs,
+                vgprs: descriptor.vector_registers(subtarget)[0] as u16,
+            },
             lds_bytes: descriptor.get(field::LDS_BYTES).saturating_add(launch.dynamic_local_bytes),
             scratch_bytes: scratch_bytes.next_multiple_of(4) * descriptor.get(field::HAS_SCRATCH),
             user_sgprs: Vec::new(),

@@ -71,7 +71,7 @@ impl Loaded for Emulator {
         arguments: &mut [Argument<'_>],
     ) -> Result<Option<Summary>> {
         let kernel = &self.kernels[kernel];
-        let subtarget = Subtarget { chip: self.image.chip, wave: kernel.descriptor.wave_size() };
+        let subtarget = Subtarget::new(self.image.chip, kernel.descriptor.wave_size());
         let code = self.code.entry(subtarget.wave).or_insert_with(|| Code::new(&self.image, subtarget));
         let mut memory = memory::Memory::new(&mut self.image.sections);
         let dispatch = Dispatch::new(kernel, subtarget, shape, &launch, arguments, &mut memory)?;

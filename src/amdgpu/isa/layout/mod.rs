@@ -1,0 +1,173 @@
+//! Where each part of an instruction lies in its 32, 64 or 96 bits.
+
+#[rustfmt::skip]
+mod formats;
+
+use std::ops::{Range, RangeInclusive};
+
+use super::{Chip, Flags, Format, Generation, Info, ModifierFlags, Slot};
+
+/// A run of bits. An absent field has none, so it reads as zero and ignores what is written.
+#[derive(Clone, Copy)]
+pub(super) struct Field {
+    low: u8,
+    pub(super) width: u8,
+    /// Low bits of the value that are left out, because it is aligned.
+    scale: u8,
+}
+
+pub(super) const fn bits(low: u8, width: u8) -> Field {
+    Field { low, width, scale: 0 }
+}
+
+pub(super) const fn scaled(low: u8, width: u8, scale: u8) -> Field {
+    Field { low, width, scale }
+}
+
+const ABSENT: Field = bits(0, 0);
+
+impl Field {
+    pub(super) const fn mask(self) -> u128 {
+        ((1 << self.width) - 1) << self.low
+    }
+
+    pub(super) const fn place(self, value: u128) -> u128 {
+        value >> self.scale << self.low & self.mask()
+    }
+
+    pub(super) const fn extract(self, word: u128) -> u128 {
+        (word & self.mask()) >> self.low << self.scale
+    }
+}
+
+pub(super) struct Layout {
+    pub(super) dwords: usize,
+    /// The bits that tell this format from others, and their mask.
+    pub(super) tag: (u32, u32),
+    /// Bits that are set in every instruction of the format, but do not identify it.
+    pub(super) constant: u128,
+    pub(super) opcode: Field,
+    pub(super) operands: &'static [(Slot, Field)],
+    pub(super) flags: &'static [(ModifierFlags, Field)],
+    pub(super) offset: Field,
+    pub(super) offsets: RangeInclusive<i32>,
+    pub(super) neg: Field,
+    pub(super) abs: Field,
+    pub(super) opsel: Field,
+    /// The bits for the first two sources, and that for the third.
+    pub(super) opsel_hi: [Field; 2],
+    pub(super) dmask: Field,
+    pub(super) dim: Field,
+    /// What gfx9 has instead of `dim`.
+    pub(super) is_array: Field,
+    /// An optional operand, and the bit that is set if it is there.
+    pub(super) presence: (Slot, Field),
+    /// The code of a scalar operand that is left out.
+    pub(super) off: u16,
+    /// Each bit, if set, says that some operands are AGPRs.
+    pub(super) accumulators: &'static [(Slot, Field)],
+    /// The registers of an image's address after the first, a byte each.
+    pub(super) more_addresses: Field,
+    /// How many dwords of those follow the instruction.
+    pub(super) address_dwords: Field,
+}
+
+impl Layout {
+    /// The layout of `info`'s opcode when it is encoded as `format`.
+    pub(super) fn of(format: Format, info: &Info, chip: &Chip) -> &'static Self {
+        formats::layout(format, info.is(Flags::MATRIX) || info.has_sampler(), chip)
+    }
+
+    /// The format of the instruction whose first dword is `first`, and a layout that has its opcode field.
+    pub(super) fn find(first: u32, chip: &Chip) -> Option<(Format, &'static Self)> {
+        use Format::*;
+        /// A format whose tag is a prefix of another's comes after it.
+        const FORMATS: [Format; 17] = [
+            Vop1, Vopc, Vop2, Vop3p, Vop3, Sop1, Sopc, Sopp, Sopk, Sop2, Smem, Ds, Flat, Global, Scratch,
+            Mubuf, Mimg,
+        ];
+        (FORMATS.into_iter().map(|format| (format, false)).chain([(Mimg, true)]))
+            .map(|(format, is_special)| (format, formats::layout(format, is_special, chip)))
+            .find(|(_, layout)| first & layout.tag.1 == layout.tag.0)
+    }
+
+    pub(super) fn accumulator(&self, slot: Slot) -> Field {
+        find_field(self.accumulators, slot)
+    }
+
+    /// The field of an operand. It is absent if the format implies the operand.
+    pub(super) fn field(&self, slot: Slot) -> Field {
+        find_field(self.operands, slot)
+    }
+
+    /// Every bit that has a meaning which lanec knows.
+    pub(super) fn known_bits(&self) -> u128 {
+        let [hi01, hi2] = self.opsel_hi;
+        [
+            self.opcode,
+            self.offset,
+            self.neg,
+            self.abs,
+            self.opsel,
+            hi01,
+            hi2,
+            self.dmask,
+            self.dim,
+            self.is_array,
+            self.presence.1,
+            self.more_addresses,
+            self.address_dwords,
+        ]
+        .into_iter()
+        .chain(self.operands.iter().chain(self.accumulators).map(|operand| operand.1))
+        .chain(self.flags.iter().map(|flag| flag.1))
+        .fold(u128::from(self.tag.1) | self.constant, |known, field| known | field.mask())
+    }
+}
+
+fn find_field(fields: &[(Slot, Field)], slot: Slot) -> Field {
+    fields.iter().find(|field| field.0 == slot).map_or(ABSENT, |field| field.1)
+}
+
+/// The numbers that the opcodes of each short VALU format have in the `Vop3` form.
+pub(super) const fn vop3_numbers(format: Format, generation: Generation) -> Range<u16> {
+    match (format, generation) {
+        (Format::Vopc, _) => 0..0x100,
+        (Format::Vop2, _) => 0x100..0x140,
+        (Format::Vop1, Generation::Gfx9) => 0x140..0x1c0,
+        (Format::Vop1, _) => 0x180..0x200,
+        _ => 0..0,
+    }
+}
+
+/// A layout with no modifiers, whose tag is the top `tag_width` bits of its first dword.
+const fn plain(
+    dwords: usize,
+    tag: u32,
+    tag_width: u32,
+    opcode: Field,
+    operands: &'static [(Slot, Field)],
+) -> Layout {
+    Layout {
+        dwords,
+        tag: (tag << (32 - tag_width), u32::MAX << (32 - tag_width)),
+        constant: 0,
+        opcode,
+        operands,
+        flags: &[],
+        offset: ABSENT,
+        offsets: 0..=0,
+        neg: ABSENT,
+        abs: ABSENT,
+        opsel: ABSENT,
+        opsel_hi: [ABSENT; 2],
+        dmask: ABSENT,
+        dim: ABSENT,
+        is_array: ABSENT,
+        presence: (Slot::Tied, ABSENT),
+        off: 0,
+        accumulators: &[],
+        more_addresses: ABSENT,
+        address_dwords: ABSENT,
+    }
+}
