@@ -24,7 +24,8 @@ fn main() -> Result<()> {
             let arguments = &mut [Argument::Buffer(&mut data), Argument::Value(&TRIPS.to_le_bytes())];
             let start = Instant::now();
             let summary = program.run(Launch::new(kernel, &[ITEMS]).group(&[256]), arguments)?;
-            best = best.max(summary.context("no counts")?.instructions as f64 / start.elapsed().as_secs_f64());
+            best =
+                best.max(summary.context("no counts")?.instructions as f64 / start.elapsed().as_secs_f64());
         }
         println!("{kernel:<12}{:.1}", best / 1e6);
     }

@@ -23,6 +23,7 @@ use smallvec::SmallVec;
 
 use super::isa::{Flags, Opcode, Reg};
 use super::machine::{Bank, Builder, Function, MaskOp, Native, Op, mask_regs};
+use super::nesting::Nesting;
 use crate::cfg::DomTree;
 use crate::mir::{Block, Cfg, Fault, Inst, Loc, RegSet, Value};
 
@@ -30,6 +31,7 @@ type Mask = SmallVec<[Value; 2]>;
 
 /// With `verify`, the updated analyses are compared with fresh ones.
 pub(crate) fn run(f: &mut Function, verify: bool) -> Result<(), Fault> {
+    f.info.nesting = Nesting::of(f);
     let cfg = f.cfg();
     let exec = mask_regs(Reg::EXEC_LO, f.info.wave).map(|reg| f.physical(reg)).collect();
     let mut lowering = Lowering { tree: DomTree::new(&cfg), cfg, f, exec };
@@ -124,6 +126,7 @@ impl Lowering<'_> {
         self.f.remove_inst(inst);
         if let Some(next) = next.filter(|_| !is_at_top) {
             let tail = self.f.split_at(next);
+            self.f.info.nesting.depths[tail] = self.f.info.nesting.depths[block];
             self.cfg.set_succs(tail, self.f.successors(tail));
             self.cfg.set_succs(block, [tail]);
             self.tree.split_block(block, tail);
@@ -135,7 +138,8 @@ impl Lowering<'_> {
         let width = self.f.info.wave.mask_dwords();
         let native =
             Native::new(op.opcode(self.f.info.wave), &[width], &[width; 2][..args.len() / defs.len()]);
-        Builder::before(self.f, inst).inst(form(native), defs, args);
+        let lowered = Builder::before(self.f, inst).inst(form(native), defs, args);
+        self.f.info.nesting.steps[lowered] = self.f.info.nesting.steps[inst];
     }
 
     fn make_branch(&mut self, inst: Inst, opcode: Opcode) {

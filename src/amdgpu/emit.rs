@@ -2,23 +2,28 @@
 
 use cranelift_entity::{EntityRef, EntitySet};
 
+use super::annotate::{self, Origins};
 use super::frame::{Budget, Frame, Transfer, check_private_bytes};
 use super::isa::{Instruction, Opcode, Operand, Reg, Subtarget};
 use super::machine::{Bank, Function, Native, Op};
 use super::object::{Address, Arguments, Code, FloatMode, Item, Kernel, Label, Resources};
 use super::program::Globals;
 use super::{hazards, kernel, waits};
+use crate::llvm::Lines;
 use crate::mir::{Block, Context, Fault, Inst, Value};
 
+/// With `lines`, the kernel gets its annotations.
 pub(super) fn kernel(
     cx: &Context,
     f: &Function,
     subtarget: Subtarget,
     globals: &Globals,
+    lines: Option<&Lines>,
 ) -> Result<Kernel, Fault> {
     let (symbol, decl) = (&cx.symbols[f.symbol], cx.decl(f.symbol));
     let frame = Budget::new(decl, subtarget).frame(&f.info);
-    let mut items = items(f, &frame, globals)?;
+    let mut origins = Origins::default();
+    let mut items = items(f, &frame, globals, &mut origins)?;
     let has_scratch = frame.private_bytes != 0;
     let resources = Resources {
         lds_bytes: f.info.lds_bytes,
@@ -32,10 +37,12 @@ pub(super) fn kernel(
     }
     waits::insert(&mut items, subtarget);
     hazards::insert(&mut items, subtarget);
-    let code = Code::new(items, frame.temporaries(Bank::Scalar)[0], subtarget);
+    let code = Code::new(items.iter().copied(), frame.temporaries(Bank::Scalar)[0], subtarget);
+    let code = code.map_err(|error| Fault::internal(error, symbol.loc))?;
     Ok(Kernel {
         name: symbol.name.clone(),
-        code: code.map_err(|error| Fault::internal(error, symbol.loc))?,
+        annotations: lines.map(|lines| annotate::run(f, &items, origins, &code, subtarget, lines)),
+        code,
         inputs: f.info.inputs,
         resources,
         mode: FloatMode::of(decl),
@@ -53,7 +60,7 @@ fn label(block: Block) -> Label {
     Label(block.index() as u32)
 }
 
-fn items(f: &Function, frame: &Frame, globals: &Globals) -> Result<Vec<Item>, Fault> {
+fn items(f: &Function, frame: &Frame, globals: &Globals, origins: &mut Origins) -> Result<Vec<Item>, Fault> {
     let mut targets = EntitySet::new();
     targets
         .extend(f.blocks().flat_map(|block| f.terminators(block)).flat_map(|inst| f.targets(inst)).copied());
@@ -62,7 +69,9 @@ fn items(f: &Function, frame: &Frame, globals: &Globals) -> Result<Vec<Item>, Fa
         items.extend(targets.contains(block).then(|| Item::Label(label(block))));
         for inst in f.insts(block) {
             let unfinished = || Fault::internal("this instruction is not ready to be emitted", f.loc(inst));
+            let start = items.len();
             emit(f, inst, frame, globals, &mut items).ok_or_else(unfinished)?;
+            origins.record(inst, &mut items[start..]);
         }
     }
     Ok(items)

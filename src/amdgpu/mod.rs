@@ -1,5 +1,6 @@
 //! The AMDGPU back end.
 
+mod annotate;
 pub(crate) mod branches;
 pub(crate) mod control_flow;
 mod dataflow;
@@ -12,6 +13,7 @@ pub(crate) mod isa;
 mod kernel;
 pub(crate) mod legality;
 pub(crate) mod machine;
+mod nesting;
 pub(crate) mod object;
 pub(crate) mod program;
 pub(crate) mod regalloc;

@@ -10,6 +10,7 @@ use super::kernel::{CONSTANT, FLAT, GLOBAL};
 use super::machine::Machine;
 use super::object::{self, Address, CodeObjectVersion, Contents, Global, Kernel, Program};
 use crate::api::{FileType, KernelStats, Output};
+use crate::llvm::Lines;
 use crate::mir::{
     Context, Fault, Initializer, Linkage, Loc, Module, Symbol, SymbolData, Variable, Visibility,
 };
@@ -61,10 +62,15 @@ impl Globals {
     }
 }
 
-pub(crate) fn assemble(module: &Module<Machine>, subtarget: Subtarget) -> Result<Program, Fault> {
+/// With `lines`, the kernels get their annotations.
+pub(crate) fn assemble(
+    module: &Module<Machine>,
+    subtarget: Subtarget,
+    lines: Option<&Lines>,
+) -> Result<Program, Fault> {
     let (cx, globals) = (&module.context, &Globals::new(&module.context));
     let kernels: Vec<_> =
-        module.functions.par_iter().map(|f| emit::kernel(cx, f, subtarget, globals)).collect();
+        module.functions.par_iter().map(|f| emit::kernel(cx, f, subtarget, globals, lines)).collect();
     let kernels = kernels.into_iter().collect::<Result<_, _>>()?;
     let version = match cx.flag("amdhsa_code_object_version") {
         None | Some(600) => CodeObjectVersion::V6,

@@ -80,6 +80,11 @@ impl Scoreboard {
         self.subtarget.chip.generation
     }
 
+    /// Whether a load may still write any of these registers.
+    pub(super) fn is_pending(&self, regs: Span) -> bool {
+        self.pending.iter().any(|pending| pending.regs.overlaps(regs))
+    }
+
     fn useful_part(&self, mut wait: Wait) -> Wait {
         for counter in Counter::ALL.into_iter().filter(|&it| self.backlogs[it as usize] == Backlog::Nothing) {
             wait[counter] = None;

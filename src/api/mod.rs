@@ -31,11 +31,23 @@ use crate::pipeline::{self, Halt, Runner};
 ///
 /// If the module is not legal IR, or holds something that lanec cannot compile for the target.
 pub fn compile(source: &Source, options: &Options) -> Result<Output, Error> {
-    drive(source, options, |run, sources| {
-        let module = read(run, sources, |triple| Architecture::of(triple).map(Some))?;
-        let architecture = Architecture::of(module.context.triple.as_deref())?;
-        pipeline::compile(run, module, architecture)
-    })
+    let ends_early = options.stop.is_some() || !options.only.is_empty();
+    let has_comments = options.file_type == FileType::Assembly && !options.omits_comments && !ends_early;
+    drive(source, options, |run, sources| read_and_compile(run, sources, has_comments))
+}
+
+fn read_and_compile<'a>(
+    run: &mut Runner<'a>,
+    sources: &Sources<'a>,
+    annotates: bool,
+) -> Result<Output, Halt> {
+    let mut module = read(run, sources, |triple| Architecture::of(triple).map(Some))?;
+    let architecture = Architecture::of(module.context.triple.as_deref())?;
+    if annotates && architecture == Architecture::Amdgcn {
+        let lines = run.lines.insert(sources.lines());
+        module.functions.iter_mut().for_each(|f| lines.name_numbered_blocks(f));
+    }
+    pipeline::compile(run, module, architecture)
 }
 
 /// Runs the named passes on a module, and gives LLVM IR text. The module need not be for a GPU.

@@ -74,6 +74,7 @@ pub struct Options {
     pub(crate) file_type: FileType,
     pub(crate) libraries: Vec<Source>,
     pub(crate) verify: bool,
+    pub(crate) omits_comments: bool,
     /// The SPIR-V extensions, each with `+` or `-`.
     pub(crate) spirv_extensions: Vec<String>,
 
@@ -126,6 +127,11 @@ impl Options {
     /// Whether lanec checks its own work after each pass.
     pub fn verify(self, verify: bool) -> Self {
         Self { verify, ..self }
+    }
+
+    /// Whether GCN assembly explains itself in comments, which it does unless this says otherwise.
+    pub fn comments(self, comments: bool) -> Self {
+        Self { omits_comments: !comments, ..self }
     }
 
     pub(crate) fn only_passes(&self) -> impl Iterator<Item = &str> {

@@ -71,6 +71,12 @@ impl<'a> Sources<'a> {
         Ok((open(&self.0[0])?, self.0[1..].iter().map(open).collect::<Result<_, _>>()?))
     }
 
+    /// The lines of the files that are text.
+    pub(super) fn lines(&self) -> llvm::Lines<'a> {
+        let texts = self.0.iter().filter(|(_, source)| !source.bytes.contains(&0));
+        llvm::Lines::new(texts.map(|&(base, source)| (base, source.name(), source.bytes())))
+    }
+
     pub(super) fn locate(&self, fault: &Fault) -> Error {
         let (error, loc) = (Error::of_fault(fault), fault.loc());
         let Some(&(base, source)) = self.0.iter().rfind(|(base, _)| *base <= loc) else {

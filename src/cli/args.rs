@@ -68,6 +68,11 @@ pub(super) struct CompileArgs {
     /// How much to optimise
     #[arg(short = 'O', default_value_t = 2, value_parser = clap::value_parser!(u8).range(..=3))]
     pub(super) level: u8,
+    /// Whether GCN assembly has comments
+    #[arg(long, value_name = "BOOL", default_value_t = true, default_missing_value = "true")]
+    #[arg(num_args = 0..=1, require_equals = true, action = clap::ArgAction::Set)]
+    #[arg(value_parser = clap::builder::BoolishValueParser::new())]
+    pub(super) asm_verbose: bool,
     /// Allow (+) or forbid (-) SPIR-V extensions
     #[arg(long, value_name = "+NAME,…", value_delimiter = ',', allow_hyphen_values = true)]
     pub(super) spirv_ext: Vec<String>,

@@ -20,6 +20,7 @@ pub(super) fn compile(args: &CompileArgs) -> Result<(), Failure> {
             Form::Obj | Form::Null => FileType::Object,
             Form::Hsaco => FileType::Loadable,
         },
+        omits_comments: !args.asm_verbose,
         spirv_extensions: args.spirv_ext.clone(),
         start: boundary(&args.partial.start_before, &args.partial.start_after),
         stop: boundary(&args.partial.stop_before, &args.partial.stop_after),

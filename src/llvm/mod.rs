@@ -4,11 +4,13 @@
 //! generic MIR. It only decodes: what an LLVM construct means in MIR is up to [`translate`], and
 //! which globals are read is up to [`link`].
 
+mod lines;
 mod link;
 mod print;
 mod text;
 mod translate;
 
+pub(crate) use lines::{Line, Lines};
 pub(crate) use print::print;
 
 use crate::mir::{DataLayout, Fault, Loc, Module};

@@ -4,7 +4,7 @@ mod runner;
 mod spirv;
 pub(crate) mod target;
 
-pub(crate) use runner::{Halt, Runner};
+pub(crate) use runner::{Halt, Runner, Stage};
 
 use self::target::Architecture;
 use crate::amdgpu::{branches, control_flow, dce, expand, program, regalloc, select};
@@ -38,7 +38,10 @@ fn amdgpu(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
     run.each("regalloc", &mut m, |cx, f| regalloc::run(cx, f, subtarget, options.verify))?;
     run.each("si-lower-control-flow", &mut m, |_, f| control_flow::run(f, options.verify))?;
     run.each("simplify-branches", &mut m, |_, f| branches::run(f))?;
-    run.finish("emit", &m, |m| program::write(&program::assemble(m, subtarget)?, options.file_type))
+    let lines = run.lines.take();
+    let program = run.finish("emit", &m, |m| program::assemble(m, subtarget, lines.as_ref()))?;
+    run.show("write", Stage::Program(&program));
+    Ok(run.timed("write", || program::write(&program, options.file_type))?)
 }
 
 /// What `lanec opt` runs for one name in `-passes`.

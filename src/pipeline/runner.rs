@@ -8,7 +8,9 @@ use std::time::Instant;
 use rayon::prelude::*;
 
 use crate::amdgpu::machine::{self, Machine};
+use crate::amdgpu::object::Program;
 use crate::api::{Boundary, Options, PassTime};
+use crate::llvm::Lines;
 use crate::mir::text::{self, Syntax};
 use crate::mir::{self, Context, Fault, Function, Generic, Loc, Module};
 
@@ -18,11 +20,17 @@ pub(crate) trait Phase: Syntax<Op: Send + Sync, Type: Send + Sync, Info: Send + 
     fn verify(_cx: &Context, f: &Function<Self>) -> Result<(), Fault> {
         mir::verify(f)
     }
+
+    fn stage(module: &Module<Self>) -> Stage<'_>;
 }
 
 impl Phase for Generic {
     fn verify(cx: &Context, f: &Function) -> Result<(), Fault> {
         mir::verify_generic(cx, f)
+    }
+
+    fn stage(module: &Module) -> Stage<'_> {
+        Stage::Generic(module)
     }
 }
 
@@ -30,7 +38,22 @@ impl Phase for Machine {
     fn verify(_cx: &Context, f: &Function<Self>) -> Result<(), Fault> {
         machine::verify(f)
     }
+
+    fn stage(module: &Module<Self>) -> Stage<'_> {
+        Stage::Machine(module)
+    }
 }
+
+/// The code between two passes.
+#[derive(Clone, Copy)]
+pub(crate) enum Stage<'m> {
+    Generic(&'m Module),
+    Machine(&'m Module<Machine>),
+    Program(&'m Program),
+}
+
+/// Takes the name of a pass, and what that is about to work on.
+pub(crate) type Watcher<'a> = &'a mut dyn FnMut(&str, Stage);
 
 /// Why a pipeline ends before its last pass.
 pub(crate) enum Halt {
@@ -72,6 +95,9 @@ pub(crate) struct Runner<'a> {
     /// The names of the passes so far, whether they ran or not.
     passed: Vec<&'a str>,
     pub(crate) times: Vec<PassTime>,
+    /// The input's text, if the output is to refer to it.
+    pub(crate) lines: Option<Lines<'a>>,
+    pub(crate) watcher: Option<Watcher<'a>>,
 }
 
 impl<'a> Runner<'a> {
@@ -82,6 +108,8 @@ impl<'a> Runner<'a> {
             has_started: options.start.is_none(),
             passed: Vec::new(),
             times: Vec::new(),
+            lines: None,
+            watcher: None,
         }
     }
 
@@ -171,6 +199,10 @@ impl<'a> Runner<'a> {
         result
     }
 
+    pub(crate) fn show(&mut self, next_pass: &str, stage: Stage) {
+        self.watcher.iter_mut().for_each(|watcher| watcher(next_pass, stage));
+    }
+
     fn check_input(&self, pass: &str) -> Result<(), Halt> {
         match self.waiting {
             Some(_) => {
@@ -190,6 +222,7 @@ impl<'a> Runner<'a> {
         let is_here =
             |boundary: &Option<Boundary>| matches!(boundary, Some(Boundary::Before(pass)) if pass == name);
         self.passed.push(name);
+        self.show(name, I::stage(module));
         self.has_started |= is_here(&self.options.start);
         if is_here(&self.options.stop) {
             self.stop(name, module)?;

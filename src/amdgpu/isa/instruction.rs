@@ -71,13 +71,41 @@ pub(crate) struct Instruction {
     pub(crate) defs: [Operand; 2],
     pub(crate) srcs: [Operand; 4],
     pub(crate) mods: Modifiers,
+    pub(crate) tag: Tag,
+}
+
+/// A number by which a code generator finds an instruction again. It is no part of what the instruction
+/// is, so all tags are equal.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tag(u32);
+
+impl Tag {
+    pub(crate) fn new(number: usize) -> Self {
+        Self(number as u32 + 1)
+    }
+
+    pub(crate) fn number(self) -> Option<usize> {
+        (self.0 as usize).checked_sub(1)
+    }
+}
+
+impl PartialEq for Tag {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Tag {}
+
+impl std::hash::Hash for Tag {
+    fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
 }
 
 impl Instruction {
     /// Panics on more than two defs or four sources.
     pub(crate) fn new(opcode: Opcode, defs: &[Operand], srcs: &[Operand]) -> Self {
-        let mut inst =
-            Self { opcode, defs: Default::default(), srcs: Default::default(), mods: Modifiers::default() };
+        let (mods, tag) = Default::default();
+        let mut inst = Self { opcode, defs: Default::default(), srcs: Default::default(), mods, tag };
         inst.defs[..defs.len()].copy_from_slice(defs);
         inst.srcs[..srcs.len()].copy_from_slice(srcs);
         inst

@@ -23,6 +23,7 @@ pub(crate) use operands::{Widths, fits};
 pub(crate) use verify::verify;
 
 use super::isa::{self, Flags, Modifiers, Opcode, Reg, WaveSize};
+use super::nesting::Nesting;
 use super::object::Inputs;
 use crate::mir::{self, Cfg, Flow, Inst, InstSet, RegSet, Symbol, Value};
 
@@ -147,6 +148,7 @@ pub(crate) struct Info {
     pub(crate) registers: [u16; 2],
     /// For each bank, the number of spill slots.
     pub(crate) slots: [u32; 2],
+    pub(super) nesting: Nesting,
 }
 
 impl Default for Info {
@@ -159,6 +161,7 @@ impl Default for Info {
             frame_bytes: 0,
             registers: [0; 2],
             slots: [0; 2],
+            nesting: Nesting::default(),
         }
     }
 }

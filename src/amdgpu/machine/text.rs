@@ -38,7 +38,7 @@ impl Syntax for Machine {
 
 words!(Bank, "`s` or `v`": Scalar = "s", Vector = "v");
 words!(WaveSize, "a wave size": Wave32 = "wave32", Wave64 = "wave64");
-record!(Info: wave; inputs, reads_hidden_arguments, lds_bytes, frame_bytes, registers, slots);
+record!(Info: wave; inputs, reads_hidden_arguments, lds_bytes, frame_bytes, registers, slots; nesting);
 
 impl Text for Inputs {
     fn write(&self, w: &mut Writer) {

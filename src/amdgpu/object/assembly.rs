@@ -4,16 +4,41 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use rmpv::Value;
 
+use super::annotations::one_line;
 use super::code::Mark;
 use super::descriptor::{self, Descriptor};
 use super::image::{Padding, SectionKind};
-use super::{Address, Contents, Global, Kernel, Label, Linkage, Program, metadata};
+use super::{Address, Comment, Contents, Global, Kernel, Label, Linkage, Program, metadata};
 use crate::amdgpu::isa::decode;
 
 pub(super) struct Assembly<'a> {
     program: &'a Program,
     /// Starts every label, and no symbol.
     label_prefix: String,
+}
+
+/// One instruction, with what stands before and beside it.
+pub(crate) struct Statement<'a> {
+    pub(crate) offset: usize,
+    pub(crate) labels: Vec<String>,
+    pub(crate) text: String,
+    /// An item of several instructions has its comment at the first.
+    pub(crate) comment: Option<&'a Comment>,
+}
+
+impl Display for Statement<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        const COMMENT_COLUMN: usize = 44;
+        self.labels.iter().try_for_each(|label| writeln!(f, "{label}:"))?;
+        if let Some(heading) = self.comment.and_then(|comment| comment.heading.as_ref()) {
+            writeln!(f, "; {}", one_line(heading))?;
+        }
+        let comment = self.comment.map(Comment::to_string).unwrap_or_default();
+        match comment.trim_end() {
+            "" => writeln!(f, "\t{}", self.text),
+            comment => writeln!(f, "\t{:COMMENT_COLUMN$} ; {comment}", self.text),
+        }
+    }
 }
 
 impl Display for Assembly<'_> {
@@ -48,39 +73,48 @@ impl<'a> Assembly<'a> {
         Self { program, label_prefix: format!(".LBB{}", "_".repeat(longest_clash.unwrap_or(0))) }
     }
 
-    fn code(&self, kernel: &Kernel, index: usize, f: &mut Formatter<'_>) -> fmt::Result {
-        let label = |Label(number)| fmt::from_fn(move |f| write!(f, "{}{index}_{number}", self.label_prefix));
+    pub(super) fn statements(&self, index: usize) -> Vec<Statement<'a>> {
+        let (kernel, subtarget) = (&self.program.kernels[index], self.program.subtarget);
+        let label = |Label(number)| format!("{}{index}_{number}", self.label_prefix);
         let (bytes, mut marks) = (&kernel.code.bytes, kernel.code.marks.iter().peekable());
-        f.write_str("\n\t.text\n")?;
-        define(&kernel.name, Linkage::Exported { weak: false }, "function", Descriptor::ENTRY_ALIGN, f)?;
-        let (chip, mut offset) = (self.program.subtarget.chip, 0);
+        let mut comments = kernel.annotations.iter().flat_map(|it| &it.comments).peekable();
+        let (mut statements, mut labels, mut offset) = (Vec::new(), Vec::new(), 0);
         loop {
             let mark = marks.next_if(|mark| mark.0 == offset).map(|mark| mark.1);
             if let Some(Mark::Label(defined)) = mark {
-                writeln!(f, "{}:", label(defined))?;
+                labels.push(label(defined));
                 continue;
             }
             if offset == bytes.len() {
-                return writeln!(f, "\t.size {0}, .-{0}", Name(&kernel.name));
+                let last = Statement { offset, labels, text: String::new(), comment: None };
+                statements.extend(Some(last).filter(|last| !last.labels.is_empty()));
+                return statements;
             }
-            let decoded = decode(&bytes[offset..], self.program.subtarget).expect("what was encoded decodes");
-            let (instruction, name) = (decoded.instruction, decoded.instruction.opcode.mnemonic(chip));
+            let decoded = decode(&bytes[offset..], subtarget).expect("what was encoded decodes");
+            let (instruction, name) =
+                (decoded.instruction, decoded.instruction.opcode.mnemonic(subtarget.chip));
             let reg = instruction.defs[0];
-            match mark {
-                Some(Mark::Branch(to)) => writeln!(f, "\t{name} {}", label(to)),
+            let text = match mark {
+                Some(Mark::Branch(to)) => format!("{name} {}", label(to)),
                 Some(Mark::JumpDistance(to, since)) => {
-                    writeln!(f, "\t{name} {reg}, {reg}, ({}-.+{since})&0xffffffff", label(to))
+                    format!("{name} {reg}, {reg}, ({}-.+{since})&0xffffffff", label(to))
                 }
-                Some(Mark::Low(to)) => {
-                    writeln!(f, "\t{name} {reg}, {reg}, {}", self.address(to, "@rel32@lo"))
-                }
-                Some(Mark::High(to)) => {
-                    writeln!(f, "\t{name} {reg}, {reg}, {}", self.address(to, "@rel32@hi"))
-                }
-                Some(Mark::Label(_)) | None => writeln!(f, "\t{}", instruction.assembly(chip)),
-            }?;
+                Some(Mark::Low(to)) => format!("{name} {reg}, {reg}, {}", self.address(to, "@rel32@lo")),
+                Some(Mark::High(to)) => format!("{name} {reg}, {reg}, {}", self.address(to, "@rel32@hi")),
+                Some(Mark::Label(_)) | None => instruction.assembly(subtarget.chip).to_string(),
+            };
+            let comment = std::iter::from_fn(|| comments.next_if(|comment| comment.offset <= offset)).last();
+            statements.push(Statement { offset, labels: std::mem::take(&mut labels), text, comment });
             offset += decoded.size;
         }
+    }
+
+    fn code(&self, kernel: &Kernel, index: usize, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str("\n\t.text\n")?;
+        define(&kernel.name, Linkage::Exported { weak: false }, "function", Descriptor::ENTRY_ALIGN, f)?;
+        self.statements(index).iter().try_for_each(|statement| statement.fmt(f))?;
+        writeln!(f, "\t.size {0}, .-{0}", Name(&kernel.name))?;
+        self.program.summary(kernel).iter().try_for_each(|summary| summary.fmt(f))
     }
 
     fn address(&self, Address { symbol, offset }: Address, variant: &str) -> impl Display {

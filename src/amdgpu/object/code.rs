@@ -52,11 +52,13 @@ pub(crate) struct Code {
     pub(super) marks: Vec<(usize, Mark)>,
     /// The SGPR pair of long jumps, if there are any.
     jump_pair: Option<Reg>,
+    item_offsets: Vec<usize>,
 }
 
 /// An item other than an instruction, and its place among the bytes of those.
 struct Gap {
     at: usize,
+    index: usize,
     item: Item,
     size: usize,
 }
@@ -73,7 +75,9 @@ impl Code {
     ) -> Result<Self, ObjectError> {
         let (mut plain, mut gaps) = (Vec::new(), Vec::new());
         let (jump_size, address_size) = sizes(subtarget);
-        for item in items {
+        let mut item_offsets = Vec::new();
+        for (index, item) in items.into_iter().enumerate() {
+            item_offsets.push(plain.len());
             let size = match item {
                 Item::Instruction(instruction) => {
                     instruction.encode(subtarget, &mut plain)?;
@@ -84,7 +88,7 @@ impl Code {
                 Item::Branch(..) => BRANCH_SIZE + jump_size,
                 Item::Address(..) => address_size,
             };
-            gaps.push(Gap { at: plain.len(), item, size });
+            gaps.push(Gap { at: plain.len(), index, item, size });
         }
         for _ in 0..SHORTENING_ROUNDS {
             if !shorten(&mut gaps)? {
@@ -94,8 +98,9 @@ impl Code {
 
         let labels = Labels::place(&gaps);
         let size = plain.len() + gaps.iter().map(|gap| gap.size).sum::<usize>();
-        let code =
-            Self { bytes: Vec::with_capacity(size), marks: Vec::with_capacity(gaps.len()), jump_pair: None };
+        make_room_for(&gaps, &mut item_offsets);
+        let (bytes, marks) = (Vec::with_capacity(size), Vec::with_capacity(gaps.len()));
+        let code = Self { bytes, marks, jump_pair: None, item_offsets };
         let mut writer = Writer { code, subtarget };
         let mut copied = 0;
         for gap in gaps {
@@ -113,6 +118,11 @@ impl Code {
         }
         writer.code.bytes.extend_from_slice(&plain[copied..]);
         Ok(writer.code)
+    }
+
+    /// In bytes, by the item's index.
+    pub(crate) fn offset_of_item(&self, index: usize) -> usize {
+        self.item_offsets[index]
     }
 
     /// In bytes.
@@ -158,6 +168,14 @@ impl Labels {
     fn distance(&self, from: usize, Label(index): Label) -> Result<i64, ObjectError> {
         let to = self.0.get(index as usize).copied().flatten().ok_or(ObjectError::UndefinedLabel(index))?;
         Ok(to as i64 - from as i64)
+    }
+}
+
+fn make_room_for(gaps: &[Gap], item_offsets: &mut [usize]) {
+    let (mut gaps, mut inserted) = (gaps.iter().peekable(), 0);
+    for (index, offset) in item_offsets.iter_mut().enumerate() {
+        *offset += inserted;
+        inserted += gaps.next_if(|gap| gap.index == index).map_or(0, |gap| gap.size);
     }
 }
 

@@ -4,6 +4,7 @@
 //! those in a [`Program`]. All three outputs come from that, so they hold the same bytes.
 
 mod abi;
+mod annotations;
 mod assembly;
 mod code;
 pub(crate) mod descriptor;
@@ -14,6 +15,8 @@ mod metadata;
 pub(crate) mod tests;
 
 pub(crate) use abi::{Access, AddressSpace, Argument, ArgumentKind, Arguments, Hidden, Inputs, Qualifiers};
+pub(crate) use annotations::{Annotations, Comment, Kind, Summary, Topic};
+pub(crate) use assembly::Statement;
 pub(crate) use code::{Code, Item, Label};
 pub(crate) use elf::relocation;
 
@@ -65,6 +68,11 @@ impl Program {
         Ok(assembly::Assembly::new(self).to_string())
     }
 
+    /// The labels and instructions in the assembly of the kernel with this index.
+    pub(crate) fn statements(&self, kernel: usize) -> Vec<Statement<'_>> {
+        assembly::Assembly::new(self).statements(kernel)
+    }
+
     /// An ELF object for `ld.lld -shared`.
     pub(crate) fn relocatable(&self) -> Result<Vec<u8>, ObjectError> {
         Ok(elf::relocatable(self, &image::Image::new(self)?)?)
@@ -114,6 +122,7 @@ pub(crate) struct Kernel {
     pub(crate) required_workgroup_size: Option<[u32; 3]>,
     /// Whether the code assumes that the grid is a multiple of the work-group size.
     pub(crate) uniform_workgroup_size: bool,
+    pub(crate) annotations: Option<Annotations>,
 }
 
 impl Kernel {

@@ -27,6 +27,7 @@ fn kernel(name: &str, items: impl IntoIterator<Item = Item>) -> Kernel {
         arguments: Arguments::default(),
         max_flat_workgroup_size: 1024,
         required_workgroup_size: None,
+        annotations: None,
         uniform_workgroup_size: false,
     }
 }

@@ -42,8 +42,8 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> Result<(), Fault> {
         loop_ends[header] = Some(end);
     }
     let (entry, block) = (f.entry(), f.append_block());
-    let writer =
-        Writer { f, router, loop_ends, open: Vec::new(), horizon: u32::MAX, block, loc: Loc::default() };
+    let (open, tested_at, loc) = Default::default();
+    let writer = Writer { f, router, loop_ends, open, horizon: u32::MAX, block, loc, tested_at };
     writer.write_function(entry, exit);
     f.resolve_aliases();
     repair::carry_values_outward(f, &Structure::of(f)?);
@@ -104,12 +104,14 @@ enum Open {
     TrueArm {
         header: Block,
         condition: Value,
+        loc: Loc,
         first: Option<Block>,
         otherwise: Arm,
     },
     FalseArm {
         header: Block,
         condition: Value,
+        loc: Loc,
         firsts: [Option<Block>; 2],
         then: (Block, Routes),
     },
@@ -127,11 +129,18 @@ struct Writer<'f> {
     /// The block being written. It has no terminator yet.
     block: Block,
     loc: Loc,
+    /// For a condition of the input, the last branch on it.
+    tested_at: SecondaryMap<Value, Option<Loc>>,
 }
 
 impl Writer<'_> {
     fn builder(&mut self, block: Block) -> Builder<'_> {
         Builder::new(self.f, Position::End(block), self.loc)
+    }
+
+    /// A branch that the input has too keeps its location.
+    fn branch_loc(&self, condition: Value) -> Loc {
+        self.tested_at[condition].unwrap_or(self.loc)
     }
 
     fn write_function(mut self, entry: Block, exit: Block) {
@@ -164,8 +173,8 @@ impl Writer<'_> {
         let Condition { value: condition, is_negated } = self.condition(&routes, target);
         let (claimed, others) = (Arm::Claimed(self.claim(&mut routes, target)), Arm::Others(routes));
         let (then, otherwise) = if is_negated { (others, claimed) } else { (claimed, others) };
-        let first = self.first_block(header, &then);
-        self.open.push(Open::TrueArm { header, condition, first, otherwise });
+        let (first, loc) = (self.first_block(header, &then), self.branch_loc(condition));
+        self.open.push(Open::TrueArm { header, condition, loc, first, otherwise });
         self.enter(then)
     }
 
@@ -193,18 +202,22 @@ impl Writer<'_> {
     fn close(&mut self, innermost: Open, mut routes: Routes) -> Routes {
         let last = self.block;
         match innermost {
-            Open::TrueArm { header, condition, first, otherwise } => {
+            Open::TrueArm { header, condition, loc, first, otherwise } => {
                 let firsts = [first, self.first_block(header, &otherwise)];
-                self.open.push(Open::FalseArm { header, condition, firsts, then: (last, routes) });
+                self.open.push(Open::FalseArm { header, condition, loc, firsts, then: (last, routes) });
                 self.enter(otherwise)
             }
-            Open::FalseArm { header, condition, firsts, then: (then_last, then_routes) } => {
+            Open::FalseArm { header, condition, loc, firsts, then: (then_last, then_routes) } => {
                 let (join, preds) = (self.f.append_block(), [then_last, last]);
                 for pred in preds.into_iter().filter(|&pred| pred != header) {
                     self.builder(pred).jump(join);
                 }
                 let [if_true, if_false] = firsts.map(|first| first.unwrap_or(join));
-                self.builder(header).branch_on(Branch { condition, if_true, if_false });
+                Builder::new(self.f, Position::End(header), loc).branch_on(Branch {
+                    condition,
+                    if_true,
+                    if_false,
+                });
                 self.block = join;
                 self.router.fork(condition, [then_routes, routes], Meeting::Join { join, preds })
             }
@@ -217,6 +230,7 @@ impl Writer<'_> {
                 }
                 let exit = self.f.append_block();
                 let (if_true, if_false) = if is_negated { (exit, header) } else { (header, exit) };
+                self.loc = self.branch_loc(condition);
                 self.builder(last).branch_on(Branch { condition, if_true, if_false });
                 (self.block, self.horizon) = (exit, outer_horizon);
                 routes
@@ -238,7 +252,9 @@ impl Writer<'_> {
             return self.router.edge(source, target);
         };
         let sides = [if_true, if_false].map(|target| self.router.edge(source, target));
-        self.router.fork(self.f.resolve(condition), sides, Meeting::Select(self.block))
+        let condition = self.f.resolve(condition);
+        self.tested_at[condition] = Some(self.loc);
+        self.router.fork(condition, sides, Meeting::Select(self.block))
     }
 
     /// Starts a header, whose phis then stand for the claim's values.

@@ -23,9 +23,9 @@ macro_rules! words {
 pub(crate) use words;
 
 /// Spells a struct as the fields before the `;`, then each other field that is not at its
-/// default as `field(value)`.
+/// default as `field(value)`. Fields after a second `;` are not written.
 macro_rules! record {
-    ($name:ty: $first:ident $(, $more:ident)*; $($property:ident),* $(,)?) => {
+    ($name:ty: $first:ident $(, $more:ident)*; $($property:ident),* $(,)? $(; $($unwritten:ident),+)?) => {
         impl $crate::mir::text::Text for $name {
             fn write(&self, w: &mut $crate::mir::text::Writer) {
                 w.write(&self.$first)$(.put(" ").write(&self.$more))*
@@ -37,6 +37,7 @@ macro_rules! record {
                     $first: r.read()?,
                     $($more: r.read()?,)*
                     $($property: r.property(stringify!($property))?,)*
+                    $($($unwritten: Default::default(),)+)?
                 })
             }
         }

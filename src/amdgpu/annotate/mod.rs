@@ -1,0 +1,186 @@
+//! Comments that say where each instruction comes from and what it is for.
+//!
+//! Needs a kernel's finished code. Changes nothing: the reasons for waits and remedies are found by
+//! going over the code again with the models that inserted them, so an object file pays for none of it.
+//!
+//! ```text
+//! s_and_saveexec_b32 s0, vcc_lo    ; if (line 9): keep the lanes that go this way
+//! global_load_b32 v1, v0, s[2:3]   ; | line 12: %x = load i32, ptr addrspace(1) %p
+//! s_waitcnt vmcnt(0)               ; | wait for v1 (global_load_b32, line 12)
+//! ```
+
+mod stalls;
+
+use cranelift_entity::EntityRef;
+
+use super::isa::{Opcode, Subtarget, Tag};
+use super::machine::{Function, Op};
+use super::nesting::Step;
+use super::object::{Annotations, Code, Comment, Item, Topic};
+use crate::llvm::{Line, Lines};
+use crate::mir::{Block, Inst};
+
+/// The most characters of the input that a comment quotes.
+const LONGEST_QUOTE: usize = 72;
+
+/// Remembers which instruction of MIR each item was made for, while later passes add and move items.
+#[derive(Default)]
+pub(super) struct Origins {
+    /// Of the branches and addresses, in order. An instruction carries its own, as its tag.
+    untagged: Vec<Inst>,
+}
+
+impl Origins {
+    pub(super) fn record(&mut self, origin: Inst, items: &mut [Item]) {
+        for item in items {
+            match item {
+                Item::Instruction(instruction) => instruction.tag = Tag::new(origin.index()),
+                Item::Branch(..) | Item::Address(..) => self.untagged.push(origin),
+                Item::Label(_) => {}
+            }
+        }
+    }
+
+    fn resolve(self, items: &[Item]) -> Vec<Option<Inst>> {
+        let mut untagged = self.untagged.into_iter();
+        let origin = |item: &Item| match item {
+            Item::Instruction(instruction) => instruction.tag.number().map(Inst::new),
+            Item::Branch(..) | Item::Address(..) => untagged.next(),
+            Item::Label(_) => None,
+        };
+        items.iter().map(origin).collect()
+    }
+}
+
+pub(super) fn run(
+    f: &Function,
+    items: &[Item],
+    origins: Origins,
+    code: &Code,
+    subtarget: Subtarget,
+    lines: &Lines,
+) -> Annotations {
+    let annotator = Annotator { f, items, origins: origins.resolve(items), subtarget, lines };
+    let is_uniform_branch = |item: &&Item| {
+        use Opcode::*;
+        matches!(item, Item::Branch(S_CBRANCH_SCC0 | S_CBRANCH_SCC1 | S_CBRANCH_VCCZ | S_CBRANCH_VCCNZ, _))
+    };
+    Annotations {
+        comments: annotator.comments(code),
+        divergent_branches: f.info.nesting.constructs,
+        uniform_branches: items.iter().filter(is_uniform_branch).count() as u32,
+    }
+}
+
+struct Annotator<'a> {
+    f: &'a Function,
+    items: &'a [Item],
+    /// For each item. One that a later pass has added has none.
+    origins: Vec<Option<Inst>>,
+    subtarget: Subtarget,
+    lines: &'a Lines<'a>,
+}
+
+impl Annotator<'_> {
+    fn comments(&self, code: &Code) -> Vec<Comment> {
+        let (f, mut reasons) = (self.f, self.reasons_for_stalls());
+        let mut comments = Vec::new();
+        let (mut last_block, mut last_inst, mut last_line) = (None, None, None);
+        for (index, inst) in self.owners() {
+            let (block, is_own) = (f.block_of(inst), self.origins[index].is_some());
+            let opens_block = last_block.replace(block) != Some(block);
+            last_line.take_if(|_| opens_block);
+            let is_first = is_own && last_inst.replace(inst) != Some(inst);
+            let remark = match f.op(inst) {
+                _ if !is_own => reasons[index].take(),
+                _ if !is_first => None,
+                _ if let Some(step) = f.info.nesting.steps[inst] => {
+                    Some((Topic::Mask, self.mask_step(inst, step)))
+                }
+                Op::Spill(slot) => {
+                    Some((Topic::Spill, format!("spill {} to slot {slot}", self.first_reg(inst))))
+                }
+                Op::Reload(slot) => {
+                    Some((Topic::Spill, format!("reload {} from slot {slot}", self.first_reg(inst))))
+                }
+                Op::Branch(Opcode::S_CBRANCH_EXECZ) => {
+                    Some((Topic::Mask, "go on once no lane is left".to_owned()))
+                }
+                Op::Jump => None,
+                _ => (self.line(inst))
+                    .filter(|&line| last_line.replace(line) != Some(line))
+                    .map(|line| (Topic::Source, self.quote(line))),
+            };
+            let is_else = is_own && f.info.nesting.steps[inst] == Some(Step::Else);
+            comments.push(Comment {
+                offset: code.offset_of_item(index),
+                heading: opens_block.then(|| self.heading(block)),
+                depth: f.info.nesting.depths[block].saturating_sub(is_else.into()),
+                source: f.loc(inst).0,
+                remark,
+            });
+        }
+        comments
+    }
+
+    /// Each item but the labels, with its origin. An added one belongs to what it stands before or, at
+    /// the end of a block, after.
+    fn owners(&self) -> impl Iterator<Item = (usize, Inst)> {
+        let is_label = |index: usize| matches!(self.items[index], Item::Label(_));
+        let (mut owners, mut next) = (self.origins.clone(), None);
+        for (index, owner) in owners.iter_mut().enumerate().rev() {
+            next = owner.or(next).filter(|_| !is_label(index));
+            *owner = next;
+        }
+        let mut previous = self.origins.iter().find_map(|&origin| origin);
+        owners.into_iter().enumerate().filter(move |&(index, _)| !is_label(index)).filter_map(
+            move |(index, owner)| {
+                previous = owner.or(previous);
+                Some((index, previous?))
+            },
+        )
+    }
+
+    fn line(&self, inst: Inst) -> Option<Line> {
+        self.lines.at(self.f.loc(inst))
+    }
+
+    fn quote(&self, line: Line) -> String {
+        let mut text = self.lines.instruction(line);
+        if let Some((end, _)) = text.char_indices().nth(LONGEST_QUOTE) {
+            text.replace_range(end.., "...");
+        }
+        format!("{}: {text}", self.lines.place(line))
+    }
+
+    fn heading(&self, block: Block) -> String {
+        let f = self.f;
+        let name = match f.block_name(block) {
+            Some(name) => format!("%{name}"),
+            None if block == f.entry() => "entry".to_owned(),
+            None => block.to_string(),
+        };
+        if f.info.nesting.heads_loop[block] { format!("{name}, a divergent loop") } else { name }
+    }
+
+    /// The first register that `inst` writes or, if there is none, reads.
+    fn first_reg(&self, inst: Inst) -> String {
+        let mut operands = self.f.defs(inst).iter().chain(self.f.args(inst));
+        operands.find_map(|&value| self.f.as_physical(value)).map(|reg| reg.to_string()).unwrap_or_default()
+    }
+
+    fn mask_step(&self, inst: Inst, step: Step) -> String {
+        let is_branch = matches!(self.f.op(inst), Op::Branch(_));
+        let place = self.line(inst).map(|line| format!(" ({})", self.lines.place(line))).unwrap_or_default();
+        match step {
+            Step::Repeat if is_branch => "loop: repeat while any lane is left".to_owned(),
+            _ if is_branch => "skip the arm if no lane takes it".to_owned(),
+            Step::If => format!("if{place}: keep the lanes that go this way"),
+            Step::Else => "else: turn to the other lanes".to_owned(),
+            Step::EndIf => "end if: bring back the lanes".to_owned(),
+            Step::Break => format!("break{place}: add the lanes that leave to {}", self.first_reg(inst)),
+            Step::Repeat => "loop: drop the lanes that have left".to_owned(),
+            Step::EndLoop => "end loop: bring back the lanes".to_owned(),
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Which loads a wait is for, and which hazard a remedy keeps off.
+
+use super::Annotator;
+use crate::amdgpu::dataflow::{self, State};
+use crate::amdgpu::hazards::Hazards;
+use crate::amdgpu::isa::{Instruction, Opcode, Span};
+use crate::amdgpu::object::{Item, Topic};
+use crate::amdgpu::waits::Scoreboard;
+
+const MOST_LOADS_NAMED: usize = 2;
+
+/// The scoreboard, and the item that loads each of its pending registers.
+#[derive(Clone)]
+struct InFlight {
+    board: Scoreboard,
+    loads: Vec<(Span, usize)>,
+}
+
+impl State for InFlight {
+    fn merge(&mut self, other: &Self) -> bool {
+        let known = self.loads.len();
+        for &load in &other.loads {
+            if self.loads.iter().all(|old| old.0 != load.0) {
+                self.loads.push(load);
+            }
+        }
+        self.board.merge(&other.board) | (self.loads.len() > known)
+    }
+}
+
+impl Annotator<'_> {
+    /// By the index of the item.
+    pub(super) fn reasons_for_stalls(&self) -> Vec<Option<(Topic, String)>> {
+        let mut reasons = vec![None; self.items.len()];
+        for (index, loads) in self.awaited_loads() {
+            reasons[index] = Some((Topic::Wait, self.describe_wait(&loads)));
+        }
+        for (index, hazard) in self.hazards() {
+            reasons[index] = Some((Topic::Hazard, format!("hazard: {hazard}")));
+        }
+        reasons
+    }
+
+    /// The instruction that the added item at `index` holds back.
+    fn held_back(&self, index: usize) -> Option<Instruction> {
+        match self.items[(index..self.items.len()).find(|&later| self.origins[later].is_some())?] {
+            Item::Instruction(instruction) => Some(instruction),
+            Item::Branch(opcode, _) => Some(Instruction::new(opcode, &[], &[])),
+            _ => None,
+        }
+    }
+
+    /// For each wait, the loads that it lets finish: only those that the next instruction needs, if it needs any.
+    fn awaited_loads(&self) -> Vec<(usize, Vec<usize>)> {
+        let (generation, wave) = (self.subtarget.chip.generation, self.subtarget.wave);
+        let initial = InFlight { board: Scoreboard::new(self.subtarget), loads: Vec::new() };
+        dataflow::solve(self.items, initial, |InFlight { board, loads }, index, inst, waits| {
+            if let Some(wait) = inst.wait(generation) {
+                board.apply(wait);
+                let mut finished: Vec<_> = loads.extract_if(.., |load| !board.is_pending(load.0)).collect();
+                let next = self.held_back(index);
+                let touched = next.iter().flat_map(|next| next.reads(wave).chain(next.writes(wave)));
+                let is_needed = |load: &(Span, usize)| touched.clone().any(|regs| regs.overlaps(load.0));
+                if finished.iter().any(is_needed) {
+                    finished.retain(is_needed);
+                }
+                waits.push((index, finished.into_iter().map(|load| load.1).collect()));
+            }
+            board.issue(inst);
+            if let Some(regs) = inst.defs[0].span().filter(|_| !inst.counted_as().is_empty()) {
+                loads.retain(|load| load.0 != regs);
+                loads.push((regs, index));
+            }
+        })
+    }
+
+    fn describe_wait(&self, loads: &[usize]) -> String {
+        let describe = |&index: &usize| {
+            let Item::Instruction(load) = self.items[index] else { return None };
+            let line = self.origins[index].and_then(|inst| self.line(inst));
+            let place = line.map(|line| format!(", {}", self.lines.place(line))).unwrap_or_default();
+            Some(format!("{} ({}{place})", load.defs[0], load.opcode.mnemonic(self.subtarget.chip)))
+        };
+        let mut named: Vec<String> = loads.iter().take(MOST_LOADS_NAMED).filter_map(describe).collect();
+        named.extend((loads.len() > named.len()).then(|| format!("{} more", loads.len() - named.len())));
+        if named.is_empty() {
+            return "wait for earlier memory accesses, to keep their order".to_owned();
+        }
+        format!("wait for {}", named.join(" and "))
+    }
+
+    fn hazards(&self) -> Vec<(usize, &'static str)> {
+        use Opcode::*;
+        dataflow::solve(self.items, Hazards::new(self.subtarget), |hazards, index, inst, found| {
+            if self.origins[index].is_none()
+                && matches!(inst.opcode, S_NOP | V_NOP | V_MOV_B32 | S_WAITCNT_DEPCTR)
+            {
+                found.extend(self.held_back(index).and_then(|next| Some((index, hazards.missed(&next)?))));
+            }
+            hazards.advance(inst);
+        })
+    }
+}

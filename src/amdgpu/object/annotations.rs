@@ -1,0 +1,173 @@
+//! What assembly says beside the code: a comment for each item, and a summary of each kernel.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::{Kernel, Program};
+use crate::amdgpu::isa::{Flags, Occupancy, Opcode, Unit, decode};
+
+/// What a code generator knows about a kernel, and its bytes do not show.
+#[derive(Debug, Default)]
+pub(crate) struct Annotations {
+    /// In ascending order of offset. Each holds until the next.
+    pub(crate) comments: Vec<Comment>,
+    pub(crate) uniform_branches: u32,
+    pub(crate) divergent_branches: u32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Comment {
+    /// Of the instruction, in bytes.
+    pub(crate) offset: usize,
+    /// The name of the block that starts here.
+    pub(crate) heading: Option<String>,
+    /// How many divergent `if`s and loops are around it.
+    pub(crate) depth: u32,
+    /// The code generator's number for the place in its input.
+    pub(crate) source: u32,
+    pub(crate) remark: Option<(Topic, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Topic {
+    Source,
+    Mask,
+    Wait,
+    Hazard,
+    Spill,
+}
+
+/// What an instruction is counted as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    VectorAlu,
+    ScalarAlu,
+    VectorMemory,
+    ScalarMemory,
+    Lds,
+    Branch,
+    Wait,
+    Other,
+}
+
+impl Kind {
+    pub(crate) const ALL: [(Self, &str); 8] = [
+        (Self::VectorAlu, "vector ALU"),
+        (Self::ScalarAlu, "scalar ALU"),
+        (Self::VectorMemory, "vector memory"),
+        (Self::ScalarMemory, "scalar memory"),
+        (Self::Lds, "LDS"),
+        (Self::Branch, "branch"),
+        (Self::Wait, "wait"),
+        (Self::Other, "other"),
+    ];
+
+    fn of(opcode: Opcode) -> Self {
+        let info = opcode.info();
+        match info.unit() {
+            _ if opcode == Opcode::S_ENDPGM => Self::Other,
+            _ if info.is(Flags::BRANCH) => Self::Branch,
+            _ if info.name.starts_with("s_wait") || matches!(opcode, Opcode::S_NOP | Opcode::V_NOP) => {
+                Self::Wait
+            }
+            Unit::Control => Self::Other,
+            Unit::Salu => Self::ScalarAlu,
+            Unit::Smem => Self::ScalarMemory,
+            Unit::Lds => Self::Lds,
+            Unit::Vmem => Self::VectorMemory,
+            _ => Self::VectorAlu,
+        }
+    }
+}
+
+/// What a kernel takes of the chip. The figures that the metadata has too are the same there.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Summary {
+    /// By [`Kind`]. A dual-issue pair is one.
+    pub(crate) instructions: [u32; Kind::ALL.len()],
+    pub(crate) code_bytes: usize,
+    pub(crate) sgprs: u16,
+    pub(crate) vgprs: u16,
+    pub(crate) sgpr_spills: u32,
+    pub(crate) vgpr_spills: u32,
+    pub(crate) lds_bytes: u32,
+    pub(crate) scratch_bytes: u32,
+    pub(crate) occupancy: Occupancy,
+    pub(crate) uniform_branches: u32,
+    pub(crate) divergent_branches: u32,
+}
+
+impl Program {
+    /// For a kernel that has annotations.
+    pub(crate) fn summary(&self, kernel: &Kernel) -> Option<Summary> {
+        let (annotations, resources) = (kernel.annotations.as_ref()?, kernel.resources);
+        let (mut instructions, mut rest) = ([0; Kind::ALL.len()], &kernel.code.bytes[..]);
+        while let Some(decoded) = decode(rest, self.subtarget) {
+            instructions[Kind::of(decoded.instruction.opcode) as usize] += 1;
+            rest = &rest[decoded.size..];
+        }
+        let sgprs = kernel.all_sgprs(self.subtarget);
+        let group =
+            kernel.required_workgroup_size.map(|sizes| sizes.into_iter().fold(1, u32::saturating_mul));
+        Some(Summary {
+            instructions,
+            code_bytes: kernel.code.size(),
+            sgprs,
+            vgprs: resources.vgprs,
+            sgpr_spills: resources.sgpr_spills,
+            vgpr_spills: resources.vgpr_spills,
+            lds_bytes: resources.lds_bytes,
+            scratch_bytes: resources.scratch_bytes,
+            occupancy: Occupancy::of(
+                self.subtarget,
+                sgprs,
+                resources.vgprs,
+                resources.lds_bytes,
+                group.unwrap_or(kernel.max_flat_workgroup_size),
+            ),
+            uniform_branches: annotations.uniform_branches,
+            divergent_branches: annotations.divergent_branches,
+        })
+    }
+}
+
+/// As lines of comment.
+impl Display for Summary {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let kinds = Kind::ALL.iter().zip(self.instructions).filter(|&(_, count)| count > 0);
+        let kinds: Vec<String> = kinds.map(|((_, name), count)| format!("{count} {name}")).collect();
+        let total: u32 = self.instructions.iter().sum();
+        let Self { code_bytes, sgprs, vgprs, sgpr_spills, vgpr_spills, lds_bytes, scratch_bytes, .. } = self;
+        writeln!(f, "; Instructions:   {total} in {code_bytes} bytes ({})", kinds.join(", "))?;
+        writeln!(
+            f,
+            "; Branches:       {} uniform, {} divergent",
+            self.uniform_branches, self.divergent_branches
+        )?;
+        writeln!(f, "; Registers:      {sgprs} SGPRs, {vgprs} VGPRs")?;
+        writeln!(f, "; Spill slots:    {sgpr_spills} scalar, {vgpr_spills} vector")?;
+        writeln!(
+            f,
+            "; Memory:         {lds_bytes} bytes of LDS, {scratch_bytes} bytes of scratch for each lane"
+        )?;
+        writeln!(f, "; Waves per SIMD: {}, limited by {}", self.occupancy.waves, self.occupancy.limit)
+    }
+}
+
+/// A bar for each divergent `if` or loop around it, and the remark.
+impl Display for Comment {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        const MOST_BARS: usize = 8;
+        match self.depth as usize {
+            depth @ ..=MOST_BARS => f.write_str(&"| ".repeat(depth)),
+            depth => write!(f, "| x {depth:<width$}", width = 2 * MOST_BARS - 4),
+        }?;
+        self.remark.iter().try_for_each(|(_, text)| one_line(text).fmt(f))
+    }
+}
+
+/// Text that cannot end its comment.
+pub(super) fn one_line(text: &str) -> impl Display {
+    fmt::from_fn(move |f| {
+        text.chars().try_for_each(|c| if c.is_control() { c.escape_default().fmt(f) } else { c.fmt(f) })
+    })
+}
