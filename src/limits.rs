@@ -13,3 +13,5 @@ pub(crate) const TYPE_BYTES: u64 = u32::MAX as u64;
 pub(crate) const INITIALIZER_BYTES: u64 = 256 << 20;
 /// The instructions and constants of one function or initializer, as it is read.
 pub(crate) const FUNCTION_VALUES: u64 = 4 << 20;
+/// The operands of one record, or of one table of records, in bitcode.
+pub(crate) const RECORD_OPERANDS: u64 = 32 << 20;

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::Source;
-use crate::mir::Fault;
+use crate::mir::{Fault, SourceLine};
 
 /// Whose fault an [`Error`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +58,7 @@ struct Details {
     file: Option<String>,
     position: Option<Position>,
     function: Option<String>,
+    origin: Option<String>,
 }
 
 impl Error {
@@ -68,6 +69,7 @@ impl Error {
             file: None,
             position: None,
             function: None,
+            origin: None,
         }))
     }
 
@@ -96,6 +98,11 @@ impl Error {
         self
     }
 
+    pub(crate) fn with_origin(mut self, line: Option<&SourceLine>) -> Self {
+        self.0.origin = line.map(SourceLine::to_string);
+        self
+    }
+
     /// Whose fault it is.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
@@ -120,6 +127,11 @@ impl Error {
     pub fn function(&self) -> Option<&str> {
         self.0.function.as_deref()
     }
+
+    /// The `file:line:column` that debug information gives for the construct at fault.
+    pub fn origin(&self) -> Option<&str> {
+        self.0.origin.as_deref()
+    }
 }
 
 impl Display for Error {
@@ -132,7 +144,8 @@ impl Display for Error {
         if let Some(function) = self.function() {
             write!(out, "in function `{function}`: ")?;
         }
-        out.write_str(self.message())
+        out.write_str(self.message())?;
+        self.origin().map_or(Ok(()), |origin| write!(out, " (from {origin})"))
     }
 }
 

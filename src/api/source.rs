@@ -82,7 +82,14 @@ impl<'a> Sources<'a> {
         let Some(&(base, source)) = self.0.iter().rfind(|(base, _)| *base <= loc) else {
             return error.in_file(self.main());
         };
-        let function = llvm::Input::open(source.bytes(), base).ok().and_then(|input| input.function_at(loc));
-        error.in_file(source).in_function(function).at_offset(source.bytes(), (loc.0 - base.0) as usize)
+        let mut error = error.in_file(source);
+        if let Ok(input) = llvm::Input::open(source.bytes(), base) {
+            error = error.in_function(input.function_at(loc)).with_origin(input.source_lines().at(loc));
+        }
+        if llvm::is_bitcode(source.bytes()) {
+            error
+        } else {
+            error.at_offset(source.bytes(), (loc.0 - base.0) as usize)
+        }
     }
 }

@@ -41,7 +41,7 @@ impl Failure {
 fn describe(error: &Error) -> Group<'_> {
     let title = Level::ERROR.primary_title(error.message());
     let function = error.function().map(|name| format!("in function `{name}`"));
-    match (error.file(), error.position()) {
+    let report = match (error.file(), error.position()) {
         (Some(file), Some(position)) => {
             let line = position.source_line.as_str();
             let start =
@@ -54,7 +54,8 @@ fn describe(error: &Error) -> Group<'_> {
         (file, _) => Group::with_title(title)
             .elements(file.map(Origin::path))
             .elements(function.map(|function| Level::NOTE.message(function))),
-    }
+    };
+    report.elements(error.origin().map(|origin| Level::NOTE.message(format!("from {origin}"))))
 }
 
 /// Writes a line. If standard error is closed, it is lost.

@@ -9,7 +9,9 @@ use std::collections::VecDeque;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::mir::{AggregateId, Context, Fault, Linkage, Loc, Module, Symbol, SymbolData, Visibility};
+use crate::mir::{
+    AggregateId, Context, Fault, Linkage, Loc, Module, SourceLines, Symbol, SymbolData, Visibility,
+};
 
 /// What a file says about itself before any global.
 #[derive(Default)]
@@ -24,6 +26,9 @@ pub(super) trait Unit {
     fn header(&self) -> &Header;
 
     fn function_at(&self, loc: Loc) -> Option<String>;
+
+    /// What the debug information says, as far as it is well-formed.
+    fn source_lines(&self) -> SourceLines;
 
     /// Reads the module's flags, and binds every definition: first the variables, then the functions.
     fn bind_all(&mut self, linker: &mut Linker) -> Result<(), Fault>;

@@ -4,16 +4,18 @@
 //! generic MIR. It only decodes: what an LLVM construct means in MIR is up to [`translate`], and
 //! which globals are read is up to [`link`].
 
+mod bitcode;
 mod lines;
 mod link;
 mod print;
 mod text;
 mod translate;
 
+pub(crate) use bitcode::is_bitcode;
 pub(crate) use lines::{Line, Lines};
 pub(crate) use print::print;
 
-use crate::mir::{DataLayout, Fault, Loc, Module};
+use crate::mir::{DataLayout, Fault, Loc, Module, SourceLines};
 
 /// An indexed input file.
 pub(crate) struct Input<'s>(Box<dyn link::Unit + 's>);
@@ -21,7 +23,11 @@ pub(crate) struct Input<'s>(Box<dyn link::Unit + 's>);
 impl<'s> Input<'s> {
     /// `base` is the location of the first byte, which sets this file's apart from other files'.
     pub(crate) fn open(bytes: &'s [u8], base: Loc) -> Result<Self, Fault> {
-        Ok(Self(Box::new(text::TextUnit::open(bytes, base)?)))
+        Ok(Self(if is_bitcode(bytes) {
+            Box::new(bitcode::BitcodeUnit::open(bytes, base)?)
+        } else {
+            Box::new(text::TextUnit::open(bytes, base)?)
+        }))
     }
 
     pub(crate) fn triple(&self) -> Option<&str> {
@@ -31,6 +37,10 @@ impl<'s> Input<'s> {
     /// The name of the function that is written at `loc`.
     pub(crate) fn function_at(&self, loc: Loc) -> Option<String> {
         self.0.function_at(loc)
+    }
+
+    pub(crate) fn source_lines(&self) -> SourceLines {
+        self.0.source_lines()
     }
 
     /// Reads this input, and from `libraries` the definitions that it needs. A target's `layout`

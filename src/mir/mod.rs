@@ -18,6 +18,7 @@ mod module;
 mod order;
 mod reg_set;
 mod signature;
+mod source_lines;
 mod ssa_builder;
 pub(crate) mod text;
 mod type_names;
@@ -42,6 +43,7 @@ pub(crate) use module::{
 pub(crate) use reg_set::RegSet;
 pub(crate) use signature::{CallConv, FnAttrs, Param, ParamAttrs, Signature, SignatureId};
 pub(crate) use ssa_builder::{SsaBuilder, SsaVariable};
+pub(crate) use source_lines::{SourceLine, SourceLines};
 pub(crate) use types::{AddrSpace, Aggregate, AggregateId, FloatKind, Opaque, OpaqueId, Scalar, Type, Types};
 pub(crate) use uses::Users;
 pub(crate) use verify::{verify, verify_generic};

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     AddrSpace, Aggregate, Align, DataLayout, FnAttrs, Function, Generic, InstSet, Loc, Signature,
-    SignatureId, Symbol, Type, Types,
+    SignatureId, SourceLines, Symbol, Type, Types,
 };
 
 /// The bodies stand apart from the context, so that passes edit them in parallel while reading it.
@@ -34,6 +34,8 @@ pub(crate) struct Context {
     pub(crate) flags: Vec<(String, u64)>,
     /// The major and minor number in `!opencl.ocl.version`.
     pub(crate) opencl_version: Option<[u32; 2]>,
+    /// Empty unless the output is to show them.
+    pub(crate) source_lines: SourceLines,
     signatures: PrimaryMap<SignatureId, Signature>,
     signature_ids: FxHashMap<Signature, SignatureId>,
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::lexer::{Kind, Name};
 use super::{Parser, Tokens};
-use crate::mir::{Block, Fault, Symbol, Type, Value};
+use crate::mir::{Block, Fault, Function, Symbol, Type, Value};
 
 #[derive(Clone, Copy)]
 enum Meaning {
@@ -23,8 +23,6 @@ struct Local {
 
 #[derive(Default)]
 pub(super) struct Locals<'s> {
-    /// Whether a body is being read.
-    pub(super) is_open: bool,
     names: FxHashMap<Name<'s>, Local>,
     /// The number that the next value or block without a name gets.
     next_number: u64,
@@ -33,7 +31,6 @@ pub(super) struct Locals<'s> {
 impl<'s> Parser<'_, 's> {
     pub(super) fn body(&mut self, symbol: Symbol, params: &[Option<Tokens<'s>>]) -> Result<(), Fault> {
         self.out.start_function(symbol);
-        self.locals.is_open = true;
         for (index, name) in params.iter().enumerate() {
             let param = self.out.f.params()[index];
             self.define_value(name.as_ref(), param, true)?;
@@ -74,13 +71,13 @@ impl<'s> Parser<'_, 's> {
         let known = self.out.f.inst_count();
         let result = self.instruction()?;
         let flags = self.instruction_attachments()?;
-        let ends_block = self.out.end_instruction(known, flags);
+        let last = self.out.newest_inst(known).inspect(|&last| self.out.add_flags(last, flags));
         match (result, name) {
             (Some(value), _) => self.define_value(name.as_ref(), value, self.out.is_fresh(value, known))?,
             (None, Some(name)) => return Err(name.complaint("names an instruction that has no result")),
             (None, None) => {}
         }
-        Ok(ends_block)
+        Ok(last.is_some_and(|last| self.out.f.is_terminator(last)))
     }
 
     /// The key under which something is defined, whether it has a name, a number or neither.
@@ -146,7 +143,7 @@ impl<'s> Parser<'_, 's> {
     }
 
     /// What the current token names. If that is not known yet, `placeholder` stands in for it.
-    fn local(&mut self, placeholder: impl FnOnce(&mut crate::mir::Function) -> Meaning) -> Meaning {
+    fn local(&mut self, placeholder: impl FnOnce(&mut Function) -> Meaning) -> Meaning {
         match self.locals.names.entry(self.tokens.name_or_number()) {
             Entry::Occupied(known) => known.get().meaning,
             Entry::Vacant(unknown) => {
@@ -158,7 +155,7 @@ impl<'s> Parser<'_, 's> {
 
     /// The value that the current token names.
     pub(super) fn local_value(&mut self, ty: Type) -> Result<Value, Fault> {
-        if !self.locals.is_open {
+        if !self.out.is_in_function {
             return Err(self.tokens.expected("a constant"));
         }
         match self.local(|f| Meaning::Value(f.new_value(ty))) {

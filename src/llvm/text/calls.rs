@@ -70,7 +70,7 @@ impl Parser<'_, '_> {
             return Ok(Callee::Assembly { text, constraints: self.tokens.expect_string()? });
         }
         let name = if self.tokens.kind == Kind::Global { self.tokens.unquoted() } else { Default::default() };
-        let callee = match Intrinsic::named(&name) {
+        let callee = match self.out.special_callee(&name)? {
             Some(intrinsic) => Callee::Intrinsic(intrinsic),
             None if name.starts_with(b"llvm.") && self.global_number().is_none() => {
                 Callee::Undeclared(self.tokens.string())

@@ -6,7 +6,7 @@ use super::{Parser, Tokens, well_formed};
 use crate::llvm::translate::attributes::{LINKAGES, VISIBILITIES};
 use crate::llvm::translate::{intrinsics, is_program_data, unnamed};
 use crate::mir::{
-    AddrSpace, Const, Fault, FunctionDecl, Linkage, Signature, Symbol, SymbolData, SymbolKind, Type, Value,
+    AddrSpace, Fault, FunctionDecl, Linkage, Signature, Symbol, SymbolData, SymbolKind, Type, Value,
     Variable, Visibility,
 };
 
@@ -86,10 +86,7 @@ impl<'s> Parser<'_, 's> {
                 Some(value) => value,
                 None => parser.typed_value()?,
             };
-            match parser.out.f.as_const(value) {
-                Some(&Const::Address { symbol, offset }) => Ok((symbol, offset)),
-                _ => Err(parser.out.unsupported(format_args!("{role} that is not an offset from a symbol"))),
-            }
+            parser.out.as_address(value, role)
         })
     }
 

@@ -4,6 +4,7 @@ mod attributes;
 mod body;
 mod calls;
 mod control;
+mod debug;
 mod globals;
 mod instructions;
 mod lexer;
@@ -22,12 +23,12 @@ pub(super) use self::lexer::is_name_byte;
 use self::outline::{GlobalKind, Outline};
 use self::tokens::Tokens;
 use super::link::{Header, Linker, Unit};
-use super::translate::Translator;
 use super::translate::attributes::Attributes;
-use crate::limits;
-use crate::mir::{Fault, Loc, Symbol, SymbolData, Type};
+use super::translate::{Nested, Translator};
+use crate::mir::{Fault, Loc, SourceLines, Symbol, SymbolData, Type};
 
 pub(super) struct TextUnit<'s> {
+    source: &'s [u8],
     tokens: Tokens<'s>,
     outline: Outline<'s>,
     known: Known,
@@ -48,7 +49,7 @@ impl<'s> TextUnit<'s> {
         let tokens = Tokens::new(source, base);
         let outline = Outline::new(tokens)?;
         let known = Known { globals: vec![None; outline.globals.len()], ..Known::default() };
-        Ok(Self { tokens, outline, known })
+        Ok(Self { source, tokens, outline, known })
     }
 
     fn parser<'p>(&'p mut self, linker: &'p mut Linker) -> Parser<'p, 's> {
@@ -58,7 +59,6 @@ impl<'s> TextUnit<'s> {
             known: &mut self.known,
             out: Translator::new(linker),
             locals: Locals::default(),
-            depth: 0,
         }
     }
 }
@@ -74,6 +74,10 @@ impl Unit for TextUnit<'_> {
         let locs =
             |span: &std::ops::Range<usize>| self.tokens.loc_of(span.start)..self.tokens.loc_of(span.end);
         functions.find(|global| locs(&global.span).contains(&loc)).map(|global| global.symbol_name())
+    }
+
+    fn source_lines(&self) -> SourceLines {
+        debug::source_lines(self.source, self.tokens, &self.outline)
     }
 
     fn bind_all(&mut self, linker: &mut Linker) -> Result<(), Fault> {
@@ -102,22 +106,15 @@ struct Parser<'p, 's> {
     known: &'p mut Known,
     out: Translator<'p>,
     locals: Locals<'s>,
-    depth: u32,
+}
+
+impl<'p> Nested<'p> for Parser<'p, '_> {
+    fn translator(&mut self) -> &mut Translator<'p> {
+        &mut self.out
+    }
 }
 
 impl Parser<'_, '_> {
-    /// Runs `parse` one level deeper. All recursion goes through here.
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T, Fault>) -> Result<T, Fault> {
-        if self.depth == limits::NESTING {
-            let what = "the nesting of types, constants and aliases";
-            return Err(Fault::limit(what, limits::NESTING.into(), self.tokens.loc()));
-        }
-        self.depth += 1;
-        let result = parse(self);
-        self.depth -= 1;
-        result
-    }
-
     /// Runs `parse` on the text at `offset`, and comes back.
     fn visit<T>(
         &mut self,

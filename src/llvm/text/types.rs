@@ -2,6 +2,7 @@
 
 use super::lexer::{Kind, decimal};
 use super::{Parser, well_formed};
+use crate::llvm::translate::Nested;
 use crate::mir::{AddrSpace, Aggregate, Fault, FloatKind, Opaque, Type};
 
 impl Parser<'_, '_> {

@@ -4,6 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Parser;
 use super::lexer::{Kind, decimal};
+use crate::llvm::translate::Nested;
 use crate::mir::{Const, Fault, FloatKind, Type, Value};
 
 impl Parser<'_, '_> {
@@ -110,10 +111,7 @@ impl Parser<'_, '_> {
     fn block_address(&mut self, ty: Type) -> Result<Value, Fault> {
         self.tokens.expect(b'(')?;
         let function = self.value(ty)?;
-        let own = Const::Address { symbol: self.out.f.symbol, offset: 0 };
-        if !self.locals.is_open || self.out.f.as_const(function) != Some(&own) {
-            return Err(self.out.unsupported("a `blockaddress` outside its function"));
-        }
+        self.out.check_own_block(function)?;
         self.tokens.expect(b',')?;
         let block = self.block()?;
         self.tokens.expect(b')')?;

@@ -46,6 +46,14 @@ impl Call {
 }
 
 impl Translator<'_> {
+    /// What a call to the global `name` is read as, if it is not read as a call.
+    pub(in crate::llvm) fn special_callee(&self, name: &[u8]) -> Result<Option<Intrinsic>, Fault> {
+        if intrinsics::takes_metadata(name) {
+            return Err(self.unsupported(format_args!("the intrinsic `{}`", name.escape_ascii())));
+        }
+        Ok(Intrinsic::named(name))
+    }
+
     pub(in crate::llvm) fn call(&mut self, mut call: Call) -> Result<Option<Value>, Fault> {
         let callee = match &call.callee {
             Callee::Pointer(pointer) => *pointer,

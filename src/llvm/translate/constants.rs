@@ -36,6 +36,23 @@ impl Translator<'_> {
         self.f.constant(ty, Const::Address { symbol, offset })
     }
 
+    /// The symbol and offset of a value that must be a constant address to serve in its `role`.
+    pub(in crate::llvm) fn as_address(&self, value: Value, role: &str) -> Result<(Symbol, i64), Fault> {
+        match self.f.as_const(value) {
+            Some(&Const::Address { symbol, offset }) => Ok((symbol, offset)),
+            _ => Err(self.unsupported(format_args!("{role} that is not an offset from a symbol"))),
+        }
+    }
+
+    /// Checks that a `blockaddress` names the function that it stands in.
+    pub(in crate::llvm) fn check_own_block(&self, function: Value) -> Result<(), Fault> {
+        let own = Const::Address { symbol: self.f.symbol, offset: 0 };
+        if self.is_in_function && self.f.as_const(function) == Some(&own) {
+            return Ok(());
+        }
+        Err(self.unsupported("a `blockaddress` outside its function"))
+    }
+
     pub(in crate::llvm) fn splat(&mut self, ty: Type, lane: Value) -> Value {
         if self.f.as_const(lane).is_some() {
             self.f.splat(ty, lane)

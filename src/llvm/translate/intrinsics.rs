@@ -125,7 +125,7 @@ fn is_type_suffix(part: &[u8]) -> bool {
 
 impl Intrinsic {
     /// The types in the name do not count; the call itself has them.
-    pub(in crate::llvm) fn named(name: &[u8]) -> Option<Self> {
+    pub(super) fn named(name: &[u8]) -> Option<Self> {
         let mut stem = name.strip_prefix(b"llvm.")?;
         while let Some(dot) = stem.iter().rposition(|&byte| byte == b'.')
             && is_type_suffix(&stem[dot + 1..])
@@ -134,6 +134,13 @@ impl Intrinsic {
         }
         BY_NAME.get(stem).copied()
     }
+}
+
+/// Whether an intrinsic has an operand that MIR cannot hold, such as a rounding mode or a register's name.
+pub(super) fn takes_metadata(name: &[u8]) -> bool {
+    const PREFIXES: [&[u8]; 4] =
+        [b"experimental.constrained.", b"fptrunc.round", b"read_register", b"write_register"];
+    name.strip_prefix(b"llvm.").is_some_and(|name| PREFIXES.iter().any(|prefix| name.starts_with(prefix)))
 }
 
 /// The `llvm.amdgcn.*` intrinsics, by prefix, that depend on nothing but their operands and the dispatch.

@@ -55,10 +55,31 @@ pub(super) struct Translator<'l> {
     pub(super) f: Function,
     pub(super) loc: Loc,
     position: Position,
+    /// How many calls of [`Nested::nested`] are open.
+    depth: u32,
+    /// Whether a body is being read, and not an initializer.
+    pub(super) is_in_function: bool,
     /// The struct that stands for the two results of an instruction, and those.
     pairs: FxHashMap<Value, [Value; 2]>,
     /// The last phi that took an input from each block, and that input.
     phi_inputs: SecondaryMap<Block, (PackedOption<Inst>, PackedOption<Value>)>,
+}
+
+/// A reader. All its recursion goes through [`Self::nested`].
+pub(super) trait Nested<'l>: Sized {
+    fn translator(&mut self) -> &mut Translator<'l>;
+
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Fault>) -> Result<T, Fault> {
+        let out = self.translator();
+        if out.depth == limits::NESTING {
+            let what = "the nesting of types, constants and aliases";
+            return Err(Fault::limit(what, limits::NESTING.into(), out.loc));
+        }
+        out.depth += 1;
+        let result = read(self);
+        self.translator().depth -= 1;
+        result
+    }
 }
 
 impl<'l> Translator<'l> {
@@ -71,6 +92,8 @@ impl<'l> Translator<'l> {
             f,
             loc: Loc(0),
             position,
+            depth: 0,
+            is_in_function: false,
             pairs: FxHashMap::default(),
             phi_inputs: SecondaryMap::new(),
         }
@@ -104,7 +127,7 @@ impl<'l> Translator<'l> {
     }
 
     pub(super) fn start_function(&mut self, symbol: Symbol) {
-        self.f.symbol = symbol;
+        (self.f.symbol, self.is_in_function) = (symbol, true);
         let cx = &self.linker.module.context;
         for param in &cx.signature(cx.decl(symbol).signature).params {
             self.f.add_param(param.ty);
@@ -267,7 +290,7 @@ impl<'l> Translator<'l> {
         }
     }
 
-    fn field_type(&self, ty: Type, index: u64) -> Result<Type, Fault> {
+    pub(super) fn field_type(&self, ty: Type, index: u64) -> Result<Type, Fault> {
         let field = if let Type::Aggregate(id) = ty { self.cx().types[id].field(index) } else { None };
         field.ok_or_else(|| self.invalid(format_args!("`{}` has no field {index}", self.type_name(ty))))
     }
@@ -319,11 +342,13 @@ impl<'l> Translator<'l> {
         self.f.def_inst(value).is_some_and(|inst| inst.index() >= known)
     }
 
-    /// Ends the translation of an LLVM instruction, before which there were `known` instructions.
-    /// Adds the `flags` that its metadata stands for, and returns whether it ends its block.
-    pub(super) fn end_instruction(&mut self, known: usize, flags: Flags) -> bool {
-        let Some(last) = (known..self.f.inst_count()).last().map(Inst::new) else { return false };
-        self.f.set_flags(last, self.f.flags(last) | flags);
-        self.f.is_terminator(last)
+    /// The last instruction, if it is newer than the first `known` ones.
+    pub(super) fn newest_inst(&self, known: usize) -> Option<Inst> {
+        (known..self.f.inst_count()).next_back().map(Inst::new)
+    }
+
+    /// Adds the flags that an instruction's metadata stands for.
+    pub(super) fn add_flags(&mut self, inst: Inst, flags: Flags) {
+        self.f.set_flags(inst, self.f.flags(inst) | flags);
     }
 }
