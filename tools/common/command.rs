@@ -16,6 +16,7 @@ pub(crate) fn pipe(command: &str, arguments: &[&OsStr], input: &[u8]) -> Result<
         .arg("300")
         .args(command.split_whitespace())
         .args(arguments)
+        .env("LLVM_DISABLE_SYMBOLIZATION", "1")
         .stdin(file)
         .output()
         .with_context(|| format!("cannot run `{command}`"))?;

@@ -1,20 +1,20 @@
 //! Checks a range of seeds: each program's output after the compiler must be its host twin's.
 
 use std::collections::BTreeMap;
-use std::env::consts::ARCH;
+
 use std::fmt::{self, Display, Formatter};
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, bail, ensure};
 use lanec::run::{self, Argument, Device, Launch};
 
 use crate::command::pipe;
 use crate::program::{LANES, OUTPUT_BYTES, Program, Room, SCALARS, Statement};
 use crate::render::{self, Machine};
-use crate::{generate, host, reduce};
+use crate::{generate, host, reduce, translated};
 
 /// Programs in one module, to spread the cost of starting processes.
 const BATCH: usize = 25;
@@ -32,6 +32,8 @@ pub(crate) struct Campaign {
     /// A command that takes llc's flags.
     pub(crate) compiler: String,
     pub(crate) trials: Vec<Trial>,
+    /// Whether SPIR-V runs on an OpenCL driver. Programs with barriers are then left out.
+    pub(crate) uses_driver: bool,
     /// Where the twins' outputs are kept between runs.
     pub(crate) cache: PathBuf,
 }
@@ -50,9 +52,17 @@ impl Campaign {
         let mut tally = Tally::new();
         for first in seeds.clone().step_by(BATCH) {
             let mut programs: Vec<Program> = (first..seeds.end).take(BATCH).map(generate::program).collect();
-            programs.iter_mut().for_each(|program| count_traits(program, &mut tally));
-            let expected =
-                self.expected(&programs).with_context(|| format!("the twins from seed {first}"))?;
+            programs.retain_mut(|program| !(self.uses_driver && Traits::of(program).has_barriers));
+            let expected = self.expected(&programs).or_else(|error| {
+                // LLVM has faults of its own.
+                let count = programs.len();
+                programs.retain(|program| self.expected(std::slice::from_ref(program)).is_ok());
+                *tally.entry("left out, as lli fails on their twins".to_owned()).or_default() +=
+                    count - programs.len();
+                ensure!(2 * programs.len() > count, error);
+                self.expected(&programs)
+            })?;
+            programs.iter_mut().for_each(|program| Traits::of(program).count(&mut tally));
             for trial in &self.trials {
                 let mut verdicts = self.judge(trial, &programs, &expected, &mut tally);
                 if verdicts.is_err() {
@@ -144,6 +154,9 @@ impl Campaign {
         let binary = pipe(&command, &[], input)?;
         if device == Device::OpenCl {
             pipe("spirv-val -", &[], &binary)?;
+            if !self.uses_driver {
+                return Ok(each_output(&host::run(programs, &translated::module(&binary)?)?));
+            }
         }
         let mut loaded = run::Program::load(device, &binary)?;
         for key in
@@ -152,7 +165,7 @@ impl Campaign {
             // In the metadata a count follows its key, and zero is one byte.
             let spills =
                 memchr::memmem::find_iter(&binary, key).filter(|at| binary[at + key.len()] != 0).count();
-            *tally.entry(format!("{} spills at {flags}", &key[1..5])).or_default() += spills;
+            *tally.entry(format!("with {} spills at {flags}", &key[1..5])).or_default() += spills;
         }
         let launch = |program: &Program| {
             let (name, lanes) = (format!("k{}", program.seed), [LANES as u32]);
@@ -185,7 +198,7 @@ impl Campaign {
         let changed =
             programs.iter().filter(|program| !bodies(&before, program).eq(bodies(&after, program))).count();
         *tally.entry(format!("changed by {passes}")).or_default() += changed;
-        Ok(outputs.chunks(OUTPUT_BYTES).map(|output| Ok(output.to_vec())).collect())
+        Ok(each_output(&outputs))
     }
 }
 
@@ -211,13 +224,8 @@ fn machine(target: &str) -> Machine {
     if target.starts_with("spirv") { Machine::Spirv } else { Machine::Amdgpu }
 }
 
-/// The host's module. It states the host's data layout, which an optimiser must know.
 fn twins(programs: &[Program]) -> Result<Vec<u8>> {
-    static HEADER: std::sync::OnceLock<Result<Vec<u8>>> = std::sync::OnceLock::new();
-    let header =
-        HEADER.get_or_init(|| pipe(&format!("opt-22 -S -mtriple={ARCH}-unknown-linux-gnu"), &[], b""));
-    let header = header.as_ref().map_err(|error| anyhow!("{error:#}"))?;
-    Ok([header, render::module(programs, Machine::Host).as_bytes()].concat())
+    Ok(format!("{}{}", host::header()?, render::module(programs, Machine::Host)).into())
 }
 
 /// The bodies of a program's functions in a printed module.
@@ -227,6 +235,10 @@ fn bodies<'a>(module: &'a str, program: &Program) -> impl Iterator<Item = &'a st
         let (heading, rest) = function.split_once('\n')?;
         names.iter().any(|name| heading.contains(name)).then(|| rest.split("\n}").next())?
     })
+}
+
+fn each_output(outputs: &[u8]) -> Vec<Result<Vec<u8>>> {
+    outputs.chunks(OUTPUT_BYTES).map(|output| Ok(output.to_vec())).collect()
 }
 
 fn compare(output: &[u8], expected: &[u8]) -> Result<()> {
@@ -240,19 +252,33 @@ fn compare(output: &[u8], expected: &[u8]) -> Result<()> {
     Ok(())
 }
 
-fn count_traits(program: &mut Program, tally: &mut Tally) {
-    let (mut has_barriers, mut is_irreducible) = (false, false);
-    for statement in &mut program.kernel.body {
-        statement.walk(&mut |statement| match statement {
-            Statement::Exchange { .. } => has_barriers = true,
-            Statement::Maze { rooms, .. } => is_irreducible |= has_round_trip(rooms),
-            _ => {}
-        });
+#[derive(Default)]
+struct Traits {
+    has_barriers: bool,
+    is_irreducible: bool,
+}
+
+impl Traits {
+    fn of(program: &mut Program) -> Self {
+        let mut traits = Self::default();
+        for statement in &mut program.kernel.body {
+            statement.walk(&mut |statement| match statement {
+                Statement::Exchange { .. } => traits.has_barriers = true,
+                Statement::Maze { rooms, .. } => traits.is_irreducible |= has_round_trip(rooms),
+                _ => {}
+            });
+        }
+        traits
     }
-    for (name, holds) in
-        [("programs", true), ("barriers", has_barriers), ("irreducible loops", is_irreducible)]
-    {
-        *tally.entry(name.to_owned()).or_default() += usize::from(holds);
+
+    fn count(self, tally: &mut Tally) {
+        for (name, holds) in [
+            ("programs", true),
+            ("with barriers", self.has_barriers),
+            ("with irreducible loops", self.is_irreducible),
+        ] {
+            *tally.entry(name.to_owned()).or_default() += usize::from(holds);
+        }
     }
 }
 

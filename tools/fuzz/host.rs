@@ -1,12 +1,28 @@
 //! Runs the host's twins of kernels under `lli`, with one thread for each lane.
 
+use std::env::consts::ARCH;
 use std::fmt::Write;
 use std::fs;
+use std::sync::OnceLock;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::command::pipe;
 use crate::program::{INPUT_BYTES, LANES, OUTPUT_BYTES, Program, SCALARS};
+
+/// What the harness offers a module.
+pub(crate) const IMPORTS: &str =
+    "declare i32 @lane() memory(none) nounwind willreturn\ndeclare void @barrier() convergent\n";
+
+/// The host's triple and data layout, which an optimiser must know.
+pub(crate) fn header() -> Result<&'static str> {
+    static HEADER: OnceLock<String> = OnceLock::new();
+    if let Some(header) = HEADER.get() {
+        return Ok(header);
+    }
+    let header = String::from_utf8(pipe(&format!("opt-22 -S -mtriple={ARCH}-unknown-linux-gnu"), &[], b"")?)?;
+    Ok(HEADER.get_or_init(|| header))
+}
 
 /// What every kernel reads: words of every size, many of them also floats of a modest one.
 pub(crate) fn input() -> Vec<u8> {
@@ -26,7 +42,10 @@ pub(crate) fn input() -> Vec<u8> {
 pub(crate) fn run(programs: &[Program], module: &[u8]) -> Result<Vec<u8>> {
     let twins = tempfile::NamedTempFile::new()?;
     fs::write(&twins, module)?;
-    pipe("lli-22 -O0 -extra-module", &[twins.path().as_os_str()], harness(programs).as_bytes())
+    let outputs =
+        pipe("lli-22 -O0 -extra-module", &[twins.path().as_os_str()], harness(programs).as_bytes())?;
+    ensure!(outputs.len() == programs.len() * OUTPUT_BYTES, "lli wrote {} bytes", outputs.len());
+    Ok(outputs)
 }
 
 fn harness(programs: &[Program]) -> String {
@@ -34,25 +53,26 @@ fn harness(programs: &[Program]) -> String {
     let (size, (a, b)) = (OUTPUT_BYTES * programs.len(), SCALARS);
     let (mut declarations, mut calls) = (String::new(), String::new());
     for (at, Program { seed, .. }) in programs.iter().enumerate() {
-        _ = writeln!(
-            declarations,
-            "declare void @k{seed}(ptr addrspace(1), ptr addrspace(1), i32, i64, i32)"
-        );
+        _ = writeln!(declarations, "declare void @k{seed}(ptr addrspace(1), ptr addrspace(1), i32, i64)");
         let out = format!("getelementptr (i8, ptr addrspace(1) @out, i64 {})", at * OUTPUT_BYTES);
         _ = writeln!(
             calls,
-            "call void @k{seed}(ptr addrspace(1) {out}, ptr addrspace(1) @in, i32 {a}, i64 {b}, i32 %lane)"
+            "call void @k{seed}(ptr addrspace(1) {out}, ptr addrspace(1) @in, i32 {a}, i64 {b})"
         );
     }
     format!(
         r#"@in = addrspace(1) global [{INPUT_BYTES} x i8] c"{input}", align 64
         @out = addrspace(1) global [{size} x i8] zeroinitializer, align 64
         @meeting = global [16 x i64] zeroinitializer
+        @lane_key = global i32 0
         @threads = global [{LANES} x i64] zeroinitializer
         {declarations}
         declare i32 @pthread_barrier_init(ptr, ptr, i32)
         declare i32 @pthread_barrier_wait(ptr)
         declare i32 @pthread_create(ptr, ptr, ptr, ptr)
+        declare i32 @pthread_key_create(ptr, ptr)
+        declare ptr @pthread_getspecific(i32)
+        declare i32 @pthread_setspecific(i32, ptr)
         declare i32 @pthread_join(i64, ptr)
         declare i64 @write(i32, ptr addrspace(1), i64)
 
@@ -84,8 +104,16 @@ fn harness(programs: &[Program]) -> String {
           ret void
         }}
 
-        define ptr @work(ptr %argument) {{
-          %lane = ptrtoint ptr %argument to i32
+        define i32 @lane() {{
+          %key = load i32, ptr @lane_key
+          %slot = call ptr @pthread_getspecific(i32 %key)
+          %lane = ptrtoint ptr %slot to i32
+          ret i32 %lane
+        }}
+
+        define ptr @work(ptr %lane) {{
+          %key = load i32, ptr @lane_key
+          call i32 @pthread_setspecific(i32 %key, ptr %lane)
           {calls}
           ret ptr null
         }}
@@ -109,6 +137,7 @@ fn harness(programs: &[Program]) -> String {
 
         define i32 @main() {{
           call i32 @pthread_barrier_init(ptr @meeting, ptr null, i32 {LANES})
+          call i32 @pthread_key_create(ptr @lane_key, ptr null)
           call void @start(i32 0)
           call i64 @write(i32 1, ptr addrspace(1) @out, i64 {size})
           ret i32 0

@@ -8,6 +8,7 @@ mod host;
 mod program;
 mod reduce;
 mod render;
+mod translated;
 mod types;
 
 use std::fs;
@@ -39,6 +40,9 @@ struct Options {
     /// How many seeds to try
     #[arg(long, value_name = "N", default_value_t = 1000)]
     count: u64,
+    /// Run SPIR-V on an OpenCL driver, and not through llvm-spirv and lli; leaves out kernels with barriers
+    #[arg(long)]
+    opencl: bool,
     /// Shrink each failing program before saving it
     #[arg(long)]
     reduce: bool,
@@ -48,13 +52,13 @@ struct Options {
 }
 
 fn main() -> Result<ExitCode> {
-    let Options { target, flags, passes, compiler, first, count, reduce, out } = Options::parse();
+    let Options { target, flags, passes, compiler, first, count, opencl, reduce, out } = Options::parse();
     let compile = |target| {
         flags.iter().map(move |flags| Trial::Compile { target: String::clone(target), flags: flags.clone() })
     };
     let optimise = passes.into_iter().map(|passes| Trial::Optimise { passes });
     let trials = target.iter().flat_map(compile).chain(optimise).collect();
-    let campaign = Campaign { compiler, trials, cache: out.join("twins") };
+    let campaign = Campaign { compiler, trials, uses_driver: opencl, cache: out.join("twins") };
 
     let save = |failure: &Failure| -> Result<PathBuf> {
         let path = out.join(format!("k{}.ll", failure.program.seed));

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use crate::host;
 use crate::program::{ARENA_BYTES, Code, Expression, Function, Kind, LANES, Program, Statement};
 use crate::types::I32;
 
@@ -10,7 +11,7 @@ use crate::types::I32;
 pub(crate) enum Machine {
     Amdgpu,
     Spirv,
-    /// One thread for each lane, whose number is a fifth parameter.
+    /// One thread for each lane.
     Host,
 }
 
@@ -21,19 +22,18 @@ impl Machine {
 }
 
 /// What differs between machines.
-const SPELLINGS: [(&str, [&str; 3]); 9] = [
+const SPELLINGS: [(&str, [&str; 3]); 8] = [
     ("PRIVATE", ["5", "0", "0"]),
     ("FLAT", ["0", "4", "4"]),
     ("AGENT", ["agent", "device", "agent"]),
     ("KERNEL", ["amdgpu_kernel", "spir_kernel", ""]),
     ("HELPER", ["", "spir_func", ""]),
-    (", LANE_PARAMETER", ["", "", ", i32 %thread"]),
     (
         "LANE",
         [
             "%lane = call i32 @llvm.amdgcn.workitem.id.x()",
             "%id = call spir_func i64 @_Z12get_local_idj(i32 0)\n  %lane = trunc i64 %id to i32",
-            "%lane = add i32 %thread, 0",
+            "%lane = call i32 @lane()",
         ],
     ),
     (
@@ -53,7 +53,7 @@ pub(crate) fn module(programs: &[Program], machine: Machine) -> String {
     let mut text = String::from(machine.pick([
         "",
         "declare spir_func i64 @_Z12get_local_idj(i32)\ndeclare spir_func void @_Z7barrierj(i32) convergent\n",
-        "declare void @barrier() convergent\n",
+        host::IMPORTS,
     ]));
     for program in programs {
         text += &definitions(program).replace("@SELF", &format!("@k{}", program.seed));
@@ -94,7 +94,7 @@ fn definitions(program: &Program) -> String {
     }
     _ = write!(
         text,
-        "define KERNEL void @SELF(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %a, i64 %b, LANE_PARAMETER) \
+        "define KERNEL void @SELF(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %a, i64 %b) \
          ATTRIBUTES {{\nb0:\n  LANE\n{prologue}{kernel}}}\n"
     );
     for (number, helper) in program.helpers.iter().enumerate().rev() {

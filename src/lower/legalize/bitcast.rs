@@ -19,7 +19,8 @@ impl Legalizer<'_> {
         if from.is_vector() && to.is_vector() && from.lanes() == to.lanes() && support < Support::Computed {
             return self.part_by_part(inst);
         }
-        if support > Support::Split {
+        // Booleans are no bits in a register, even where they form a vector.
+        if support > Support::Split && from.lane() != Type::I1 && to.lane() != Type::I1 {
             return Outcome::Kept;
         }
         if from == BFLOAT {

@@ -2,7 +2,7 @@
 
 use super::{Generator, Variety};
 use crate::program::Expression;
-use crate::types::{I1, Type};
+use crate::types::{Float, I1, Type};
 
 impl Generator {
     /// Mostly the numbers at which things go wrong.
@@ -99,7 +99,9 @@ impl Generator {
                 (format!("{operands}\n{op} {ty} %.x, %.y"), 2)
             }
             16 => {
-                let from = ty.with_lane(Type::Float(self.float_kind()));
+                // The host has no way from `half` to a wide integer.
+                let kind = Some(self.float_kind()).filter(|&kind| bits <= 64 || kind != Float::Half);
+                let from = ty.with_lane(Type::Float(kind.unwrap_or(Float::Single)));
                 let op = self.word("fptosi fptoui");
                 let text = if self.rng.bool() {
                     format!("call {ty} @llvm.{op}.sat.{suffix}.{}({from} $0)", from.suffix())

@@ -169,8 +169,8 @@ impl Generator {
         }
         // More values than there are scalar or vector registers, kept alive by a loop that stirs them.
         let mut ballast = Vec::new();
-        for (variety, count) in [(Variety::Uniform, 8), (Variety::Divergent, 17)] {
-            if self.one_in(12) {
+        for (variety, count) in [(Variety::Uniform, 8), (Variety::Divergent, 18)] {
+            if self.one_in(11) {
                 let first = ballast.len();
                 ballast.extend((0..count).map(|_| (initialise(self, I32.vector(16), variety), 0)));
                 (first..first + count)
