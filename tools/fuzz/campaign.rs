@@ -48,7 +48,7 @@ pub(crate) struct Failure<'a> {
 pub(crate) type Tally = BTreeMap<String, usize>;
 
 impl Campaign {
-    pub(crate) fn run(&self, seeds: Range<u64>, mut report: impl FnMut(Failure)) -> Result<Tally> {
+    pub(crate) fn run<'a>(&'a self, seeds: Range<u64>, mut report: impl FnMut(Failure<'a>)) -> Result<Tally> {
         let mut tally = Tally::new();
         for first in seeds.clone().step_by(BATCH) {
             let mut programs: Vec<Program> = (first..seeds.end).take(BATCH).map(generate::program).collect();

@@ -53,7 +53,7 @@ const ATOMICS: &[(&str, &str)] = &[
 
 pub(crate) fn module(spirv: &[u8]) -> Result<Vec<u8>> {
     let translator = env::var("LLVM_SPIRV").unwrap_or_else(|_| "llvm-spirv".to_owned());
-    let bitcode = pipe(&format!("{translator} -r --spirv-target-env=SPV-IR -o - -"), &[], spirv)?;
+    let bitcode = pipe(&format!("{translator} -r --spirv-target-env=SPV-IR -o - /dev/stdin"), &[], spirv)?;
     let text = String::from_utf8(pipe("llvm-dis-22", &[], &bitcode)?)?;
     let mut module = format!("{}{}", host::header()?, host::IMPORTS);
     for line in text.lines().filter(|line| !line.starts_with("target ") && !line.starts_with("source_")) {

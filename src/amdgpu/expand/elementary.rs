@@ -188,7 +188,7 @@ pub(super) fn power(b: &mut Builder, flags: Flags, x: Value, y: Value) -> Value 
         let whole = b.unary(Op::FTrunc, number);
         b.fcmp(FloatCond::Une, whole, number)
     });
-    let is_odd = b.xor(has_fraction, is_not_even);
+    let is_odd = b.choose(Type::I1, has_fraction, 0, is_not_even);
     let signed = b.binary(Op::FCopySign, power, x);
     let power = b.select(is_odd, signed, power);
     let is_negative = b.value(Op::IsFpClass(FINITE_NEGATIVES), Type::I1, &[x]);

@@ -1,0 +1,47 @@
+//! The kernels in `cases/`. Each `k(out, in)` runs on 64 lanes, with `in[i] = i * 2654435761` and 256
+//! words of zeros in `out`, which must end as its `.expected` file says.
+
+use std::fs;
+
+use lanec::OptLevel;
+
+use crate::target::{Target, run};
+
+fn check_all(target: Target, level: OptLevel) {
+    let cases = glob::glob("tests/execution/cases/*.ll").unwrap().map(Result::unwrap).collect::<Vec<_>>();
+    assert!(!cases.is_empty());
+    for case in cases {
+        println!("{}", case.display());
+        let mut input: Vec<u8> =
+            (0..256u32).flat_map(|at| at.wrapping_mul(2_654_435_761).to_le_bytes()).collect();
+        let mut out = [0; 1024];
+        run(&mut target.load(&fs::read_to_string(&case).unwrap(), level), 64, &mut out, &mut input);
+
+        let words: Vec<u32> = out.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+        let expected = fs::read_to_string(case.with_extension("expected")).unwrap();
+        assert_eq!(
+            words,
+            expected.split_whitespace().map(|word| word.parse().unwrap()).collect::<Vec<u32>>()
+        );
+    }
+}
+
+#[test]
+fn gfx1100_unoptimised() {
+    check_all(Target::Gfx1100, OptLevel::O0);
+}
+
+#[test]
+fn gfx1100_optimised() {
+    check_all(Target::Gfx1100, OptLevel::O2);
+}
+
+#[test]
+fn spirv64_unoptimised() {
+    check_all(Target::Spirv64, OptLevel::O0);
+}
+
+#[test]
+fn spirv64_optimised() {
+    check_all(Target::Spirv64, OptLevel::O2);
+}

@@ -1,0 +1,86 @@
+//! Compiles and runs kernels that are written once for both targets.
+
+use lanec::run::{Argument, Device, Launch, Program};
+use lanec::{FileType, OptLevel, Options, Source};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Target {
+    Gfx1100,
+    Spirv64,
+}
+
+impl Target {
+    /// `KERNEL_CC`, `PRIVATE_AS` and `LANE_ID` stand for what differs between targets.
+    fn specialise(self, text: &str) -> String {
+        let spellings: &[(&str, &str)] = match self {
+            Self::Gfx1100 => &[
+                ("KERNEL_CC", "amdgpu_kernel"),
+                ("PRIVATE_AS", "5"),
+                ("LANE_ID", "llvm.amdgcn.workitem.id.x"),
+            ],
+            Self::Spirv64 => &[
+                ("KERNEL_CC", "spir_kernel"),
+                ("PRIVATE_AS", "0"),
+                ("declare i32 @LANE_ID()", "declare spir_func i64 @_Z12get_local_idj(i32)"),
+                (
+                    "%lane = call i32 @LANE_ID()",
+                    "%lane.64 = call spir_func i64 @_Z12get_local_idj(i32 0)\n%lane = trunc i64 %lane.64 to i32",
+                ),
+            ],
+        };
+        spellings.iter().fold(text.to_owned(), |text, (token, spelling)| text.replace(token, spelling))
+    }
+
+    pub(crate) fn load(self, text: &str, level: OptLevel) -> Program {
+        let (options, device) = match self {
+            Self::Gfx1100 => (Options::new().triple("amdgcn-amd-amdhsa").cpu("gfx1100"), Device::Emulator),
+            Self::Spirv64 => (Options::new().triple("spirv64"), Device::OpenCl),
+        };
+        let options = options.opt_level(level).file_type(FileType::Object).verify(true);
+        let output = lanec::compile(&Source::new("test.ll", self.specialise(text)), &options);
+        Program::load(device, output.unwrap_or_else(|error| panic!("{error}")).bytes())
+            .unwrap_or_else(|error| panic!("{error}"))
+    }
+}
+
+/// Runs `k(out, in)` on one work-group.
+pub(crate) fn run(program: &mut Program, lanes: u32, out: &mut [u8], input: &mut [u8]) {
+    let arguments = &mut [Argument::Buffer(out), Argument::Buffer(input)];
+    program
+        .run(Launch::new("k", &[lanes]).group(&[lanes]), arguments)
+        .unwrap_or_else(|error| panic!("{error}"));
+}
+
+/// The `%r` that `code` computes on gfx1100 from each pair of `%x` and `%y`. Values are given as their bits.
+pub(crate) fn evaluate(types: [&str; 2], code: &str, attributes: &str, pairs: &[[u128; 2]]) -> Vec<u128> {
+    let ([operand, result], rounds) = (types, pairs.len().div_ceil(32));
+    let text = format!(
+        "define KERNEL_CC void @k(ptr addrspace(1) %out, ptr addrspace(1) %in) {attributes} {{
+         entry:
+           %lane = call i32 @LANE_ID()
+           br label %next
+         next:
+           %at = phi i32 [%lane, %entry], [%later, %next]
+           %x.at = getelementptr [2 x [16 x i8]], ptr addrspace(1) %in, i32 %at, i32 0
+           %y.at = getelementptr [2 x [16 x i8]], ptr addrspace(1) %in, i32 %at, i32 1
+           %r.at = getelementptr [16 x i8], ptr addrspace(1) %out, i32 %at
+           %x = load {operand}, ptr addrspace(1) %x.at
+           %y = load {operand}, ptr addrspace(1) %y.at
+           {code}
+           store {result} %r, ptr addrspace(1) %r.at
+           %later = add i32 %at, 32
+           %goes_on = icmp ult i32 %later, {}
+           br i1 %goes_on, label %next, label %end
+         end:
+           ret void
+         }}
+         !1 = !{{float 1.0}}
+         !2 = !{{float 2.5}}",
+        32 * rounds
+    );
+    let padded = pairs.iter().cycle().take(32 * rounds);
+    let mut input: Vec<u8> = padded.flatten().flat_map(|bits| bits.to_le_bytes()).collect();
+    let mut out = vec![0; input.len() / 2];
+    run(&mut Target::Gfx1100.load(&text, OptLevel::O2), 32, &mut out, &mut input);
+    out.as_chunks().0.iter().take(pairs.len()).map(|&bytes| u128::from_le_bytes(bytes)).collect()
+}
