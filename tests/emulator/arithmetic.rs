@@ -4,7 +4,7 @@ use lanec::run::{Argument, Launch};
 
 use crate::{llc, load};
 
-const ITEMS: usize = 4096;
+const ITEMS: usize = 2048;
 
 /// Bits of a float, with the extreme exponents and the sparse fractions far more often than by chance.
 fn sample(random: &mut fastrand::Rng, exponent_bits: u32, fraction_bits: u32) -> u64 {

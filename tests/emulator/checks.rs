@@ -157,7 +157,7 @@ fn reads_past_lds_and_scratch_are_uninitialised() {
 fn registers_stay_within_the_descriptor() {
     check(ErrorKind::Register, "v16 is beyond the 16", "v_mov_b32 <v16|v15>, 0");
     check(ErrorKind::Register, "v16 is beyond the 16", "ds_load_b64 <v[15:16]|v[14:15]>, v1");
-    check(ErrorKind::Register, "indexed by 12", "s_mov_b32 m0, <12|11>; v_movrels_b32 v2, v4");
+    check(ErrorKind::Register, "v16 is beyond the 16", "s_mov_b32 m0, <12|11>; v_movrels_b32 v2, v4");
 }
 
 #[test]

@@ -4,11 +4,22 @@ use lanec::run::{Argument, Device, ErrorKind, Launch, Program};
 
 use crate::{assemble, convert, launch, llc, load};
 
-/// One chip of each kind, in each wave size.
-pub(crate) const TARGETS: &[&str] = &["gfx1100", "gfx1100 -mattr=+wavefrontsize64"];
+/// One chip of each kind, and each wave size of each generation.
+pub(crate) const TARGETS: &[&str] = &[
+    "gfx900",
+    "gfx90a",
+    "gfx942",
+    "gfx1030",
+    "gfx1030 -mattr=+wavefrontsize64",
+    "gfx1100",
+    "gfx1100 -mattr=+wavefrontsize64",
+    "gfx1151",
+    "gfx1201",
+    "gfx1201 -mattr=+wavefrontsize64",
+];
 
 /// Runs the kernel `test` on every target, from the relocatable and the linked object.
-fn check(ir: &str, items: u32, expected: impl Fn(u32) -> u32) {
+pub(crate) fn check(ir: &str, items: u32, expected: impl Fn(u32) -> u32) {
     for target in TARGETS {
         let object = llc(target, ir);
         for object in [convert("ld.lld-22 -shared", &object), object] {
@@ -20,7 +31,7 @@ fn check(ir: &str, items: u32, expected: impl Fn(u32) -> u32) {
 }
 
 /// A kernel whose `body` makes `%result` from `%id`.
-fn kernel(body: &str) -> String {
+pub(crate) fn kernel(body: &str) -> String {
     format!(
         "define amdgpu_kernel void @test(ptr addrspace(1) %data) {{
            %id = call i32 @llvm.amdgcn.workitem.id.x()

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod checks;
 mod instructions;
+mod intrinsics;
 mod launches;
 
 use std::process::Command;

@@ -30,7 +30,7 @@ const FIRST_AGPR: Field = field("accum_offset", RSRC3, 0, 6);
 /// One less than the number of VGPR blocks. Its directive takes the number of registers instead.
 const VGPR_BLOCKS: Field = field("next_free_vgpr", RSRC1, 0, 6);
 /// Likewise, on gfx9 only.
-const SGPR_BLOCKS: Field = field("next_free_sgpr", RSRC1, 6, 4);
+pub(crate) const SGPR_BLOCKS: Field = field("next_free_sgpr", RSRC1, 6, 4);
 pub(crate) const F32_ROUNDING: Field = field("float_round_mode_32", RSRC1, 12, 2);
 pub(crate) const F16_F64_ROUNDING: Field = field("float_round_mode_16_64", RSRC1, 14, 2);
 pub(crate) const F32_DENORMALS: Field = field("float_denorm_mode_32", RSRC1, 16, 2);
@@ -60,6 +60,8 @@ pub(crate) const SCRATCH_BASE: Field = field("user_sgpr_flat_scratch_init", PROP
 pub(crate) const SCRATCH_SIZE_SGPR: Field = field("user_sgpr_private_segment_size", PROPERTIES, 6, 1);
 pub(crate) const WAVE32: Field = field("wavefront_size32", PROPERTIES, 10, 1);
 pub(crate) const DYNAMIC_STACK: Field = field("uses_dynamic_stack", PROPERTIES, 11, 1);
+pub(crate) const PRELOADED_DWORDS: Field = field("user_sgpr_kernarg_preload_length", PROPERTIES, 16, 7);
+pub(crate) const FIRST_PRELOADED: Field = field("user_sgpr_kernarg_preload_offset", PROPERTIES, 23, 9);
 
 /// The value of each field that has a directive of the same meaning.
 pub(super) fn settings(kernel: &Kernel, subtarget: Subtarget) -> impl Iterator<Item = (Field, u32)> {

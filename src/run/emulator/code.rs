@@ -6,26 +6,40 @@ use smallvec::SmallVec;
 
 use super::Result;
 use super::access::Access;
-use super::alu::Operation;
+use super::alu::{Operation, Product, has_floats};
+use super::counts::Counts;
 use super::loader::{Image, Symbol};
 use super::scoreboard::Event;
-use super::state::Counts;
+use crate::amdgpu::isa::Opcode::*;
 use crate::amdgpu::isa::{
-    Counter, Decoded, Flags, Instruction, Opcode, Operand, Reg, Slot, Subtarget, Wait, decode,
+    Decoded, Flags, Format, Instruction, Opcode, Operand, Reg, Slot, Subtarget, Wait, decode,
 };
 use crate::run::{Error, ErrorKind};
+
+const WORK_GROUP_BARRIER: u64 = u32::MAX as u64;
+
+#[rustfmt::skip]
+const HINTS: &[Opcode] = &[
+    S_NOP, S_SLEEP, S_CLAUSE, S_DELAY_ALU, S_SETPRIO, S_SENDMSG, S_WAITCNT_DEPCTR, S_WAITCNT_EXPCNT,
+    S_WAIT_EXPCNT, S_WAIT_BVHCNT, S_SET_INST_PREFETCH_DISTANCE, S_ICACHE_INV,
+];
 
 /// Which part of the emulator runs an instruction.
 pub(super) enum Action {
     Scalar,
     /// Two operations for a dual-issue pair and for packed arithmetic. Both read before either writes.
     Alu(Vec<Operation>),
+    Matrix(Product),
     CrossLane,
     /// A move whose registers are M0 places further on than its operands say.
     Indexed,
     Access(Access),
     Wait(Wait),
-    Barrier,
+    /// gfx12 has an instruction for each half of a barrier.
+    Barrier {
+        arrives: bool,
+        waits: bool,
+    },
     End,
     /// A hint, or something that only caches and pipelines would notice.
     Nothing,
@@ -59,7 +73,7 @@ impl Op {
             }
             writes.extend(half.defs.iter().flat_map(|def| def.regs()));
         }
-        let counts = Counts::covering(reads.iter().chain(&writes).copied());
+        let counts = Counts::covering(reads.iter().chain(&writes).copied(), 0, subtarget);
         if matches!(action, Action::Indexed) {
             // The step checks the registers that it really uses.
             (reads, writes) = Default::default();
@@ -78,40 +92,37 @@ impl Op {
     }
 
     fn action(decoded: &Decoded, subtarget: Subtarget) -> Result<Action> {
-        use Opcode::*;
         let inst = &decoded.instruction;
         let info = inst.opcode.info();
         if let Some(wait) = inst.wait(subtarget.chip.generation) {
             return Ok(Action::Wait(wait));
         }
         Ok(match inst.opcode {
-            S_WAIT_IDLE => Action::Wait(Wait::for_all(Counter::ALL)),
             S_ENDPGM => Action::End,
-            S_BARRIER => Action::Barrier,
+            S_BARRIER => Action::Barrier { arrives: true, waits: true },
+            S_BARRIER_SIGNAL if inst.srcs[0] == Operand::Imm(WORK_GROUP_BARRIER) => {
+                Action::Barrier { arrives: true, waits: false }
+            }
+            S_BARRIER_WAIT if inst.immediate() == WORK_GROUP_BARRIER & 0xffff => {
+                Action::Barrier { arrives: false, waits: true }
+            }
             S_TRAP | S_SETHALT => return Err(ErrorKind::Trap.because("the kernel trapped")),
             S_CODE_END => return Err(ErrorKind::Memory.because("the wave ran past the end of its code")),
-            S_NOP
-            | V_NOP
-            | S_SLEEP
-            | S_CLAUSE
-            | S_DELAY_ALU
-            | S_SETPRIO
-            | S_SENDMSG
-            | S_WAITCNT_DEPCTR
-            | S_WAITCNT_EXPCNT
-            | S_SET_INST_PREFETCH_DISTANCE
-            | S_ICACHE_INV
-            | S_DCACHE_INV
-            | S_GL1_INV
-            | BUFFER_GL0_INV
-            | BUFFER_GL1_INV => Action::Nothing,
+            _ if HINTS.contains(&inst.opcode) => Action::Nothing,
+            // The others that have no operands look after caches.
+            _ if info.srcs().is_empty() && info.defs().is_empty() && info.format != Format::Sopp => {
+                Action::Nothing
+            }
+            _ if info.is(Flags::MATRIX) => {
+                Action::Matrix(Product::of(inst, subtarget).ok_or_else(unsupported)?)
+            }
             _ if info.name.contains("_movrel") => Action::Indexed,
             _ if info.flags.intersects(Flags::ATOMIC) => {
-                Action::Access(Access::of(inst).ok_or_else(unsupported)?)
+                Action::Access(Access::of(inst, subtarget).ok_or_else(unsupported)?)
             }
             V_MBCNT_LO_U32_B32 | V_MBCNT_HI_U32_B32 => Action::Alu(Operation::of(inst, subtarget)),
             _ if info.is(Flags::CROSS_LANE) => Action::CrossLane,
-            _ if info.format.is_valu() => {
+            _ if info.format.is_valu() || has_floats(inst.opcode) => {
                 let halves = std::iter::once(inst).chain(&decoded.dual);
                 Action::Alu(halves.flat_map(|half| Operation::of(half, subtarget)).collect())
             }
@@ -183,10 +194,10 @@ impl Code {
     }
 
     pub(super) fn assembly(&self, address: u64) -> impl fmt::Display {
-        fmt::from_fn(move |f| match self.decode(address) {
-            Ok(Decoded { instruction, dual: Some(dual), .. }) => write!(f, "{instruction} :: {dual}"),
-            Ok(Decoded { instruction, .. }) => write!(f, "{instruction}"),
-            Err(_) => f.write_str("?"),
+        fmt::from_fn(move |f| {
+            let Ok(Decoded { instruction, dual, .. }) = self.decode(address) else { return f.write_str("?") };
+            write!(f, "{}", instruction.assembly(self.subtarget.chip))?;
+            dual.iter().try_for_each(|dual| write!(f, " :: {}", dual.assembly(self.subtarget.chip)))
         })
     }
 

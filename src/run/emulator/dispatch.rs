@@ -1,10 +1,11 @@
 //! What the runtime and the hardware set up before a wave starts, as LLVM's AMDGPUUsage describes it.
 
-use super::memory::{Memory, PRIVATE_APERTURE, SHARED_APERTURE};
+use super::counts::Counts;
+use super::memory::{LAUNCH_SCRATCH, Memory, PRIVATE_APERTURE, SHARED_APERTURE, WAVE_SCRATCH};
 use super::metadata::{Kernel, Slot};
-use super::state::{Counts, Mode, State};
+use super::state::{Mode, State};
 use super::{JUNK, Result};
-use crate::amdgpu::isa::{Reg, Subtarget};
+use crate::amdgpu::isa::{Features, Reg, Subtarget};
 use crate::amdgpu::object::descriptor as field;
 use crate::run::{Argument, ErrorKind, Launch, Shape};
 
@@ -43,10 +44,7 @@ impl<'a> Dispatch<'a> {
             kernel,
             subtarget,
             shape,
-            counts: Counts {
-                sgprs: subtarget.chip.sgprs,
-                vgprs: descriptor.vector_registers(subtarget)[0] as u16,
-            },
+            counts: Counts::granted(descriptor, subtarget),
             lds_bytes: descriptor.get(field::LDS_BYTES).saturating_add(launch.dynamic_local_bytes),
             scratch_bytes: scratch_bytes.next_multiple_of(4) * descriptor.get(field::HAS_SCRATCH),
             user_sgprs: Vec::new(),
@@ -113,20 +111,27 @@ impl<'a> Dispatch<'a> {
     fn set_user_sgprs(&mut self, kernarg: Vec<u8>, memory: &mut Memory<'_>) -> Result {
         let descriptor = &self.kernel.descriptor;
         let bytes = |dwords: &[u32]| dwords.iter().flat_map(|dword| dword.to_le_bytes()).collect();
+        let preloaded = kernarg.as_chunks().0.iter().skip(descriptor.get(field::FIRST_PRELOADED) as usize);
+        let preloaded: Vec<u32> = preloaded
+            .take(descriptor.get(field::PRELOADED_DWORDS) as usize)
+            .map(|&it| u32::from_le_bytes(it))
+            .collect();
         let kernarg = memory.map_constant("the kernarg segment", kernarg);
         let packet = memory.map_constant("the dispatch packet", bytes(&self.packet(kernarg)));
         let mut queue = [0; 64];
         queue[16..18].copy_from_slice(&[SHARED_APERTURE, PRIVATE_APERTURE].map(|base| (base >> 32) as u32));
         let queue = memory.map_constant("the queue", bytes(&queue));
         let inputs: [(_, &[u32]); _] = [
+            (field::SCRATCH_BUFFER, &super::access::scratch_descriptor()),
             (field::DISPATCH_PTR, &dwords(packet)),
             (field::QUEUE_PTR, &dwords(queue)),
             (field::KERNARG_PTR, &dwords(kernarg)),
             (field::DISPATCH_ID, &dwords(0)),
+            (field::SCRATCH_BASE, &dwords(LAUNCH_SCRATCH)),
             (field::SCRATCH_SIZE_SGPR, &[self.scratch_bytes]),
         ];
         let enabled = inputs.into_iter().filter(|input| descriptor.get(input.0) == 1);
-        self.user_sgprs = enabled.flat_map(|input| input.1).copied().collect();
+        self.user_sgprs = enabled.flat_map(|input| input.1).copied().chain(preloaded).collect();
         if self.user_sgprs.len() > descriptor.get(field::USER_SGPRS) as usize {
             return Err(ErrorKind::Register.because("the descriptor enables more user SGPRs than it counts"));
         }
@@ -151,28 +156,50 @@ impl<'a> Dispatch<'a> {
         let Shape { grid, group, .. } = self.shape;
         let size = std::array::from_fn(|axis| group[axis].min(grid[axis] - group_id[axis] * group[axis]));
         let items: Vec<_> = points(size).collect();
-        items.chunks(self.subtarget.wave.lanes() as usize).map(|items| self.wave(group_id, items)).collect()
+        let waves = items.chunks(self.subtarget.wave.lanes() as usize);
+        (0..).zip(waves).map(|(index, items)| self.wave(group_id, index, items)).collect()
     }
 
-    fn wave(&self, group_id: [u32; 3], items: &[[u32; 3]]) -> State {
-        let descriptor = &self.kernel.descriptor;
-        let (vgprs, scratch) = (self.counts.vgprs.into(), self.scratch_bytes as usize);
-        let mut state =
-            State::new(self.kernel.entry(), Mode::at_start(descriptor), self.subtarget.wave, vgprs, scratch);
+    fn wave(&self, group_id: [u32; 3], index: u32, items: &[[u32; 3]]) -> State {
+        let (descriptor, subtarget) = (&self.kernel.descriptor, self.subtarget);
+        let mode = Mode::at_start(descriptor, subtarget.chip.generation);
+        let (vectors, scratch) = (self.counts.vector_span(), self.scratch_bytes as usize);
+        let mut state = State::new(self.kernel.entry(), mode, subtarget, vectors, scratch);
         state.set_scalar(state.mask(Reg::EXEC_LO), u64::MAX >> (64 - items.len()));
-
-        let group_ids = (0..3).filter(|&axis| descriptor.get(field::GROUP_IDS[axis]) == 1);
-        let system = (descriptor.get(field::USER_SGPRS) as u16..).zip(group_ids.map(|axis| group_id[axis]));
-        for (index, value) in (0..).zip(self.user_sgprs.iter().copied()).chain(system) {
-            state.set_dword(Reg::sgpr(index), 0, value);
+        for (reg, value) in (0..)
+            .map(Reg::sgpr)
+            .zip(self.user_sgprs.iter().copied())
+            .chain(self.system_sgprs(group_id, index))
+        {
+            state.set_dword(reg, 0, value);
         }
-
-        let axes = 1 + descriptor.get(field::ITEM_IDS) as usize;
         for (lane, item) in items.iter().enumerate() {
-            let packed = item.iter().take(axes).rev().fold(0, |packed, id| packed << 10 | id);
-            state.set_dword(Reg::vgpr(0), lane, packed);
+            let ids = item.iter().take(1 + descriptor.get(field::ITEM_IDS) as usize);
+            if subtarget.has(Features::PACKED_ITEM_IDS) {
+                state.set_dword(Reg::vgpr(0), lane, ids.rev().fold(0, |packed, id| packed << 10 | id));
+            } else {
+                (0..).zip(ids).for_each(|(axis, &id)| state.set_dword(Reg::vgpr(axis), lane, id));
+            }
         }
         state
+    }
+
+    fn system_sgprs(&self, group_id: [u32; 3], wave: u32) -> Vec<(Reg, u32)> {
+        let descriptor = &self.kernel.descriptor;
+        let [x, y, z] =
+            [0, 1, 2].map(|axis| (descriptor.get(field::GROUP_IDS[axis]) == 1).then_some(group_id[axis]));
+        if self.subtarget.has(Features::GROUP_IDS_IN_TTMPS) {
+            let y_and_z = y.or(z).map(|_| group_id[1] | z.unwrap_or(0) << 16);
+            let temporaries = (7..).map(Reg::ttmp).zip([y_and_z, Some(wave << 25), x]);
+            return temporaries.filter_map(|(reg, value)| Some((reg, value?))).collect();
+        }
+        let has_offset =
+            descriptor.get(field::HAS_SCRATCH) == 1 && !self.subtarget.has(Features::ARCHITECTED_SCRATCH);
+        let values = [x, y, z, has_offset.then_some((WAVE_SCRATCH - LAUNCH_SCRATCH) as u32)];
+        (descriptor.get(field::USER_SGPRS) as u16..)
+            .map(Reg::sgpr)
+            .zip(values.into_iter().flatten())
+            .collect()
     }
 }
 

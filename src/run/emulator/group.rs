@@ -7,6 +7,7 @@ use super::dispatch::Dispatch;
 use super::history::{Histories, History};
 use super::memory::Memory;
 use super::scoreboard::Scoreboard;
+use super::state::Mode;
 use super::worlds::Worlds;
 use super::{JUNK, Result, lanes, scalar};
 use crate::amdgpu::hazards::Hazards;
@@ -26,6 +27,9 @@ struct Wave {
     group: [u32; 3],
     index: usize,
     status: Status,
+    /// How many barriers it has arrived at, and how many it has left or is waiting to leave.
+    arrivals: u64,
+    waits: u64,
     /// The address of the instruction that it began last.
     current: u64,
     worlds: Worlds,
@@ -77,6 +81,8 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
                 group,
                 index,
                 status: Status::Running,
+                arrivals: 0,
+                waits: 0,
                 current: first.pc,
                 worlds: Worlds { first, second: None },
                 scoreboard: Scoreboard::new(),
@@ -87,13 +93,20 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
             for wave in &mut waves {
                 self.take_turn(wave).map_err(|error| self.locate(error, wave))?;
             }
+            let laggard = waves.iter().min_by_key(|wave| wave.arrivals).expect("a work-group has a wave");
+            let (completed, laggard) = (laggard.arrivals, laggard.index);
+            for wave in
+                waves.iter_mut().filter(|wave| wave.status == Status::AtBarrier && wave.waits <= completed)
+            {
+                wave.status = Status::Running;
+            }
             let find = |status| waves.iter().find(|wave| wave.status == status);
-            match (find(Status::Running), find(Status::AtBarrier), find(Status::Ended)) {
-                (Some(_), ..) => {}
-                (None, None, _) => break,
-                (None, Some(_), None) => waves.iter_mut().for_each(|wave| wave.status = Status::Running),
-                (None, Some(waiting), Some(ended)) => {
-                    let problem = format!("wave {} ended without reaching this barrier", ended.index);
+            match (find(Status::Running), find(Status::AtBarrier)) {
+                (Some(_), _) => {}
+                (None, None) => break,
+                (None, Some(waiting)) => {
+                    let does = if waves[laggard].status == Status::Ended { "ended" } else { "waits" };
+                    let problem = format!("wave {laggard} {does} without reaching this barrier");
                     return Err(self.locate(ErrorKind::Barrier.because(problem), waiting));
                 }
             }
@@ -151,15 +164,22 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
         }
         match &op.action {
             Action::Scalar => worlds.step(|state| scalar::run(&op.inst, state))?,
-            Action::Alu(operations) => worlds.step(|state| self.alu.run(operations, state))?,
-            Action::CrossLane => worlds.step(|state| lanes::run(&op.inst, state))?,
-            Action::Indexed => {
+            Action::Alu(operations) if worlds.first.mode.0 & Mode::INDEXING == 0 => {
+                worlds.step(|state| self.alu.run(operations, state))?;
+            }
+            Action::Alu(_) | Action::Indexed => {
                 worlds
                     .step(|state| lanes::move_indexed(&op.inst, state, self.dispatch.counts, scoreboard))?;
             }
+            Action::Matrix(product) => worlds.step(|state| product.run(&op.inst, state))?,
+            Action::CrossLane => worlds.step(|state| lanes::run(&op.inst, state))?,
             Action::Access(access) => access.run(&op.inst, worlds, &mut self.memory, &mut self.places)?,
             Action::Wait(wait) => scoreboard.wait(*wait),
-            Action::Barrier => wave.status = Status::AtBarrier,
+            &Action::Barrier { arrives, waits } => {
+                wave.arrivals += u64::from(arrives);
+                wave.waits += u64::from(waits);
+                wave.status = if waits { Status::AtBarrier } else { Status::Running };
+            }
             Action::End => wave.status = Status::Ended,
             Action::Nothing => {}
         }

@@ -2,11 +2,11 @@
 
 use super::Result;
 use super::code::unsupported;
+use super::counts::Counts;
 use super::scoreboard::Scoreboard;
-use super::state::{Counts, PerLane, State, is_vector, lanes_in};
+use super::state::{PerLane, State, lanes_in};
 use crate::amdgpu::isa::Opcode::*;
-use crate::amdgpu::isa::{Instruction, Operand, Reg};
-use crate::run::ErrorKind;
+use crate::amdgpu::isa::{Generation, Instruction, Operand, Reg};
 
 pub(super) fn run(inst: &Instruction, state: &mut State) -> Result {
     let Some(dst) = inst.defs[0].first_reg() else { return Ok(()) };
@@ -15,9 +15,12 @@ pub(super) fn run(inst: &Instruction, state: &mut State) -> Result {
     let source = |index: usize, lane: usize| state.value(inst.srcs[index], lane) as u32;
     let active_or_zero = |index, lane| if is_active(lane) { source(index, lane) } else { 0 };
     let selected = || source(1, 0) as usize % width;
-    // A permute through LDS hardware stays in its half of a wave64.
-    let addressed =
-        |lane: usize| lane & !31 | (source(0, lane).wrapping_add_signed(inst.mods.offset) / 4 % 32) as usize;
+    // On gfx10 and gfx11, a permute through LDS hardware stays in its half of a wave64.
+    let is_split = matches!(state.subtarget.chip.generation, Generation::Gfx10 | Generation::Gfx11);
+    let reach = if is_split { 32 } else { width };
+    let addressed = |lane: usize| {
+        lane / reach * reach + source(0, lane).wrapping_add_signed(inst.mods.offset) as usize / 4 % reach
+    };
     let mut results: PerLane<u32> = [0; _];
     let mut gather =
         |value: &dyn Fn(usize) -> u32| lanes_in(exec).for_each(|lane| results[lane] = value(lane));
@@ -70,25 +73,29 @@ pub(super) fn move_indexed(
     counts: Counts,
     loads: &Scoreboard,
 ) -> Result {
-    let index = state.dword(Reg::M0, 0);
-    let shifted = |operand, is_indexed: bool| match operand {
+    let m0 = state.dword(Reg::M0, 0);
+    let (index, indexes_src, indexes_dst) = match inst.opcode {
+        S_MOVRELS_B32 | S_MOVRELS_B64 | V_MOVRELS_B32 => (m0, true, false),
+        S_MOVRELD_B32 | S_MOVRELD_B64 | V_MOVRELD_B32 => (m0, false, true),
+        V_MOVRELSD_B32 => (m0, true, true),
+        // `s_set_gpr_idx_on` has said which operands.
+        V_MOV_B32 => (m0 & 0xff, m0 >> 12 & 1 == 1 && inst.srcs[0].is_vgpr(), m0 >> 15 & 1 == 1),
+        _ => return Err(unsupported()),
+    };
+    let shifted = |operand: Operand, is_indexed: bool| match operand {
         Operand::Reg { first, count } if is_indexed => {
-            let (start, limit) =
-                first.vgpr_index().map_or((first.number(), counts.sgprs), |it| (it, counts.vgprs));
-            if u64::from(start) + u64::from(index) + u64::from(count) > limit.into() {
-                let problem =
-                    format!("{operand} indexed by {index} is beyond the {limit} that the descriptor grants");
-                return Err(ErrorKind::Register.because(problem));
+            if !first.is_vgpr() && first.number() >= state.subtarget.chip.sgprs {
+                return Err(unsupported());
             }
+            counts.grant(Counts::covering(operand.regs(), index, state.subtarget))?;
             Ok(Operand::tuple(first.offset(index as u16), count))
         }
         _ => Ok(operand),
     };
-    let src = shifted(inst.srcs[0], !matches!(inst.opcode, S_MOVRELD_B32 | S_MOVRELD_B64 | V_MOVRELD_B32))?;
-    let dst = shifted(inst.defs[0], !matches!(inst.opcode, S_MOVRELS_B32 | S_MOVRELS_B64 | V_MOVRELS_B32))?;
+    let (src, dst) = (shifted(inst.srcs[0], indexes_src)?, shifted(inst.defs[0], indexes_dst)?);
     src.regs().try_for_each(|reg| loads.check(reg, "read", None))?;
     dst.regs().try_for_each(|reg| loads.check(reg, "overwritten", None))?;
-    match dst.first_reg().filter(|&reg| is_vector(reg)) {
+    match dst.first_reg().filter(|reg| reg.is_vgpr()) {
         Some(dst) => {
             lanes_in(state.exec()).for_each(|lane| state.set_dword(dst, lane, state.value(src, lane) as u32))
         }

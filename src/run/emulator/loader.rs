@@ -7,7 +7,7 @@ use object::{Relocation, RelocationFlags, RelocationTarget, SymbolSection};
 
 use super::Result;
 use super::memory::{LARGEST_REGION, region_start};
-use crate::amdgpu::isa::Chip;
+use crate::amdgpu::isa::{Subtarget, WaveSize};
 use crate::amdgpu::object::{NOTE_METADATA, NOTE_OWNER, relocation};
 use crate::run::{Error, ErrorKind};
 
@@ -28,7 +28,8 @@ pub(super) struct Symbol {
 }
 
 pub(super) struct Image {
-    pub(super) chip: &'static Chip,
+    /// Each kernel has a wave size of its own.
+    pub(super) subtarget: Subtarget,
     /// Both are in ascending order of address.
     pub(super) sections: Vec<Section>,
     pub(super) symbols: Vec<Symbol>,
@@ -46,10 +47,11 @@ impl Image {
         if file.elf_header().e_machine(LE) != elf::EM_AMDGPU {
             return Err(malformed("it is not for an AMD GPU"));
         }
-        let mach = file.elf_header().e_flags(LE).0 as u8;
-        let chip = (Chip::ALL.iter().find(|chip| chip.elf_mach == mach))
-            .ok_or_else(|| malformed(format!("its processor, number {mach:#x}, is not supported")))?;
-        let image = Self { chip, sections: Vec::new(), symbols: Vec::new(), notes: Vec::new() };
+        let flags = file.elf_header().e_flags(LE).0;
+        let subtarget = Subtarget::from_elf_flags(flags, WaveSize::Wave64).ok_or_else(|| {
+            malformed(format!("its processor, number {:#x}, is not supported", flags as u8))
+        })?;
+        let image = Self { subtarget, sections: Vec::new(), symbols: Vec::new(), notes: Vec::new() };
         let mut linker = Linker { file: &file, image, shifts: Vec::new(), end: BASE };
         linker.place_sections()?;
         linker.relocate()?;

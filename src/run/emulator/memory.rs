@@ -10,6 +10,10 @@ use crate::run::ErrorKind;
 pub(super) const SHARED_APERTURE: u64 = 1 << 48;
 pub(super) const PRIVATE_APERTURE: u64 = 2 << 48;
 
+/// Where the hardware does not, code adds a wave's offset to the launch's scratch. The sum carries.
+pub(super) const LAUNCH_SCRATCH: u64 = 0x7fff_ffff_0000 - (1 << 32);
+pub(super) const WAVE_SCRATCH: u64 = LAUNCH_SCRATCH + 0x4_0000;
+
 pub(super) const LARGEST_REGION: u64 = 1 << 33;
 /// How far past its end a global allocation can be read. The hardware maps whole pages.
 const SLACK: u64 = 4096;

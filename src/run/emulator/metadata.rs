@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Result;
 use super::loader::{Image, malformed};
-use crate::amdgpu::object::descriptor::Descriptor;
+use crate::amdgpu::object::descriptor::{Descriptor, PRELOADED_DWORDS};
 use crate::run::{Parameter, ParameterKind, Signature};
 
 const LARGEST_KERNARG_SEGMENT: u32 = 1 << 24;
@@ -99,7 +99,9 @@ fn kernel(entry: &Value, image: &Image, addresses: &FxHashMap<&str, u64>) -> Res
 
 impl Kernel {
     pub(super) fn entry(&self) -> u64 {
-        self.address.wrapping_add_signed(self.descriptor.entry_offset())
+        // With preloaded arguments, the hardware skips the code that would load them.
+        let skipped = if self.descriptor.get(PRELOADED_DWORDS) == 0 { 0 } else { Descriptor::ENTRY_ALIGN };
+        self.address.wrapping_add_signed(self.descriptor.entry_offset()).wrapping_add(skipped)
     }
 }
 

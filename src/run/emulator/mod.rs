@@ -7,7 +7,7 @@
 //! | [`group`] | Run the waves of a work-group in turn, with barriers and the checks of each step. |
 //! | [`code`] | Decode each instruction once, into what the step needs. |
 //! | [`scalar`], [`alu`], [`lanes`], [`access`] | What instructions do, from AMD's ISA guides. |
-//! | [`state`], [`memory`] | Registers, and address spaces with their bounds. |
+//! | [`state`], [`counts`], [`memory`] | Registers and address spaces with their bounds. |
 //! | [`worlds`], [`scoreboard`], [`history`] | Values read past an end, missing waits, and missed hazards. |
 //!
 //! Results appear at once and in program order. Timing is checked beside that, never simulated.
@@ -15,6 +15,7 @@
 mod access;
 mod alu;
 mod code;
+mod counts;
 mod dispatch;
 mod group;
 mod history;
@@ -71,7 +72,7 @@ impl Loaded for Emulator {
         arguments: &mut [Argument<'_>],
     ) -> Result<Option<Summary>> {
         let kernel = &self.kernels[kernel];
-        let subtarget = Subtarget::new(self.image.chip, kernel.descriptor.wave_size());
+        let subtarget = Subtarget { wave: kernel.descriptor.wave_size(), ..self.image.subtarget };
         let code = self.code.entry(subtarget.wave).or_insert_with(|| Code::new(&self.image, subtarget));
         let mut memory = memory::Memory::new(&mut self.image.sections);
         let dispatch = Dispatch::new(kernel, subtarget, shape, &launch, arguments, &mut memory)?;

@@ -2,7 +2,7 @@
 
 use super::Result;
 use super::code::unsupported;
-use super::state::State;
+use super::state::{Mode, State};
 use crate::amdgpu::isa::Opcode::*;
 use crate::amdgpu::isa::{Flags, Format, Instruction, Opcode, Operand, Reg};
 
@@ -58,18 +58,34 @@ fn branch(inst: &Instruction, operand: u64, state: &mut State) -> Result {
 
 fn special(inst: &Instruction, a: u64, b: u64, state: &mut State) -> Result {
     const MODE: u64 = 1;
+    const FLAT_SCRATCH_LO: u64 = 20;
+    const FLAT_SCRATCH_HI: u64 = 21;
     // The bit field that `s_getreg` and `s_setreg` name.
     let (register, shift, width) = (a & 63, a >> 6 & 31, (a >> 11 & 31) + 1);
     let mode = u64::from(state.mode.0);
-    let replace = |shift: u64, width: u64, value: u64| {
-        (mode & !(ones(width) << shift) | (value & ones(width)) << shift) as u32
+    let replace = |old: u64, shift: u64, width: u64, new: u64| {
+        old & !(ones(width) << shift) | (new & ones(width)) << shift
     };
-    match inst.opcode {
-        S_GETPC_B64 => state.set_scalar(inst.defs[0], state.pc),
-        S_ROUND_MODE => state.mode.0 = replace(0, 4, a),
-        S_DENORM_MODE => state.mode.0 = replace(4, 4, a),
-        S_SETREG_B32 | S_SETREG_IMM32_B32 if register == MODE => state.mode.0 = replace(shift, width, b),
-        S_GETREG_B32 if register == MODE => state.set_scalar(inst.defs[0], mode >> shift & ones(width)),
+    match (inst.opcode, register) {
+        (S_GETPC_B64, _) => state.set_scalar(inst.defs[0], state.pc),
+        (S_MEMTIME | S_MEMREALTIME, _) => {
+            state.clock += 1;
+            state.set_scalar(inst.defs[0], state.clock);
+        }
+        (S_ROUND_MODE, _) => state.mode.0 = replace(mode, 0, 4, a) as u32,
+        (S_DENORM_MODE, _) => state.mode.0 = replace(mode, 4, 4, a) as u32,
+        (S_SET_GPR_IDX_ON, _) => {
+            state.mode.0 |= Mode::INDEXING;
+            let m0 = replace(state.scalar(Reg::M0.into()), 0, 8, a);
+            state.set_scalar(Reg::M0.into(), replace(m0, 12, 4, b));
+        }
+        (S_SET_GPR_IDX_OFF, _) => state.mode.0 &= !Mode::INDEXING,
+        (S_GETREG_B32, MODE) => state.set_scalar(inst.defs[0], mode >> shift & ones(width)),
+        (S_SETREG_B32 | S_SETREG_IMM32_B32, MODE) => state.mode.0 = replace(mode, shift, width, b) as u32,
+        (S_SETREG_B32 | S_SETREG_IMM32_B32, FLAT_SCRATCH_LO | FLAT_SCRATCH_HI) => {
+            state.scratch_base =
+                replace(state.scratch_base, 32 * (register - FLAT_SCRATCH_LO) + shift, width, b);
+        }
         _ => return Err(unsupported()),
     }
     Ok(())
@@ -185,7 +201,9 @@ fn arithmetic(opcode: Opcode, a: u64, b: u64, scc: bool) -> Option<u64> {
         S_LSHR_B64 => a >> (b & 63),
         S_ASHR_I32 => (signed_a >> (b & 31)).cast_unsigned(),
         S_ASHR_I64 => (a.cast_signed() >> (b & 63)).cast_unsigned(),
-        S_MUL_I32 | S_MULK_I32 => a.wrapping_mul(b),
+        S_ADD_NC_U64 => a.wrapping_add(b),
+        S_SUB_NC_U64 => a.wrapping_sub(b),
+        S_MUL_I32 | S_MULK_I32 | S_MUL_U64 => a.wrapping_mul(b),
         S_MUL_HI_U32 => (a * b) >> 32,
         S_MUL_HI_I32 => (signed_a * signed_b).cast_unsigned() >> 32,
         S_ABS_I32 => signed_a.unsigned_abs(),

@@ -1,8 +1,8 @@
 //! What one wave owns: its registers and its scratch.
 
 use super::JUNK;
-use super::memory::{PRIVATE_APERTURE, SHARED_APERTURE};
-use crate::amdgpu::isa::{Operand, Reg, WaveSize};
+use super::memory::{PRIVATE_APERTURE, SHARED_APERTURE, WAVE_SCRATCH};
+use crate::amdgpu::isa::{Features, Generation, Operand, Reg, Subtarget};
 
 pub(super) const MOST_LANES: usize = 64;
 const FIRST_VECTOR: usize = Reg::vgpr(0).number() as usize;
@@ -14,12 +14,21 @@ pub(super) type PerLane<T> = [T; MOST_LANES];
 #[derive(Clone, Copy)]
 pub(super) struct Mode(pub(super) u32);
 
+impl Mode {
+    /// On gfx9, M0 indexes the VGPRs of vector moves.
+    pub(super) const INDEXING: u32 = 1 << 27;
+}
+
 #[derive(Clone)]
 pub(super) struct State {
     /// The address of the next instruction.
     pub(super) pc: u64,
     pub(super) mode: Mode,
-    pub(super) wave: WaveSize,
+    pub(super) subtarget: Subtarget,
+    /// FLAT_SCRATCH, on the chips where code sets it and it is no pair of SGPRs.
+    pub(super) scratch_base: u64,
+    /// How often it has read the clock.
+    pub(super) clock: u64,
     scalars: [u32; FIRST_VECTOR],
     vectors: Vec<PerLane<u32>>,
     /// That of each lane in turn.
@@ -28,15 +37,23 @@ pub(super) struct State {
 }
 
 impl State {
-    pub(super) fn new(pc: u64, mode: Mode, wave: WaveSize, vectors: usize, scratch_bytes: usize) -> Self {
+    pub(super) fn new(
+        pc: u64,
+        mode: Mode,
+        subtarget: Subtarget,
+        vectors: usize,
+        scratch_bytes: usize,
+    ) -> Self {
         let junk = u32::from_le_bytes([JUNK; 4]);
         let mut state = Self {
             pc,
             mode,
-            wave,
+            subtarget,
+            scratch_base: 0,
+            clock: 0,
             scalars: [junk; FIRST_VECTOR],
             vectors: vec![[junk; MOST_LANES]; vectors],
-            scratch: vec![JUNK; scratch_bytes * wave.lanes() as usize],
+            scratch: vec![JUNK; scratch_bytes * subtarget.wave.lanes() as usize],
             scratch_bytes,
         };
         state.set_scc(true);
@@ -46,7 +63,7 @@ impl State {
 
     #[inline]
     pub(super) fn lanes(&self) -> usize {
-        self.wave.lanes() as usize
+        self.subtarget.wave.lanes() as usize
     }
 
     /// A constant, or one or two scalar registers. What is left out is zero.
@@ -97,7 +114,7 @@ impl State {
     #[inline]
     pub(super) fn value(&self, operand: Operand, lane: usize) -> u64 {
         match operand {
-            Operand::Reg { first, count } if is_vector(first) => {
+            Operand::Reg { first, count } if first.is_vgpr() => {
                 let high = if count > 1 { self.vector(first.offset(1))[lane] } else { 0 };
                 u64::from(self.vector(first)[lane]) | u64::from(high) << 32
             }
@@ -120,10 +137,19 @@ impl State {
         &mut self.scratch[lane * self.scratch_bytes..][..self.scratch_bytes]
     }
 
+    /// Whether flat and scratch instructions would find the wave's scratch.
+    pub(super) fn has_scratch_base(&self) -> bool {
+        match self.subtarget.chip.generation {
+            _ if self.subtarget.has(Features::ARCHITECTED_SCRATCH) => true,
+            Generation::Gfx9 => self.scalar(Operand::tuple(Reg::FLAT_SCRATCH_LO, 2)) == WAVE_SCRATCH,
+            _ => self.scratch_base == WAVE_SCRATCH,
+        }
+    }
+
     /// The lane mask that starts at a register.
     #[inline]
     pub(super) fn mask(&self, first: Reg) -> Operand {
-        Operand::tuple(first, self.wave.mask_dwords())
+        Operand::tuple(first, self.subtarget.wave.mask_dwords())
     }
 
     #[inline]
@@ -142,12 +168,6 @@ impl State {
     }
 }
 
-/// Whether a register has a value for each lane.
-#[inline]
-pub(super) fn is_vector(reg: Reg) -> bool {
-    usize::from(reg.number()) >= FIRST_VECTOR
-}
-
 /// The lanes whose bits are set.
 #[inline]
 pub(super) fn lanes_in(mut mask: u64) -> impl Iterator<Item = usize> {
@@ -156,33 +176,4 @@ pub(super) fn lanes_in(mut mask: u64) -> impl Iterator<Item = usize> {
         mask &= mask.wrapping_sub(1);
         lane
     })
-}
-
-/// How many of a wave's registers the kernel descriptor grants.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Counts {
-    pub(super) sgprs: u16,
-    pub(super) vgprs: u16,
-}
-
-impl Counts {
-    /// The least counts that include these registers.
-    pub(super) fn covering(regs: impl Iterator<Item = Reg>) -> Self {
-        let cover = |count: u16, index: Option<u16>| index.map_or(count, |index| count.max(index + 1));
-        regs.fold(Self::default(), |counts, reg| Self {
-            sgprs: cover(counts.sgprs, reg.sgpr_index()),
-            vgprs: cover(counts.vgprs, reg.vgpr_index()),
-        })
-    }
-
-    #[inline]
-    pub(super) fn grant(self, needed: Self) -> super::Result {
-        let (prefix, needed, granted) = match needed {
-            Self { sgprs, .. } if sgprs > self.sgprs => ('s', sgprs, self.sgprs),
-            Self { vgprs, .. } if vgprs > self.vgprs => ('v', vgprs, self.vgprs),
-            _ => return Ok(()),
-        };
-        let problem = format!("{prefix}{} is beyond the {granted} that the descriptor grants", needed - 1);
-        Err(crate::run::ErrorKind::Register.because(problem))
-    }
 }

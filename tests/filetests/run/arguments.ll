@@ -2,7 +2,7 @@
 
 ; RUN: lanec run %s --kernel saxpy --grid 10 -2.5 iota:f32:10 fill:f32:10:1 | FileCheck %s --check-prefix=SAXPY
 ; SAXPY-NOT:  argument 2
-; SAXPY:      argument 3 (y): f32[10]
+; SAXPY:      argument 3: f32[10]
 ; SAXPY-NEXT:   1.0 -1.5 -4.0 -6.5 -9.0 -11.5 -14.0 -16.5
 ; SAXPY-NEXT: -19.0 -21.5
 
@@ -33,7 +33,7 @@
 ; RUN:   not lanec run %s --kernel saxpy --grid 9 1 iota:f32:9 iota:f32:8; } 2>&1 | FileCheck %s --check-prefix=WRONG
 ; WRONG:      choose a kernel with --kernel
 ; WRONG:      expected 3 arguments, got 1
-; WRONG-NEXT: the kernel is saxpy(float a, global void* x, global void* y)
+; WRONG-NEXT: the kernel is saxpy(float, global void*, global void*)
 ; WRONG:      argument 1, `i32:1`: it holds i32, not f32
 ; WRONG:      argument 1 is a value of 8 bytes, not a value of 4 bytes
 ; WRONG:      `one` is not a value of type f32

@@ -6,13 +6,14 @@
 mod address;
 mod atomic;
 
+pub(super) use self::address::scratch_descriptor;
 use self::atomic::Atomic;
-use super::Result;
 use super::memory::{Memory, Place};
 use super::scalar::sign_extend;
 use super::state::{PerLane, State, lanes_in};
 use super::worlds::{Worlds, decides};
-use crate::amdgpu::isa::{Flags, Format, Instruction, Operand, Reg, Slot};
+use super::{JUNK, Result};
+use crate::amdgpu::isa::{Features, Flags, Format, Instruction, Operand, Reg, Slot, Subtarget};
 use crate::run::ErrorKind;
 
 const LARGEST_ACCESS: usize = 64;
@@ -33,6 +34,8 @@ pub(super) struct Access {
     stride: Option<u32>,
     /// Which half of the register is transferred, as a shift, if only one is.
     half: Option<u32>,
+    /// What a load leaves in the other half, unless it keeps that.
+    other_half: Option<u32>,
     vector_address: Operand,
     base: Operand,
     scalar_offset: Operand,
@@ -44,7 +47,7 @@ pub(super) struct Access {
 pub(super) struct Places([Vec<PerLane<Place>>; 2]);
 
 impl Access {
-    pub(super) fn of(inst: &Instruction) -> Option<Self> {
+    pub(super) fn of(inst: &Instruction, subtarget: Subtarget) -> Option<Self> {
         let info = inst.opcode.info();
         let words: Vec<&str> = info.name.split('_').collect();
         let has = |word| words.contains(&word);
@@ -65,6 +68,12 @@ impl Access {
             bytes,
             stride: has("2addr").then_some(bytes as u32 * if has("stride64") { 64 } else { 1 }),
             half: has("d16").then_some(16 * u32::from(has("hi"))),
+            other_half: match subtarget.sram_ecc {
+                Some(true) => Some(0),
+                // Code that runs either way cannot count on either result.
+                None if subtarget.has(Features::SRAM_ECC) => Some(u32::from_le_bytes([JUNK; 4])),
+                _ => None,
+            },
             vector_address: inst.operand(Slot::Address),
             base: inst.operand(Slot::Base),
             scalar_offset: inst.operand(Slot::Extra),
@@ -165,7 +174,8 @@ impl Access {
         let width = 8 * self.bytes as u64;
         let value =
             if is_signed { sign_extend(dword(0).into(), width) as u32 } else { dword(0) & !(!0 << width) };
-        let merge = |shift: u32| state.dword(dst, lane) & !(0xffff_u32 << shift) | (value & 0xffff) << shift;
+        let old = self.other_half.unwrap_or(state.dword(dst, lane));
+        let merge = |shift: u32| old & !(0xffff_u32 << shift) | (value & 0xffff) << shift;
         state.set_dword(dst, lane, self.half.map_or(value, merge));
         Ok(is_whole)
     }

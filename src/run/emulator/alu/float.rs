@@ -32,7 +32,13 @@ fn arithmetic(opcode: Opcode, work: &mut Work) -> Option<()> {
         V_FMA_F16 | V_FMAC_F16 | V_FMAMK_F16 | V_FMAAK_F16 | V_FMA_F32 | V_FMAC_F32 | V_FMAMK_F32
         | V_FMAAK_F32 | V_FMA_MIX_F32 => work.map(|a: f64, b: f64, c: f64| add(a * b, c)),
         V_FMA_MIXLO_F16 | V_FMA_MIXHI_F16 => work.map(|a: f64, b: f64, c: f64| single(add(a * b, c))),
-        V_FMA_F64 => work.map(f64::mul_add),
+        V_FMA_F64 | V_FMAC_F64 => work.map(f64::mul_add),
+        V_MAD_F32 | V_MAC_F32 | V_MADMK_F32 | V_MADAK_F32 => {
+            let flushed = |value: f64| {
+                Precision::Single.widen(Precision::Single.flush((value as f32).to_bits().into()))
+            };
+            work.map(|a: f64, b: f64, c: f64| add(flushed(a * b), c));
+        }
         V_MUL_DX9_ZERO_F32 => work.map(|a: f64, b: f64| if a == 0.0 || b == 0.0 { 0.0 } else { a * b }),
         V_FMA_DX9_ZERO_F32 | V_FMAC_DX9_ZERO_F32 => {
             work.map(|a: f64, b: f64, c: f64| if a == 0.0 || b == 0.0 { c } else { add(a * b, c) });
@@ -87,7 +93,8 @@ fn ordering(opcode: Opcode, work: &mut Work) -> Option<()> {
         }
         _ if is_ieee && is_signalling(a) => quiet(a),
         _ if is_ieee && is_signalling(b) => quiet(b),
-        (_, true) => a,
+        (true, true) => quiet(a),
+        (false, true) => a,
         (true, false) => b,
     };
     let min = |a: f64, b: f64| pick(a, b, a.total_cmp(&b).is_lt());
@@ -95,6 +102,8 @@ fn ordering(opcode: Opcode, work: &mut Work) -> Option<()> {
     match opcode {
         V_MIN_F16 | V_MIN_F32 | V_MIN_F64 => work.map(min),
         V_MAX_F16 | V_MAX_F32 | V_MAX_F64 => work.map(max),
+        V_MINIMUM_F32 => work.map(|a: f64, b: f64| if a.is_nan() || b.is_nan() { a + b } else { min(a, b) }),
+        V_MAXIMUM_F32 => work.map(|a: f64, b: f64| if a.is_nan() || b.is_nan() { a + b } else { max(a, b) }),
         V_MIN3_F16 | V_MIN3_F32 => work.map(|a: f64, b: f64, c: f64| min(min(a, b), c)),
         V_MAX3_F16 | V_MAX3_F32 => work.map(|a: f64, b: f64, c: f64| max(max(a, b), c)),
         V_MAXMIN_F16 | V_MAXMIN_F32 => work.map(|a: f64, b: f64, c: f64| min(max(a, b), c)),

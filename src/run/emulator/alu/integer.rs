@@ -20,7 +20,8 @@ pub(super) fn run(opcode: Opcode, work: &mut Work) -> Option<()> {
 fn bitwise(opcode: Opcode, work: &mut Work) -> Option<()> {
     let position = |count: u32| if count < 32 { count } else { u32::MAX };
     match opcode {
-        V_MOV_B32 | V_MOV_B16 | V_CVT_U32_U16 => work.map(|a: u64| a),
+        V_MOV_B32 | V_MOV_B16 | V_MOV_B64 | V_CVT_U32_U16 => work.map(|a: u64| a),
+        V_ACCVGPR_READ_B32 | V_ACCVGPR_WRITE_B32 | V_ACCVGPR_MOV_B32 => work.map(|a: u64| a),
         V_CVT_I32_I16 => work.map(|a: i16| a),
         V_CNDMASK_B32 | V_CNDMASK_B16 => {
             work.map(|a: u64, b: u64, is_second: bool| if is_second { b } else { a })
@@ -84,12 +85,14 @@ fn arithmetic(opcode: Opcode, work: &mut Work) -> Option<()> {
         V_SUB_NC_I32 => work.map_exact(I32, |a: i32, b: i32| wide(a) - wide(b)),
         V_ADD_NC_U16 => work.map_exact(U16, |a: i64, b: i64| a + b),
         V_SUB_NC_U16 => work.map_exact(U16, |a: i64, b: i64| a - b),
+        V_SUBREV_NC_U16 => work.map_exact(U16, |a: i64, b: i64| b - a),
         V_ADD_NC_I16 => work.map_exact(I16, |a: i16, b: i16| wide(a) + wide(b)),
         V_SUB_NC_I16 => work.map_exact(I16, |a: i16, b: i16| wide(a) - wide(b)),
         V_ADD3_U32 => work.map(|a: u64, b: u64, c: u64| a + b + c),
         V_XAD_U32 => work.map(|a: u64, b: u64, c: u64| (a ^ b) + c),
         V_ADD_LSHL_U32 => work.map(|a: u64, b: u64, shift: u64| (a + b) << (shift & 31)),
         V_LSHL_ADD_U32 => work.map(|a: u64, shift: u64, b: u64| (a << (shift & 31)) + b),
+        V_LSHL_ADD_U64 => work.map(|a: u64, shift: u64, b: u64| (a << (shift & 7)).wrapping_add(b)),
         V_MUL_LO_U32 | V_MUL_LO_U16 => work.map(u32::wrapping_mul),
         V_MUL_HI_U32 => work.map(|a: u64, b: u64| (a * b) >> 32),
         V_MUL_HI_I32 => work.map(|a: i32, b: i32| (wide(a) * wide(b)) >> 32),
@@ -100,7 +103,7 @@ fn arithmetic(opcode: Opcode, work: &mut Work) -> Option<()> {
         V_MAD_U32_U24 | V_MAD_U32_U16 => work.map_exact(U32, |a: i64, b: i64, c: i64| u24(a) * u24(b) + c),
         V_MAD_I32_I24 => work.map_exact(I32, |a: i64, b: i64, c: i32| i24(a) * i24(b) + wide(c)),
         V_MAD_I32_I16 => work.map_exact(I32, |a: i16, b: i16, c: i32| wide(a) * wide(b) + wide(c)),
-        V_MAD_U16 => work.map_exact(U16, |a: i64, b: i64, c: i64| a * b + c),
+        V_MAD_U16 | V_MAD_LEGACY_U16 => work.map_exact(U16, |a: i64, b: i64, c: i64| a * b + c),
         V_MAD_I16 => work.map_exact(I16, |a: i16, b: i16, c: i16| wide(a) * wide(b) + wide(c)),
         V_MAD_U64_U32 => work.map_with_mask(|a: u64, b: u64, c: u64| {
             let (sum, carries) = (a * b).overflowing_add(c);
@@ -152,6 +155,7 @@ fn ordering(opcode: Opcode, work: &mut Work) -> Option<()> {
 
 /// The opcodes that see a dword as several small numbers.
 fn bytewise(opcode: Opcode, work: &mut Work) -> Option<()> {
+    const BOTH_SIGNED: u8 = 3;
     let distance = |a: u64, b: u64, width| pairs(a, b, width, 0).map(|(a, b)| (a - b).abs()).sum::<i64>();
     let dot = |a: u64, b: u64, width, signs| pairs(a, b, width, signs).map(|(a, b)| a * b).sum::<i64>();
     let signs = work.signs;
@@ -169,6 +173,10 @@ fn bytewise(opcode: Opcode, work: &mut Work) -> Option<()> {
         V_MSAD_U8 => work.map_exact(U32, |a: u64, b: u64, c: i64| {
             pairs(a, b, 8, 0).filter(|&(_, b)| b != 0).map(|(a, b)| (a - b).abs()).sum::<i64>() + c
         }),
+        V_DOT2_U32_U16 => work.map_exact(U32, |a: u64, b: u64, c: i64| dot(a, b, 16, 0) + c),
+        V_DOT2_I32_I16 => work.map_exact(I32, |a: u64, b: u64, c: i32| dot(a, b, 16, BOTH_SIGNED) + wide(c)),
+        V_DOT4_I32_I8 => work.map_exact(I32, |a: u64, b: u64, c: i32| dot(a, b, 8, BOTH_SIGNED) + wide(c)),
+        V_DOT8_I32_I4 => work.map_exact(I32, |a: u64, b: u64, c: i32| dot(a, b, 4, BOTH_SIGNED) + wide(c)),
         V_DOT4_U32_U8 => work.map_exact(U32, |a: u64, b: u64, c: i64| dot(a, b, 8, 0) + c),
         V_DOT8_U32_U4 => work.map_exact(U32, |a: u64, b: u64, c: i64| dot(a, b, 4, 0) + c),
         V_DOT4_I32_IU8 => work.map_exact(I32, |a: u64, b: u64, c: i32| dot(a, b, 8, signs) + wide(c)),

@@ -7,7 +7,7 @@ use half::f16;
 
 use super::super::state::Mode;
 use super::update;
-use crate::amdgpu::isa::OperandType;
+use crate::amdgpu::isa::{Generation, OperandType};
 use crate::amdgpu::object::descriptor::{self as field, Descriptor};
 
 const QUIET_BIT: u64 = 1 << 51;
@@ -149,7 +149,7 @@ impl Mode {
     const DX10_CLAMP: u32 = 1 << 8;
     const IEEE: u32 = 1 << 9;
 
-    pub(in super::super) fn at_start(descriptor: &Descriptor) -> Self {
+    pub(in super::super) fn at_start(descriptor: &Descriptor, generation: Generation) -> Self {
         let fields = [
             (field::F32_ROUNDING, 0),
             (field::F16_F64_ROUNDING, 2),
@@ -158,7 +158,9 @@ impl Mode {
             (field::DX10_CLAMP, 8),
             (field::IEEE_MODE, 9),
         ];
-        Self(fields.into_iter().map(|(field, shift)| descriptor.get(field) << shift).sum())
+        let mode: u32 = fields.into_iter().map(|(field, shift)| descriptor.get(field) << shift).sum();
+        // gfx12 has other uses for the last two, and always behaves like this.
+        Self(if generation < Generation::Gfx12 { mode } else { mode & !Self::IEEE | Self::DX10_CLAMP })
     }
 
     /// Moves the fields of this precision to where those of singles are.

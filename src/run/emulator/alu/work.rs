@@ -12,6 +12,8 @@ pub(super) struct Work {
     /// The carries, or a comparison's results.
     pub(super) mask: u64,
     pub(super) lanes: usize,
+    /// The lanes that write their results.
+    pub(super) enabled: u64,
     pub(super) mode: Mode,
     /// That of the result, if it is a float.
     pub(super) precision: Precision,
@@ -27,6 +29,7 @@ impl Work {
             results: [0; _],
             mask: 0,
             lanes: 0,
+            enabled: 0,
             mode,
             precision,
             clamps: false,
@@ -41,8 +44,8 @@ impl Work {
         {
             return Err(ErrorKind::Unsupported.because("the emulator rounds doubles to nearest only"));
         }
-        (self.lanes, self.mode, self.precision) =
-            (state.lanes(), state.mode, precision.unwrap_or(Precision::Single));
+        (self.lanes, self.enabled) = if operation.is_scalar { (1, 1) } else { (state.lanes(), state.exec()) };
+        (self.mode, self.precision) = (operation.mode(state.mode), precision.unwrap_or(Precision::Single));
         (self.clamps, self.signs) = (operation.clamps, operation.signs);
         Ok(())
     }

@@ -1,0 +1,140 @@
+//! Lanes that work together, as llc compiles them: reductions through DPP, permutes, and matrix products.
+
+use half::f16;
+use lanec::run::{Argument, Launch};
+
+use crate::launches::{TARGETS, check, kernel};
+use crate::{launch, llc, load};
+
+/// llc turns this atomic into a scan over the wave, with a different DPP sequence for each generation.
+#[test]
+fn a_scan_through_dpp() {
+    let ir = kernel(
+        "%total = getelementptr i32, ptr addrspace(1) %data, i32 64
+         %skips = icmp eq i32 %id, 5
+         br i1 %skips, label %join, label %add
+       add:
+         %old = atomicrmw add ptr addrspace(1) %total, i32 %id syncscope(\"agent\") monotonic
+         br label %join
+       join:
+         %result = phi i32 [ 0, %0 ], [ %old, %add ]",
+    );
+    for target in TARGETS {
+        let mut data = [0; 65];
+        let object = llc(&format!("{target} -amdgpu-atomic-optimizer-strategy=DPP"), &ir);
+        launch(&mut load(&object), 64, &mut data).unwrap_or_else(|error| panic!("{target}: {error}"));
+        let sum_below = |id| if id == 5 { 0 } else { (0..id).filter(|&other| other != 5).sum() };
+        assert_eq!(data.to_vec(), (0..65).map(sum_below).collect::<Vec<u32>>(), "{target}");
+    }
+}
+
+#[test]
+fn dpp_patterns() {
+    const OLD: u32 = 999;
+    type Source = fn(u32) -> u32;
+    let patterns: [(&str, Source); 5] = [
+        ("i32 27, i32 15, i32 15, i1 false", |id| id ^ 3),
+        ("i32 258, i32 15, i32 15, i1 false", |id| if id % 16 < 14 { id + 2 } else { OLD }),
+        ("i32 275, i32 15, i32 15, i1 true", |id| if id % 16 >= 3 { id - 3 } else { 0 }),
+        (
+            "i32 289, i32 15, i32 5, i1 false",
+            |id| if id & 4 == 0 { id & !15 | ((id + 15) % 16) } else { OLD },
+        ),
+        ("i32 320, i32 5, i32 15, i1 false", |id| if id & 16 == 0 { id ^ 15 } else { OLD }),
+    ];
+    for (controls, expected) in patterns {
+        check(
+            &kernel(&format!("%result = call i32 @llvm.amdgcn.update.dpp(i32 {OLD}, i32 %id, {controls})")),
+            64,
+            expected,
+        );
+    }
+}
+
+#[test]
+fn a_vector_indexed_by_each_lane() {
+    let body = "%wide = load volatile <32 x i32>, ptr addrspace(1) %data
+        call void @llvm.amdgcn.s.barrier()
+        %other = xor i32 %id, 31
+        %changed = insertelement <32 x i32> %wide, i32 77, i32 %id
+        %mine = extractelement <32 x i32> %changed, i32 %id
+        %theirs = extractelement <32 x i32> %changed, i32 %other
+        %result = add i32 %mine, %theirs";
+    check(&kernel(body), 32, |id| 77 + (id ^ 31));
+}
+
+#[test]
+fn a_raw_buffer_has_a_range() {
+    let body = "%resource = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %data, i16 0, i64 40, i32 822243328)
+        %offset = shl i32 %id, 2
+        %old = call i32 @llvm.amdgcn.raw.ptr.buffer.atomic.add.i32(i32 100, ptr addrspace(8) %resource, i32 %offset, i32 0, i32 0)
+        %new = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %resource, i32 %offset, i32 0, i32 0)
+        %result = add i32 %old, %new";
+    check(&kernel(body), 20, |id| if id < 10 { 2 * id + 100 } else { 0 });
+}
+
+/// Where the `index`th element of a lane is: `(lane, index)` to `k` for the factors, and to the row for the sums.
+type Layout = fn(usize, usize) -> usize;
+
+/// Multiplies `size × depth` halves by `depth × size` halves into floats, with the layouts of AMD's guides.
+fn check_product(
+    target: &str,
+    intrinsic: &str,
+    [size, depth, lanes, each]: [usize; 4],
+    [k, row]: [Layout; 2],
+) {
+    let sums = size * size / lanes;
+    let (factor, sum) = (format!("<{each} x half>"), format!("<{sums} x float>"));
+    let options = if intrinsic.starts_with("mfma") { ", i32 0, i32 0, i32 0" } else { "" };
+    let ir = format!(
+        "define amdgpu_kernel void @test(ptr addrspace(1) %a, ptr addrspace(1) %b, ptr addrspace(1) %c) {{
+           %id = call i32 @llvm.amdgcn.workitem.id.x()
+           %a.at = getelementptr {factor}, ptr addrspace(1) %a, i32 %id
+           %b.at = getelementptr {factor}, ptr addrspace(1) %b, i32 %id
+           %c.at = getelementptr {sum}, ptr addrspace(1) %c, i32 %id
+           %a.part = load {factor}, ptr addrspace(1) %a.at
+           %b.part = load {factor}, ptr addrspace(1) %b.at
+           %c.part = load {sum}, ptr addrspace(1) %c.at
+           %d = call {sum} @llvm.amdgcn.{intrinsic}({factor} %a.part, {factor} %b.part, {sum} %c.part{options})
+           store {sum} %d, ptr addrspace(1) %c.at
+           ret void
+         }}"
+    );
+    let a = |row: usize, k: usize| ((row * 7 + k * k) % 23) as f32 - 9.0;
+    let b = |column: usize, k: usize| ((column * column + k * 5) % 19) as f32 - 4.0;
+    let c = |row: usize, column: usize| (100 * row + column) as f32;
+    let cells = |count| (0..lanes).flat_map(move |lane| (0..count).map(move |index| (lane, index)));
+    let factors = |value: &dyn Fn(usize, usize) -> f32| -> Vec<u8> {
+        cells(each)
+            .flat_map(|(lane, index)| f16::from_f32(value(lane % size, k(lane, index))).to_le_bytes())
+            .collect()
+    };
+    let results = |depth| -> Vec<u8> {
+        let entry = |row, column| c(row, column) + (0..depth).map(|k| a(row, k) * b(column, k)).sum::<f32>();
+        cells(sums).flat_map(|(lane, index)| entry(row(lane, index), lane % size).to_le_bytes()).collect()
+    };
+    let mut buffers = [factors(&a), factors(&b), results(0)];
+    let arguments = &mut buffers.each_mut().map(|bytes| Argument::Buffer(bytes));
+    load(&llc(target, &ir)).run(Launch::new("test", &[lanes as u32]), arguments).expect(target);
+    assert!(buffers[2] == results(depth), "{target}: {intrinsic}");
+}
+
+#[test]
+fn matrix_products() {
+    let wmma = "wmma.f32.16x16x16.f16";
+    check_product("gfx1100", wmma, [16, 16, 32, 16], [|_, i| i, |lane, i| 2 * i + lane / 16]);
+    check_product(
+        "gfx1100 -mattr=+wavefrontsize64",
+        wmma,
+        [16, 16, 64, 16],
+        [|_, i| i, |lane, i| 4 * i + lane / 16],
+    );
+    let k = |lane, i| i / 4 * 8 + lane / 16 * 4 + i % 4;
+    check_product("gfx1201", wmma, [16, 16, 32, 8], [k, |lane, i| lane / 16 * 8 + i]);
+    for target in ["gfx90a", "gfx942"] {
+        let quarter = |lane, i| lane / 16 * 4 + i;
+        check_product(target, "mfma.f32.16x16x16f16", [16, 16, 64, 4], [quarter, quarter]);
+        let row = |lane, i| i / 4 * 8 + lane / 32 * 4 + i % 4;
+        check_product(target, "mfma.f32.32x32x8f16", [32, 8, 64, 4], [|lane, i| lane / 32 * 4 + i, row]);
+    }
+}
