@@ -78,7 +78,8 @@ impl SgprWrites {
         let written = set_of(inst.writes(wave)) & self.watched;
         if format.is_valu() {
             self.by_valu |= written;
-        } else if format.is_salu() {
+        } else if format.is_salu() && !inst.opcode.info().is(Flags::BRANCH) {
+            // A call's return address has settled by the time that the callee starts.
             self.by_salu |= written;
         }
         if self.affects_masks_only {
