@@ -15,5 +15,6 @@ pub mod run;
 mod spirv;
 
 pub use api::{
-    Error, ErrorKind, FileType, KernelStats, OptLevel, Options, Output, Position, Source, compile,
+    Contraction, Denormals, Error, ErrorKind, FileType, KernelStats, OptLevel, Options, Output, Position,
+    Source, compile,
 };

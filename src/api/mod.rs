@@ -1,6 +1,8 @@
 //! The library's public face: from bytes to bytes.
 
+mod device_libs;
 mod error;
+mod float_settings;
 mod options;
 mod outline;
 mod output;
@@ -9,8 +11,9 @@ mod source;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use error::{Error, ErrorKind, Position};
+pub(crate) use float_settings::FloatSettings;
 pub(crate) use options::{Boundary, Trace};
-pub use options::{FileType, OptLevel, Options};
+pub use options::{Contraction, Denormals, FileType, OptLevel, Options};
 pub(crate) use outline::{Outline, outline};
 pub(crate) use output::PassTime;
 pub use output::{KernelStats, Output};
@@ -31,9 +34,7 @@ use crate::pipeline::{self, Halt, Runner};
 ///
 /// If the module is not legal IR, or holds something that lanec cannot compile for the target.
 pub fn compile(source: &Source, options: &Options) -> Result<Output, Error> {
-    let ends_early = options.stop.is_some() || !options.only.is_empty();
-    let has_comments = options.file_type == FileType::Assembly && !options.omits_comments && !ends_early;
-    drive(source, options, |run, sources| read_and_compile(run, sources, has_comments))
+    drive(source, options, |run, sources| read_and_compile(run, sources, options.has_comments()))
 }
 
 fn read_and_compile<'a>(
@@ -93,11 +94,33 @@ fn read<'a>(
         module.context.triple = target::triple(options, module.context.triple.as_deref()).map(str::to_owned);
         return Ok(module);
     }
-    run.timed("read", || {
-        let (input, libraries) = sources.open()?;
+    let mut unlinked = run.timed("read", || -> Result<_, Halt> {
+        let input = sources.open_main()?;
         let triple = target::triple(options, input.triple()).map(str::to_owned);
-        let mut module = input.read(choose(triple.as_deref())?.map(Architecture::data_layout), libraries)?;
-        module.context.triple = triple;
-        Ok(module)
+        let architecture = choose(triple.as_deref())?;
+        let has_comments = architecture == Some(Architecture::Amdgcn) && options.has_comments();
+        let lines = (options.line_info || has_comments).then(|| input.source_lines());
+        let mut unlinked = input.read(architecture.map(Architecture::data_layout))?;
+        let cx = &mut unlinked.module().context;
+        (cx.triple, cx.source_lines) = (triple, lines.unwrap_or_default());
+        Ok(unlinked)
+    })?;
+    apply_settings(unlinked.module(), options);
+    run.timed("link", || {
+        let needs_libraries = unlinked.needs_libraries();
+        let cx = &unlinked.module().context;
+        let is_amdgpu = matches!(Architecture::of(cx.triple.as_deref()), Ok(Architecture::Amdgcn));
+        let folder = options.device_libs.as_ref().filter(|_| needs_libraries && is_amdgpu);
+        let found = folder.map(|folder| device_libs::read(folder, options, cx)).transpose()?;
+        Ok(unlinked.link(sources.open_libraries(found.unwrap_or_default())?)?)
     })
+}
+
+/// Writes into the module those options that it has a way of saying itself.
+fn apply_settings(module: &mut Module, options: &Options) {
+    options.float.mark_functions(&mut module.context);
+    options.float.mark_instructions(module);
+    // The first flag of a name counts, so the module's own wins, as in llc.
+    let version = options.code_object_version.map(|version| 100 * u64::from(version));
+    module.context.flags.extend(version.map(|version| ("amdhsa_code_object_version".to_owned(), version)));
 }

@@ -1,9 +1,11 @@
 //! What a caller can ask for.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Source;
+use super::{FloatSettings, Source};
+use crate::mir::Flags;
 
 /// How much work goes into better code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +33,29 @@ pub enum FileType {
     Object,
     /// What a runtime loads as it is: a SPIR-V binary, or an AMDGPU code object (`.hsaco`).
     Loadable,
+}
+
+/// When a product and a sum may become one operation with one rounding.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Contraction {
+    /// Only where the input calls `llvm.fma`.
+    Off,
+    /// Where the input allows it.
+    #[default]
+    On,
+    /// Wherever it can be done.
+    Fast,
+}
+
+/// What arithmetic does with denormal numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Denormals {
+    /// They count, as IEEE 754 has it.
+    Keep,
+    /// They may become zero.
+    Flush,
 }
 
 /// A point in a pipeline, by the name of a pass.
@@ -73,6 +98,10 @@ pub struct Options {
     pub(crate) level: OptLevel,
     pub(crate) file_type: FileType,
     pub(crate) libraries: Vec<Source>,
+    pub(crate) device_libs: Option<PathBuf>,
+    pub(crate) float: FloatSettings,
+    pub(crate) code_object_version: Option<u32>,
+    pub(crate) line_info: bool,
     pub(crate) verify: bool,
     pub(crate) omits_comments: bool,
     /// The SPIR-V extensions, each with `+` or `-`.
@@ -124,6 +153,38 @@ impl Options {
         self
     }
 
+    /// Links ROCm's device libraries from the folder that holds `ocml.bc`, after all other libraries.
+    /// They are read only for an AMDGPU module that calls something which it does not define.
+    pub fn rocm_device_libs(self, folder: impl Into<PathBuf>) -> Self {
+        Self { device_libs: Some(folder.into()), ..self }
+    }
+
+    /// The version of an AMDGPU code object, 5 or 6, where the module does not name one.
+    pub fn code_object_version(self, version: u32) -> Self {
+        Self { code_object_version: Some(version), ..self }
+    }
+
+    /// When products and sums are fused.
+    pub fn contraction(self, contraction: Contraction) -> Self {
+        Self { float: FloatSettings { contraction, ..self.float }, ..self }
+    }
+
+    /// What happens to denormal `float`s in functions that do not say.
+    pub fn f32_denormals(self, denormals: Denormals) -> Self {
+        Self { float: FloatSettings { denormals_f32: Some(denormals), ..self.float }, ..self }
+    }
+
+    /// Whether every float operation counts as having LLVM's `fast` flag.
+    pub fn fast_math(self, is_on: bool) -> Self {
+        let liberties = if is_on { Flags::FAST_MATH } else { Flags::empty() };
+        Self { float: FloatSettings { liberties, ..self.float }, ..self }
+    }
+
+    /// Whether SPIR-V gets an `OpLine` for each line of the input's debug information.
+    pub fn line_info(self, line_info: bool) -> Self {
+        Self { line_info, ..self }
+    }
+
     /// Whether lanec checks its own work after each pass.
     pub fn verify(self, verify: bool) -> Self {
         Self { verify, ..self }
@@ -132,6 +193,12 @@ impl Options {
     /// Whether GCN assembly explains itself in comments, which it does unless this says otherwise.
     pub fn comments(self, comments: bool) -> Self {
         Self { omits_comments: !comments, ..self }
+    }
+
+    /// Whether the output is assembly that says where its instructions come from.
+    pub(crate) fn has_comments(&self) -> bool {
+        let ends_early = self.stop.is_some() || !self.only.is_empty();
+        self.file_type == FileType::Assembly && !self.omits_comments && !ends_early
     }
 
     pub(crate) fn only_passes(&self) -> impl Iterator<Item = &str> {

@@ -1,5 +1,7 @@
 //! Input files, and the way back from a location to one of them.
 
+use std::borrow::Borrow;
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::Error;
@@ -31,6 +33,8 @@ impl Source {
     }
 
     pub(super) fn as_mir(&self) -> Option<&str> {
+        // Looking for the first word is cheaper than checking that all of a large file is UTF-8.
+        memchr::memmem::find(&self.bytes, text::MAGIC.as_bytes())?;
         let text = str::from_utf8(&self.bytes).ok()?;
         text::instruction_set(text).map(|_| text)
     }
@@ -42,44 +46,66 @@ impl std::fmt::Debug for Source {
     }
 }
 
-/// The files of one compilation, the main one first, each with the location of its first byte.
-pub(super) struct Sources<'a>(Vec<(Loc, &'a Source)>);
+/// The files of one compilation, each with the location of its first byte.
+pub(super) struct Sources<'a> {
+    /// The main file, and the libraries that the options name.
+    given: Vec<(Loc, &'a Source)>,
+    /// Which device libraries are needed shows only once the main file is read.
+    found: OnceCell<Vec<(Loc, Source)>>,
+}
+
+/// Gives consecutive ranges of locations to `sources`, from `first` on.
+fn place<S: Borrow<Source>>(first: Loc, sources: impl Iterator<Item = S>) -> Result<Vec<(Loc, S)>, Fault> {
+    let mut next = u64::from(first.0);
+    let place = |source: S| {
+        let base = Loc(next as u32);
+        next += source.borrow().bytes.len() as u64 + 1;
+        (next <= limits::INPUT_BYTES).then_some((base, source))
+    };
+    let placed = sources.map(place).collect::<Option<_>>();
+    placed.ok_or_else(|| Fault::limit("the size of the input in bytes", limits::INPUT_BYTES, Loc::default()))
+}
+
+fn open<S: Borrow<Source>>((base, source): &(Loc, S)) -> Result<llvm::Input<'_>, Fault> {
+    llvm::Input::open(source.borrow().bytes(), *base)
+}
 
 impl<'a> Sources<'a> {
     pub(super) fn new(main: &'a Source, libraries: &'a [Source]) -> Result<Self, Error> {
         // Location 0 means that there is none, except in MIR text, which counts from there.
-        let mut next = u64::from(main.as_mir().is_none());
-        let place = |source: &'a Source| {
-            let base = Loc(next as u32);
-            next += source.bytes.len() as u64 + 1;
-            if next > limits::INPUT_BYTES {
-                let fault = Fault::limit("the size of the input in bytes", limits::INPUT_BYTES, base);
-                return Err(Error::of_fault(&fault).in_file(source));
-            }
-            Ok((base, source))
-        };
-        [main].into_iter().chain(libraries).map(place).collect::<Result<_, _>>().map(Self)
+        let given = place(Loc(main.as_mir().is_none().into()), [main].into_iter().chain(libraries));
+        Ok(Self {
+            given: given.map_err(|fault| Error::of_fault(&fault).in_file(main))?,
+            found: OnceCell::new(),
+        })
     }
 
     pub(super) fn main(&self) -> &'a Source {
-        self.0[0].1
+        self.given[0].1
     }
 
-    /// The main file and the libraries, indexed as LLVM IR.
-    pub(super) fn open(&self) -> Result<(llvm::Input<'a>, Vec<llvm::Input<'a>>), Fault> {
-        let open = |&(base, source): &(Loc, &'a Source)| llvm::Input::open(source.bytes(), base);
-        Ok((open(&self.0[0])?, self.0[1..].iter().map(open).collect::<Result<_, _>>()?))
+    pub(super) fn open_main(&self) -> Result<llvm::Input<'_>, Fault> {
+        open(&self.given[0])
+    }
+
+    /// The libraries that the options name, and then those that were `found`.
+    pub(super) fn open_libraries(&self, found: Vec<Source>) -> Result<Vec<llvm::Input<'_>>, Fault> {
+        let (base, last) = self.given[self.given.len() - 1];
+        let found = place(Loc(base.0 + last.bytes.len() as u32 + 1), found.into_iter())?;
+        self.given[1..].iter().map(open).chain(self.found.get_or_init(|| found).iter().map(open)).collect()
     }
 
     /// The lines of the files that are text.
     pub(super) fn lines(&self) -> llvm::Lines<'a> {
-        let texts = self.0.iter().filter(|(_, source)| !source.bytes.contains(&0));
+        let texts = self.given.iter().filter(|(_, source)| !llvm::is_bitcode(source.bytes()));
         llvm::Lines::new(texts.map(|&(base, source)| (base, source.name(), source.bytes())))
     }
 
     pub(super) fn locate(&self, fault: &Fault) -> Error {
         let (error, loc) = (Error::of_fault(fault), fault.loc());
-        let Some(&(base, source)) = self.0.iter().rfind(|(base, _)| *base <= loc) else {
+        let found = self.found.get().into_iter().flatten().map(|(base, source)| (*base, source));
+        let Some((base, source)) = self.given.iter().copied().chain(found).rfind(|(base, _)| *base <= loc)
+        else {
             return error.in_file(self.main());
         };
         let mut error = error.in_file(source);

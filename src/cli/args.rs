@@ -1,9 +1,13 @@
 //! The flags, in llc's spelling.
 
 use std::ffi::OsString;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+
+use super::clang::ClangArgs;
+use super::llc_flags::{self, FloatArgs};
 
 /// A GPU back end: LLVM IR in; SPIR-V, GCN assembly and AMDGPU code objects out.
 ///
@@ -27,17 +31,8 @@ pub(super) enum Command {
 
 impl Cli {
     pub(super) fn from_llc_spelling(args: impl IntoIterator<Item = OsString>) -> Result<Self, clap::Error> {
-        let command = Self::command();
-        let flags = command.get_subcommands().chain([&command]).flat_map(clap::Command::get_arguments);
-        let names = flags
-            .flat_map(|flag| flag.get_long().into_iter().chain(flag.get_all_aliases().unwrap_or_default()));
-        let names: Vec<&str> = names.chain(["help", "version"]).collect();
-        let respell =
-            |arg: OsString| match arg.to_str().and_then(|arg| arg.strip_prefix('-')?.split('=').next()) {
-                Some(name) if names.contains(&name) => ["-".as_ref(), arg.as_os_str()].into_iter().collect(),
-                _ => arg,
-            };
-        let args: Vec<OsString> = args.into_iter().map(respell).collect();
+        let command = llc_flags::with_switches(llc_flags::with_ignored(Self::command()));
+        let args = llc_flags::respell(&command, args);
         Self::from_arg_matches(&command.try_get_matches_from(args)?)
     }
 }
@@ -56,10 +51,10 @@ pub(super) enum Form {
 
 #[derive(Args)]
 pub(super) struct CompileArgs {
-    /// LLVM IR, or `-` for standard input
+    /// LLVM IR as text or bitcode, OpenCL C (.cl), or `-` for standard input
     #[arg(default_value = "-", value_name = "INPUT")]
-    pub(super) input: PathBuf,
-    /// The output file, or `-` for standard output [default: the input with a new extension]
+    pub(super) inputs: Vec<PathBuf>,
+    /// The output file or folder, or `-` for standard output [default: the input with a new extension]
     #[arg(short, value_name = "FILE")]
     pub(super) output: Option<PathBuf>,
     /// The form of the output [default: by its extension, else asm]
@@ -69,10 +64,17 @@ pub(super) struct CompileArgs {
     #[arg(short = 'O', default_value_t = 2, value_parser = clap::value_parser!(u8).range(..=3))]
     pub(super) level: u8,
     /// Whether GCN assembly has comments
-    #[arg(long, value_name = "BOOL", default_value_t = true, default_missing_value = "true")]
-    #[arg(num_args = 0..=1, require_equals = true, action = clap::ArgAction::Set)]
-    #[arg(value_parser = clap::builder::BoolishValueParser::new())]
-    pub(super) asm_verbose: bool,
+    #[arg(long)]
+    pub(super) asm_verbose: Option<bool>,
+    /// Give SPIR-V the lines of the input's debug information
+    #[arg(short = 'g')]
+    pub(super) line_info: bool,
+    /// The number of threads [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub(super) jobs: Option<NonZeroUsize>,
+    /// The version of the code object, unless the module names one [default: 6]
+    #[arg(long, value_name = "N", alias = "mcode-object-version")]
+    pub(super) amdhsa_code_object_version: Option<u32>,
     /// Allow (+) or forbid (-) SPIR-V extensions
     #[arg(long, value_name = "+NAME,…", value_delimiter = ',', allow_hyphen_values = true)]
     pub(super) spirv_ext: Vec<String>,
@@ -109,6 +111,9 @@ pub(super) struct CommonArgs {
     /// The target: spirv64, spirv32 or amdgcn-amd-amdhsa [default: the module's]
     #[arg(long, value_name = "TRIPLE")]
     pub(super) mtriple: Option<String>,
+    /// The target, by its architecture alone
+    #[arg(long, hide = true, value_parser = ["amdgcn", "spirv32", "spirv64"])]
+    pub(super) march: Option<String>,
     /// The chip, such as gfx1100 [default: the module's]
     #[arg(long, value_name = "CHIP")]
     pub(super) mcpu: Option<String>,
@@ -118,6 +123,9 @@ pub(super) struct CommonArgs {
     /// Take the definitions that the input needs from this file
     #[arg(long, value_name = "FILE")]
     pub(super) link: Vec<PathBuf>,
+    /// Link ROCm's device libraries from the folder that holds ocml.bc
+    #[arg(long, value_name = "FOLDER", alias = "hip-device-lib-path", env = "HIP_DEVICE_LIB_PATH")]
+    pub(super) rocm_device_lib_path: Option<PathBuf>,
     /// Check the code after each pass
     #[arg(long, alias = "verify-each", help_heading = DEBUGGING)]
     pub(super) verify_machineinstrs: bool,
@@ -130,6 +138,10 @@ pub(super) struct CommonArgs {
     /// Print MIR after these passes
     #[arg(long, value_name = "PASS,…", value_delimiter = ',', help_heading = DEBUGGING)]
     pub(super) print_after: Vec<String>,
+    #[command(flatten)]
+    pub(super) float: FloatArgs,
+    #[command(flatten)]
+    pub(super) clang: ClangArgs,
 }
 
 const DEBUGGING: &str = "Looking inside";

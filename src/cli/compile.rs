@@ -1,12 +1,13 @@
 //! `lanec` and `lanec opt`: from flags to options, and from the library's output to a file.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::args::{CommonArgs, CompileArgs, Form, OptArgs};
-use super::files;
 use super::report::{self, Failure};
-use crate::api::{self, Boundary, FileType, OptLevel, Options, Trace};
+use super::{batch, clang, files};
+use crate::api::{self, Boundary, FileType, OptLevel, Options, Source, Trace};
 
 pub(super) fn compile(args: &CompileArgs) -> Result<(), Failure> {
     let form = args.filetype.unwrap_or_else(|| args.output.as_deref().map_or(Form::Asm, form_of));
@@ -20,28 +21,38 @@ pub(super) fn compile(args: &CompileArgs) -> Result<(), Failure> {
             Form::Obj | Form::Null => FileType::Object,
             Form::Hsaco => FileType::Loadable,
         },
-        omits_comments: !args.asm_verbose,
+        omits_comments: args.asm_verbose == Some(false),
+        line_info: args.line_info,
+        code_object_version: args.amdhsa_code_object_version,
         spirv_extensions: args.spirv_ext.clone(),
         start: boundary(&args.partial.start_before, &args.partial.start_after),
         stop: boundary(&args.partial.stop_before, &args.partial.stop_after),
         only: args.partial.run_pass.clone(),
         ..common_options(&args.common)?
     };
-    let output = api::compile(&files::read(&args.input)?, &options)?;
-    if args.common.time_passes {
-        report::times(&output.times);
-    }
-    if form == Form::Null {
-        return Ok(());
-    }
-    let path = args.output.clone().map_or_else(|| default_output(&args.input, output.extension), Ok)?;
-    files::write(&path, &output.bytes)
+    let destination = Destination::of(args)?;
+    batch::run(&args.inputs, args.jobs, |input| {
+        let output = api::compile(&source(input, &args.common, &options)?, &options)?;
+        if args.common.time_passes {
+            report::times(&output.times);
+        }
+        match form {
+            Form::Null => Ok(()),
+            _ => files::write(&destination.path(input, output.extension)?, &output.bytes),
+        }
+    })
+}
+
+/// Reads an input, through clang if it is OpenCL C.
+pub(super) fn source(path: &Path, args: &CommonArgs, options: &Options) -> Result<Source, Failure> {
+    if clang::is_opencl(path) { args.clang.compile(path, options) } else { files::read(path) }
 }
 
 pub(super) fn optimise(args: &OptArgs) -> Result<(), Failure> {
     let mut passes: Vec<String> = args.passes.iter().filter(|name| !name.is_empty()).cloned().collect();
     passes.extend(args.level.map(|level| format!("default<O{level}>")));
-    let output = api::run_passes(&files::read(&args.input)?, &common_options(&args.common)?, &passes)?;
+    let options = common_options(&args.common)?;
+    let output = api::run_passes(&source(&args.input, &args.common, &options)?, &options, &passes)?;
     if args.common.time_passes {
         report::times(&output.times);
     }
@@ -62,10 +73,15 @@ pub(super) fn common_options(args: &CommonArgs) -> Result<Options, Failure> {
         }))
     });
     Ok(Options {
-        triple: args.mtriple.clone(),
+        triple: args
+            .mtriple
+            .clone()
+            .or(args.march.as_deref().map(|name| name.replace("amdgcn", "amdgcn-amd-amdhsa"))),
         cpu: args.mcpu.clone(),
         features: args.mattr.join(","),
         libraries: args.link.iter().map(|path| files::read(path)).collect::<Result<_, _>>()?,
+        device_libs: args.rocm_device_lib_path.clone(),
+        float: args.float.settings(),
         verify: args.verify_machineinstrs,
         trace,
         ..Options::new()
@@ -80,14 +96,53 @@ fn form_of(output: &Path) -> Form {
     }
 }
 
-fn default_output(input: &Path, extension: &str) -> Result<PathBuf, Failure> {
-    let output =
-        if files::is_standard_stream(input) { input.to_owned() } else { input.with_extension(extension) };
-    if output == input && !files::is_standard_stream(input) {
-        return Err(Failure::Message(format!(
-            "the output would replace {}; name it with -o",
-            input.display()
-        )));
+/// Where outputs go.
+enum Destination<'a> {
+    File(&'a Path),
+    Folder(&'a Path),
+    BesideInput,
+}
+
+impl<'a> Destination<'a> {
+    fn of(args: &'a CompileArgs) -> Result<Self, Failure> {
+        let destination = match args.output.as_deref() {
+            Some(folder) if folder.is_dir() => Self::Folder(folder),
+            Some(file) if args.inputs.len() == 1 => Self::File(file),
+            Some(file) => {
+                let file = file.display();
+                return Err(Failure::Message(format!(
+                    "with several inputs, -o must be a folder, and {file} is none"
+                )));
+            }
+            None => Self::BesideInput,
+        };
+        let mut taken = HashSet::new();
+        match args.inputs.iter().find(|input| !taken.insert(destination.stem(input))) {
+            Some(input) if args.filetype != Some(Form::Null) => Err(Failure::Message(format!(
+                "{} would have the same output as another input",
+                input.display()
+            ))),
+            _ => Ok(destination),
+        }
     }
-    Ok(output)
+
+    /// The output of `input`, but for its extension.
+    fn stem(&self, input: &Path) -> PathBuf {
+        match self {
+            Self::Folder(folder) => folder.join(input.file_stem().unwrap_or_default()),
+            Self::File(_) | Self::BesideInput => input.with_extension(""),
+        }
+    }
+
+    fn path(&self, input: &Path, extension: &str) -> Result<PathBuf, Failure> {
+        match self {
+            Self::File(file) => Ok(file.into()),
+            _ if files::is_standard_stream(input) => Ok(input.into()),
+            _ => Some(self.stem(input).with_added_extension(extension))
+                .filter(|path| path != input)
+                .ok_or_else(|| {
+                    Failure::Message(format!("the output would replace {}; name it with -o", input.display()))
+                }),
+        }
+    }
 }

@@ -1,8 +1,11 @@
 //! The command line: a thin shell over the library. Not part of the library's interface.
 
 mod args;
+mod batch;
+mod clang;
 mod compile;
 mod files;
+mod llc_flags;
 mod report;
 mod run;
 

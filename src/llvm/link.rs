@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Input;
 use crate::mir::{
     AggregateId, Context, Fault, Linkage, Loc, Module, SourceLines, Symbol, SymbolData, Visibility,
 };
@@ -40,9 +41,11 @@ pub(super) trait Unit {
     fn define(&mut self, linker: &mut Linker, global: usize, symbol: Symbol) -> Result<(), Fault>;
 }
 
-enum Task {
-    Define { unit: usize, global: usize, symbol: Symbol },
-    Search(Symbol),
+/// A global of a unit that is still to be read.
+struct Definition {
+    unit: usize,
+    global: usize,
+    symbol: Symbol,
 }
 
 /// The module under construction.
@@ -56,7 +59,9 @@ pub(super) struct Linker {
     unit: usize,
     /// The symbols that all units share.
     public: FxHashMap<String, Symbol>,
-    tasks: VecDeque<Task>,
+    unread: VecDeque<Definition>,
+    /// The symbols that no unit has been searched for.
+    undefined: VecDeque<Symbol>,
 }
 
 impl Linker {
@@ -76,11 +81,19 @@ impl Linker {
             self.public.insert(data.name.clone(), symbol);
         }
         self.module.context.symbols.push(data);
-        self.tasks.push_back(match definition {
-            Some(global) if is_local || self.unit == 0 => Task::Define { unit: self.unit, global, symbol },
-            _ => Task::Search(symbol),
-        });
+        match definition.filter(|_| is_local || self.unit == 0) {
+            Some(global) => self.unread.push_back(Definition { unit: self.unit, global, symbol }),
+            None => self.undefined.push_back(symbol),
+        }
         Ok(symbol)
+    }
+
+    fn read_definitions(&mut self, units: &mut [Box<dyn Unit + '_>]) -> Result<(), Fault> {
+        while let Some(Definition { unit, global, symbol }) = self.unread.pop_front() {
+            self.unit = unit;
+            units[unit].define(self, global, symbol)?;
+        }
+        Ok(())
     }
 
     fn search(&mut self, units: &mut [Box<dyn Unit + '_>], symbol: Symbol) -> Result<(), Fault> {
@@ -92,7 +105,8 @@ impl Linker {
                 check_agreement(&data, declared)?;
                 *declared =
                     SymbolData { name, linkage: Linkage::Internal, visibility: Visibility::Default, ..data };
-                return unit.define(self, global, symbol);
+                self.unread.push_back(Definition { unit: index, global, symbol });
+                return self.read_definitions(units);
             }
         }
         Ok(())
@@ -107,22 +121,43 @@ fn check_agreement(known: &SymbolData, other: &SymbolData) -> Result<(), Fault> 
     Err(Fault::invalid(message, other.loc))
 }
 
-pub(super) fn link(module: Module, mut units: Vec<Box<dyn Unit + '_>>) -> Result<Module, Fault> {
-    let mut linker = Linker { module, ..Linker::default() };
-    units[0].bind_all(&mut linker)?;
-    while let Some(task) = linker.tasks.pop_front() {
-        match task {
-            Task::Define { unit, global, symbol } => {
-                linker.unit = unit;
-                units[unit].define(&mut linker, global, symbol)?;
+/// A module whose own definitions have been read.
+///
+/// Every function in it is verified, and has no unreachable block.
+pub(crate) struct Unlinked<'s> {
+    linker: Linker,
+    units: Vec<Box<dyn Unit + 's>>,
+}
+
+impl<'s> Unlinked<'s> {
+    pub(super) fn read(module: Module, main: Input<'s>) -> Result<Self, Fault> {
+        let (mut linker, mut units) = (Linker { module, ..Linker::default() }, vec![main.0]);
+        units[0].bind_all(&mut linker)?;
+        linker.read_definitions(&mut units)?;
+        Ok(Self { linker, units })
+    }
+
+    pub(crate) fn module(&mut self) -> &mut Module {
+        &mut self.linker.module
+    }
+
+    /// Whether it refers to anything that a library could define.
+    pub(crate) fn needs_libraries(&self) -> bool {
+        let symbols = &self.linker.module.context.symbols;
+        self.linker.undefined.iter().any(|&symbol| !symbols[symbol].name.starts_with("llvm."))
+    }
+
+    pub(crate) fn link(self, libraries: Vec<Input<'s>>) -> Result<Module, Fault> {
+        let Self { mut linker, mut units } = self;
+        if !libraries.is_empty() {
+            units.extend(libraries.into_iter().map(|library| library.0));
+            while let Some(symbol) = linker.undefined.pop_front() {
+                linker.search(&mut units, symbol)?;
             }
-            Task::Search(symbol) => linker.search(&mut units, symbol)?,
+            rename_clashes(&mut linker.module.context);
         }
+        Ok(linker.module)
     }
-    if units.len() > 1 {
-        rename_clashes(&mut linker.module.context);
-    }
-    Ok(linker.module)
 }
 
 /// Gives each local symbol a name that no other symbol has.

@@ -13,6 +13,7 @@ mod translate;
 
 pub(crate) use bitcode::is_bitcode;
 pub(crate) use lines::{Line, Lines};
+pub(crate) use link::Unlinked;
 pub(crate) use print::print;
 
 use crate::mir::{DataLayout, Fault, Loc, Module, SourceLines};
@@ -43,25 +44,22 @@ impl<'s> Input<'s> {
         self.0.source_lines()
     }
 
-    /// Reads this input, and from `libraries` the definitions that it needs. A target's `layout`
-    /// overrides the input's own, as in llc.
-    ///
-    /// Every function of the result is verified, and has no unreachable block.
-    pub(crate) fn read(self, layout: Option<&str>, libraries: Vec<Input<'s>>) -> Result<Module, Fault> {
+    /// Reads all its definitions. A target's `layout` overrides the input's own, as in llc.
+    pub(crate) fn read(self, layout: Option<&str>) -> Result<Unlinked<'s>, Fault> {
         let header = self.0.header();
         let mut module = Module::default();
         module.context.triple.clone_from(&header.triple);
         module.context.layout = DataLayout::parse(layout.unwrap_or(&header.layout)).map_err(|part| {
             Fault::unsupported(format_args!("`{part}` in the data layout"), header.layout_loc)
         })?;
-        link::link(module, [self].into_iter().chain(libraries).map(|input| input.0).collect())
+        Unlinked::read(module, self)
     }
 }
 
 /// Reads a module of the tests' own, which is known to be good.
 #[cfg(test)]
 pub(crate) fn read_for_test(text: &str, layout: Option<&str>) -> Module {
-    let module = Input::open(text.as_bytes(), Loc(0)).and_then(|input| input.read(layout, Vec::new()));
+    let module = Input::open(text.as_bytes(), Loc(0)).and_then(|input| input.read(layout)?.link(Vec::new()));
     module.unwrap_or_else(|fault| {
         let rest = &text[fault.loc().0 as usize..];
         panic!("{fault}, at: {}", rest.lines().next().unwrap_or_default())

@@ -121,7 +121,15 @@ pub(super) fn run(args: &RunArgs) -> Result<(), Failure> {
 
 /// The program, and the kernel's signature with the types that only the IR knows.
 fn load(args: &RunArgs) -> Result<(Program, Signature), Failure> {
-    let source = files::read(&args.input)?;
+    let options = compile::common_options(&args.common)?;
+    // OpenCL C names no target, so clang gets the device's.
+    let device = args.device.unwrap_or(match &options.triple {
+        Some(triple) if triple.starts_with("spir") => DeviceName::Opencl,
+        _ => DeviceName::Emulator,
+    });
+    let for_clang = Options { level: compile::level(args.level), ..options.clone() };
+    let source =
+        compile::source(&args.input, &args.common, &for_device(device, for_clang, &api::Outline::default()))?;
     let mut types_in_ir = Vec::new();
     let (device, binary) = match source.bytes() {
         [0x7f, b'E', b'L', b'F', ..] => {
@@ -129,7 +137,6 @@ fn load(args: &RunArgs) -> Result<(Program, Signature), Failure> {
         }
         [3, 2, 0x23, 7, ..] => (args.device.unwrap_or(DeviceName::Opencl), source.bytes().to_vec()),
         _ => {
-            let options = compile::common_options(&args.common)?;
             let outline = api::outline(&source, &options)?;
             let device = args.device.unwrap_or(if outline.is_for_spirv {
                 DeviceName::Opencl

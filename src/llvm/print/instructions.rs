@@ -52,9 +52,9 @@ impl BodyPrinter<'_> {
             Op::ZExt | Op::UiToFp => Flags::NNEG,
             Op::PtrAdd => Flags::INBOUNDS | Flags::NUW,
             Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. } => Flags::VOLATILE,
-            Op::FCmp(_) | Op::FpExt | Op::FpTrunc | Op::FPowI | Op::FLdexp => Flags::FAST_MATH,
+
             Op::Select | Op::Phi | Op::Call(_) if self.gives_float(inst) => Flags::FAST_MATH,
-            _ if matches!(op.info().shape, Shape::Float(_)) => Flags::FAST_MATH,
+            _ if op.takes_fast_math() => Flags::FAST_MATH,
             _ => Flags::empty(),
         };
         let is_atomic = matches!(op, Op::Load(access) | Op::Store(access) if access.is_atomic());

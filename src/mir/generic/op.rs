@@ -281,6 +281,12 @@ impl Op {
         }
     }
 
+    /// Whether fast-math flags can mean something on the opcode, whatever its type.
+    pub(crate) fn takes_fast_math(self) -> bool {
+        matches!(self.info().shape, Shape::Float(_))
+            || matches!(self, Op::FCmp(_) | Op::FpExt | Op::FpTrunc | Op::FPowI | Op::FLdexp)
+    }
+
     /// Whether the opcode must open its block, which only unwinding reaches.
     pub(crate) fn is_eh_pad(self) -> bool {
         matches!(self, Op::LandingPad { .. } | Op::CatchSwitch { .. } | Op::CatchPad | Op::CleanupPad)

@@ -28,7 +28,7 @@ pub(crate) use writer::Writer;
 
 use super::{Const, Context, Fault, Function, InstSet, Loc, Reg, verify};
 
-const MAGIC: &str = "lanec-mir";
+pub(crate) const MAGIC: &str = "lanec-mir";
 const VERSION: u32 = 1;
 
 /// Something that MIR text can hold. It fits on one line.

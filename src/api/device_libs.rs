@@ -1,0 +1,55 @@
+//! ROCm's device libraries, chosen as clang chooses them.
+//!
+//! The libraries branch on constants, each defined by a tiny file of its own. The optimiser folds
+//! those branches at every level.
+
+use std::path::Path;
+use std::{fs, io};
+
+use super::{Options, Source};
+use crate::amdgpu::isa::WaveSize;
+use crate::mir::Context;
+use crate::pipeline::{Halt, target};
+
+/// The files of `folder` for the chip and settings that the options and the module ask for.
+pub(super) fn read(folder: &Path, options: &Options, cx: &Context) -> Result<Vec<Source>, Halt> {
+    let subtarget = target::subtarget(options, cx)?;
+    let kernels = || cx.symbols.keys().filter(|&symbol| cx.is_kernel(symbol)).map(|kernel| cx.decl(kernel));
+    // One setting serves the whole module, so a liberty counts only if every kernel takes it.
+    let all_have = |key, value| {
+        kernels().next().is_some()
+            && kernels().all(|decl| decl.string_attr(key).is_some_and(|given| given.starts_with(value)))
+    };
+    let setting = |name, is_on| format!("oclc_{name}_{}", if is_on { "on" } else { "off" });
+    let required = [
+        "ocml".to_owned(),
+        "ockl".to_owned(),
+        setting("unsafe_math", all_have("unsafe-fp-math", "true")),
+        setting("finite_only", all_have("no-nans-fp-math", "true") && all_have("no-infs-fp-math", "true")),
+        setting("wavefrontsize64", subtarget.wave == WaveSize::Wave64),
+        format!("oclc_isa_version_{}", subtarget.chip.name.trim_start_matches("gfx")),
+    ];
+    // Not every release of ROCm has these.
+    let optional = [
+        "opencl".to_owned(),
+        setting("daz_opt", all_have("denormal-fp-math-f32", "preserve-sign")),
+        setting("correctly_rounded_sqrt", options.float.exact_sqrt || cx.opencl_version.is_none()),
+        format!("oclc_abi_version_{}", cx.flag("amdhsa_code_object_version").unwrap_or(600)),
+    ];
+
+    let mut sources = Vec::new();
+    for name in required.iter().chain(&optional) {
+        let path = folder.join(format!("{name}.bc"));
+        match fs::read(&path) {
+            Ok(bytes) => sources.push(Source::new(path.display().to_string(), bytes)),
+            Err(error) if error.kind() == io::ErrorKind::NotFound && optional.contains(name) => {}
+            Err(error) => {
+                return Err(Halt::Usage(format!(
+                    "cannot read the device library {}: {error}",
+                    path.display()
+                )));
+            }
+        }
+    }
+    Ok(sources)
+}
