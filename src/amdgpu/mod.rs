@@ -2,6 +2,7 @@
 
 mod annotate;
 pub(crate) mod branches;
+pub(crate) mod combine;
 pub(crate) mod control_flow;
 mod dataflow;
 pub(crate) mod dce;
@@ -12,10 +13,14 @@ pub(crate) mod hazards;
 pub(crate) mod isa;
 mod kernel;
 pub(crate) mod legality;
+pub(crate) mod liveness;
 pub(crate) mod machine;
 mod nesting;
+pub(crate) mod numbering;
 pub(crate) mod object;
 pub(crate) mod program;
 pub(crate) mod regalloc;
+pub(crate) mod schedule;
 pub(crate) mod select;
 pub(crate) mod waits;
+pub(crate) mod waterfall;

@@ -7,7 +7,9 @@ pub(crate) mod target;
 pub(crate) use runner::{Halt, Runner, Stage};
 
 use self::target::Architecture;
-use crate::amdgpu::{branches, control_flow, dce, expand, program, regalloc, select};
+use crate::amdgpu::{
+    branches, combine, control_flow, dce, expand, numbering, program, regalloc, schedule, select, waterfall,
+};
 use crate::api::{OptLevel, Output};
 use crate::lower::{structurize, switch};
 use crate::mir::{Fault, Loc, Module};
@@ -26,15 +28,19 @@ fn amdgpu(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
 
     run.module("optimise", &mut m, |m| opt::optimise(m, goal))?;
     run.each("lower-switch", &mut m, |_, f| switch::to_trees(f))?;
-    run.module("legalize", &mut m, |m| {
-        let intrinsics = expand::Intrinsics::declare(&mut m.context);
-        runner::each_function(m, |cx, f| expand::run(cx, f, &intrinsics))
-    })?;
+    let intrinsics = expand::Intrinsics::declare(&mut m.context);
+    run.each("legalize", &mut m, |cx, f| expand::run(cx, f, &intrinsics))?;
     run.each("clean-up", &mut m, opt::clean_up)?;
     run.each("structurizecfg", &mut m, structurize::run)?;
+    run.each("waterfall", &mut m, |cx, f| waterfall::run(cx, f, &intrinsics))?;
 
     let mut m = run.convert("select", m, |cx, f| select::run(cx, f, subtarget))?;
+    run.each("machine-cse", &mut m, |_, f| numbering::run(f))?;
     run.each("machine-dce", &mut m, |_, f| dce::run(f))?;
+    if goal.optimise {
+        run.each("machine-combine", &mut m, |_, f| combine::run(f, subtarget))?;
+        run.each("machine-scheduler", &mut m, |cx, f| schedule::run(cx, f, subtarget))?;
+    }
     run.each("regalloc", &mut m, |cx, f| regalloc::run(cx, f, subtarget, options.verify))?;
     run.each("si-lower-control-flow", &mut m, |_, f| control_flow::run(f, options.verify))?;
     run.each("simplify-branches", &mut m, |_, f| branches::run(f))?;

@@ -148,7 +148,12 @@ impl<'a> Runner<'a> {
         module: &mut Module<I>,
         pass: impl Fn(&Context, &mut Function<I>) -> R + Sync,
     ) -> Result<(), Halt> {
-        self.module(name, module, |module| each_function(module, pass))
+        self.module(name, module, |Module { context, functions }| {
+            let run = |f: &mut Function<I>| {
+                pass(context, f).into_result().map_err(|fault| place(fault, context, f))
+            };
+            in_order(functions.par_iter_mut().map(run)).map(drop)
+        })
     }
 
     /// Runs a pass that turns each function into one of another instruction set.
@@ -251,14 +256,6 @@ impl<'a> Runner<'a> {
             && self.options.only_passes().all(|pass| self.passed.contains(&pass));
         if was_last || is_here(&self.options.stop) { self.stop(name, module) } else { Ok(()) }
     }
-}
-
-pub(super) fn each_function<I: Phase, R: Outcome>(
-    Module { context, functions }: &mut Module<I>,
-    pass: impl Fn(&Context, &mut Function<I>) -> R + Sync,
-) -> Result<(), Fault> {
-    let run = |f: &mut Function<I>| pass(context, f).into_result().map_err(|fault| place(fault, context, f));
-    in_order(functions.par_iter_mut().map(run)).map(drop)
 }
 
 /// All results, or the first fault.

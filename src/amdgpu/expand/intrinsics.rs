@@ -7,7 +7,7 @@ use crate::mir::{
 };
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Intrinsic {
+pub(crate) enum Intrinsic {
     Rcp,
     RcpF64,
     RsqF64,
@@ -23,10 +23,12 @@ pub(super) enum Intrinsic {
     /// `quotient, divisor, dividend` → the quotient, unless zeros, infinities or NaNs decide it
     DivFixup,
     KernargSegment,
+    /// Convergent, but declared pure: it is only called once nothing moves any more.
+    ReadFirstLane,
 }
 
 /// For each [`Intrinsic`]: its name, the type of its result and operands, and how many operands it has.
-const TABLE: [(&str, Type, usize); 13] = [
+const TABLE: [(&str, Type, usize); 14] = [
     ("llvm.amdgcn.rcp.f32", Type::F32, 1),
     ("llvm.amdgcn.rcp.f64", Type::F64, 1),
     ("llvm.amdgcn.rsq.f64", Type::F64, 1),
@@ -40,6 +42,7 @@ const TABLE: [(&str, Type, usize); 13] = [
     ("llvm.amdgcn.cos.f32", Type::F32, 1),
     ("llvm.amdgcn.div.fixup.f32", Type::F32, 3),
     ("llvm.amdgcn.kernarg.segment.ptr", Type::Ptr(AddrSpace(4)), 0),
+    ("llvm.amdgcn.readfirstlane.i32", Type::I32, 1),
 ];
 
 const PURE: FnAttrs = FnAttrs::NO_READ
@@ -77,7 +80,7 @@ impl Intrinsics {
         }))
     }
 
-    pub(super) fn call(&self, b: &mut Builder, intrinsic: Intrinsic, args: &[Value]) -> Value {
+    pub(crate) fn call(&self, b: &mut Builder, intrinsic: Intrinsic, args: &[Value]) -> Value {
         let (symbol, signature) = self.0[intrinsic as usize];
         let callee = b.f.constant(Type::Ptr(AddrSpace(0)), Const::Address { symbol, offset: 0 });
         let call = Op::Call(CallSite { signature, attrs: PURE, in_funclet: false });

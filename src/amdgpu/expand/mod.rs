@@ -25,7 +25,7 @@ use crate::lower::legalize;
 use crate::mir::{Builder, Context, Fault, Function, FunctionDecl, Inst, Op, Scalar, Type};
 use crate::opt::KnownBits;
 
-pub(crate) use intrinsics::Intrinsics;
+pub(crate) use intrinsics::{Intrinsic, Intrinsics};
 
 pub(crate) fn run(cx: &Context, f: &mut Function, intrinsics: &Intrinsics) -> Result<(), Fault> {
     let divides = f.all_insts().any(|inst| is_integer_division(f.op(inst)));

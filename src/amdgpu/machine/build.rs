@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use super::operands::{Route, routes};
 use super::{Bank, Builder, Function, Native, Op, Widths};
 use crate::amdgpu::isa::{Modifiers, Opcode, Subtarget};
-use crate::mir::{Flags, Inst, Loc, Position, Value};
+use crate::mir::{Block, Flags, Inst, Loc, Position, Value};
 
 /// One dword of data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -129,6 +129,13 @@ impl Emitter {
 
     pub(crate) fn position(&self) -> Position {
         self.position
+    }
+
+    pub(crate) fn block(&self) -> Block {
+        match self.position {
+            Position::Before(inst) => self.f.block_of(inst),
+            Position::End(block) => block,
+        }
     }
 
     pub(crate) fn move_to(&mut self, position: Position) {

@@ -8,7 +8,7 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::file::alignment;
-use super::liveness::{Liveness, Point};
+use crate::amdgpu::liveness::{Liveness, Point};
 use crate::amdgpu::machine::Function;
 use crate::mir::{Inst, Value};
 

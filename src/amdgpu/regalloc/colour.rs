@@ -10,8 +10,8 @@ use super::affinity::Affinities;
 use super::edges::Boundary;
 use super::edits::{Edits, Location, Move, Site};
 use super::file::{File, Index, SIZE, Set, VCC, alignment, register};
-use super::liveness::{Liveness, Point};
 use crate::amdgpu::isa::{Flags, OperandType};
+use crate::amdgpu::liveness::{Liveness, Point};
 use crate::amdgpu::machine::{Bank, Function, Op};
 use crate::mir::{Block, Cfg, Inst, Position, Value};
 

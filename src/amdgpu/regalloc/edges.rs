@@ -8,7 +8,7 @@
 use super::colour::Colouring;
 use super::edits::{Location, Move, Site};
 use super::file::{Index, Set};
-use super::liveness::Span;
+use crate::amdgpu::liveness::Span;
 use crate::mir::{Block, Inst, Value};
 
 /// The registers at the end of a block.

@@ -12,8 +12,8 @@ use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
 
 use super::file::{Index, register};
-use super::liveness::Span;
 use crate::amdgpu::isa::Reg;
+use crate::amdgpu::liveness::Span;
 use crate::amdgpu::machine::{Bank, Builder, Function, Native, Op};
 use crate::mir::{Block, Loc, Position, Value};
 

@@ -23,16 +23,15 @@ mod colour;
 mod edges;
 mod edits;
 mod file;
-mod liveness;
 mod place;
 
 use cranelift_entity::SecondaryMap;
 
 use self::affinity::Affinities;
 use self::colour::Colouring;
-use self::liveness::Liveness;
 use super::frame::Budget;
 use super::isa::Subtarget;
+use super::liveness::Liveness;
 use super::machine::{Bank, Function};
 use crate::mir::{Cfg, Context, Fault, Inst, RegSet};
 

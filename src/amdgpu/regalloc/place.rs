@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::colour::Colouring;
 use super::edits::{Location, Move};
 use super::file::{Index, Set, alignment};
-use super::liveness::Point;
+use crate::amdgpu::liveness::Point;
 use crate::mir::Value;
 
 impl Colouring<'_> {

@@ -26,7 +26,7 @@ const COMPARES: [[Opcode; 3]; 10] = [
     [S_CMP_GE_I32, V_CMP_GE_I32, V_CMP_GE_I64],
 ];
 
-/// How far [`Selector::is_confined`] looks back.
+/// How many operations on masks are looked through.
 const LOGIC_DEPTH: u32 = 3;
 
 impl Selector<'_> {
@@ -72,7 +72,7 @@ impl Selector<'_> {
         if !negate {
             return mask;
         }
-        match self.sole_def(value).and_then(|inst| self.compare(inst, true)) {
+        match self.is_cheap_to_negate(value, LOGIC_DEPTH).then(|| self.negated(value)).flatten() {
             Some(negated) => negated,
             None if let Some(bits) = mask[0].constant() => self.mask_of(bits == 0),
             None => {
@@ -80,6 +80,37 @@ impl Selector<'_> {
                 self.mask_op(MaskOp::AND_NOT, &exec, &mask)
             }
         }
+    }
+
+    /// `value` as a conjunction or a disjunction of two others.
+    fn as_junction(&self, value: Value) -> Option<(MaskOp, [Value; 2])> {
+        match self.f.def_op(value)? {
+            (Op::And, &[a, b]) => Some((MaskOp::AND, [a, b])),
+            (Op::Or, &[a, b]) => Some((MaskOp::OR, [a, b])),
+            (Op::Select, &[a, b, other]) if self.f.as_bits(other) == Some(0) => Some((MaskOp::AND, [a, b])),
+            (Op::Select, &[a, other, b]) if self.f.as_bits(other) == Some(1) => Some((MaskOp::OR, [a, b])),
+            _ => None,
+        }
+    }
+
+    /// Whether `value` is comparisons, joined by logic, that nothing else uses and that this block makes.
+    fn is_cheap_to_negate(&self, value: Value, depth: u32) -> bool {
+        let is_here = |inst| self.blocks[self.f.block_of(inst)] == Some(self.e.block());
+        self.sole_def(value).filter(|&inst| is_here(inst)).is_some_and(|inst| match self.as_junction(value) {
+            Some((_, parts)) => {
+                depth > 0 && parts.iter().all(|&part| self.is_cheap_to_negate(part, depth - 1))
+            }
+            None => matches!(self.f.op(inst), Op::ICmp(_) | Op::FCmp(_) | Op::IsFpClass(_)),
+        })
+    }
+
+    /// Computes such a value again, the other way round.
+    fn negated(&mut self, value: Value) -> Option<Words> {
+        let Some((op, [a, b])) = self.as_junction(value) else {
+            return self.compare(self.f.def_inst(value)?, true);
+        };
+        let (a, b) = (self.negated(a)?, self.negated(b)?);
+        Some(self.mask_op(if op == MaskOp::AND { MaskOp::OR } else { MaskOp::AND }, &a, &b))
     }
 
     /// `mask` without its inactive lanes.
@@ -93,9 +124,9 @@ impl Selector<'_> {
     }
 
     /// Whether the mask that starts with `word` is known to have no inactive lane.
-    fn is_confined(&mut self, word: Word, depth: u32) -> bool {
+    fn is_confined(&self, word: Word, depth: u32) -> bool {
         let Word::Value(value) = word else { return word == Word::ZERO };
-        let (block, wave) = (self.e.builder().block(), self.e.subtarget.wave);
+        let (block, wave) = (self.e.block(), self.e.subtarget.wave);
         let f = &self.e.f;
         let inst = f.def_inst(value).filter(|&inst| f.block_of(inst) == block && depth > 0);
         let Some((inst, opcode)) = inst.and_then(|inst| Some((inst, f.op(inst).opcode()?))) else {
@@ -130,19 +161,19 @@ impl Selector<'_> {
 
     /// The `x` of which `value` is the negation, if computing that takes an instruction of its own.
     fn costly_negation(&self, value: Value) -> Option<Value> {
-        self.negation_of(value).filter(|&x| !self.is_sole_compare(x))
-    }
-
-    fn is_sole_compare(&self, value: Value) -> bool {
-        self.sole_def(value).is_some_and(|inst| matches!(self.f.op(inst), Op::ICmp(_) | Op::FCmp(_)))
+        self.negation_of(value).filter(|&x| !self.is_cheap_to_negate(x, LOGIC_DEPTH))
     }
 
     /// `op(a, b)` or, with `negate`, `op(a, not b)`.
     fn combine_with(&mut self, op: MaskOp, a: &[Word], b: Value, negate: bool) -> Words {
         let (b, negate) = self.costly_negation(b).map_or((b, negate), |x| (x, !negate));
         let (op, b) = match op {
-            MaskOp::AND if negate && !self.is_sole_compare(b) => (MaskOp::AND_NOT, self.words(b)),
-            MaskOp::OR if negate && !self.is_sole_compare(b) => (MaskOp::OR_NOT, self.words(b)),
+            MaskOp::AND if negate && !self.is_cheap_to_negate(b, LOGIC_DEPTH) => {
+                (MaskOp::AND_NOT, self.words(b))
+            }
+            MaskOp::OR if negate && !self.is_cheap_to_negate(b, LOGIC_DEPTH) => {
+                (MaskOp::OR_NOT, self.words(b))
+            }
             _ => (op, self.mask(b, negate)),
         };
         self.mask_op(op, a, &b)
@@ -214,8 +245,7 @@ impl Selector<'_> {
     pub(super) fn set_scc(&mut self, value: Value) -> bool {
         let (value, is_negated) = self.negation_of(value).map_or((value, false), |x| (x, true));
         let is_near = |this: &mut Self, inst| {
-            this.use_counts[value] == 1
-                || this.blocks[this.f.block_of(inst)] == Some(this.e.builder().block())
+            this.use_counts[value] == 1 || this.blocks[this.f.block_of(inst)] == Some(this.e.block())
         };
         if let Some(inst) = self.f.def_inst(value)
             && let Op::ICmp(cond) = self.f.op(inst)

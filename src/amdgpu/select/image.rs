@@ -4,7 +4,7 @@ use super::Selector;
 use crate::amdgpu::isa::Opcode::{self, *};
 use crate::amdgpu::isa::{Dim, ModifierFlags, Modifiers};
 use crate::amdgpu::machine::{Src, Word, Words};
-use crate::mir::{Fault, Flags, Inst, Type, Value};
+use crate::mir::{Flags, Inst, Type, Value};
 
 /// Longer names stand before their prefixes. Without derivatives, a kernel has no plain `sample`.
 const OPERATIONS: [(&str, Opcode); 7] = [
@@ -35,16 +35,8 @@ pub(super) fn cache_policy(bits: u64) -> ModifierFlags {
 }
 
 impl Selector<'_> {
-    /// A descriptor, which the whole wave must agree on.
-    pub(super) fn descriptor(&mut self, value: Value) -> Result<Src, Fault> {
-        if self.uniformity.is_divergent(value) {
-            return Err(Fault::unsupported("a descriptor that differs between lanes", self.loc()));
-        }
-        Ok(self.words(value).into())
-    }
-
     /// The operands are `[data,] channels, coordinates…, image, [sampler, unnormalized,] failure, cache`.
-    pub(super) fn image(&mut self, inst: Inst, name: &str, args: &[Value]) -> Option<Result<Words, Fault>> {
+    pub(super) fn image(&mut self, inst: Inst, name: &str, args: &[Value]) -> Option<Words> {
         let (opcode, rest) =
             OPERATIONS.iter().find_map(|&(prefix, opcode)| Some((opcode, name.strip_prefix(prefix)?)))?;
         let dim = DIMS.iter().find(|(word, _)| rest.split('.').next() == Some(word))?.1;
@@ -74,17 +66,14 @@ impl Selector<'_> {
 
         let mut srcs: Vec<Src> = data.iter().map(|&data| self.words(data)[..width].into()).collect();
         srcs.push(self.build_vector(coordinates).into());
-        for &descriptor in [&image].into_iter().chain(sampling.first()) {
-            match self.descriptor(descriptor) {
-                Ok(src) => srcs.push(src),
-                Err(fault) => return Some(Err(fault)),
-            }
+        for (&descriptor, dwords) in [(&image, 8)].into_iter().chain(sampling.first().zip(Some(4))) {
+            srcs.push(Some(self.words(descriptor)).filter(|words| words.len() == dwords)?.into());
         }
         let mods = Modifiers { flags, dmask, dim, ..Modifiers::default() };
         let widths = [if data.is_empty() { width as u8 } else { 0 }, 0];
         let access = self.e.sized(opcode, mods, widths, &srcs, Flags::empty());
         let mut words = self.e.results(access);
         words.resize(self.size(ty), Word::Undef);
-        Some(Ok(words))
+        Some(words)
     }
 }

@@ -1,6 +1,6 @@
 //! Calls, which are all to `llvm.amdgcn.*` intrinsics by now.
 
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
 use super::Selector;
 use super::float::{self, ByWidth};
@@ -13,7 +13,7 @@ use crate::amdgpu::machine::{self, Bank, Src, Word, Words};
 use crate::amdgpu::object::Inputs;
 use crate::lower::uniformity::Source;
 use crate::mir::generic::IntCond;
-use crate::mir::{Context, Fault, Function, Inst, Op, Type, Value};
+use crate::mir::{Context, Fault, Function, Inst, Op, Scalar, Type, Value};
 
 const PREFIX: &str = "llvm.amdgcn.";
 
@@ -149,7 +149,7 @@ fn look_up(name: &str) -> Option<(Recipe, &str)> {
 }
 
 /// Whether the results of `inst` can differ between lanes.
-pub(super) fn divergence(cx: &Context, f: &Function, inst: Inst) -> Source {
+pub(crate) fn divergence(cx: &Context, f: &Function, inst: Inst) -> Source {
     match f.op(inst) {
         Op::AtomicRmw(..) | Op::CmpXchg { .. } => Source::Divergent,
         Op::Load(_) if matches!(f.ty(f.args(inst)[0]), Type::Ptr(PRIVATE | FLAT)) => Source::Divergent,
@@ -164,13 +164,25 @@ pub(super) fn divergence(cx: &Context, f: &Function, inst: Inst) -> Source {
     }
 }
 
+/// Which operands of `inst` are descriptors, which the whole wave must agree on.
+pub(crate) fn uniform_operands(cx: &Context, f: &Function, inst: Inst) -> SmallVec<[usize; 2]> {
+    let count = f.args(inst).len();
+    let from_end: &[usize] = match name(cx, f, inst).and_then(|name| name.strip_prefix("image.")) {
+        Some(name) if name.starts_with("sample") => &[5, 4],
+        Some(_) => &[3],
+        None => &[],
+    };
+    let operands = from_end.iter().filter_map(|&distance| count.checked_sub(distance));
+    operands.filter(|&index| matches!(f.ty(f.args(inst)[index]), Type::Vector(Scalar::Int(32), _))).collect()
+}
+
 impl Selector<'_> {
     pub(super) fn call(&mut self, inst: Inst) -> Result<Words, Fault> {
         let (cx, f) = (self.cx, self.f);
         let args = &f.args(inst)[1..];
         let size = f.defs(inst).first().map_or(0, |&def| self.size(f.ty(def)));
         let words = match name(cx, f, inst).and_then(look_up) {
-            Some((Recipe::Image, rest)) => self.image(inst, rest, args).transpose()?,
+            Some((Recipe::Image, rest)) => self.image(inst, rest, args),
             Some((recipe, _)) => self.follow(recipe, args, size).filter(|words| words.len() == size),
             None => None,
         };
@@ -265,7 +277,7 @@ impl Selector<'_> {
         if args.len() != info.srcs().len() || !args.iter().zip(info.srcs()).all(fits) {
             return None;
         }
-        let srcs: smallvec::SmallVec<[Src; 4]> = self.srcs(args);
+        let srcs: SmallVec<[Src; 4]> = self.srcs(args);
         Some(self.e.op(opcode, &srcs))
     }
 

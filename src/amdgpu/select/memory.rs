@@ -74,13 +74,16 @@ impl Selector<'_> {
             return Ok(words);
         }
         let address = self.address(self.f.args(inst)[0], size)?;
-        let flags = self.ordering_flags(inst, access);
-        let is_constant = self.is_constant_load(inst, access);
+        let flags = if self.is_unclobbered(inst, access) {
+            Flags::NOCLOBBER
+        } else {
+            self.ordering_flags(inst, access)
+        };
         Ok(self.ordered(inst, access, address.space, Direction::Load, |this, cache| {
             let mut words = Words::new();
             for (position, bytes, opcode, _) in pieces(size, address.space) {
                 let mods = Modifiers { flags: cache, ..Modifiers::offset(address.offset + position as i32) };
-                let flags = if is_constant { Flags::INVARIANT } else { flags };
+
                 let load =
                     this.e.sized(opcode, mods, [bytes.div_ceil(4) as u8, 0], &address.srcs(&[]), flags);
                 let loaded = this.e.results(load);
@@ -94,21 +97,17 @@ impl Selector<'_> {
     }
 
     /// Whether nothing can write the memory before the load.
-    fn is_constant_load(&self, inst: Inst, access: Access) -> bool {
+    fn is_unclobbered(&self, inst: Inst, access: Access) -> bool {
         let flags = self.f.flags(inst);
         let is_constant = self.f.ty(self.f.args(inst)[0]) == Type::Ptr(CONSTANT);
         let is_plain = !flags.contains(Flags::VOLATILE) && !access.is_atomic();
-        is_plain && (is_constant || flags.contains(Flags::INVARIANT))
+        is_plain && (is_constant || flags.intersects(Flags::INVARIANT | Flags::NOCLOBBER))
     }
 
     /// The scalar cache does not see this kernel's stores, and reads whole aligned dwords.
     fn try_scalar_load(&mut self, inst: Inst, access: Access, size: u32) -> Option<Words> {
-        let (pointer, flags) = (self.f.args(inst)[0], self.f.flags(inst));
-        let is_unclobbered =
-            flags.contains(Flags::NOCLOBBER) && !flags.contains(Flags::VOLATILE) && !access.is_atomic();
-        if self.space_of(pointer) != Ok(Space::Global)
-            || !(is_unclobbered || self.is_constant_load(inst, access))
-        {
+        let pointer = self.f.args(inst)[0];
+        if self.space_of(pointer) != Ok(Space::Global) || !self.is_unclobbered(inst, access) {
             return None;
         }
         let mut address = self.scalar_address(pointer, size)?;

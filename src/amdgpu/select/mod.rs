@@ -34,6 +34,8 @@ mod wide;
 use cranelift_entity::SecondaryMap;
 use smallvec::smallvec;
 
+pub(crate) use self::intrinsic::{divergence, uniform_operands};
+
 use self::control::Region;
 use self::inputs::Environment;
 use super::isa::Subtarget;

@@ -15,12 +15,12 @@ use crate::amdgpu::machine::{Bank, Function};
 use crate::mir::{Block, Cfg, Value};
 
 /// A place in the layout. Each instruction but a phi has one, and so do the start and end of each block.
-pub(super) type Point = u32;
+pub(crate) type Point = u32;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Span {
-    pub(super) start: Point,
-    pub(super) end: Point,
+pub(crate) struct Span {
+    pub(crate) start: Point,
+    pub(crate) end: Point,
 }
 
 #[derive(Clone, Copy)]
@@ -34,10 +34,10 @@ struct Use {
 /// Ends every list.
 const NO_USE: Use = Use { point: Point::MAX, reach: 0, next: 0 };
 
-pub(super) struct Liveness {
-    pub(super) blocks: SecondaryMap<Block, Span>,
+pub(crate) struct Liveness {
+    pub(crate) blocks: SecondaryMap<Block, Span>,
     /// From each value's definition to its last use.
-    pub(super) values: SecondaryMap<Value, Span>,
+    pub(crate) values: SecondaryMap<Value, Span>,
     /// For each bank, the mirrored ranks in its graph, from 1.
     ranks: [SecondaryMap<Block, u32>; 2],
     uses: Vec<Use>,
@@ -46,7 +46,7 @@ pub(super) struct Liveness {
 }
 
 impl Liveness {
-    pub(super) fn new(f: &Function, graphs: &[Cfg; 2]) -> Self {
+    pub(crate) fn new(f: &Function, graphs: &[Cfg; 2]) -> Self {
         let mut this = Self {
             blocks: SecondaryMap::new(),
             values: SecondaryMap::new(),
@@ -131,6 +131,24 @@ impl Liveness {
         }
     }
 
+    /// For each point and bank, how many values are between their definition and their last use.
+    pub(crate) fn pressure(&self, f: &Function) -> Vec<[u32; 2]> {
+        let last = f.blocks().next_back().map_or(0, |block| self.blocks[block].end);
+        let mut counts = vec![[0u32; 2]; last as usize + 2];
+        for (value, span) in self.values.iter().filter(|(_, span)| span.start < span.end) {
+            let bank = f.ty(value) as usize;
+            for (point, step) in [(span.start, 1), (span.end, -1)] {
+                counts[point as usize][bank] = counts[point as usize][bank].wrapping_add_signed(step);
+            }
+        }
+        let mut live = [0u32; 2];
+        for count in &mut counts {
+            live = [0, 1].map(|bank| live[bank].wrapping_add(count[bank]));
+            *count = live;
+        }
+        counts
+    }
+
     /// For one value, `point` must never go back from one query to the next.
     fn use_after(&mut self, value: Value, point: Point) -> Use {
         let cursor = &mut self.cursors[value];
@@ -141,12 +159,12 @@ impl Liveness {
     }
 
     /// The first use of `value` after `point` in the layout.
-    pub(super) fn next_use(&mut self, value: Value, point: Point) -> Point {
+    pub(crate) fn next_use(&mut self, value: Value, point: Point) -> Point {
         self.use_after(value, point).point
     }
 
     /// Whether a path from `point`, which is in `block`, leads to a use of `value`.
-    pub(super) fn is_live_after(&mut self, value: Value, bank: Bank, block: Block, point: Point) -> bool {
+    pub(crate) fn is_live_after(&mut self, value: Value, bank: Bank, block: Block, point: Point) -> bool {
         self.use_after(value, point).reach >= self.ranks[bank as usize][block]
     }
 }

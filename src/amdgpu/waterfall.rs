@@ -1,0 +1,77 @@
+//! Makes the descriptors of image and buffer intrinsics uniform, as the hardware needs them.
+//!
+//! Needs: a structured function. Guarantees: the same, with no divergent descriptor. A call that had one
+//! runs in a loop, each time for the lanes that agree with the first that is left.
+//!
+//! ```text
+//!                            loop:   %first = readfirstlane %descriptor
+//!                                    %agrees = %first == %descriptor
+//! %x = call f(%descriptor) →         if %agrees { %x = call f(%first) }
+//!                                    br %agrees, exit, loop
+//! ```
+
+use smallvec::SmallVec;
+
+use super::expand::{Intrinsic, Intrinsics};
+use super::select::{divergence, uniform_operands};
+use crate::lower::structure::Structure;
+use crate::lower::uniformity::Uniformity;
+use crate::mir::generic::{Branch, IntCond};
+use crate::mir::{Builder, Context, Fault, Function, Inst, Op, Position, Scalar, Type, Value};
+
+pub(crate) fn run(cx: &Context, f: &mut Function, intrinsics: &Intrinsics) -> Result<(), Fault> {
+    let calls: Vec<Inst> = f.all_insts().filter(|&inst| !uniform_operands(cx, f, inst).is_empty()).collect();
+    if calls.is_empty() {
+        return Ok(());
+    }
+    let uniformity = Uniformity::of(cx, f, &Structure::of(f)?, |inst| divergence(cx, f, inst));
+    // From the end, so that each split moves only what the last one left behind.
+    for call in calls.into_iter().rev() {
+        let mut operands = uniform_operands(cx, f, call);
+        operands.retain(|index| uniformity.is_divergent(f.args(call)[*index]));
+        if !operands.is_empty() {
+            wrap(cx, f, call, &operands, intrinsics);
+        }
+    }
+    f.resolve_aliases();
+    Ok(())
+}
+
+fn wrap(cx: &Context, f: &mut Function, call: Inst, operands: &[usize], intrinsics: &Intrinsics) {
+    let exit = f.split_at(f.next_inst(call).expect("a terminator follows"));
+    let latch = f.split_at(f.next_inst(call).expect("splitting leaves a jump"));
+    let (body, loc) = (f.split_at(call), f.loc(call));
+    let jump = f.prev_block(body).and_then(|before| f.last_inst(before)).expect("splitting leaves a jump");
+    let header = f.split_at(jump);
+
+    let mut b = Builder::before(f, jump);
+    let mut agrees = b.f.bool(true);
+    for &index in operands {
+        let descriptor = b.f.args(call)[index];
+        let ty = b.f.ty(descriptor);
+        let dwords = Type::Vector(Scalar::Int(32), (cx.layout.bits_of(ty) / 32) as u16);
+        let own = b.cast(Op::Bitcast, dwords, descriptor);
+        let mut firsts = SmallVec::<[Value; 8]>::new();
+        for lane in 0..dwords.lanes() {
+            let word = b.extract_lane(own, lane);
+            let first = intrinsics.call(&mut b, Intrinsic::ReadFirstLane, &[word]);
+            let is_same = b.icmp(IntCond::Eq, first, word);
+            agrees = b.binary(Op::And, agrees, is_same);
+            firsts.push(first);
+        }
+        let first = b.value(Op::BuildVector, dwords, &firsts);
+        b.f.args_mut(call)[index] = b.cast(Op::Bitcast, ty, first);
+    }
+    for (block, if_true, if_false) in [(header, body, latch), (latch, exit, header)] {
+        f.remove_inst(f.last_inst(block).expect("splitting leaves a jump"));
+        Builder::new(f, Position::End(block), loc).branch_on(Branch { condition: agrees, if_true, if_false });
+    }
+
+    let &[old] = f.defs(call) else { return };
+    let (ty, args) = (f.ty(old), f.args(call).to_vec());
+    let (result, undefined) = (f.new_value(ty), f.undef(ty));
+    f.set_operands(call, &[result], &args);
+    let joined = Builder::new(f, f.start_of(latch), loc).phi(ty, &[(body, result), (header, undefined)]);
+    let leaving = Builder::new(f, f.start_of(exit), loc).phi(ty, &[(latch, joined)]);
+    f.replace_value(old, leaving);
+}
