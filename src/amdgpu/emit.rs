@@ -8,7 +8,7 @@ use super::isa::{Instruction, Opcode, Operand, Reg, Subtarget};
 use super::machine::{Bank, Function, Native, Op};
 use super::object::{Address, Arguments, Code, FloatMode, Item, Kernel, Label, Resources};
 use super::program::Globals;
-use super::{hazards, kernel, waits};
+use super::{hazards, kernel, quirks, waits};
 use crate::llvm::Lines;
 use crate::mir::{Block, Context, Fault, Inst, Value};
 
@@ -81,7 +81,9 @@ fn emit(f: &Function, inst: Inst, frame: &Frame, globals: &Globals, items: &mut 
     let first_reg = |values: &[Value]| f.as_physical(*values.first()?);
     let mut push = |instruction| items.push(Item::Instruction(instruction));
     match f.op(inst) {
-        Op::Native(native) | Op::Terminator(native) => push(shortest(instruction(f, inst, native)?)),
+        Op::Native(native) | Op::Terminator(native) => {
+            quirks::emit(shortest(instruction(f, inst, native)?, frame.subtarget), frame, push)
+        }
         Op::EndProgram => push(Instruction::new(Opcode::S_ENDPGM, &[], &[])),
         Op::Spill(slot) => frame.transfer(Transfer::Spill, first_reg(f.args(inst))?, slot, push),
         Op::Reload(slot) => frame.transfer(Transfer::Reload, first_reg(f.defs(inst))?, slot, push),
@@ -122,10 +124,12 @@ fn instruction(f: &Function, inst: Inst, Native { opcode, mods, widths }: Native
 }
 
 /// An equivalent instruction with a shorter encoding, if the registers allow one.
-fn shortest(mut instruction: Instruction) -> Instruction {
+fn shortest(mut instruction: Instruction, subtarget: Subtarget) -> Instruction {
     let accumulates = instruction.defs[0] == instruction.srcs[2] && instruction.mods == Default::default();
     match instruction.opcode {
-        Opcode::V_FMA_F32 if accumulates => instruction.opcode = Opcode::V_FMAC_F32,
+        Opcode::V_FMA_F32 if accumulates && Opcode::V_FMAC_F32.exists_on(subtarget.chip) => {
+            instruction.opcode = Opcode::V_FMAC_F32
+        }
         _ => {}
     }
     instruction.shrunk()

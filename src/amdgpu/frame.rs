@@ -9,7 +9,7 @@
 //! Whatever follows the values only counts towards the kernel's registers if the code names it.
 
 use super::isa::Opcode::*;
-use super::isa::{Instruction, Modifiers, Opcode, Operand, Reg, Subtarget};
+use super::isa::{Features, Instruction, Modifiers, Opcode, Operand, Reg, Subtarget};
 use super::kernel;
 use super::machine::{Bank, Info, MaskOp};
 use crate::mir::{Fault, FunctionDecl, Loc};
@@ -80,7 +80,7 @@ impl Budget {
 }
 
 pub(crate) struct Frame {
-    subtarget: Subtarget,
+    pub(crate) subtarget: Subtarget,
     spare_sgpr: Reg,
     first_lanes: Reg,
     spare_vgpr: Reg,
@@ -157,7 +157,9 @@ impl Frame {
         emit: &mut impl FnMut(Instruction),
     ) {
         let (mut vector, mut scalar, mut offset) = (Operand::Off, Operand::Off, address as i32);
-        if !SCRATCH_LOAD_B32.info().offsets(self.subtarget).contains(&offset) {
+        if !SCRATCH_LOAD_B32.info().offsets(self.subtarget).contains(&offset)
+            || !self.subtarget.has(Features::CONSTANT_SCRATCH_ADDRESSES)
+        {
             emit(Instruction::new(
                 Bank::of(temporary).move_opcode(),
                 &[temporary.into()],

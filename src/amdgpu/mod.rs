@@ -1,6 +1,7 @@
 //! The AMDGPU back end.
 
 mod annotate;
+pub(crate) mod audit;
 pub(crate) mod branches;
 pub(crate) mod combine;
 pub(crate) mod control_flow;
@@ -19,6 +20,7 @@ mod nesting;
 pub(crate) mod numbering;
 pub(crate) mod object;
 pub(crate) mod program;
+mod quirks;
 pub(crate) mod regalloc;
 pub(crate) mod schedule;
 pub(crate) mod select;

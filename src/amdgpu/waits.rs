@@ -101,8 +101,7 @@ impl Scoreboard {
         if self.pending.is_empty() {
             return wait;
         }
-        // Code that is called or returned to may touch any register.
-        let leaves = matches!(inst.opcode, Opcode::S_SWAPPC_B64 | Opcode::S_CALL_B64 | Opcode::S_SETPC_B64);
+        let returns = inst.opcode == Opcode::S_SETPC_B64;
         let mut touch = |regs: Span, overtakes_none_of: Option<Counter>| {
             for pending in
                 self.pending.iter().filter(|it| it.regs.overlaps(regs) && Some(it.kind) != overtakes_none_of)
@@ -112,7 +111,9 @@ impl Scoreboard {
                 wait.require(counter, if is_in_order { pending.age } else { 0 });
             }
         };
-        inst.reads(self.subtarget.wave).chain(leaves.then_some(Span::ALL)).for_each(|regs| touch(regs, None));
+        inst.reads(self.subtarget.wave)
+            .chain(returns.then_some(Span::ALL))
+            .for_each(|regs| touch(regs, None));
         inst.writes(self.subtarget.wave).for_each(|regs| touch(regs, self.writes_in_order_with(inst)));
         wait
     }
@@ -142,6 +143,10 @@ impl Scoreboard {
 
     pub(super) fn issue(&mut self, inst: &Instruction) {
         let generation = self.generation();
+        // A callee starts by waiting for all loads, and ends so too.
+        if matches!(inst.opcode, Opcode::S_SWAPPC_B64 | Opcode::S_CALL_B64) {
+            *self = Self { backlogs: [Backlog::InOrder; _], ..Self::new(self.subtarget) };
+        }
         for &kind in inst.counted_as() {
             let counter = kind.on(generation);
             for pending in self.pending.iter_mut().filter(|pending| pending.kind.on(generation) == counter) {

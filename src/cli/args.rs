@@ -25,6 +25,8 @@ pub(super) struct Cli {
 pub(super) enum Command {
     /// Run optimiser passes and write LLVM IR
     Opt(OptArgs),
+    /// Find missing waits and hazards in AMDGPU code objects
+    Check(super::check::CheckArgs),
     /// Run a kernel on the emulator or on a driver
     Run(super::run::RunArgs),
 }

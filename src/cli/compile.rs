@@ -7,9 +7,13 @@ use std::sync::Arc;
 use super::args::{CommonArgs, CompileArgs, Form, OptArgs};
 use super::report::{self, Failure};
 use super::{batch, clang, files};
+use crate::amdgpu::isa::{Chip, Features};
 use crate::api::{self, Boundary, FileType, OptLevel, Options, Source, Trace};
 
 pub(super) fn compile(args: &CompileArgs) -> Result<(), Failure> {
+    if args.common.mcpu.as_deref() == Some("help") {
+        return files::write(Path::new("-"), chips().as_bytes());
+    }
     let form = args.filetype.unwrap_or_else(|| args.output.as_deref().map_or(Form::Asm, form_of));
     let boundary = |before: &Option<String>, after: &Option<String>| {
         before.clone().map(Boundary::Before).or(after.clone().map(Boundary::After))
@@ -86,6 +90,22 @@ pub(super) fn common_options(args: &CommonArgs) -> Result<Options, Failure> {
         trace,
         ..Options::new()
     })
+}
+
+/// A line for each chip: its name, and what `-mattr` can choose on it.
+fn chips() -> String {
+    let choices = [
+        (Features::WAVE32, " wavefrontsize32"),
+        (Features::empty(), " wavefrontsize64"),
+        (Features::SRAM_ECC, " sramecc"),
+        (Features::XNACK, " xnack"),
+    ];
+    let line = |chip: &&Chip| {
+        let choices: String =
+            choices.iter().filter(|choice| chip.has(choice.0)).map(|choice| choice.1).collect();
+        format!("{:8}{choices}\n", chip.name)
+    };
+    Chip::ALL.iter().map(line).collect()
 }
 
 fn form_of(output: &Path) -> Form {

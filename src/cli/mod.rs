@@ -2,6 +2,7 @@
 
 mod args;
 mod batch;
+mod check;
 mod clang;
 mod compile;
 mod files;
@@ -26,6 +27,7 @@ pub fn main() -> ExitCode {
     let result = match cli.command {
         None => compile::compile(&cli.compile),
         Some(Command::Run(args)) => run::run(&args),
+        Some(Command::Check(args)) => check::check(&args),
         Some(Command::Opt(args)) => compile::optimise(&args),
     };
     result.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

@@ -1,7 +1,7 @@
 //! Chooses the target from the options and, where they are silent, from the module.
 
 use super::Halt;
-use crate::amdgpu::isa::{Chip, Subtarget, WaveSize};
+use crate::amdgpu::isa::{Chip, Features, Subtarget, WaveSize};
 use crate::api::Options;
 use crate::mir::Context;
 use crate::spirv;
@@ -73,15 +73,37 @@ pub(crate) fn subtarget(options: &Options, cx: &Context) -> Result<Subtarget, Ha
     let name = options.cpu.as_deref().or_else(|| attribute("target-cpu"));
     let name =
         name.ok_or_else(|| Halt::Usage(format!("the input names no chip; give -mcpu one of {}", known())))?;
-    let chip = Chip::from_name(name)
-        .filter(|chip| chip.generation == crate::amdgpu::isa::Generation::Gfx11)
-        .ok_or_else(|| Halt::Usage(format!("lanec has no chip `{name}`; its chips are {}", known())))?;
+    let chip = Chip::from_name(name).ok_or_else(|| {
+        let nearest =
+            Chip::ALL.iter().map(|chip| chip.name).min_by_key(|known| strsim::levenshtein(known, name));
+        let nearest = nearest.unwrap_or_default();
+        Halt::Usage(format!(
+            "lanec has no chip `{name}`; the nearest is {nearest}, and -mcpu=help lists them all"
+        ))
+    })?;
 
-    let features = [attribute("target-features").unwrap_or_default(), &options.features];
-    let wave = features.iter().flat_map(|list| list.split(',')).fold(None, |wave, feature| match feature {
-        "+wavefrontsize32" => Some(WaveSize::Wave32),
-        "+wavefrontsize64" => Some(WaveSize::Wave64),
-        _ => wave,
+    let lists = [attribute("target-features").unwrap_or_default(), &options.features];
+    let settings =
+        || lists.iter().flat_map(|list| list.split(',')).filter_map(|it| it.split_at_checked(1)).rev();
+    let mode =
+        |name, feature| settings().find(|it| it.1 == name && chip.has(feature)).map(|(sign, _)| sign == "+");
+    let wave = settings().find_map(|setting| match setting {
+        ("+", "wavefrontsize32") => Some(WaveSize::Wave32),
+        ("+", "wavefrontsize64") => Some(WaveSize::Wave64),
+        _ => None,
     });
-    Ok(Subtarget::new(chip, wave.unwrap_or(WaveSize::Wave32)))
+    let wave = match wave {
+        Some(WaveSize::Wave64) => WaveSize::Wave64,
+        _ if chip.has(Features::WAVE32) => WaveSize::Wave32,
+        Some(_) => {
+            return Err(Halt::Usage(format!("the input or -mattr asks for wave32, which {name} lacks")));
+        }
+        None => WaveSize::Wave64,
+    };
+    Ok(Subtarget {
+        chip,
+        wave,
+        xnack: mode("xnack", Features::XNACK),
+        sram_ecc: mode("sramecc", Features::SRAM_ECC),
+    })
 }

@@ -13,11 +13,13 @@
 
 mod clause;
 mod forwarding;
+mod matrix;
 mod rules;
 mod sgprs;
 
 use self::clause::Clause;
 use self::forwarding::Forwarding;
+use self::matrix::Products;
 use self::rules::Windows;
 use self::sgprs::SgprWrites;
 use super::dataflow::{self, State};
@@ -97,6 +99,7 @@ pub(crate) struct Hazards {
     sgprs: Option<SgprWrites>,
     forwarding: Option<Forwarding>,
     clause: Option<Clause>,
+    products: Option<Products>,
 }
 
 impl Hazards {
@@ -108,6 +111,7 @@ impl Hazards {
             sgprs: SgprWrites::new(subtarget),
             forwarding: Forwarding::new(subtarget),
             clause: Clause::new(subtarget),
+            products: Products::new(subtarget),
         }
     }
 
@@ -122,6 +126,7 @@ impl Hazards {
             .or_else(|| self.sgprs.as_ref()?.find(inst, wave))
             .or_else(|| self.forwarding.as_ref()?.find(inst))
             .or_else(|| self.clause.as_ref()?.find(inst))
+            .or_else(|| self.products.as_ref()?.find(inst))
     }
 
     pub(crate) fn advance(&mut self, inst: &Instruction) {
@@ -129,6 +134,7 @@ impl Hazards {
         self.advance_first_half(inst);
         self.forwarding.iter_mut().for_each(|forwarding| forwarding.advance(inst));
         self.clause.iter_mut().for_each(|clause| clause.advance(inst));
+        self.products.iter_mut().for_each(|products| products.advance(inst));
     }
 
     /// As [`Self::advance`] for the first half of a dual-issue pair, which takes no time of its own.
@@ -146,6 +152,7 @@ impl State for Hazards {
             | merge_part(&mut self.sgprs, &other.sgprs)
             | merge_part(&mut self.forwarding, &other.forwarding)
             | merge_part(&mut self.clause, &other.clause)
+            | merge_part(&mut self.products, &other.products)
     }
 }
 
@@ -153,4 +160,8 @@ impl State for Hazards {
 fn drains_valu(inst: &Instruction) -> bool {
     let format = inst.opcode.info().format;
     format.is_vector() && !format.is_valu() || inst.awaits(DepCtr::VALU_RESULTS)
+}
+
+fn wait_states(inst: &Instruction) -> u8 {
+    if inst.opcode == Opcode::S_NOP { (inst.immediate() as u8 & 15) + 1 } else { 1 }
 }

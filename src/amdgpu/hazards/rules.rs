@@ -4,10 +4,11 @@
 
 use smallvec::SmallVec;
 
-use super::{Hazard, Remedy, drains_valu};
+use super::{Hazard, Remedy, drains_valu, wait_states};
 use crate::amdgpu::dataflow::{State, unite};
 use crate::amdgpu::isa::{
-    DepCtr, Features, Flags, Format, Instruction, Modifiers, Opcode, Reg, Slot, Span, Subtarget, WaveSize,
+    DepCtr, Extension, Features, Flags, Format, Instruction, Modifiers, Opcode, Reg, Slot, Span, Subtarget,
+    WaveSize,
 };
 
 struct Rule {
@@ -30,6 +31,8 @@ enum Part {
     VectorWrites,
     /// The sources that assembly names.
     Sources,
+    /// The first two sources.
+    Factors,
     Operand(Slot),
     Fixed(Reg),
     /// Stands for the hardware register that `s_getreg` or `s_setreg` names.
@@ -72,6 +75,15 @@ const RULES: &[Rule] = {
             (is_salu, Writes), (needs_settled_m0, Fixed(Reg::M0)), WaitStates(1)),
         rule("a hardware register is used right after `s_setreg`", F::MANUAL_WAIT_STATES,
             (is_setreg, HardwareRegister), (names_hardware_register, HardwareRegister), WaitStates(2)),
+        rule("DPP uses a VGPR right after a write", F::MANUAL_WAIT_STATES,
+            (|_| true, VectorWrites), (Instruction::is_dpp, Touched), WaitStates(2)),
+        rule("DPP follows a VALU that wrote EXEC", F::MANUAL_WAIT_STATES,
+            (is_valu, ScalarWrites), (Instruction::is_dpp, Fixed(Reg::EXEC_LO)), WaitStates(5)),
+
+        rule("a matrix product reads a VGPR that a VALU wrote", F::MATRIX_CORES,
+            (|it| is_valu(it) && !is_matrix(it), VectorWrites), (is_matrix, Sources), WaitStates(2)),
+        rule("a matrix product follows a VALU that wrote EXEC", F::MATRIX_CORES,
+            (is_valu, ScalarWrites), (is_matrix, Fixed(Reg::EXEC_LO)), WaitStates(4)),
 
         rule("a VALU overwrites the data of a wide store", F::VALU_COEXECUTION,
             (is_wide_store, Operand(Slot::Data0)), (is_valu, Writes), WaitStates(2)),
@@ -83,13 +95,15 @@ const RULES: &[Rule] = {
             (is_valu, ScalarWrites), (|it| reads_lane(it) || names_lane(it), Fixed(Reg::EXEC_LO)), WaitStates(4)),
         rule("a VALU reads a transcendental's result", F::VALU_COEXECUTION,
             (is_transcendental, Writes), (|it| is_valu(it) && !is_transcendental(it), Sources), WaitStates(1)),
-        rule("a VALU uses a register whose high half a VALU wrote", F::VALU_COEXECUTION,
-            (writes_high_half, VectorWrites), (is_valu, Touched), WaitStates(1)),
+        rule("a VALU uses a register that a VALU wrote a part of", F::VALU_COEXECUTION,
+            (writes_part, VectorWrites), (is_valu, Touched), WaitStates(1)),
 
         rule("a VALU reads a transcendental's result", F::TRANS_USE_HAZARD,
             (is_transcendental, VectorWrites), (is_valu, Sources), Transcendental),
         rule("a permlane follows `v_cmpx`", F::CMPX_PERMLANE_HAZARD,
             (is_cmpx, Fixed(Reg::EXEC_LO)), (is_permlane, Fixed(Reg::EXEC_LO)), UntilValu(Remedy::Move)),
+        rule("a matrix product multiplies the result of the last", F::WMMA,
+            (is_matrix, Writes), (is_matrix, Factors), UntilValu(Remedy::VectorNop)),
     ]
 };
 
@@ -107,6 +121,10 @@ fn is_vmem(inst: &Instruction) -> bool {
 
 fn is_transcendental(inst: &Instruction) -> bool {
     inst.opcode.info().is(Flags::TRANSCENDENTAL)
+}
+
+fn is_matrix(inst: &Instruction) -> bool {
+    inst.opcode.info().is(Flags::MATRIX)
 }
 
 fn is_cmpx(inst: &Instruction) -> bool {
@@ -151,8 +169,10 @@ fn is_wide_store(inst: &Instruction) -> bool {
     }
 }
 
-fn writes_high_half(inst: &Instruction) -> bool {
-    inst.opcode == Opcode::V_FMA_MIXHI_F16 || inst.mods.opsel & Modifiers::OPSEL_DST != 0
+fn writes_part(inst: &Instruction) -> bool {
+    inst.opcode == Opcode::V_FMA_MIXHI_F16
+        || inst.mods.opsel & Modifiers::OPSEL_DST != 0
+        || matches!(inst.mods.extension(), Some(Extension::Sdwa(sdwa)) if sdwa.result.width < 32)
 }
 
 impl Part {
@@ -168,6 +188,7 @@ impl Part {
                 let named = inst.srcs.iter().filter_map(|src| src.span()).filter(|regs| regs.overlaps(exec));
                 inst.reads(wave).filter(|regs| !regs.overlaps(exec)).chain(named).collect()
             }
+            Self::Factors => inst.srcs[..2].iter().filter_map(|src| src.span()).collect(),
             Self::Operand(slot) => inst.operand(slot).span().into_iter().collect(),
             Self::Fixed(reg) => [Span::new(reg, if reg == Reg::M0 { 1 } else { 2 })][..].into(),
             Self::HardwareRegister => {
@@ -240,8 +261,7 @@ impl Windows {
 impl Window {
     fn stays_open_after(&mut self, inst: &Instruction) -> bool {
         let steps = match RULES[usize::from(self.rule)].length {
-            Length::WaitStates(_) if inst.opcode == Opcode::S_NOP => (inst.immediate() as u8 & 15) + 1,
-            Length::WaitStates(_) => 1,
+            Length::WaitStates(_) => wait_states(inst),
             Length::UntilValu(Remedy::Move) if inst.opcode == Opcode::V_NOP => 0,
             Length::UntilValu(_) => is_valu(inst).into(),
             Length::Transcendental if drains_valu(inst) => return false,

@@ -47,6 +47,10 @@ impl Subtarget {
             .filter(|it| it.wave == WaveSize::Wave64 || it.has(Features::WAVE32))
     }
 
+    pub(crate) fn usual_wave(self) -> WaveSize {
+        if self.has(Features::WAVE32) { WaveSize::Wave32 } else { WaveSize::Wave64 }
+    }
+
     /// The flags of the ELF header.
     pub(crate) fn elf_flags(self) -> u32 {
         let mode = |feature, setting: Option<bool>| {
@@ -94,9 +98,14 @@ impl Subtarget {
         self.has(Features::XNACK) && self.xnack != Some(false)
     }
 
+    /// For code that names `vgprs`.
+    pub(crate) fn vgprs_to_allocate(self, vgprs: u16) -> u16 {
+        (vgprs + u16::from(self.has(Features::LAST_VGPR_SHIFT_BUG))).max(1)
+    }
+
     /// How many waves fit on a SIMD if each has `vgprs` VGPRs.
     pub(crate) fn occupancy(self, vgprs: u16) -> u16 {
-        let in_wave32_units = vgprs.max(1) * u16::from(self.wave.mask_dwords());
+        let in_wave32_units = self.vgprs_to_allocate(vgprs) * u16::from(self.wave.mask_dwords());
         let allocated = in_wave32_units.next_multiple_of(self.chip.vgpr_granule);
         (self.chip.vgpr_file / allocated).min(self.chip.max_waves)
     }

@@ -158,6 +158,7 @@ impl Instruction {
         let info = self.opcode.info();
         let is_store = self.defs[0] == Operand::Off;
         match info.format {
+            _ if self.opcode == Opcode::GLOBAL_INV => &[Counter::Load],
             _ if is_store && !info.flags.intersects(Flags::STORE | Flags::WRITES_BACK) => &[],
             Format::Smem => &[Counter::Scalar],
             Format::Ds => &[Counter::Lds],

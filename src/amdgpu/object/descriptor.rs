@@ -116,7 +116,7 @@ pub(super) fn register_directives(
     kernel: &Kernel,
     subtarget: Subtarget,
 ) -> impl Iterator<Item = (&'static str, u16)> {
-    let vgprs = kernel.vgprs(subtarget);
+    let vgprs = subtarget.vgprs_to_allocate(kernel.resources.vgprs);
     let reserves_scratch_base =
         subtarget.chip.generation == Generation::Gfx9 && !subtarget.has(Features::ARCHITECTED_SCRATCH);
     [
@@ -143,7 +143,10 @@ impl Descriptor {
     /// Leaves the entry to a relocation.
     pub(super) fn new(kernel: &Kernel, subtarget: Subtarget) -> Self {
         let blocks = |count: u16, size: u32| u32::from(count).div_ceil(size) - 1;
-        let (vgprs, is_gfx9) = (kernel.vgprs(subtarget), subtarget.chip.generation == Generation::Gfx9);
+        let (vgprs, is_gfx9) = (
+            subtarget.vgprs_to_allocate(kernel.resources.vgprs),
+            subtarget.chip.generation == Generation::Gfx9,
+        );
         let registers = [
             Some((VGPR_BLOCKS, blocks(vgprs, vgpr_block(subtarget)))),
             is_gfx9.then(|| (SGPR_BLOCKS, blocks(kernel.all_sgprs(subtarget), 8))),

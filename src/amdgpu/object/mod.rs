@@ -20,7 +20,7 @@ pub(crate) use assembly::Statement;
 pub(crate) use code::{Code, Item, Label};
 pub(crate) use elf::relocation;
 
-use super::isa::{Features, Generation, IllegalInstruction, Subtarget};
+use super::isa::{Generation, IllegalInstruction, Subtarget};
 
 pub(crate) const OS_ABI_HSA: object::elf::OsAbi = object::elf::OsAbi(64);
 /// The owner and the type of the note that holds the metadata.
@@ -143,11 +143,6 @@ impl Kernel {
             2 * u16::from(self.resources.uses_vcc)
         };
         self.sgprs() + named
-    }
-
-    /// The VGPRs to allocate, at least one.
-    fn vgprs(&self, subtarget: Subtarget) -> u16 {
-        (self.resources.vgprs + u16::from(subtarget.has(Features::LAST_VGPR_SHIFT_BUG))).max(1)
     }
 }
 

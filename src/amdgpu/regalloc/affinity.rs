@@ -8,6 +8,7 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::file::alignment;
+use crate::amdgpu::isa::Subtarget;
 use crate::amdgpu::liveness::{Liveness, Point};
 use crate::amdgpu::machine::Function;
 use crate::mir::{Inst, Value};
@@ -45,11 +46,12 @@ struct Node {
 
 pub(super) struct Affinities {
     nodes: SecondaryMap<Value, Node>,
+    pub(super) subtarget: Subtarget,
 }
 
 impl Affinities {
-    pub(super) fn new(f: &Function, liveness: &Liveness) -> Self {
-        let mut this = Self { nodes: SecondaryMap::new() };
+    pub(super) fn new(f: &Function, liveness: &Liveness, subtarget: Subtarget) -> Self {
+        let mut this = Self { nodes: SecondaryMap::new(), subtarget };
         this.nodes.resize(f.value_count());
         // Results come first, since nothing can move them apart.
         let (phis, others): (Vec<Inst>, Vec<Inst>) = f.all_insts().partition(|&inst| f.is_phi(inst));
@@ -83,8 +85,8 @@ impl Affinities {
         let mut members = dwords.iter().copied().zip(0..).filter(|&(value, _)| f.def_inst(value).is_some());
         let Some((first, position)) = members.next() else { return };
         members.for_each(|(value, index)| self.merge(liveness, first, value, index - position));
+        let align = alignment(f.ty(first), dwords.len() as u16, self.subtarget);
         let (cluster, offset) = self.cluster(first);
-        let align = alignment(f.ty(first), dwords.len() as u16);
         if align > cluster.align {
             (cluster.align, cluster.aligned) = (align, offset - position);
         }

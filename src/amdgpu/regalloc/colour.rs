@@ -161,7 +161,7 @@ impl<'a> Colouring<'a> {
         let is_there =
             |this: &Self, value, index: Index| usize::from(index) < SIZE && this.file.holds(index, value);
         if let Some(start) = self.file.home(values[0])
-            && start % alignment(self.bank, width) == 0
+            && start % alignment(self.bank, width, self.affinities.subtarget) == 0
             && values.iter().zip(start..).all(|(&value, index)| is_there(self, value, index))
             && !(is_tied && (start..start + width).any(|index| self.pinned.contains(index)))
         {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
-use crate::amdgpu::isa::Reg;
+use crate::amdgpu::isa::{Reg, Subtarget};
 use crate::amdgpu::machine::Bank;
 use crate::mir::Value;
 
@@ -24,10 +24,10 @@ pub(super) fn register(bank: Bank, index: Index) -> Reg {
 }
 
 /// What the first register of an operand must be a multiple of.
-pub(super) fn alignment(bank: Bank, width: u16) -> u16 {
+pub(super) fn alignment(bank: Bank, width: u16, subtarget: Subtarget) -> u16 {
     match bank {
         Bank::Scalar => width.next_power_of_two().min(4),
-        Bank::Vector => 1,
+        Bank::Vector => width.min(subtarget.vgpr_alignment()),
     }
 }
 

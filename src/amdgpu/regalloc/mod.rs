@@ -42,7 +42,7 @@ pub(crate) fn run(cx: &Context, f: &mut Function, subtarget: Subtarget, verify: 
     let graphs = Bank::ALL.map(|bank| f.graph_of(bank));
     check_shape(f, &graphs)?;
     let mut liveness = Liveness::new(f, &graphs);
-    let mut affinities = Affinities::new(f, &liveness);
+    let mut affinities = Affinities::new(f, &liveness, subtarget);
     // Scalars go first, since their slots are lanes of vector registers.
     let edits = Bank::ALL.map(|bank| {
         let bounds = budget.bounds(bank, &f.info);

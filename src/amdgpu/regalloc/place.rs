@@ -35,7 +35,7 @@ impl Colouring<'_> {
     }
 
     fn any_window(&self, free: Set, width: u16) -> Option<Index> {
-        let align = alignment(self.bank, width);
+        let align = alignment(self.bank, width, self.affinities.subtarget);
         let fits = |&start: &Index| start % align == 0 && free.contains_all(start..start + width);
         self.quiet_window(free, width, align, 0).or_else(|| free.iter().find(fits))
     }
@@ -44,7 +44,9 @@ impl Colouring<'_> {
     pub(super) fn wished_window(&mut self, first: Value, width: u16, free: Set) -> Option<Index> {
         let (cluster, offset) = self.affinities.cluster(first);
         let start = Index::try_from(cluster.base? + offset).ok()?;
-        (start % alignment(self.bank, width) == 0 && free.contains_all(start..start + width)).then_some(start)
+        (start % alignment(self.bank, width, self.affinities.subtarget) == 0
+            && free.contains_all(start..start + width))
+        .then_some(start)
     }
 
     /// A window in `free` for an operand that starts with `first`, with room for the rest of its cluster.
@@ -60,7 +62,8 @@ impl Colouring<'_> {
             .flatten()
             .map(|lowest| lowest + (offset - cluster.lowest) as u16)
             .filter(|&start| {
-                start % alignment(self.bank, width) == 0 && free.contains_all(start..start + width)
+                start % alignment(self.bank, width, self.affinities.subtarget) == 0
+                    && free.contains_all(start..start + width)
             });
         let start = roomy.or_else(|| self.any_window(free, width))?;
         if cluster.base.is_none() || roomy.is_some() {
@@ -92,7 +95,8 @@ impl Colouring<'_> {
         while self.free(excluded).len() < width && self.raise_bound() {}
         loop {
             let allowed = Set::below(self.bound()).without(excluded);
-            let starts = (0..self.bound()).step_by(alignment(self.bank, width).into());
+            let starts =
+                (0..self.bound()).step_by(alignment(self.bank, width, self.affinities.subtarget).into());
             let best =
                 starts.filter(|&start| allowed.contains_all(start..start + width)).min_by_key(|&start| {
                     (start..start + width).enumerate().map(|(at, index)| cost(self, at, index)).sum::<u64>()

@@ -8,7 +8,7 @@ use super::Selector;
 use super::integer::Alu;
 use super::wide::{Pair, constant_pair, pair};
 use crate::amdgpu::isa::Opcode::*;
-use crate::amdgpu::isa::Reg;
+use crate::amdgpu::isa::{Features, Reg};
 use crate::amdgpu::kernel::{CONSTANT, FLAT, GLOBAL, LOCAL, PRIVATE};
 use crate::amdgpu::machine::{Src, Word, Words};
 use crate::amdgpu::object::Inputs;
@@ -134,7 +134,9 @@ impl Selector<'_> {
                     address.vector[0] = rest;
                 }
                 if space == Space::Private && self.e.are_scalar(&address.vector) {
-                    address.scalar = address.vector.drain(..).filter(|&word| word != Word::ZERO).collect();
+                    let needs_base = !self.e.subtarget.has(Features::CONSTANT_SCRATCH_ADDRESSES);
+                    address.scalar =
+                        address.vector.drain(..).filter(|&word| word != Word::ZERO || needs_base).collect();
                 }
             }
         }

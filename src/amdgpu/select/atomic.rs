@@ -1,12 +1,10 @@
 //! Atomics, and the memory model: the cache bits, waits and invalidations that order accesses.
-//!
-//! This follows the code sequences that LLVM's AMDGPUUsage gives. A work-group may spread over two
-//! compute units, each with a first-level cache of its own, so even that scope must pass it by.
 
 use super::Selector;
 use super::address::Space;
+use super::caches::{Caches, Commands};
 use crate::amdgpu::isa::Opcode::{self, *};
-use crate::amdgpu::isa::{Counter, ModifierFlags, Modifiers, Operand, Wait};
+use crate::amdgpu::isa::{Counter, Generation, ModifierFlags, Modifiers, Operand, Wait};
 use crate::amdgpu::machine::{Op, Src, Word, Words};
 use crate::mir::generic::{Access, IntCond, Ordering, RmwOp, Scope};
 use crate::mir::{Fault, Flags, Inst};
@@ -84,11 +82,22 @@ impl Selector<'_> {
         }
     }
 
-    fn invalidate(&mut self, scope: Scope) {
-        if scope >= Scope::Device {
-            self.e.op(BUFFER_GL1_INV, &[]);
+    fn caches(&self) -> &'static Caches {
+        Caches::of(self.e.subtarget)
+    }
+
+    fn command(&mut self, commands: Commands) {
+        for &(opcode, flags) in commands {
+            self.e.op_with(opcode, Modifiers { flags, ..Modifiers::default() }, &[]);
         }
-        self.e.op(BUFFER_GL0_INV, &[]);
+    }
+
+    /// Lets earlier accesses finish; for a release, so that all of `scope` sees them.
+    fn drain(&mut self, ordering: Ordering, scope: Scope) {
+        if ordering.releases() {
+            self.command(self.caches().write_back.get(scope));
+        }
+        self.wait(self.caches().awaited.get(scope).iter().copied());
     }
 
     pub(super) fn fence(&mut self, ordering: Ordering, scope: Scope) -> Words {
@@ -96,9 +105,9 @@ impl Selector<'_> {
             // A wave's accesses are seen in order, so the fence only has to stop the scheduler.
             self.e.builder().inst(Op::Boundary, &[], &[]);
         } else {
-            self.wait(Counter::ALL);
+            self.drain(ordering, scope);
             if ordering.acquires() {
-                self.invalidate(scope);
+                self.command(self.caches().invalidate.get(scope));
             }
         }
         Words::new()
@@ -117,16 +126,24 @@ impl Selector<'_> {
         let is_shared = access.ordering >= Ordering::Monotonic && access.scope >= Scope::Workgroup;
         let is_volatile = flags.contains(Flags::VOLATILE) && !access.is_atomic() && space != Space::Local;
         let is_streamed = flags.contains(Flags::NONTEMPORAL) && !access.is_atomic();
+        let caches = self.caches();
         let cache = match direction {
             _ if space == Space::Local => ModifierFlags::empty(),
-            Direction::Load if is_shared => ModifierFlags::GLC,
-            Direction::Load if is_volatile => ModifierFlags::GLC | ModifierFlags::DLC,
-            Direction::Load if is_streamed => ModifierFlags::SLC | ModifierFlags::DLC,
-            Direction::Store if is_volatile => ModifierFlags::DLC,
-            Direction::Store if is_streamed => ModifierFlags::GLC | ModifierFlags::SLC | ModifierFlags::DLC,
+            Direction::Load if is_shared => caches.load.get(access.scope),
+            Direction::Store if is_shared => caches.store.get(access.scope),
+            Direction::Exchange { .. } if is_shared => caches.exchange.get(access.scope),
+            Direction::Exchange { .. } => ModifierFlags::empty(),
+            _ if is_volatile => caches.volatile[usize::from(direction == Direction::Store)],
+            _ if is_streamed => caches.streamed[usize::from(direction == Direction::Store)],
             _ => ModifierFlags::empty(),
         };
         if is_shared && access.ordering.releases() {
+            self.drain(access.ordering, access.scope);
+        } else if is_volatile
+            && direction == Direction::Store
+            && self.e.subtarget.chip.generation == Generation::Gfx12
+        {
+            // A store to the whole system could overtake earlier accesses.
             self.wait(Counter::ALL);
         }
         let words = emit(self, cache);
@@ -142,7 +159,11 @@ impl Selector<'_> {
                 (Counter::Lds, matches!(space, Space::Flat | Space::Local)),
             ];
             self.wait(counters.into_iter().filter_map(|(counter, counts)| counts.then_some(counter)));
-            self.invalidate(if space == Space::Local { Scope::Workgroup } else { access.scope });
+            self.command(caches.invalidate.get(if space == Space::Local {
+                Scope::Workgroup
+            } else {
+                access.scope
+            }));
         }
         words
     }
@@ -182,18 +203,23 @@ impl Selector<'_> {
         let ty = self.f.ty(self.f.result(inst));
         let address = self.address(self.f.args(inst)[0], 8)?;
         let is_used = self.f.defs(inst).iter().any(|&def| self.use_counts[def] > 0);
-        let found =
-            atomic_opcode(address.space, spelling, self.bits(ty), is_used).filter(|_| !ty.is_vector());
+        let found = atomic_opcode(address.space, spelling, self.bits(ty), is_used)
+            .filter(|found| !ty.is_vector() && found.0.exists_on(self.e.subtarget.chip));
         let (opcode, returns) = found.ok_or_else(|| self.unsupported(inst))?;
         // LDS instructions have a field for each operand, and the others one tuple for all.
         let srcs =
             if address.space == Space::Local { address.srcs(data) } else { address.srcs(&[&data.concat()]) };
         let size = self.size(ty);
         let mut words =
-            self.ordered(inst, access, address.space, Direction::Exchange { returns }, |this, _| {
+            self.ordered(inst, access, address.space, Direction::Exchange { returns }, |this, flags| {
                 let widths = [if returns { size as u8 } else { 0 }, 0];
-                let atomic =
-                    this.e.sized(opcode, Modifiers::offset(address.offset), widths, &srcs, Flags::VOLATILE);
+                let atomic = this.e.sized(
+                    opcode,
+                    Modifiers { flags, ..Modifiers::offset(address.offset) },
+                    widths,
+                    &srcs,
+                    Flags::VOLATILE,
+                );
                 this.e.results(atomic)
             });
         words.resize(size, Word::Undef);

@@ -220,7 +220,7 @@ impl Selector<'_> {
         let modes = mode.f32_denormals as u32 | (mode.f16_f64_denormals as u32) << 2;
         let flushes = !is_double && mode.f32_denormals == Denormals::Flush;
         if flushes {
-            self.e.op(S_DENORM_MODE, &[(modes | Denormals::Keep as u32).into()]);
+            self.set_denormals(modes | Denormals::Keep as u32);
         }
         let fma = |this: &mut Self, x: &Src, y: &Src, z: &Src| {
             Src::from(this.e.op(FMA[column], &[x.clone(), y.clone(), z.clone()]))
@@ -236,10 +236,20 @@ impl Selector<'_> {
             remainder = fma(self, &divisor, &quotient, &dividend);
         }
         if flushes {
-            self.e.op(S_DENORM_MODE, &[modes.into()]);
+            self.set_denormals(modes);
         }
         let quotient = self.e.op(last_step, &[remainder, reciprocal, quotient, was_scaled]);
         self.e.op(DIV_FIXUP[column], &[quotient.into(), b, a])
+    }
+
+    fn set_denormals(&mut self, modes: u32) {
+        /// Four bits of the MODE register, from the fourth.
+        const FIELD: u32 = 3 << 11 | 4 << 6 | 1;
+        if S_DENORM_MODE.exists_on(self.e.subtarget.chip) {
+            self.e.op(S_DENORM_MODE, &[modes.into()]);
+        } else {
+            self.e.op(S_SETREG_IMM32_B32, &[FIELD.into(), modes.into()]);
+        }
     }
 
     fn scale(&mut self, x: Value, exponent: Value, column: usize) -> Option<Words> {

@@ -2,14 +2,15 @@
 
 use super::Selector;
 use crate::amdgpu::isa::Opcode::{self, *};
-use crate::amdgpu::isa::{Dim, ModifierFlags, Modifiers};
+use crate::amdgpu::isa::{Chip, Dim, Features, Generation, ModifierFlags, Modifiers};
 use crate::amdgpu::machine::{Src, Word, Words};
 use crate::mir::{Flags, Inst, Type, Value};
 
-/// Longer names stand before their prefixes. Without derivatives, a kernel has no plain `sample`.
-const OPERATIONS: [(&str, Opcode); 7] = [
+/// Longer names stand before their prefixes.
+const OPERATIONS: [(&str, Opcode); 8] = [
     ("sample.lz.", IMAGE_SAMPLE_LZ),
     ("sample.l.", IMAGE_SAMPLE_L),
+    ("sample.", IMAGE_SAMPLE),
     ("load.mip.", IMAGE_LOAD_MIP),
     ("load.", IMAGE_LOAD),
     ("store.mip.", IMAGE_STORE_MIP),
@@ -29,9 +30,17 @@ const DIMS: [(&str, Dim); 8] = [
 ];
 
 /// The cache bits that an intrinsic's last operand asks for.
-pub(super) fn cache_policy(bits: u64) -> ModifierFlags {
-    let flags = [ModifierFlags::GLC, ModifierFlags::SLC, ModifierFlags::DLC];
-    flags.into_iter().enumerate().filter(|&(bit, _)| bits >> bit & 1 == 1).map(|(_, flag)| flag).collect()
+pub(super) fn cache_policy(bits: u64, chip: &Chip) -> ModifierFlags {
+    use ModifierFlags as M;
+    let flags: &[M] = match chip.generation {
+        Generation::Gfx9 if chip.has(Features::CDNA3) => &[M::GLC, M::SLC, M::empty(), M::empty(), M::DLC],
+        Generation::Gfx9 => &[M::GLC, M::SLC],
+        Generation::Gfx10 | Generation::Gfx11 => &[M::GLC, M::SLC, M::DLC],
+        // The hints from 3 up only tune the caches further, so they are left out.
+        Generation::Gfx12 if bits & 7 > 2 => &[M::empty(), M::empty(), M::empty(), M::SCOPE_SE, M::SCOPE_DEV],
+        Generation::Gfx12 => &[M::GLC, M::SLC, M::empty(), M::SCOPE_SE, M::SCOPE_DEV],
+    };
+    (0..).zip(flags).filter(|&(bit, _)| bits >> bit & 1 == 1).map(|(_, &flag)| flag).collect()
 }
 
 impl Selector<'_> {
@@ -39,6 +48,7 @@ impl Selector<'_> {
     pub(super) fn image(&mut self, inst: Inst, name: &str, args: &[Value]) -> Option<Words> {
         let (opcode, rest) =
             OPERATIONS.iter().find_map(|&(prefix, opcode)| Some((opcode, name.strip_prefix(prefix)?)))?;
+        let chip = Some(self.e.subtarget.chip).filter(|chip| opcode.exists_on(chip))?;
         let dim = DIMS.iter().find(|(word, _)| rest.split('.').next() == Some(word))?.1;
         let (data, args) = args.split_at_checked(usize::from(name.starts_with("store")))?;
         let (&channels, args) = args.split_first()?;
@@ -48,10 +58,12 @@ impl Selector<'_> {
         let (&image, coordinates) = args.split_last()?;
         let ty = self.f.ty(*data.first().or(self.f.defs(inst).first())?);
 
-        let mut flags = cache_policy(self.f.as_bits(cache)?);
+        let mut flags = cache_policy(self.f.as_bits(cache)?, chip);
         flags.set(
             ModifierFlags::UNORM,
-            sampling.get(1).is_none_or(|&unnormalized| self.f.as_bits(unnormalized) == Some(1)),
+            sampling.get(1).map_or(chip.generation < Generation::Gfx12, |&unnormalized| {
+                self.f.as_bits(unnormalized) == Some(1)
+            }),
         );
         flags.set(ModifierFlags::A16, self.bits(self.f.ty(*coordinates.first()?)) == 16);
         flags.set(ModifierFlags::D16, ty.lane() == Type::F16);

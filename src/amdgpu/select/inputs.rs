@@ -7,12 +7,15 @@ use super::Selector;
 use super::integer::Alu;
 use super::wide::{Pair, constant_pair, pair};
 use crate::amdgpu::frame::check_private_bytes;
-use crate::amdgpu::isa::Reg;
+use crate::amdgpu::isa::{Features, Reg};
 use crate::amdgpu::kernel::{self, LOCAL, PRIVATE};
 use crate::amdgpu::machine::{Bank, Builder, Op, Word, Words};
 use crate::amdgpu::object::{Arguments, Inputs};
 use crate::mir::generic::IntCond;
 use crate::mir::{Align, Const, Context, Fault, Function, Inst, ParamAttrs, Symbol, Type, Value};
+
+const ITEM_IDS: [Inputs; 3] = [Inputs::empty(), Inputs::ITEM_ID_Y, Inputs::ITEM_ID_Z];
+const GROUP_IDS: [Inputs; 3] = [Inputs::GROUP_ID_X, Inputs::GROUP_ID_Y, Inputs::GROUP_ID_Z];
 
 pub(super) struct Environment {
     pub(super) arguments: Arguments,
@@ -63,12 +66,12 @@ impl Environment {
 }
 
 impl Selector<'_> {
-    /// The words of an input that arrives in SGPRs, or with no input, of the packed work-item ids.
+    /// The words of an input, or with no input, of `v0`.
     pub(super) fn input(&mut self, input: Inputs) -> Words {
         let registers = &mut self.environment.registers;
         let index = registers.iter().position(|(other, _)| *other == input).unwrap_or_else(|| {
             let (bank, count) = match input.bits() {
-                0 => (Bank::Vector, 1),
+                bit if bit == 0 || bit >= Inputs::ITEM_ID_Y.bits() => (Bank::Vector, 1),
                 bit => (Bank::Scalar, if bit < Inputs::GROUP_ID_X.bits() { 2 } else { 1 }),
             };
             registers.push((input, (0..count).map(|_| self.e.f.new_value(bank)).collect()));
@@ -78,12 +81,37 @@ impl Selector<'_> {
         registers[index].1.iter().copied().map(Word::Value).collect()
     }
 
+    pub(super) fn item_id(&mut self, axis: u32) -> Word {
+        if !self.e.subtarget.has(Features::PACKED_ITEM_IDS) {
+            return self.input(ITEM_IDS[axis as usize])[0];
+        }
+        self.e.f.info.inputs |= ITEM_IDS[axis as usize];
+        let ids = self.input(Inputs::empty())[0];
+        let id = self.shifted_down(ids, 10 * axis);
+        self.alu(Alu::And, id, 0x3ff)
+    }
+
+    pub(super) fn group_id(&mut self, axis: u32) -> Word {
+        if !self.e.subtarget.has(Features::GROUP_IDS_IN_TTMPS) {
+            return self.input(GROUP_IDS[axis as usize])[0];
+        }
+        self.e.f.info.inputs |= GROUP_IDS[axis as usize];
+        let ids = Word::Value(self.e.f.physical(Reg::ttmp(if axis == 0 { 9 } else { 7 })));
+        match axis {
+            0 => self.e.detached(ids),
+            1 => self.alu(Alu::And, ids, 0xffff),
+            _ => self.shifted_down(ids, 16),
+        }
+    }
+
     /// Defines the inputs. Where each arrives depends on which others are used.
     pub(super) fn declare_inputs(&mut self) -> Result<(), Fault> {
         let (f, subtarget, loc) = (&mut self.e.f, self.e.subtarget, self.cx.symbols[self.f.symbol].loc);
         let (inputs, position) = (f.info.inputs, f.start_of(f.entry()));
         for (input, values) in &self.environment.registers {
-            let first = inputs.sgpr(*input, subtarget).unwrap_or(Reg::vgpr(0));
+            let first = inputs
+                .sgpr(*input, subtarget)
+                .unwrap_or_else(|| Reg::vgpr(ITEM_IDS.iter().position(|id| id == input).unwrap_or(0) as u16));
             for (&value, index) in values.iter().zip(0..) {
                 Builder::new(f, position, loc).inst(Op::Input(first.offset(index)), &[value], &[]);
             }

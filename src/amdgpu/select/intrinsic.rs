@@ -28,6 +28,8 @@ enum Recipe {
     Float(ByWidth),
     Input(Inputs),
     ItemId(u32),
+    GroupId(u32),
+    Barrier,
     HiddenArguments,
     IsIn(crate::mir::AddrSpace),
     Ballot,
@@ -48,9 +50,9 @@ fn recipe(name: &str) -> Option<Recipe> {
         "workitem.id.x" => ItemId(0),
         "workitem.id.y" => ItemId(1),
         "workitem.id.z" => ItemId(2),
-        "workgroup.id.x" => Input(Inputs::GROUP_ID_X),
-        "workgroup.id.y" => Input(Inputs::GROUP_ID_Y),
-        "workgroup.id.z" => Input(Inputs::GROUP_ID_Z),
+        "workgroup.id.x" => GroupId(0),
+        "workgroup.id.y" => GroupId(1),
+        "workgroup.id.z" => GroupId(2),
         "dispatch.ptr" => Input(Inputs::DISPATCH_PTR),
         "dispatch.id" => Input(Inputs::DISPATCH_ID),
         "queue.ptr" => Input(Inputs::QUEUE_PTR),
@@ -60,7 +62,7 @@ fn recipe(name: &str) -> Option<Recipe> {
         "is.private" => IsIn(PRIVATE),
         "wavefrontsize" => WaveSize,
 
-        "s.barrier" => Direct(S_BARRIER),
+        "s.barrier" => Barrier,
         "s.sleep" => Direct(S_SLEEP),
         "s.setprio" => Direct(S_SETPRIO),
         "s.sethalt" => Direct(S_SETHALT),
@@ -202,13 +204,9 @@ impl Selector<'_> {
                 self.direct(opcodes[float::column(self.f.ty(first))?], args)?
             }
             (Recipe::Input(input), []) => self.input(input),
-            (Recipe::ItemId(axis), []) => {
-                self.e.f.info.inputs |=
-                    [Inputs::empty(), Inputs::ITEM_ID_Y, Inputs::ITEM_ID_Z][axis as usize];
-                let ids = self.input(Inputs::empty())[0];
-                let id = self.shifted_down(ids, 10 * axis);
-                smallvec![self.alu(Alu::And, id, 0x3ff)]
-            }
+            (Recipe::ItemId(axis), []) => smallvec![self.item_id(axis)],
+            (Recipe::GroupId(axis), []) => smallvec![self.group_id(axis)],
+            (Recipe::Barrier, []) => self.barrier(),
             (Recipe::HiddenArguments, []) => {
                 self.e.f.info.reads_hidden_arguments = true;
                 let (base, offset) =
@@ -274,11 +272,23 @@ impl Selector<'_> {
                 || wanted.ty.is_float() && wanted.ty.is_16_bit() == (ty == Type::F16);
             is_immediate && agrees && wanted.ty.dwords(wave) == Some(self.size(ty) as u8)
         };
-        if args.len() != info.srcs().len() || !args.iter().zip(info.srcs()).all(fits) {
+        if !opcode.exists_on(self.e.subtarget.chip)
+            || args.len() != info.srcs().len()
+            || !args.iter().zip(info.srcs()).all(fits)
+        {
             return None;
         }
         let srcs: SmallVec<[Src; 4]> = self.srcs(args);
         Some(self.e.op(opcode, &srcs))
+    }
+
+    fn barrier(&mut self) -> Words {
+        const WORK_GROUP: u32 = u32::MAX;
+        if S_BARRIER.exists_on(self.e.subtarget.chip) {
+            return self.e.op(S_BARRIER, &[]);
+        }
+        self.e.op(S_BARRIER_SIGNAL, &[WORK_GROUP.into()]);
+        self.e.op(S_BARRIER_WAIT, &[WORK_GROUP.into()])
     }
 
     fn write_m0(&mut self, word: Word) {

@@ -21,6 +21,7 @@ mod address;
 mod atomic;
 mod bits;
 mod boolean;
+mod caches;
 mod control;
 mod float;
 mod image;
