@@ -8,6 +8,7 @@ use crate::pipeline::target::Architecture;
 pub(crate) struct Outline {
     /// By its triple, or else by its kernels' calling convention.
     pub(crate) is_for_spirv: bool,
+    pub(crate) is_for_vulkan: bool,
     pub(crate) names_triple: bool,
     pub(crate) names_chip: bool,
     /// Each kernel's name, and the OpenCL C spelling of those parameters that are numbers or vectors.
@@ -30,6 +31,7 @@ pub(crate) fn outline(source: &Source, options: &Options) -> Result<Outline, Err
         if let Ok(architecture) = Architecture::of(cx.triple.as_deref()) {
             (outline.names_triple, outline.is_for_spirv) = (true, architecture != Architecture::Amdgcn);
         }
+        outline.is_for_vulkan = cx.triple.is_some_and(|triple| triple.contains("vulkan"));
         Ok(Output::new(Vec::new(), ""))
     })?;
     Ok(outline)

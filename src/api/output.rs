@@ -9,6 +9,7 @@ pub struct Output {
     /// The usual extension of a file with these bytes.
     pub(crate) extension: &'static str,
     pub(crate) kernels: Vec<KernelStats>,
+    pub(crate) reflection: Option<String>,
     pub(crate) times: Vec<PassTime>,
 }
 
@@ -25,6 +26,11 @@ impl Output {
     /// The contents of the output file.
     pub fn into_bytes(self) -> Vec<u8> {
         self.bytes
+    }
+
+    /// For Vulkan, JSON that tells a host how to launch the kernels. See `docs/vulkan.md`.
+    pub fn reflection(&self) -> Option<&str> {
+        self.reflection.as_deref()
     }
 
     /// The module's kernels, in the order of the input.

@@ -80,6 +80,9 @@ pub(super) struct CompileArgs {
     /// Allow (+) or forbid (-) SPIR-V extensions
     #[arg(long, value_name = "+NAME,…", value_delimiter = ',', allow_hyphen_values = true)]
     pub(super) spirv_ext: Vec<String>,
+    /// For Vulkan, write JSON that tells a host how to launch the kernels
+    #[arg(long, value_name = "FILE")]
+    pub(super) reflect: Option<PathBuf>,
     #[command(flatten)]
     pub(super) common: CommonArgs,
     #[command(flatten)]

@@ -40,6 +40,11 @@ pub(super) fn compile(args: &CompileArgs) -> Result<(), Failure> {
         if args.common.time_passes {
             report::times(&output.times);
         }
+        if let Some(path) = &args.reflect {
+            let json = output.reflection().filter(|_| args.inputs.len() <= 1);
+            let missing = || Failure::Message("--reflect needs one input and a Vulkan triple".to_owned());
+            files::write(path, format!("{}\n", json.ok_or_else(missing)?).as_bytes())?;
+        }
         match form {
             Form::Null => Ok(()),
             _ => files::write(&destination.path(input, output.extension)?, &output.bytes),

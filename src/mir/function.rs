@@ -136,6 +136,11 @@ impl<I: InstSet> Function<I> {
         param
     }
 
+    /// Leaves the function without parameters. The caller replaces the old ones, which are returned.
+    pub(crate) fn take_params(&mut self) -> Vec<Value> {
+        std::mem::take(&mut self.params)
+    }
+
     pub(crate) fn params(&self) -> &[Value] {
         &self.params
     }

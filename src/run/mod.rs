@@ -18,6 +18,7 @@ mod error;
 mod launch;
 mod opencl;
 mod signature;
+mod vulkan;
 
 use std::fmt;
 
@@ -34,6 +35,8 @@ pub enum Device {
     Emulator,
     /// The first installed OpenCL device that takes SPIR-V. The driver is loaded on first use.
     OpenCl,
+    /// The first installed Vulkan device that has what the module needs. The loader is loaded on first use.
+    Vulkan,
 }
 
 /// A module as one kind of device holds it.
@@ -63,6 +66,7 @@ impl Program {
     pub fn load_with_options(device: Device, binary: &[u8], options: &str) -> Result<Self, Error> {
         Ok(Self(match device {
             Device::OpenCl => Box::new(opencl::OpenCl::load(binary, options)?),
+            Device::Vulkan => Box::new(vulkan::Vulkan::load(binary)?),
             Device::Emulator => Box::new(emulator::Emulator::load(binary)?),
         }))
     }

@@ -10,6 +10,7 @@ pub(crate) mod emit;
 mod native;
 pub(crate) mod prelegalizer;
 mod select;
+mod stack;
 mod synchronization;
 mod target;
 pub(crate) mod vulkan;

@@ -110,7 +110,7 @@ impl Legality for Target {
         let (each, both) = match b.f.op(inst) {
             Op::FCmp(FloatCond::Ord) => (FloatCond::Oeq, Op::And),
             Op::FCmp(FloatCond::Uno) => (FloatCond::Une, Op::Or),
-            _ => return None,
+            _ => return super::vulkan::expand(b, inst),
         };
         let [x, y] = b.f.first_args(inst).map(|operand| b.fcmp(each, operand, operand));
         Some(smallvec![b.binary(both, x, y)])
@@ -279,7 +279,7 @@ fn vulkan(Operation { op, ty, flags, .. }: Operation) -> Option<Selected> {
         Op::FCeil => Glsl::Ceil,
         Op::FTrunc => Glsl::Trunc,
         Op::FRint => Glsl::RoundEven,
-        Op::FSqrt if flags.contains(Flags::AFN) => Glsl::Sqrt,
+        Op::FSqrt if flags.contains(Flags::AFN) || ty.float_kind() != Some(FloatKind::Single) => Glsl::Sqrt,
         Op::FExp if is_approximate => Glsl::Exp,
         Op::FExp2 if is_approximate => Glsl::Exp2,
         Op::FLog if is_approximate => Glsl::Log,

@@ -47,7 +47,11 @@ fn run_file(name: &str, program: &Program, options: &Options, known: &Known) -> 
     if options.no_run {
         return Ok(());
     }
-    let device = if options.is_amdgpu() { Device::Emulator } else { Device::OpenCl };
+    let device = match options {
+        _ if options.is_amdgpu() => Device::Emulator,
+        _ if options.is_vulkan() => Device::Vulkan,
+        _ => Device::OpenCl,
+    };
     // SPIR-V does not record this option, so the driver must be told.
     let flush = program.options.iter().find(|&it| it == "-cl-denorms-are-zero");
     let mut loaded = run::Program::load_with_options(device, &binary, flush.map_or("", String::as_str))?;
@@ -60,19 +64,21 @@ fn compile(name: &str, ir: &Path, options: &Options) -> Result<Vec<u8>> {
     let mut words = options.compiler.split_whitespace();
     let compiler = words.next().context("--compiler is empty")?;
     let folder = options.out.join(suite::name(Path::new(compiler))).join(options.variant());
-    let output = folder.join(format!("{name}.o"));
+    let output = folder.join(format!("{name}.{}", if options.is_vulkan() { "vulkan.o" } else { "o" }));
     if !(options.reuse && output.exists()) {
         std::fs::create_dir_all(folder)?;
         // A compiler that writes nothing must not pass with an earlier output.
         std::fs::remove_file(&output).ok();
         let mut command = Command::new(compiler);
-        command.args(words).args(["-filetype=obj", &format!("-mtriple={}", options.triple())]);
+        let triple = if options.is_vulkan() { "spirv-unknown-vulkan1.3-compute" } else { options.triple() };
+        command.args(words).args(["-filetype=obj", &format!("-mtriple={triple}")]);
         command.args(options.is_amdgpu().then(|| format!("-mcpu={}", options.target)));
         command.args(options.wave64.then_some("-mattr=+wavefrontsize64"));
         suite::call(command.arg(ir).arg("-o").arg(&output))?;
     }
     if !options.is_amdgpu() {
-        suite::call(Command::new("spirv-val").arg(&output))?;
+        let environment = options.is_vulkan().then_some(["--target-env", "vulkan1.3"]);
+        suite::call(Command::new("spirv-val").args(environment.iter().flatten()).arg(&output))?;
     }
     Ok(std::fs::read(output)?)
 }

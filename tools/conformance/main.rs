@@ -19,10 +19,10 @@ use known::{Known, Rule};
 use rayon::prelude::*;
 use worker::Worker;
 
-/// Runs piglit's OpenCL program tests: AMDGPU code on the emulator, SPIR-V on an OpenCL driver.
+/// Runs piglit's OpenCL program tests: AMDGPU code on the emulator, SPIR-V on an installed driver.
 #[derive(Parser)]
 struct Options {
-    /// `spirv64`, or a processor such as `gfx1100`
+    /// `spirv64`, `vulkan`, or a processor such as `gfx1100`
     #[arg(long)]
     target: String,
     /// Compile for wave64 on a processor that defaults to wave32
@@ -70,13 +70,23 @@ impl Options {
         self.target.starts_with("gfx")
     }
 
+    fn is_vulkan(&self) -> bool {
+        self.target == "vulkan"
+    }
+
+    /// The triple that clang compiles for.
     fn triple(&self) -> &str {
-        if self.is_amdgpu() { "amdgcn-amd-amdhsa" } else { &self.target }
+        match self.target.as_str() {
+            _ if self.is_amdgpu() => "amdgcn-amd-amdhsa",
+            "vulkan" => "spirv64",
+            triple => triple,
+        }
     }
 
     /// Names everything that clang's output depends on.
     fn variant(&self) -> String {
-        format!("{}{}-O{}", self.target, if self.wave64 { "-wave64" } else { "" }, self.clang_level)
+        let target = if self.is_vulkan() { self.triple() } else { &self.target };
+        format!("{target}{}-O{}", if self.wave64 { "-wave64" } else { "" }, self.clang_level)
     }
 }
 

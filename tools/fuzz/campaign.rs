@@ -146,13 +146,18 @@ impl Campaign {
         tally: &mut Tally,
     ) -> Result<Vec<Result<Vec<u8>>>> {
         let (device, triple) = match machine(target) {
+            Machine::Spirv if target == "vulkan" => {
+                (Device::Vulkan, "spirv-unknown-vulkan1.3-compute".to_owned())
+            }
             Machine::Spirv => (Device::OpenCl, target.to_owned()),
             _ => (Device::Emulator, format!("amdgcn-amd-amdhsa -mcpu={target}")),
         };
         let command =
             format!("{} -mtriple={triple} {flags} -verify-machineinstrs -filetype=obj -o - -", self.compiler);
         let binary = pipe(&command, &[], input)?;
-        if device == Device::OpenCl {
+        if device == Device::Vulkan {
+            pipe("spirv-val --target-env vulkan1.3 -", &[], &binary)?;
+        } else if device == Device::OpenCl {
             pipe("spirv-val -", &[], &binary)?;
             if !self.uses_driver {
                 return Ok(each_output(&host::run(programs, &translated::module(&binary)?)?));
@@ -221,7 +226,7 @@ impl Display for Trial {
 }
 
 fn machine(target: &str) -> Machine {
-    if target.starts_with("spirv") { Machine::Spirv } else { Machine::Amdgpu }
+    if target.starts_with("spirv") || target == "vulkan" { Machine::Spirv } else { Machine::Amdgpu }
 }
 
 fn twins(programs: &[Program]) -> Result<Vec<u8>> {

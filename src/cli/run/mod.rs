@@ -14,6 +14,7 @@ use super::report::Failure;
 use super::{compile, files};
 use crate::api::{self, FileType, Options};
 use crate::run::{self, Device, Launch, Program, Signature, Step, Summary};
+use crate::spirv::vulkan::reflection;
 
 const DEFAULT_CHIP: &str = "gfx1100";
 
@@ -35,6 +36,8 @@ enum DeviceName {
     Emulator,
     /// SPIR-V on an installed OpenCL driver
     Opencl,
+    /// SPIR-V on an installed Vulkan driver
+    Vulkan,
 }
 
 #[derive(Args)]
@@ -135,10 +138,16 @@ fn load(args: &RunArgs) -> Result<(Program, Signature), Failure> {
         [0x7f, b'E', b'L', b'F', ..] => {
             (args.device.unwrap_or(DeviceName::Emulator), source.bytes().to_vec())
         }
-        [3, 2, 0x23, 7, ..] => (args.device.unwrap_or(DeviceName::Opencl), source.bytes().to_vec()),
+        spirv @ [3, 2, 0x23, 7, ..] => {
+            let is_for_vulkan = memchr::memmem::find(spirv, reflection::PREFIX.as_bytes()).is_some();
+            let own = if is_for_vulkan { DeviceName::Vulkan } else { DeviceName::Opencl };
+            (args.device.unwrap_or(own), spirv.to_vec())
+        }
         _ => {
             let outline = api::outline(&source, &options)?;
-            let device = args.device.unwrap_or(if outline.is_for_spirv {
+            let device = args.device.unwrap_or(if outline.is_for_vulkan {
+                DeviceName::Vulkan
+            } else if outline.is_for_spirv {
                 DeviceName::Opencl
             } else {
                 DeviceName::Emulator
@@ -155,6 +164,7 @@ fn load(args: &RunArgs) -> Result<(Program, Signature), Failure> {
     let device = match device {
         DeviceName::Emulator => Device::Emulator,
         DeviceName::Opencl => Device::OpenCl,
+        DeviceName::Vulkan => Device::Vulkan,
     };
     let program = Program::load(device, &binary)?;
     let mut signature = match (&args.kernel, program.kernels()) {
@@ -175,10 +185,13 @@ fn load(args: &RunArgs) -> Result<(Program, Signature), Failure> {
 /// Fills in the target where neither the flags nor the module name one that the device takes.
 fn for_device(device: DeviceName, mut options: Options, outline: &api::Outline) -> Options {
     let is_spirv = device != DeviceName::Emulator;
-    if !outline.names_triple || outline.is_for_spirv != is_spirv {
-        options
-            .triple
-            .get_or_insert_with(|| if is_spirv { "spirv64" } else { "amdgcn-amd-amdhsa" }.to_owned());
+    let (fits, triple) = match device {
+        DeviceName::Emulator => (!outline.is_for_spirv, "amdgcn-amd-amdhsa"),
+        DeviceName::Opencl => (outline.is_for_spirv && !outline.is_for_vulkan, "spirv64"),
+        DeviceName::Vulkan => (outline.is_for_vulkan, "spirv-unknown-vulkan1.3-compute"),
+    };
+    if !outline.names_triple || !fits {
+        options.triple.get_or_insert_with(|| triple.to_owned());
     }
     if !is_spirv && !outline.names_chip {
         options.cpu.get_or_insert_with(|| DEFAULT_CHIP.to_owned());

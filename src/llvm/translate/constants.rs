@@ -82,7 +82,9 @@ impl Translator<'_> {
     fn is_made_of(&self, ty: Type, parts: &[Value]) -> bool {
         let mut types = parts.iter().map(|&part| self.f.ty(part));
         match ty {
-            Type::Vector(lane, lanes) => parts.len() == lanes.into() && types.all(|ty| ty == lane.into()),
+            Type::Vector(lane, lanes) => {
+                parts.len() == usize::from(lanes) && types.all(|ty| ty == lane.into())
+            }
             Type::Aggregate(id) => {
                 let aggregate = &self.cx().types[id];
                 parts.len() as u64 == aggregate.field_count()

@@ -82,7 +82,7 @@ impl Legalizer<'_> {
 }
 
 /// The aggregate, vector or `bfloat` that has these parts.
-pub(super) fn assemble(b: &mut Builder, ty: Type, parts: &[Value]) -> Value {
+pub(crate) fn assemble(b: &mut Builder, ty: Type, parts: &[Value]) -> Value {
     match ty {
         Type::Aggregate(_) => {
             let empty = b.f.undef(ty);

@@ -35,6 +35,7 @@ use crate::mir::{Builder, Context, Fault, Flow, Function, Inst, Op, Type, Value}
 use crate::opt::dce;
 use parts::Parts;
 
+pub(crate) use boundary::assemble;
 pub(crate) use signatures::run as signatures;
 
 pub(crate) fn run(cx: &Context, f: &mut Function, target: &dyn Legality) -> Result<(), Fault> {

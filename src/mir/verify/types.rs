@@ -104,7 +104,7 @@ impl Site<'_> {
         )?;
         let uniform = |count: u8, is_kind: fn(Type) -> bool| {
             matches!(*self.results, [ty] if is_kind(ty) && self.args.iter().all(|&arg| arg == ty))
-                && self.args.len() == count.into()
+                && self.args.len() == usize::from(count)
         };
         match self.op.info().shape {
             Shape::Int(count) => {
@@ -243,7 +243,7 @@ impl Site<'_> {
         match (self.op, self.args) {
             (Op::BuildVector, lanes) => require(
                 result.is_vector()
-                    && lanes.len() == result.lanes().into()
+                    && lanes.len() == usize::from(result.lanes())
                     && lanes.iter().all(|&lane| lane == result.lane()),
                 "needs one operand for each lane",
             ),

@@ -115,7 +115,7 @@ impl Combiner<'_, '_> {
         let is_cheap = it.ty == Type::I32 || self.stage == Stage::Generic && it.width == 64;
         let (high, low, amount) = it.either_way().into_iter().find_map(|(left, right)| {
             let ((high, up), (low, down)) = (self.with_imm(Op::Shl, left)?, self.with_imm(Op::LShr, right)?);
-            (is_cheap && up > 0 && down > 0 && up.checked_add(down)? == it.width.into())
+            (is_cheap && up > 0 && down > 0 && up.checked_add(down)? == u64::from(it.width))
                 .then_some((high, low, down))
         })?;
         let amount = self.constant(it.ty, amount);

@@ -127,8 +127,11 @@ impl Assembler {
         bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
     }
 
-    /// The module, and the capabilities that it declares.
-    pub(super) fn finish(mut self, target: &Target) -> Result<(Vec<u32>, Vec<Capability>), Fault> {
+    pub(super) fn capabilities(&self) -> impl Iterator<Item = Capability> {
+        self.capabilities.keys().copied()
+    }
+
+    pub(super) fn finish(mut self, target: &Target) -> Result<Vec<u32>, Fault> {
         if self.last_id >= MOST_IDS {
             self.fail(Fault::limit("the number of SPIR-V ids in the module", MOST_IDS.into(), self.loc));
         }
@@ -151,7 +154,7 @@ impl Assembler {
         }
         self.check()?;
         words.extend(self.sections.iter().flatten());
-        Ok((words, self.capabilities.into_keys().collect()))
+        Ok(words)
     }
 }
 

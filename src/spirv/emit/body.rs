@@ -7,12 +7,13 @@ use rustc_hash::FxHashMap;
 use super::assembler::{Id, Section, Words};
 use super::pointers::Plan;
 use super::{Emitter, Needs, Pointer};
-use crate::cfg::{DomTree, LoopForest};
-use crate::mir::{Block, Cfg, Const, Function, Inst, Op, Symbol, Type, Value};
+use crate::cfg::DomTree;
+use crate::mir::{Block, Const, Function, Inst, Op, Symbol, Type, Value};
+use crate::spirv::stack::Stack;
 use crate::spirv::target::{PRIVATE, Version};
 
 pub(super) fn write(e: &mut Emitter, f: &Function) {
-    let (cx, cfg) = (e.cx, f.cfg());
+    let cx = e.cx;
     let is_kernel = cx.is_kernel(f.symbol);
     let plan = Plan::of(e, f);
     e.asm.loc = cx.symbols[f.symbol].loc;
@@ -24,7 +25,7 @@ pub(super) fn write(e: &mut Emitter, f: &Function) {
         e.link(id, f.symbol, true);
     }
 
-    let mut body = Body::new(e, f, &cfg, plan);
+    let mut body = Body::new(e, f, plan);
     f.params().iter().zip(params).for_each(|(&param, written)| body.values[param] = written);
     let order = block_order(f, &body.tree);
     for &block in &order {
@@ -67,10 +68,8 @@ struct PhiInput {
 pub(super) struct Body<'a, 'm> {
     pub(super) e: &'a mut Emitter<'m>,
     pub(super) f: &'a Function,
-    pub(super) cfg: &'a Cfg,
     pub(super) tree: DomTree<Block>,
-    /// Built when first needed.
-    pub(super) loops: Option<LoopForest<Block>>,
+    pub(super) stack: Stack,
     pub(super) plan: Plan,
     pub(super) needs: Needs,
     /// The block that is being written.
@@ -93,15 +92,14 @@ pub(super) struct Body<'a, 'm> {
 }
 
 impl<'a, 'm> Body<'a, 'm> {
-    fn new(e: &'a mut Emitter<'m>, f: &'a Function, cfg: &'a Cfg, plan: Plan) -> Self {
+    fn new(e: &'a mut Emitter<'m>, f: &'a Function, plan: Plan) -> Self {
         let has_decorations = !e.target.is_vulkan() && e.target.version >= Version(4);
         Self {
             promises_no_wrap: has_decorations && f.all_insts().all(|inst| f.op(inst) != Op::Freeze),
             e,
             f,
-            cfg,
-            tree: DomTree::new(cfg),
-            loops: None,
+            tree: DomTree::new(&f.cfg()),
+            stack: Stack::default(),
             plan,
             needs: Needs::default(),
             block: f.entry(),

@@ -13,6 +13,7 @@ use crate::mir::generic::CallSite;
 use crate::mir::{Const, Fault, Inst, Param, Signature, Symbol, Type, Value};
 use crate::spirv::native::Native;
 use crate::spirv::target::Version;
+use crate::spirv::vulkan::reflection::Need;
 
 impl Body<'_, '_> {
     pub(super) fn write_call(&mut self, inst: Inst, site: CallSite) {
@@ -120,6 +121,10 @@ impl Body<'_, '_> {
         } else {
             row.capabilities
         });
+        let is_extended = |param: &Param| !matches!(param.ty.lane(), Type::I1 | Type::I32 | Type::F32);
+        if row.opname.starts_with("GroupNonUniform") && signature.params.iter().any(is_extended) {
+            self.e.device_needs.insert(Need::Feature("shaderSubgroupExtendedTypes"));
+        }
         Some(match (op, result.ty, result.pointee) {
             (_, Type::Void, _) => {
                 self.statement(op, &operands);

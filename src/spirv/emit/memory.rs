@@ -8,6 +8,7 @@ use super::variables::alignment;
 use crate::mir::generic::{Access, Ordering, Scope};
 use crate::mir::{Align, Flags, Inst, Op, Type, Value};
 use crate::spirv::synchronization::{ALL_MEMORY, spirv_scope, spirv_semantics};
+use crate::spirv::vulkan::reflection::Need;
 
 impl Body<'_, '_> {
     pub(super) fn write_access(&mut self, inst: Inst) {
@@ -119,6 +120,11 @@ impl Body<'_, '_> {
             (_, ty) => (ty == Type::I64).then_some(Capability::Int64Atomics),
         };
         capability.into_iter().for_each(|capability| self.e.asm.require(capability));
+        if ty == Type::I64 {
+            let is_local = self.class_of(address) == StorageClass::Workgroup;
+            let feature = if is_local { "shaderSharedInt64Atomics" } else { "shaderBufferInt64Atomics" };
+            self.e.device_needs.insert(Need::Feature(feature));
+        }
         let common =
             [self.address(address, ty), self.scope(access.scope), self.semantics(access.ordering, op)];
         let operands = [&common, rest].concat();

@@ -7,6 +7,7 @@ mod arithmetic;
 mod assembler;
 mod body;
 mod calls;
+mod entry_points;
 mod memory;
 mod pointers;
 mod text;
@@ -15,23 +16,25 @@ mod variables;
 
 use std::collections::BTreeSet;
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 use rspirv::spirv::{
-    AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, FunctionControl,
-    FunctionParameterAttribute, LinkageType, MemoryModel, Op, SourceLanguage,
+    AddressingModel, BuiltIn, Capability, Decoration, FunctionControl, FunctionParameterAttribute,
+    LinkageType, MemoryModel, Op, SourceLanguage,
 };
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::text::instructions;
+
 use self::assembler::{Assembler, Id, Section};
 use super::native::Native;
-use super::target::{Target, Version};
-use super::vulkan::WORKGROUP_SIZE_IDS;
+use super::target::Target;
+use super::vulkan::reflection::{Need, Reflection};
 use crate::mir::{Context, Fault, FnAttrs, FunctionDecl, Linkage, Module, Param, ParamAttrs, Symbol, Type};
 
 /// A finished module.
 pub(crate) struct Binary {
     words: Vec<u32>,
-    pub(super) capabilities: Vec<Capability>,
+    is_vulkan: bool,
 }
 
 impl Binary {
@@ -40,7 +43,12 @@ impl Binary {
     }
 }
 
-pub(crate) fn run(module: &Module, target: &Target) -> Result<Binary, Fault> {
+/// For Vulkan, completes `reflection` with what the module asks of a device, and embeds it.
+pub(crate) fn run(
+    module: &Module,
+    target: &Target,
+    reflection: Option<&mut Reflection>,
+) -> Result<Binary, Fault> {
     let mut emitter = Emitter::new(module, target);
     emitter.write_preamble();
     for f in &module.functions {
@@ -63,8 +71,10 @@ pub(crate) fn run(module: &Module, target: &Target) -> Result<Binary, Fault> {
     if kernels.is_empty() {
         emitter.asm.require(Capability::Linkage);
     }
-    let (words, capabilities) = emitter.asm.finish(target)?;
-    Ok(Binary { words, capabilities })
+    if let Some(reflection) = reflection {
+        emitter.embed(reflection);
+    }
+    Ok(Binary { words: emitter.asm.finish(target)?, is_vulkan: target.is_vulkan() })
 }
 
 /// A pointer, with the type that it is declared to point to.
@@ -96,6 +106,8 @@ struct Emitter<'m> {
     built_ins: FxHashMap<(BuiltIn, Type), Id>,
     spec_constants: FxHashMap<(u32, Type), Id>,
     needs: SecondaryMap<Symbol, Needs>,
+    /// What a Vulkan device must have besides the capabilities.
+    device_needs: BTreeSet<Need>,
 }
 
 impl<'m> Emitter<'m> {
@@ -112,6 +124,7 @@ impl<'m> Emitter<'m> {
             built_ins: FxHashMap::default(),
             spec_constants: FxHashMap::default(),
             needs: SecondaryMap::new(),
+            device_needs: BTreeSet::new(),
         }
     }
 
@@ -274,65 +287,5 @@ impl<'m> Emitter<'m> {
         if let (Type::Ptr(_), Some(align)) = (param.ty, param.align) {
             self.asm.decorate(id, Decoration::Alignment, &[variables::alignment(align.bytes())]);
         }
-    }
-
-    fn write_entry_point(&mut self, kernel: Symbol) {
-        let cx = self.cx;
-        self.asm.loc = cx.symbols[kernel].loc;
-        let (mut interface, mut exact_floats) = (BTreeSet::new(), false);
-        let (mut pending, mut seen) = (vec![kernel], EntitySet::new());
-        while let Some(symbol) = pending.pop() {
-            let needs = &self.needs[symbol];
-            interface.extend(&needs.built_ins);
-            exact_floats |= needs.exact_floats;
-            // Before 1.4, the interface holds only inputs.
-            interface
-                .extend(self.variables[symbol].filter(|_| self.target.version >= Version(4)).map(|at| at.id));
-            let pointed_to = cx.symbols[symbol].as_variable().into_iter().flat_map(variables::relocations);
-            let named = needs.symbols.iter().copied().chain(pointed_to.map(|relocation| relocation.symbol));
-            pending.extend(named.filter(|&next| seen.insert(next)));
-        }
-
-        let decl = cx.decl(kernel);
-        let id = self.function(kernel, decl);
-        let model = if self.target.is_vulkan() { ExecutionModel::GLCompute } else { ExecutionModel::Kernel };
-        let name = self.asm.string(&cx.symbols[kernel].name);
-        let operands: Vec<u32> = [model as u32, id].into_iter().chain(name).chain(interface).collect();
-        self.asm.push(Section::EntryPoints, Op::EntryPoint, &operands);
-        if let Some(size) = decl.reqd_work_group_size {
-            self.set_mode(id, ExecutionMode::LocalSize, &size);
-        }
-        if self.target.is_vulkan() {
-            return self.write_vulkan_modes(id, decl);
-        }
-        if let Some(size) = decl.work_group_size_hint {
-            self.set_mode(id, ExecutionMode::LocalSizeHint, &size);
-        }
-        if exact_floats {
-            self.set_mode(id, ExecutionMode::ContractionOff, &[]);
-        }
-    }
-
-    fn write_vulkan_modes(&mut self, entry: Id, decl: &FunctionDecl) {
-        if decl.reqd_work_group_size.is_none() {
-            let [x, y, z] = WORKGROUP_SIZE_IDS.map(|id| self.spec_constant(id, Type::I32, 1));
-            self.asm.push(
-                Section::Modes,
-                Op::ExecutionModeId,
-                &[entry, ExecutionMode::LocalSizeId as u32, x, y, z],
-            );
-        }
-        for (ty, bits) in [(Type::F16, 16), (Type::F32, 32), (Type::F64, 64)] {
-            if self.types.contains_key(&ty) {
-                self.asm.require(Capability::SignedZeroInfNanPreserve);
-                self.asm.require(Capability::RoundingModeRTE);
-                self.set_mode(entry, ExecutionMode::SignedZeroInfNanPreserve, &[bits]);
-                self.set_mode(entry, ExecutionMode::RoundingModeRTE, &[bits]);
-            }
-        }
-    }
-
-    fn set_mode(&mut self, entry: Id, mode: ExecutionMode, operands: &[u32]) {
-        self.asm.push(Section::Modes, Op::ExecutionMode, &[&[entry, mode as u32], operands].concat());
     }
 }

@@ -18,7 +18,6 @@ use super::assembler::Id;
 use super::body::Body;
 use super::variables::alignment;
 use super::{Emitter, Pointer};
-use crate::cfg::LoopForest;
 use crate::mir::{AddrSpace, Const, Flags, Function, Inst, Op, Symbol, Type, Value};
 use crate::spirv::target::PRIVATE;
 
@@ -230,17 +229,7 @@ impl Body<'_, '_> {
     fn write_alloca(&mut self, inst: Inst) -> Pointer {
         let f = self.f;
         let Op::Alloca { ty, align } = f.op(inst) else { unreachable!("the caller matched the opcode") };
-        let count = f
-            .as_bits(f.args(inst)[0])
-            .unwrap_or_else(|| self.e.asm.refuse("an `alloca` of variable size").into());
-        if self.space(f.result(inst)) != PRIVATE {
-            self.e.asm.refuse("an `alloca` outside address space 0");
-        }
-        if self.block != f.entry()
-            && self.loops.get_or_insert_with(|| LoopForest::new(self.cfg)).depth(self.block) > 0
-        {
-            self.e.asm.refuse("an `alloca` in a loop");
-        }
+        let count = self.stack.count(f, inst).unwrap_or_else(|fault| self.e.asm.fail(fault).into());
         let mut pointee = self.e.pointee_ty(ty);
         if count > 1 {
             pointee = self.e.array_ty(pointee, count);

@@ -1,32 +1,57 @@
 //! The text form, which `spirv-as` turns back into the same instructions.
 
-use rspirv::binary::Disassemble;
-use rspirv::dr::{self, Instruction, Operand};
+use rspirv::binary::{Consumer, Disassemble, ParseAction, ParseState};
+use rspirv::dr::{Instruction, ModuleHeader, Operand};
 use rspirv::grammar::{GLSL_STD_450_INSTRUCTION_TABLE, OPENCL_STD_100_INSTRUCTION_TABLE};
-use rspirv::spirv::{Capability, Op};
+use rspirv::spirv::Op;
 use rustc_hash::FxHashSet;
 
 use super::Binary;
 use crate::mir::{Fault, FloatKind, Loc};
 
+/// The instructions of a module, in order. rspirv's own loader refuses `OpExecutionModeId`.
+pub(crate) fn instructions(binary: &[u8]) -> Result<Vec<Instruction>, ParseState> {
+    struct List(Vec<Instruction>);
+    impl Consumer for List {
+        fn initialize(&mut self) -> ParseAction {
+            ParseAction::Continue
+        }
+
+        fn finalize(&mut self) -> ParseAction {
+            ParseAction::Continue
+        }
+
+        fn consume_header(&mut self, _: ModuleHeader) -> ParseAction {
+            ParseAction::Continue
+        }
+
+        fn consume_instruction(&mut self, inst: Instruction) -> ParseAction {
+            self.0.push(inst);
+            ParseAction::Continue
+        }
+    }
+    let mut list = List(Vec::new());
+    rspirv::binary::parse_bytes(binary, &mut list).map(|()| list.0)
+}
+
 impl Binary {
     pub(crate) fn to_text(&self) -> Result<String, Fault> {
-        let module = dr::load_words(&self.words).map_err(|error| Fault::internal(error, Loc::default()))?;
-        let is_vulkan = self.capabilities.contains(&Capability::Shader);
+        let module =
+            instructions(&self.to_bytes()).map_err(|error| Fault::internal(error, Loc::default()))?;
         let extended =
-            if is_vulkan { &GLSL_STD_450_INSTRUCTION_TABLE } else { &OPENCL_STD_100_INSTRUCTION_TABLE };
+            if self.is_vulkan { &GLSL_STD_450_INSTRUCTION_TABLE } else { &OPENCL_STD_100_INSTRUCTION_TABLE };
         let float_types = |bits: u16| -> FxHashSet<u32> {
             let is_wanted = |ty: &&Instruction| {
                 ty.class.opcode == Op::TypeFloat && ty.operands[0] == Operand::LiteralBit32(bits.into())
             };
-            module.types_global_values.iter().filter(is_wanted).filter_map(|ty| ty.result_id).collect()
+            module.iter().filter(is_wanted).filter_map(|ty| ty.result_id).collect()
         };
         let floats = [FloatKind::Half, FloatKind::Single, FloatKind::Double]
             .map(|kind| (kind, float_types(kind.bits())));
 
         let mut text =
             format!("; SPIR-V\n; Version: 1.{}\n; Bound: {}\n", self.words[1] >> 8 & 0xff, self.words[3]);
-        for inst in module.all_inst_iter() {
+        for inst in &module {
             let is_constant = matches!(inst.class.opcode, Op::Constant | Op::SpecConstant);
             let float = floats
                 .iter()

@@ -1,0 +1,284 @@
+//! OpenCL's maths for Vulkan, at OpenCL's accuracy.
+//!
+//! `GLSL.std.450` promises little: its sine is good to 2⁻¹¹ between -π and π, and its `fma` need not
+//! fuse. So these functions rely only on what Vulkan does promise: correctly rounded additions,
+//! multiplications and conversions, and a division within 2.5 ulp. A long one becomes a function of
+//! scalars, which the module holds once.
+
+mod exact;
+mod exponential;
+mod formula;
+mod simple;
+mod trigonometric;
+
+use std::f64::consts::FRAC_1_PI;
+
+use rspirv::spirv::{FPRoundingMode, Op as Spv, OpenclStd100Op as Ocl};
+use rustc_hash::FxHashMap;
+use smallvec::smallvec;
+
+use self::formula::{Formula, Term};
+use self::{exponential as exp, trigonometric as trig};
+use super::declare;
+use crate::lower::expand::Results;
+use crate::mir::generic::CallSite;
+use crate::mir::{
+    Builder, CallConv, Context, Fault, FloatKind, Function, FunctionDecl, Inst, Loc, Op, Position, Signature,
+    Symbol, SymbolKind, Type, Value,
+};
+use crate::spirv::native::{self, PURE};
+
+/// The precision that a function's formula needs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Precision {
+    /// That of its operands.
+    Own,
+    /// `double`, which is enough for `double` operands too.
+    Double,
+    /// More than that of its operands, so `double` ones are refused.
+    Wider,
+}
+
+type Body = for<'f> fn(&[Term<'f>]) -> Term<'f>;
+
+/// A function of the library: its precision, its result, and what it stores through its pointer.
+fn entry(op: Ocl) -> Option<(Precision, Body, Option<Body>)> {
+    use Precision::{Double, Own, Wider};
+    let (precision, body): (Precision, Body) = match op {
+        Ocl::sincos => return Some((Own, |x| trig::sin(x[0]), Some(|x| trig::cos(x[0])))),
+        Ocl::remquo => {
+            return Some((Own, |x| exact::remquo(x[0], x[1])[0], Some(|x| exact::remquo(x[0], x[1])[1])));
+        }
+        Ocl::lgamma_r => return Some((Double, |x| exp::lgamma(x[0])[0], Some(|x| exp::lgamma(x[0])[1]))),
+        Ocl::sqrt => (Own, |x| exact::sqrt(x[0])),
+        Ocl::rsqrt => (Own, |x| exact::rsqrt(x[0])),
+        Ocl::hypot => (Own, |x| exact::length(x)),
+        Ocl::fma => (Own, |x| exact::fma(x[0], x[1], x[2])),
+        Ocl::fmod => (Own, |x| exact::fmod(x[0], x[1])),
+        Ocl::remainder => (Own, |x| exact::remquo(x[0], x[1])[0]),
+        Ocl::ldexp => (Own, |x| exact::ldexp(x[0], x[1])),
+        Ocl::exp => (Own, |x| exp::exp(x[0])),
+        Ocl::exp2 => (Own, |x| exp::exp2(x[0])),
+        Ocl::exp10 => (Own, |x| exp::exp10(x[0])),
+        Ocl::expm1 => (Own, |x| exp::expm1(x[0])),
+        Ocl::log | Ocl::half_log => (Own, |x| exp::log(x[0])),
+        Ocl::log2 | Ocl::half_log2 => (Own, |x| exp::log2(x[0])),
+        Ocl::log10 | Ocl::half_log10 => (Own, |x| exp::log10(x[0])),
+        Ocl::log1p => (Own, |x| exp::log1p(x[0])),
+        Ocl::half_powr => (Own, |x| exp::powr(x[0], x[1])),
+        Ocl::sinh => (Own, |x| exp::sinh(x[0])),
+        Ocl::cosh => (Own, |x| exp::cosh(x[0])),
+        Ocl::tanh => (Own, |x| exp::tanh(x[0])),
+        Ocl::sin | Ocl::half_sin => (Own, |x| trig::sin(x[0])),
+        Ocl::cos | Ocl::half_cos => (Own, |x| trig::cos(x[0])),
+        Ocl::tan | Ocl::half_tan => (Own, |x| trig::tan(x[0])),
+        Ocl::sinpi => (Own, |x| trig::sinpi(x[0])),
+        Ocl::cospi => (Own, |x| trig::cospi(x[0])),
+        Ocl::tanpi => (Own, |x| trig::tanpi(x[0])),
+        Ocl::atan => (Own, |x| trig::atan(x[0])),
+        Ocl::atan2 => (Own, |x| trig::atan2(x[0], x[1])),
+        Ocl::asin => (Double, |x| trig::asin(x[0])),
+        Ocl::acos => (Double, |x| trig::acos(x[0])),
+        Ocl::asinpi => (Double, |x| trig::asin(x[0]) * FRAC_1_PI),
+        Ocl::acospi => (Double, |x| trig::acos(x[0]) * FRAC_1_PI),
+        Ocl::atanpi => (Double, |x| trig::atan(x[0]) * FRAC_1_PI),
+        Ocl::atan2pi => (Double, |x| trig::atan2(x[0], x[1]) * FRAC_1_PI),
+        Ocl::asinh => (Double, |x| exp::asinh(x[0])),
+        Ocl::acosh => (Double, |x| exp::acosh(x[0])),
+        Ocl::atanh => (Double, |x| exp::atanh(x[0])),
+        Ocl::cbrt => (Double, |x| exp::cbrt(x[0])),
+        Ocl::lgamma => (Double, |x| exp::lgamma(x[0])[0]),
+        Ocl::pow => (Wider, |x| exp::pow(x[0], x[1])),
+        Ocl::pown => (Wider, |x| exp::pow(x[0], x[1].to_float(x[0]))),
+        Ocl::powr => (Wider, |x| exp::powr(x[0], x[1])),
+        Ocl::rootn => (Wider, |x| exp::rootn(x[0], x[1])),
+        Ocl::erf => (Wider, |x| exp::erf(x[0])),
+        Ocl::erfc => (Wider, |x| exp::erfc(x[0])),
+        Ocl::tgamma => (Wider, |x| exp::tgamma(x[0])),
+        _ => return None,
+    };
+    Some((precision, body, None))
+}
+
+pub(super) fn is_in_library(op: Ocl) -> bool {
+    entry(op).is_some()
+}
+
+/// The functions that a module has called so far.
+#[derive(Default)]
+pub(super) struct Library {
+    /// By instruction, by whether it is the stored result, and by the type of the first operand.
+    known: FxHashMap<(Ocl, bool, Type), (Symbol, CallSite)>,
+    functions: Vec<Function>,
+}
+
+impl Library {
+    pub(super) fn into_functions(self) -> Vec<Function> {
+        self.functions
+    }
+
+    /// Builds the instruction `op`, whose result is a `ty`.
+    pub(super) fn build(
+        &mut self,
+        cx: &mut Context,
+        b: &mut Builder,
+        op: Ocl,
+        ty: Type,
+        args: &[Value],
+    ) -> Result<Value, Fault> {
+        let (loc, formula) = (b.loc, Formula::at(b));
+        let mut args: Vec<Term> = args.iter().map(|&arg| formula.term(arg)).collect();
+        let refuse = |cx: &Context| {
+            let construct = format_args!("on Vulkan, `{op:?}` that gives `{}`", cx.types.display(ty));
+            Fault::unsupported(construct, loc)
+        };
+        let pointer = args.pop_if(|last| last.ty().addr_space().is_some());
+        let &x = args.first().filter(|_| op != Ocl::printf).ok_or_else(|| refuse(cx))?;
+        let (result, stored) = match (op, entry(op)) {
+            (Ocl::frexp, _) => pair(exact::frexp(x)),
+            (Ocl::fract, _) => pair(exact::fract(x)),
+            (Ocl::modf, _) => pair(exact::modf(x)),
+            (_, Some((Precision::Wider, ..))) if ty.lane() == Type::F64 => return Err(refuse(cx)),
+            (_, Some((precision, body, stored_body))) => {
+                let mut call = |body, is_stored| self.call(cx, (op, is_stored), precision, body, &args, loc);
+                (call(body, false), stored_body.map(|body| call(body, true)))
+            }
+            _ => (simple::build(op, ty, &args).ok_or_else(|| refuse(cx))?, None),
+        };
+        if let (Some(pointer), Some(stored)) = (pointer, stored) {
+            let align = cx.layout.align_of(stored.ty());
+            stored.build(|b| {
+                b.store(stored.value, pointer.value, align);
+                stored.value
+            });
+        }
+        Ok(result.value)
+    }
+
+    /// Calls a function for each lane.
+    fn call<'f>(
+        &mut self,
+        cx: &mut Context,
+        which: (Ocl, bool),
+        precision: Precision,
+        body: Body,
+        args: &[Term<'f>],
+        loc: Loc,
+    ) -> Term<'f> {
+        let params: Vec<Type> = args.iter().map(|arg| arg.ty().lane()).collect();
+        let (symbol, site) = *self.known.entry((which.0, which.1, params[0])).or_insert_with(|| {
+            let name = format!(
+                "lanec.{:?}{}.{}",
+                which.0,
+                if which.1 { ".stored" } else { "" },
+                cx.types.display(params[0])
+            );
+            let (function, site) = define(cx, name, &params, precision, body, loc);
+            self.functions.push(function);
+            (self.functions[self.functions.len() - 1].symbol, site)
+        });
+        let lanes: Vec<Vec<Term>> = args.iter().map(|arg| arg.lanes().collect()).collect();
+        Term::gather((0..lanes[0].len()).map(|lane| {
+            let operands: Vec<Value> = lanes.iter().map(|arg| arg[lane].value).collect();
+            args[0].build(|b| native::call(b, cx, symbol, site, &operands))
+        }))
+    }
+}
+
+fn pair([result, stored]: [Term; 2]) -> (Term, Option<Term>) {
+    (result, Some(stored))
+}
+
+fn define(
+    cx: &mut Context,
+    name: String,
+    params: &[Type],
+    precision: Precision,
+    body: Body,
+    loc: Loc,
+) -> (Function, CallSite) {
+    let symbol = declare(cx, name, Default::default(), loc, SymbolKind::Removed);
+    let mut f = Function::new(symbol);
+    let (values, block): (Vec<Value>, _) =
+        (params.iter().map(|&ty| f.add_param(ty)).collect(), f.append_block());
+    let ret = Builder::new(&mut f, Position::End(block), loc).inst(Op::Ret, &[], &[]);
+
+    let working = if precision == Precision::Own && params[0] != Type::F64 { Type::F32 } else { Type::F64 };
+    let b = &mut Builder::before(&mut f, ret);
+    let formula = Formula::at(b);
+    let widen = |arg: Term<'_>| {
+        if arg.ty().float_kind().is_some() { arg.to(Op::FpExt, working).value } else { arg.value }
+    };
+    let result =
+        body(&values.iter().map(|&value| formula.term(widen(formula.term(value)))).collect::<Vec<_>>());
+    let result = if result.ty() == working { result.to(Op::FpTrunc, params[0]).value } else { result.value };
+    f.rewrite(ret, Op::Ret, &[result]);
+
+    let params = params.iter().map(|&ty| ty.into()).collect();
+    let signature = cx.intern_signature(Signature {
+        conv: CallConv::SpirFunc,
+        result: f.ty(result).into(),
+        params,
+        variadic: false,
+    });
+    cx.symbols[symbol].kind = SymbolKind::Function(FunctionDecl::new(signature));
+    (f, CallSite { signature, attrs: PURE, in_funclet: false })
+}
+
+/// Builds a formula of some values.
+fn compute<const N: usize>(
+    b: &mut Builder,
+    args: [Value; N],
+    body: impl for<'f> FnOnce([Term<'f>; N]) -> Term<'f>,
+) -> Value {
+    let formula = Formula::at(b);
+    body(args.map(|arg| formula.term(arg))).value
+}
+
+/// Vulkan's division of `float`s may take the reciprocal of the largest divisors for zero.
+pub(super) fn divide(b: &mut Builder, inst: Inst) -> Option<Value> {
+    const LARGEST_DIVISOR: f64 = (1u128 << 126) as f64;
+    let args @ [_, y] = b.f.first_args(inst);
+    let is_safe = b.f.as_splat(y).is_some_and(|bits| FloatKind::Single.decode(bits).abs() <= LARGEST_DIVISOR);
+    (b.f.ty(y).lane() == Type::F32 && !is_safe).then(|| {
+        compute(b, args, |[x, y]| {
+            // A dividend that this makes denormal has a quotient of zero anyway.
+            let shrink = y.like(1.0).unless(y.abs().gt(LARGEST_DIVISOR), 0.25);
+            x * shrink / (y * shrink)
+        })
+    })
+}
+
+/// A conversion to the floats of `ty` that rounds in a given direction.
+pub(super) fn convert(b: &mut Builder, op: Spv, mode: FPRoundingMode, ty: Type, x: Value) -> Value {
+    let kind = ty.float_kind().expect("only conversions to floats keep a rounding mode");
+    compute(b, [x], |[x]| match op {
+        Spv::FConvert => exact::narrow(x, kind, mode).to(Op::Bitcast, ty),
+        _ => exact::round_integer(x, op == Spv::ConvertSToF, ty.lane(), mode),
+    })
+}
+
+pub(super) fn widen_half(b: &mut Builder, bits: Value, ty: Type) -> Value {
+    compute(b, [bits], |[bits]| exact::widen_half(bits).to(Op::FpExt, ty))
+}
+
+pub(super) fn narrow_to_half(b: &mut Builder, x: Value, mode: FPRoundingMode) -> Value {
+    compute(b, [x], |[x]| exact::narrow(x, FloatKind::Half, mode))
+}
+
+/// The scalar operations that Vulkan lacks and that legalization itself may build.
+pub(in crate::spirv) fn expand(b: &mut Builder, inst: Inst) -> Option<Results> {
+    let (op, args) = (b.f.op(inst), Results::from_slice(b.f.args(inst)));
+    let exponent = b.f.defs(inst).get(1).map(|&def| b.f.ty(def));
+    let formula = Formula::at(b);
+    let [x, y] = [args.first()?, args.last()?].map(|&arg| formula.term(arg));
+    let is_wide_float = matches!(x.ty(), Type::F32 | Type::F64);
+    Some(match op {
+        Op::FLdexp if is_wide_float && y.ty() == Type::I32 => smallvec![exact::ldexp(x, y).value],
+        Op::FFrexp if is_wide_float && exponent == Some(Type::I32) => {
+            exact::frexp(x).iter().map(|term| term.value).collect()
+        }
+        Op::SRem if x.ty() != Type::I1 => smallvec![(x - x.apply(Op::SDiv, &[y]) * y).value],
+        _ => return None,
+    })
+}
