@@ -8,11 +8,23 @@ use std::{fs, io};
 
 use super::{Options, Source};
 use crate::amdgpu::isa::WaveSize;
+use crate::llvm::Unlinked;
 use crate::mir::Context;
-use crate::pipeline::{Halt, target};
+use crate::pipeline::Halt;
+use crate::pipeline::target::{self, Architecture};
+
+/// The device libraries, if the options name their folder and the module has a use for them.
+pub(super) fn find(unlinked: &mut Unlinked, options: &Options) -> Result<Vec<Source>, Halt> {
+    let folder = options.device_libs.as_ref().filter(|_| unlinked.needs_libraries());
+    let cx = &unlinked.module().context;
+    match (folder, Architecture::of(cx.triple.as_deref())) {
+        (Some(folder), Ok(Architecture::Amdgcn)) => read(folder, options, cx),
+        _ => Ok(Vec::new()),
+    }
+}
 
 /// The files of `folder` for the chip and settings that the options and the module ask for.
-pub(super) fn read(folder: &Path, options: &Options, cx: &Context) -> Result<Vec<Source>, Halt> {
+fn read(folder: &Path, options: &Options, cx: &Context) -> Result<Vec<Source>, Halt> {
     let subtarget = target::subtarget(options, cx)?;
     let kernels = || cx.symbols.keys().filter(|&symbol| cx.is_kernel(symbol)).map(|kernel| cx.decl(kernel));
     // One setting serves the whole module, so a liberty counts only if every kernel takes it.

@@ -1,8 +1,10 @@
 //! The library's public face: from bytes to bytes.
 
+#[cfg(feature = "amdgpu")]
 mod device_libs;
 mod error;
 mod float_settings;
+pub mod kernel;
 mod options;
 mod outline;
 mod output;
@@ -94,6 +96,13 @@ fn read<'a>(
         module.context.triple = target::triple(options, module.context.triple.as_deref()).map(str::to_owned);
         return Ok(module);
     }
+    if let Some(kernel) = sources.main().as_kernel() {
+        let triple = target::triple(options, None);
+        let mut module = kernel::module(kernel, Architecture::of(triple)?)?;
+        module.context.triple = triple.map(str::to_owned);
+        apply_settings(&mut module, options);
+        return Ok(module);
+    }
     let mut unlinked = run.timed("read", || -> Result<_, Halt> {
         let input = sources.open_main()?;
         let triple = target::triple(options, input.triple()).map(str::to_owned);
@@ -107,12 +116,11 @@ fn read<'a>(
     })?;
     apply_settings(unlinked.module(), options);
     run.timed("link", || {
-        let needs_libraries = unlinked.needs_libraries();
-        let cx = &unlinked.module().context;
-        let is_amdgpu = matches!(Architecture::of(cx.triple.as_deref()), Ok(Architecture::Amdgcn));
-        let folder = options.device_libs.as_ref().filter(|_| needs_libraries && is_amdgpu);
-        let found = folder.map(|folder| device_libs::read(folder, options, cx)).transpose()?;
-        Ok(unlinked.link(sources.open_libraries(found.unwrap_or_default())?)?)
+        #[cfg(feature = "amdgpu")]
+        let found = device_libs::find(&mut unlinked, options)?;
+        #[cfg(not(feature = "amdgpu"))]
+        let found = Vec::new();
+        Ok(unlinked.link(sources.open_libraries(found)?)?)
     })
 }
 

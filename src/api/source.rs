@@ -5,21 +5,29 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::Error;
+use super::kernel::Kernel;
 use crate::mir::{Fault, Loc, text};
 use crate::{limits, llvm};
 
 /// A module to compile or to link with: LLVM IR text, LLVM bitcode, or lanec's own MIR text.
-/// Clones share the bytes.
+/// A [`Kernel`] converts into one too. Clones share the contents.
 #[derive(Clone)]
 pub struct Source {
     name: String,
     bytes: Arc<Vec<u8>>,
+    kernel: Option<Arc<Kernel>>,
+}
+
+impl From<Kernel> for Source {
+    fn from(kernel: Kernel) -> Self {
+        Self { name: kernel.name.clone(), bytes: Arc::default(), kernel: Some(kernel.into()) }
+    }
 }
 
 impl Source {
     /// `name` only appears in errors. The bytes themselves tell which format they are in.
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), bytes: Arc::new(bytes.into()) }
+        Self { name: name.into(), bytes: Arc::new(bytes.into()), kernel: None }
     }
 
     /// The name that errors give.
@@ -27,9 +35,13 @@ impl Source {
         &self.name
     }
 
-    /// The contents.
+    /// The contents. A source that was made from a [`Kernel`] has none.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    pub(super) fn as_kernel(&self) -> Option<&Kernel> {
+        self.kernel.as_deref()
     }
 
     pub(super) fn as_mir(&self) -> Option<&str> {

@@ -15,6 +15,7 @@ pub(crate) use bitcode::is_bitcode;
 pub(crate) use lines::{Line, Lines};
 pub(crate) use link::Unlinked;
 pub(crate) use print::print;
+pub(crate) use translate::intrinsics::attributes as intrinsic_attributes;
 
 use crate::mir::{DataLayout, Fault, Loc, Module, SourceLines};
 

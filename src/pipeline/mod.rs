@@ -1,27 +1,34 @@
 //! Each target's passes, in order.
 
 mod runner;
+#[cfg(feature = "spirv")]
 mod spirv;
 pub(crate) mod target;
 
 pub(crate) use runner::{Halt, Runner, Stage};
 
 use self::target::Architecture;
+#[cfg(feature = "amdgpu")]
 use crate::amdgpu::{
     branches, combine, control_flow, dce, expand, numbering, program, regalloc, schedule, select, waterfall,
 };
 use crate::api::{OptLevel, Output};
 use crate::lower::{structurize, switch};
-use crate::mir::{Fault, Loc, Module};
+use crate::mir::Module;
 use crate::opt::{self, Goal, Inline};
 
 pub(crate) fn compile(run: &mut Runner, module: Module, architecture: Architecture) -> Result<Output, Halt> {
     match architecture {
+        #[cfg(feature = "spirv")]
         Architecture::Spirv32 | Architecture::Spirv64 => spirv::compile(run, module),
+        #[cfg(feature = "amdgpu")]
         Architecture::Amdgcn => amdgpu(run, module),
+        #[cfg(not(all(feature = "amdgpu", feature = "spirv")))]
+        _ => Err(Halt::Usage("this build of lanec leaves out that target".to_owned())),
     }
 }
 
+#[cfg(feature = "amdgpu")]
 fn amdgpu(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
     let (subtarget, options) = (target::subtarget(run.options, &m.context)?, run.options);
     let goal = Goal { optimise: options.level > OptLevel::O0, inline: Inline::Everything };

@@ -7,7 +7,9 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
+#[cfg(feature = "amdgpu")]
 use crate::amdgpu::machine::{self, Machine};
+#[cfg(feature = "amdgpu")]
 use crate::amdgpu::object::Program;
 use crate::api::{Boundary, Options, PassTime};
 use crate::llvm::Lines;
@@ -34,6 +36,7 @@ impl Phase for Generic {
     }
 }
 
+#[cfg(feature = "amdgpu")]
 impl Phase for Machine {
     fn verify(_cx: &Context, f: &Function<Self>) -> Result<(), Fault> {
         machine::verify(f)
@@ -48,7 +51,9 @@ impl Phase for Machine {
 #[derive(Clone, Copy)]
 pub(crate) enum Stage<'m> {
     Generic(&'m Module),
+    #[cfg(feature = "amdgpu")]
     Machine(&'m Module<Machine>),
+    #[cfg(feature = "amdgpu")]
     Program(&'m Program),
 }
 

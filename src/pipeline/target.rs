@@ -1,9 +1,11 @@
 //! Chooses the target from the options and, where they are silent, from the module.
 
 use super::Halt;
+#[cfg(feature = "amdgpu")]
 use crate::amdgpu::isa::{Chip, Features, Subtarget, WaveSize};
 use crate::api::Options;
 use crate::mir::Context;
+#[cfg(feature = "spirv")]
 use crate::spirv;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +28,7 @@ impl Architecture {
         let triple = triple.ok_or_else(|| Halt::Usage(format!("the input names no target; {CHOICES}")))?;
         let (architecture, rest) = triple.split_once('-').unwrap_or((triple, ""));
         match architecture {
+            #[cfg(feature = "spirv")]
             _ if let Some(target) = spirv::Target::from_triple(triple) => {
                 Ok(if target.pointer_bits == 32 { Self::Spirv32 } else { Self::Spirv64 })
             }
@@ -57,6 +60,7 @@ impl Architecture {
 }
 
 /// The kind of SPIR-V that the triple and the options ask for.
+#[cfg(feature = "spirv")]
 pub(crate) fn spirv(options: &Options, cx: &Context) -> Result<spirv::Target, Halt> {
     let target = cx.triple.as_deref().and_then(spirv::Target::from_triple);
     let mut target = target.expect("the architecture was read from this triple");
@@ -67,6 +71,7 @@ pub(crate) fn spirv(options: &Options, cx: &Context) -> Result<spirv::Target, Ha
 }
 
 /// The chip and wave size that the options or the module's functions ask for.
+#[cfg(feature = "amdgpu")]
 pub(crate) fn subtarget(options: &Options, cx: &Context) -> Result<Subtarget, Halt> {
     let attribute = |key| cx.symbols.values().find_map(|symbol| symbol.as_function()?.string_attr(key));
     let known = || Chip::ALL.iter().map(|chip| chip.name).collect::<Vec<_>>().join(", ");

@@ -189,6 +189,11 @@ impl Selector<'_> {
             None => None,
         };
         words.ok_or_else(|| match f.callee(inst) {
+            Some(callee) if !cx.symbols[callee].name.starts_with("llvm.") => {
+                let name = &cx.symbols[callee].name;
+                let advice = "--link and --rocm-device-lib-path add libraries";
+                Fault::invalid(format_args!("`@{name}` is called, but not defined; {advice}"), f.loc(inst))
+            }
             Some(callee) => {
                 Fault::unsupported(format_args!("this call to `@{}`", cx.symbols[callee].name), f.loc(inst))
             }

@@ -149,7 +149,7 @@ const PURE: &str = "workitem.id. workgroup.id. implicitarg.ptr dispatch. queue.p
     mulhi. perm. alignb sad. msad. lerp cube fdot sdot udot sudot is.shared is.private wavefrontsize";
 
 /// The attributes of an intrinsic that stays a call. LLVM knows them by its name, so IR may omit them.
-pub(in crate::llvm) fn attributes(name: &str, declared: FnAttrs) -> FnAttrs {
+pub(crate) fn attributes(name: &str, declared: FnAttrs) -> FnAttrs {
     let Some(name) = name.strip_prefix("llvm.amdgcn.") else { return declared };
     let no_access = FnAttrs::NO_READ | FnAttrs::NO_WRITE;
     if name == "perm" || PURE.split(' ').any(|prefix| name.starts_with(prefix)) {
