@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Error, Signature};
+use super::{Error, ImageLayout, Sampler, Signature};
 
 /// What a kernel receives for one parameter.
 #[derive(Debug)]
@@ -16,6 +16,10 @@ pub enum Argument<'a> {
     Null,
     /// So many bytes of local memory for each work-group.
     Local(u32),
+    /// An image's texels, updated in place.
+    Image(&'a mut [u8], ImageLayout),
+    /// A sampler.
+    Sampler(Sampler),
 }
 
 /// Which kernel runs, and over which grid. Sizes count work-items, along one to three axes.

@@ -15,6 +15,7 @@
 
 mod emulator;
 mod error;
+mod image;
 mod launch;
 mod opencl;
 mod signature;
@@ -23,6 +24,7 @@ mod vulkan;
 use std::fmt;
 
 pub use error::{Error, ErrorKind};
+pub use image::{Addressing, Channel, ImageLayout, Sampler};
 use launch::Shape;
 pub use launch::{Argument, Launch, Step, Summary};
 pub use signature::{Parameter, ParameterKind, Signature};

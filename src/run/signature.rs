@@ -34,7 +34,11 @@ pub enum ParameterKind {
     Buffer,
     /// A pointer to local memory.
     Local,
-    /// An image, a sampler or another object that no argument can stand for.
+    /// An image.
+    Image,
+    /// A sampler.
+    Sampler,
+    /// A pipe, a queue or another object that no argument can stand for.
     Opaque,
 }
 
@@ -75,6 +79,14 @@ impl Signature {
                 Argument::Value(bytes) => ParameterKind::Value(bytes.len()),
                 Argument::Buffer(_) | Argument::Null => ParameterKind::Buffer,
                 Argument::Local(_) => ParameterKind::Local,
+                Argument::Image(bytes, layout) if bytes.len() == layout.bytes() => ParameterKind::Image,
+                Argument::Image(bytes, layout) => {
+                    let (size, wanted) = (bytes.len(), layout.bytes());
+                    return Err(
+                        self.refuse(format!("argument {number} has {size} bytes of texels, not {wanted}"))
+                    );
+                }
+                Argument::Sampler(_) => ParameterKind::Sampler,
             };
             if given != parameter.kind {
                 return Err(self.refuse(format!("argument {number} is {given}, not {}", parameter.kind)));
@@ -114,6 +126,8 @@ impl fmt::Display for Parameter {
             (ParameterKind::Buffer, ty) => write!(f, "global {}", ty.unwrap_or("void*"))?,
             (ParameterKind::Local, ty) => write!(f, "local {}", ty.unwrap_or("void*"))?,
             (ParameterKind::Value(size), None) => write!(f, "byte[{size}]")?,
+            (ParameterKind::Image, None) => f.write_str("image")?,
+            (ParameterKind::Sampler, None) => f.write_str("sampler_t")?,
             (_, ty) => f.write_str(ty.unwrap_or("opaque"))?,
         }
         self.name.iter().try_for_each(|name| write!(f, " {name}"))
@@ -127,7 +141,9 @@ impl fmt::Display for ParameterKind {
             Self::Value(size) => write!(f, "a value of {size} bytes"),
             Self::Buffer => f.write_str("a buffer"),
             Self::Local => f.write_str("local memory"),
-            Self::Opaque => f.write_str("an image or a sampler (those cannot be passed)"),
+            Self::Image => f.write_str("an image"),
+            Self::Sampler => f.write_str("a sampler"),
+            Self::Opaque => f.write_str("an object that cannot be passed"),
         }
     }
 }

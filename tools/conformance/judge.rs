@@ -8,6 +8,7 @@ use lanec::run::{self, Argument, Device, Launch, ParameterKind};
 
 use crate::known::{Known, Rule};
 use crate::piglit::{Case, Program};
+use crate::values::Form;
 use crate::{Options, Verdict, suite};
 
 /// What a buffer that is only an output starts as, so that a kernel which writes nothing fails.
@@ -32,7 +33,6 @@ fn reason_to_skip(program: &Program, options: &Options) -> Option<&'static str> 
         case.group.iter().flatten().fold(1u32, |all, &size| all.saturating_mul(size)) > LARGEST_GROUP
     };
     [
-        (program.needs_images, "it uses images"),
         (program.cases.is_empty(), "it has no launches"),
         (program.needs_amdgpu && !options.is_amdgpu(), "it is for AMD GPUs"),
         (program.cases.iter().any(is_too_large), "its work-groups are too large"),
@@ -88,7 +88,7 @@ fn run_case(case: &Case, program: &mut run::Program, applies: impl Fn(Rule) -> b
     let mut contents = Vec::new();
     for index in 0..kinds.len() {
         contents.push(match (case.inputs.get(&index), case.outputs.get(&index)) {
-            (Some(input), None) if input.is_buffer && applies(Rule::Padded) => {
+            (Some(input), None) if input.form == Form::Buffer && applies(Rule::Padded) => {
                 [&input.bytes[..], &[0; 8]].concat()
             }
             (Some(input), _) => input.bytes.clone(),
@@ -97,14 +97,18 @@ fn run_case(case: &Case, program: &mut run::Program, applies: impl Fn(Rule) -> b
         });
     }
     let mut arguments: Vec<_> = (contents.iter_mut().zip(kinds).enumerate())
-        .map(|(index, (bytes, kind))| match case.inputs.get(&index) {
-            // piglit grants at least a pointer's worth, and some tests count on that.
-            Some(input) if input.is_null && kind == ParameterKind::Local => {
-                Argument::Local(bytes.len().max(8) as u32)
+        .map(|(index, (bytes, kind))| {
+            match case.inputs.get(&index).or(case.outputs.get(&index)).map(|it| it.form) {
+                // piglit grants at least a pointer's worth, and some tests count on that.
+                Some(Form::Null) if kind == ParameterKind::Local => {
+                    Argument::Local(bytes.len().max(8) as u32)
+                }
+                Some(Form::Null) => Argument::Null,
+                Some(Form::Value) => Argument::Value(bytes),
+                Some(Form::Image(layout)) => Argument::Image(bytes, layout),
+                Some(Form::Sampler(sampler)) => Argument::Sampler(sampler),
+                Some(Form::Buffer) | None => Argument::Buffer(bytes),
             }
-            Some(input) if input.is_null => Argument::Null,
-            Some(input) if !input.is_buffer => Argument::Value(bytes),
-            _ => Argument::Buffer(bytes),
         })
         .collect();
     let mut launch = Launch::new(&case.kernel, &case.grid).step_limit(STEP_LIMIT);

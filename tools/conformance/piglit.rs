@@ -11,7 +11,7 @@ pub(crate) struct Program {
     pub(crate) source: PathBuf,
     /// For clang, with the language version.
     pub(crate) options: Vec<String>,
-    pub(crate) needs_images: bool,
+
     /// The tests that have a device pattern are those for AMD's.
     pub(crate) needs_amdgpu: bool,
     pub(crate) cases: Vec<Case>,
@@ -45,14 +45,12 @@ impl Program {
         let version = get(config, "clc_version_min").map_or(Ok(12), str::parse)?.max(12);
         let standard = format!("-cl-std=CL{}.{}", version / 10, version % 10);
         let options = get(config, "build_options").unwrap_or_default().split_whitespace().map(str::to_owned);
-        let needs_images = get(config, "need_image_support").is_some();
-        let tests = tests.iter().filter(|_| !needs_images);
+
         Ok(Self {
             source: get(config, "program_source_file").map_or(path.into(), |name| path.with_file_name(name)),
             options: [standard].into_iter().chain(options).collect(),
-            needs_images,
             needs_amdgpu: get(config, "device_regex").is_some_and(|pattern| pattern.starts_with("gfx")),
-            cases: tests.map(|test| Case::new(config, test)).collect::<Result<_>>()?,
+            cases: tests.iter().map(|test| Case::new(config, test)).collect::<Result<_>>()?,
         })
     }
 }

@@ -1,7 +1,8 @@
 //! The values of one argument of a piglit test, and how close a result must come to them.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use half::f16;
+use lanec::run::{Addressing, Channel, ImageLayout, Sampler};
 
 /// A tolerance from here on means that the test does not check the value.
 const ANYTHING: f64 = (1 << 24) as f64;
@@ -13,50 +14,63 @@ enum Class {
     Float,
 }
 
+/// How the kernel receives them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Form {
+    Value,
+    Buffer,
+    Null,
+    Image(ImageLayout),
+    Sampler(Sampler),
+}
+
 pub(crate) struct Values {
     class: Class,
     /// The size of one number.
     size: usize,
     /// The numbers in one vector. One of three has room for a fourth.
     width: usize,
-    pub(crate) is_buffer: bool,
-    pub(crate) is_null: bool,
+    pub(crate) form: Form,
     pub(crate) bytes: Vec<u8>,
     tolerance: f64,
     in_ulps: bool,
 }
 
 impl Values {
-    /// Reads `INDEX [buffer] TYPE[[LENGTH]] [repeat] NUMBERS|NULL [tolerance BOUND [ulp]]`.
+    /// Reads `INDEX [buffer|image] TYPE[[LENGTH]] [repeat] NUMBERS|NULL [SETTINGS] [tolerance BOUND [ulp]]`,
+    /// or `INDEX sampler SETTINGS`.
     pub(crate) fn parse(line: &str) -> Result<(usize, Self)> {
         let (line, tolerance) = line.split_once("tolerance").unwrap_or((line, "0"));
-        let mut words = line.split_whitespace().filter(|&word| word != "buffer" && word != "repeat");
-        let index = words.next().context("no index")?.parse()?;
-        let ty = words.next().context("no type")?;
+        let words: Vec<&str> =
+            line.split_whitespace().filter(|word| !["buffer", "image", "repeat"].contains(word)).collect();
+        let [index, ty, ref rest @ ..] = words[..] else { bail!("no type") };
+        let (numbers, settings) =
+            rest.split_at(rest.iter().position(|word| word.contains('_')).unwrap_or(rest.len()));
         let (ty, length) =
             ty.trim_end_matches(']').split_once('[').map_or((ty, None), |(ty, it)| (ty, Some(it)));
         let (scalar, width) = ty.split_at(ty.find(|it: char| it.is_ascii_digit()).unwrap_or(ty.len()));
-        let (class, size) = scalar_type(scalar)?;
-        let words: Vec<&str> = words.collect();
-        let mut values = Self {
-            class,
-            size,
-            width: if width.is_empty() { 1 } else { width.parse()? },
-            is_buffer: length.is_some(),
-            is_null: words.first().is_some_and(|word| word.eq_ignore_ascii_case("null")),
-            bytes: Vec::new(),
-            tolerance: tolerance.trim_end_matches("ulp").trim().parse()?,
-            in_ulps: tolerance.ends_with("ulp"),
+        let (class, size) = scalar_type(if ty == "sampler" { "int" } else { scalar })?;
+        let width: usize = if width.is_empty() { 1 } else { width.parse()? };
+        let form = match numbers {
+            [] if ty == "sampler" => Form::Sampler(sampler(settings)?),
+            [] => bail!("no values"),
+            ["NULL" | "null"] => Form::Null,
+            _ if !settings.is_empty() => Form::Image(image_layout(settings, width)?),
+            _ if length.is_some() => Form::Buffer,
+            _ => Form::Value,
         };
-        values.bytes = vec![0; length.map_or(Ok(1), str::parse)? * values.width.next_power_of_two() * size];
-        if !values.is_null {
-            let numbers = words.iter().map(|word| values.encode(word)).collect::<Result<Vec<_>>>()?;
-            ensure!(!numbers.is_empty(), "no values");
-            for (at, bits) in values.offsets().zip(numbers.iter().cycle()) {
-                values.bytes[at..][..size].copy_from_slice(&bits.to_le_bytes()[..size]);
-            }
+        let bytes = match form {
+            Form::Image(layout) => layout.bytes(),
+            _ => length.map_or(Ok(1), str::parse)? * width.next_power_of_two() * size,
+        };
+        let (in_ulps, tolerance) =
+            (tolerance.ends_with("ulp"), tolerance.trim_end_matches("ulp").trim().parse()?);
+        let mut values = Self { class, size, width, form, bytes: vec![0; bytes], tolerance, in_ulps };
+        let numbers = numbers.iter().filter(|_| form != Form::Null).map(|word| values.encode(word));
+        for (at, bits) in values.offsets().zip(numbers.collect::<Result<Vec<_>>>()?.iter().cycle()) {
+            values.bytes[at..][..size].copy_from_slice(&bits.to_le_bytes()[..size]);
         }
-        Ok((index, values))
+        Ok((index.parse()?, values))
     }
 
     /// Where each number is.
@@ -129,6 +143,33 @@ impl Values {
         let unused = 128 - 8 * self.size;
         if self.class == Class::Signed { i128::from(bits) << unused >> unused } else { bits.into() }
     }
+}
+
+/// The word after a key.
+fn setting<'a>(settings: &[&'a str], key: &str) -> Result<&'a str> {
+    settings.iter().skip_while(|&&word| word != key).nth(1).copied().with_context(|| format!("no {key}"))
+}
+
+fn sampler(settings: &[&str]) -> Result<Sampler> {
+    let addressing = match setting(settings, "addressing_mode")? {
+        "NONE" | "CLAMP_TO_EDGE" => Addressing::Edge,
+        "CLAMP" => Addressing::Border,
+        "REPEAT" => Addressing::Repeat,
+        _ => Addressing::Mirror,
+    };
+    let sampler = Sampler::new(addressing).normalised(setting(settings, "normalized_coords")? == "1");
+    Ok(sampler.linear(setting(settings, "filter_mode")? == "LINEAR"))
+}
+
+fn image_layout(settings: &[&str], channels: usize) -> Result<ImageLayout> {
+    let channel = match setting(settings, "image_channel_data_type")? {
+        "FLOAT" => Channel::F32,
+        "SIGNED_INT8" => Channel::I8,
+        "UNSIGNED_INT8" => Channel::U8,
+        other => bail!("unknown channel type `{other}`"),
+    };
+    let size = [setting(settings, "image_width")?.parse()?, setting(settings, "image_height")?.parse()?];
+    ImageLayout::new(&size, channels, channel).context("an impossible image")
 }
 
 fn scalar_type(name: &str) -> Result<(Class, usize)> {

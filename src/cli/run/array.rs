@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 
 use crate::mir::FloatKind;
+use crate::run::{Channel, ImageLayout};
 
 /// The type of an array's numbers.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -106,7 +107,7 @@ impl fmt::Display for Element {
 #[derive(Clone)]
 pub(super) struct Array {
     pub(super) element: Element,
-    shape: Vec<u64>,
+    pub(super) shape: Vec<u64>,
     pub(super) bytes: Vec<u8>,
 }
 
@@ -115,6 +116,20 @@ impl Array {
         let bytes: Vec<u8> =
             numbers.into_iter().flat_map(|it| it.to_le_bytes().into_iter().take(element.size())).collect();
         Self { element, shape: vec![(bytes.len() / element.size()) as u64], bytes }
+    }
+
+    /// The last axis is the channels, and the one before it the width.
+    pub(super) fn image_layout(&self) -> Option<ImageLayout> {
+        let channel = match self.element {
+            Element::Signed(size) => *[Channel::I8, Channel::I16, Channel::I32].get(size / 2)?,
+            Element::Unsigned(size) => *[Channel::U8, Channel::U16, Channel::U32].get(size / 2)?,
+            Element::Float(FloatKind::Half) => Channel::F16,
+            Element::Float(FloatKind::Single) => Channel::F32,
+            Element::Float(_) => return None,
+        };
+        let sizes =
+            self.shape.iter().rev().map(|&size| size.try_into().ok()).collect::<Option<Vec<u32>>>()?;
+        ImageLayout::new(sizes.get(1..)?, sizes[0] as usize, channel)
     }
 
     pub(super) fn from_npy(mut file: impl Read) -> io::Result<Self> {

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::BufReader;
 
 use super::array::{Array, Element};
-use crate::run::{Argument, Parameter, ParameterKind};
+use crate::run::{Addressing, Argument, ImageLayout, Parameter, ParameterKind, Sampler};
 
-const LARGEST_BUFFER: usize = 1 << 32;
+const LARGEST_BUFFER: u64 = 1 << 32;
 
 pub(super) enum Given {
     Value(Array),
@@ -14,7 +14,10 @@ pub(super) enum Given {
         array: Array,
         /// What it held before the launch, unless it is meant for results.
         input: Option<Vec<u8>>,
+        /// Set if the kernel takes it as an image.
+        layout: Option<ImageLayout>,
     },
+    Sampler(Sampler),
     Local(u32),
     Null,
 }
@@ -22,16 +25,19 @@ pub(super) enum Given {
 impl Given {
     pub(super) fn parse(text: &str, parameter: &Parameter) -> Result<Self, String> {
         let expected = parameter.type_name().and_then(Element::of_parameter);
-        let input = |array: Array| Self::Buffer { input: Some(array.bytes.clone()), array };
-        let given = match text.split(':').collect::<Vec<_>>()[..] {
+        let input = |array: Array| Self::Buffer { input: Some(array.bytes.clone()), array, layout: None };
+        let mut given = match text.split(':').collect::<Vec<_>>()[..] {
             _ if text.ends_with(".npy") => {
                 let array = File::open(text).and_then(|file| Array::from_npy(BufReader::new(file)));
                 let array = array.map_err(|error| format!("cannot read it: {error}"))?;
                 if let ParameterKind::Value(_) = parameter.kind() { Self::Value(array) } else { input(array) }
             }
+            ["sampler", words] => Self::Sampler(sampler(words)?),
             ["null"] => Self::Null,
             ["local", bytes] => Self::Local(bytes.parse().map_err(|_| format!("`{bytes}` is not a size"))?),
-            ["zeros", ty, length] => Self::Buffer { array: generate(ty, length, |_, _| 0)?, input: None },
+            ["zeros", ty, length] => {
+                Self::Buffer { array: generate(ty, length, |_, _| 0)?, input: None, layout: None }
+            }
             ["iota", ty, length] => input(generate(ty, length, Element::count)?),
             ["fill", ty, length, number] => {
                 let bits = Element::named(ty)?.parse(number)?;
@@ -50,6 +56,11 @@ impl Given {
             },
             _ => return Err("that is no form of argument; see `lanec run --help`".to_owned()),
         };
+        if let (Self::Buffer { array, layout, .. }, ParameterKind::Image) = (&mut given, parameter.kind()) {
+            *layout = Some(array.image_layout().ok_or(
+                "an image has a shape such as HEIGHTxWIDTHxCHANNELS, and 1, 2 or 4 channels of up to 32 bits",
+            )?);
+        }
         let element = match (&given, parameter.kind()) {
             (Self::Value(array), ParameterKind::Value(_))
             | (Self::Buffer { array, .. }, ParameterKind::Buffer) => array.element,
@@ -66,7 +77,9 @@ impl Given {
     pub(super) fn argument(&mut self) -> Argument<'_> {
         match self {
             Self::Value(array) => Argument::Value(&array.bytes),
-            Self::Buffer { array, .. } => Argument::Buffer(&mut array.bytes),
+            Self::Buffer { array, layout: None, .. } => Argument::Buffer(&mut array.bytes),
+            Self::Buffer { array, layout: Some(layout), .. } => Argument::Image(&mut array.bytes, *layout),
+            Self::Sampler(sampler) => Argument::Sampler(*sampler),
             Self::Local(bytes) => Argument::Local(*bytes),
             Self::Null => Argument::Null,
         }
@@ -75,19 +88,37 @@ impl Given {
     /// The buffer, if the kernel changed it or it is meant for results.
     pub(super) fn result(&self) -> Option<&Array> {
         match self {
-            Self::Buffer { array, input } if input.as_ref() != Some(&array.bytes) => Some(array),
+            Self::Buffer { array, input, .. } if input.as_ref() != Some(&array.bytes) => Some(array),
             _ => None,
         }
     }
 }
 
-fn generate(ty: &str, length: &str, number: impl Fn(Element, usize) -> u64) -> Result<Array, String> {
+fn generate(ty: &str, shape: &str, number: impl Fn(Element, usize) -> u64) -> Result<Array, String> {
     let element = Element::named(ty)?;
-    let length: usize = length.parse().map_err(|_| format!("`{length}` is not a length"))?;
-    if length > LARGEST_BUFFER / element.size() {
+    let sizes: Result<Vec<u64>, _> = shape.split('x').map(str::parse).collect();
+    let shape = sizes.map_err(|_| format!("`{shape}` is neither a length nor a shape such as 4x8"))?;
+    let length = shape.iter().fold(1, |length: u64, &size| length.saturating_mul(size));
+    if length > LARGEST_BUFFER / element.size() as u64 {
         return Err("it would be larger than 4 GiB".to_owned());
     }
-    Ok(Array::new(element, (0..length).map(|index| number(element, index))))
+    Ok(Array { shape, ..Array::new(element, (0..length as usize).map(|index| number(element, index))) })
+}
+
+fn sampler(words: &str) -> Result<Sampler, String> {
+    let mut words = words.split(',');
+    let addressing = match words.next() {
+        Some("edge") => Addressing::Edge,
+        Some("border") => Addressing::Border,
+        Some("repeat") => Addressing::Repeat,
+        Some("mirror") => Addressing::Mirror,
+        _ => return Err("a sampler starts with edge, border, repeat or mirror".to_owned()),
+    };
+    words.try_fold(Sampler::new(addressing), |sampler, word| match word {
+        "linear" => Ok(sampler.linear(true)),
+        "normalised" | "normalized" => Ok(sampler.normalised(true)),
+        _ => Err(format!("`{word}` is neither linear nor normalised")),
+    })
 }
 
 fn list(element: Element, numbers: &str) -> Result<Array, String> {

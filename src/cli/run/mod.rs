@@ -28,7 +28,9 @@ Each ARGUMENT is one of these, where TYPE is i8 … i64, u8 … u64, f16, bf16, 
   list:TYPE:3,1,4        a buffer of these numbers
   FILE.npy               a buffer, or a struct's bytes, from a NumPy file
   local:BYTES            local memory
-  null                   a null pointer";
+  null                   a null pointer
+  sampler:edge,linear    a sampler: edge, border, repeat or mirror, then perhaps linear, normalised
+A LENGTH may be a shape. An image is a buffer shaped like HEIGHTxWIDTHxCHANNELS.";
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum DeviceName {

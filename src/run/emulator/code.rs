@@ -34,6 +34,7 @@ pub(super) enum Action {
     /// A move whose registers are M0 places further on than its operands say.
     Indexed,
     Access(Access),
+    Image,
     Wait(Wait),
     /// gfx12 has an instruction for each half of a barrier.
     Barrier {
@@ -68,6 +69,7 @@ impl Op {
             let is_read = |slot| slot != Slot::Tied || !info.is(Flags::LOAD);
             let sources = info.srcs().iter().zip(half.srcs).filter(|(src, _)| is_read(src.slot));
             reads.extend(sources.flat_map(|(_, src)| src.regs()));
+            reads.extend(half.address_regs().filter(|_| info.format == Format::Mimg));
             if info.is(Flags::READS_VCC) {
                 reads.extend(Operand::tuple(Reg::VCC_LO, subtarget.wave.mask_dwords()).regs());
             }
@@ -113,6 +115,7 @@ impl Op {
             _ if info.srcs().is_empty() && info.defs().is_empty() && info.format != Format::Sopp => {
                 Action::Nothing
             }
+            _ if info.format == Format::Mimg => Action::Image,
             _ if info.is(Flags::MATRIX) => {
                 Action::Matrix(Product::of(inst, subtarget).ok_or_else(unsupported)?)
             }

@@ -1,6 +1,7 @@
 //! What the runtime and the hardware set up before a wave starts, as LLVM's AMDGPUUsage describes it.
 
 use super::counts::Counts;
+use super::image::{self, Image};
 use super::memory::{LAUNCH_SCRATCH, Memory, PRIVATE_APERTURE, SHARED_APERTURE, WAVE_SCRATCH};
 use super::metadata::{Kernel, Slot};
 use super::state::{Mode, State};
@@ -22,6 +23,7 @@ pub(super) struct Dispatch<'a> {
     pub(super) lds_bytes: u32,
     scratch_bytes: u32,
     user_sgprs: Vec<u32>,
+    pub(super) images: Vec<Image>,
 }
 
 impl<'a> Dispatch<'a> {
@@ -48,6 +50,7 @@ impl<'a> Dispatch<'a> {
             lds_bytes: descriptor.get(field::LDS_BYTES).saturating_add(launch.dynamic_local_bytes),
             scratch_bytes: scratch_bytes.next_multiple_of(4) * descriptor.get(field::HAS_SCRATCH),
             user_sgprs: Vec::new(),
+            images: Vec::new(),
         };
         let kernarg = dispatch.kernarg_segment(arguments, memory)?;
         if dispatch.lds_bytes > subtarget.chip.lds_bytes {
@@ -75,6 +78,20 @@ impl<'a> Dispatch<'a> {
                 Argument::Value(bytes) => put(slot, bytes),
                 Argument::Buffer(bytes) => {
                     put(slot, &memory.map(format!("argument {number}"), bytes)?.to_le_bytes())
+                }
+                &mut Argument::Image(ref mut texels, layout) => {
+                    let address = memory.map(format!("argument {number}"), texels)?;
+                    let object = image::descriptor::image(address, layout, self.subtarget.chip.generation);
+                    put(slot, &memory.map_constant("an image's descriptor", bytes(&object)).to_le_bytes());
+                    self.images.push(Image { address, layout });
+                }
+                &mut Argument::Sampler(sampler) => {
+                    put(
+                        slot,
+                        &memory
+                            .map_constant("a sampler", bytes(&image::descriptor::sampler(sampler)))
+                            .to_le_bytes(),
+                    );
                 }
                 Argument::Null => put(slot, &[]),
                 Argument::Local(size) => {
@@ -110,7 +127,7 @@ impl<'a> Dispatch<'a> {
 
     fn set_user_sgprs(&mut self, kernarg: Vec<u8>, memory: &mut Memory<'_>) -> Result {
         let descriptor = &self.kernel.descriptor;
-        let bytes = |dwords: &[u32]| dwords.iter().flat_map(|dword| dword.to_le_bytes()).collect();
+
         let preloaded = kernarg.as_chunks().0.iter().skip(descriptor.get(field::FIRST_PRELOADED) as usize);
         let preloaded: Vec<u32> = preloaded
             .take(descriptor.get(field::PRELOADED_DWORDS) as usize)
@@ -201,6 +218,10 @@ impl<'a> Dispatch<'a> {
             .zip(values.into_iter().flatten())
             .collect()
     }
+}
+
+fn bytes(dwords: &[u32]) -> Vec<u8> {
+    dwords.iter().flat_map(|dword| dword.to_le_bytes()).collect()
 }
 
 fn dwords(value: u64) -> [u32; 2] {

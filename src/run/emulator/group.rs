@@ -9,7 +9,7 @@ use super::memory::Memory;
 use super::scoreboard::Scoreboard;
 use super::state::Mode;
 use super::worlds::Worlds;
-use super::{JUNK, Result, lanes, scalar};
+use super::{JUNK, Result, image, lanes, scalar};
 use crate::amdgpu::hazards::Hazards;
 use crate::run::{Error, ErrorKind, Launch, Step, Summary};
 
@@ -174,6 +174,7 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
             Action::Matrix(product) => worlds.step(|state| product.run(&op.inst, state))?,
             Action::CrossLane => worlds.step(|state| lanes::run(&op.inst, state))?,
             Action::Access(access) => access.run(&op.inst, worlds, &mut self.memory, &mut self.places)?,
+            Action::Image => image::run(&op.inst, worlds, &mut self.memory, self.dispatch, scoreboard)?,
             Action::Wait(wait) => scoreboard.wait(*wait),
             &Action::Barrier { arrives, waits } => {
                 wave.arrivals += u64::from(arrives);

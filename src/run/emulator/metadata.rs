@@ -73,6 +73,8 @@ fn kernel(entry: &Value, image: &Image, addresses: &FxHashMap<&str, u64>) -> Res
             "by_value" => ParameterKind::Value(slot.size),
             "global_buffer" => ParameterKind::Buffer,
             "dynamic_shared_pointer" => ParameterKind::Local,
+            "image" => ParameterKind::Image,
+            "sampler" => ParameterKind::Sampler,
             hidden if hidden.starts_with("hidden_") => {
                 kernel.hidden.push(slot);
                 continue;

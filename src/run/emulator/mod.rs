@@ -6,7 +6,7 @@
 //! | [`dispatch`] | Set memory and registers up as the runtime and the hardware do. |
 //! | [`group`] | Run the waves of a work-group in turn, with barriers and the checks of each step. |
 //! | [`code`] | Decode each instruction once, into what the step needs. |
-//! | [`scalar`], [`alu`], [`lanes`], [`access`] | What instructions do, from AMD's ISA guides. |
+//! | [`scalar`], [`alu`], [`lanes`], [`access`], [`image`] | What instructions do, from AMD's ISA guides. |
 //! | [`state`], [`counts`], [`memory`] | Registers and address spaces with their bounds. |
 //! | [`worlds`], [`scoreboard`], [`history`] | Values read past an end, missing waits, and missed hazards. |
 //!
@@ -19,6 +19,7 @@ mod counts;
 mod dispatch;
 mod group;
 mod history;
+mod image;
 mod lanes;
 mod loader;
 mod memory;

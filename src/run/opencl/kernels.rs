@@ -128,6 +128,12 @@ fn types(module: &Module) -> FxHashMap<Word, Type> {
                 }
                 Some(Type::value(None, size.checked_next_multiple_of(align)?, align))
             }
+            (Op::TypeImage, _) => {
+                Some(Type { kind: ParameterKind::Image, ..Type::value(None, pointer_size, pointer_size) })
+            }
+            (Op::TypeSampler, _) => {
+                Some(Type { kind: ParameterKind::Sampler, ..Type::value(None, pointer_size, pointer_size) })
+            }
             (Op::TypePointer, &[Operand::StorageClass(class), IdRef(pointee)]) => {
                 let kind = match class {
                     // That is how a struct is passed by value.

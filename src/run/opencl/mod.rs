@@ -9,11 +9,12 @@ use opencl3::context::Context;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, Device};
 use opencl3::error_codes::{ClError, DLOPEN_RUNTIME_LOAD_FAILED};
 use opencl3::kernel::{Kernel, set_kernel_arg};
-use opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR, ClMem};
+use opencl3::memory::{self as cl, Buffer, CL_MEM_COPY_HOST_PTR, ClMem, Image};
 use opencl3::program::Program;
-use opencl3::types::CL_BLOCKING;
 
-use super::{Argument, Error, ErrorKind, Launch, Loaded, Shape, Signature, Summary};
+use opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format};
+
+use super::{Argument, Error, ErrorKind, ImageLayout, Launch, Loaded, Sampler, Shape, Signature, Summary};
 
 pub(super) struct OpenCl {
     signatures: Vec<Signature>,
@@ -59,7 +60,7 @@ impl OpenCl {
     #[expect(unsafe_code, reason = "the driver is a C library")]
     fn dispatch(&self, name: &str, shape: Shape, arguments: &mut [Argument<'_>]) -> Result<(), ClError> {
         let kernel = Kernel::create(&self.program, name)?;
-        let mut buffers = Vec::new();
+        let (mut buffers, mut images, mut samplers) = (Vec::new(), Vec::new(), Vec::new());
         for (index, argument) in (0..).zip(arguments) {
             // SAFETY: each pointer comes with the size of what it points to, and the driver copies that at once.
             unsafe {
@@ -76,12 +77,25 @@ impl OpenCl {
                         kernel.set_arg(index, &buffer.get())?;
                         buffers.push((buffer, bytes));
                     }
+                    Argument::Image(texels, layout) => {
+                        let ((format, shape), host) = (describe(*layout), texels.as_mut_ptr().cast());
+                        let image =
+                            Image::create(&self.context, CL_MEM_COPY_HOST_PTR, &format, &shape, host)?;
+                        kernel.set_arg(index, &image.get())?;
+                        images.push((image, host, layout.size.map(|size| size as usize)));
+                    }
+                    Argument::Sampler(sampler) => {
+                        let settings = settings(*sampler);
+                        let sampler = cl::Sampler::create_with_properties(&self.context, settings.as_ptr())?;
+                        kernel.set_arg(index, &sampler.get())?;
+                        samplers.push(sampler);
+                    }
                 }
             }
         }
         let [offset, grid, group] =
             [shape.offset, shape.grid, shape.group].map(|it| it.map(|size| size as usize));
-        // SAFETY: the arrays have three axes, and each read fills the slice that its buffer was made from.
+        // SAFETY: the arrays have three axes, and each read fills the slice that its object was made from.
         // What the kernel itself does is the driver's to contain.
         unsafe {
             let (axes, offset, grid, group) =
@@ -89,6 +103,18 @@ impl OpenCl {
             self.queue.enqueue_nd_range_kernel(kernel.get(), axes, offset, grid, group, &[])?.wait()?;
             for (buffer, bytes) in buffers {
                 self.queue.enqueue_read_buffer(&buffer, CL_BLOCKING, 0, bytes, &[])?;
+            }
+            for (image, host, size) in images {
+                self.queue.enqueue_read_image(
+                    &image,
+                    CL_BLOCKING,
+                    [0; 3].as_ptr(),
+                    size.as_ptr(),
+                    0,
+                    0,
+                    host,
+                    &[],
+                )?;
             }
         }
         Ok(())
@@ -109,4 +135,38 @@ impl Loaded for OpenCl {
     ) -> Result<Option<Summary>, Error> {
         self.dispatch(launch.kernel, shape, arguments).map(|()| None).map_err(failed)
     }
+}
+
+fn describe(ImageLayout { axes, size, channels, channel }: ImageLayout) -> (cl_image_format, cl_image_desc) {
+    let format = cl_image_format {
+        image_channel_order: [cl::CL_R, cl::CL_RG, cl::CL_RGBA][channels / 2],
+        image_channel_data_type: cl::CL_SNORM_INT8 + channel.number(),
+    };
+    let shape = cl_image_desc {
+        image_type: [cl::CL_MEM_OBJECT_IMAGE1D, cl::CL_MEM_OBJECT_IMAGE2D, cl::CL_MEM_OBJECT_IMAGE3D]
+            [axes - 1],
+        image_width: size[0] as usize,
+        image_height: size[1] as usize,
+        image_depth: size[2] as usize,
+        image_array_size: 0,
+        image_row_pitch: 0,
+        image_slice_pitch: 0,
+        num_mip_levels: 0,
+        num_samples: 0,
+        buffer: ptr::null_mut(),
+    };
+    (format, shape)
+}
+
+fn settings(Sampler { addressing, is_normalised, is_linear }: Sampler) -> Vec<u64> {
+    const CL_SAMPLER_NORMALIZED_COORDS: u32 = 0x1152;
+    const CL_SAMPLER_ADDRESSING_MODE: u32 = 0x1153;
+    const CL_SAMPLER_FILTER_MODE: u32 = 0x1154;
+    let settings = [
+        [CL_SAMPLER_NORMALIZED_COORDS, is_normalised.into()],
+        [CL_SAMPLER_ADDRESSING_MODE, cl::CL_ADDRESS_CLAMP_TO_EDGE + addressing as u32],
+        [CL_SAMPLER_FILTER_MODE, if is_linear { cl::CL_FILTER_LINEAR } else { cl::CL_FILTER_NEAREST }],
+        [0, 0],
+    ];
+    settings.as_flattened().iter().map(|&word| word.into()).collect()
 }
