@@ -33,6 +33,8 @@ mod cfg;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "cli")]
+mod inspect;
 mod limits;
 mod llvm;
 mod lower;

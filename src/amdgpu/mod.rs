@@ -19,6 +19,7 @@ pub(crate) mod machine;
 mod nesting;
 pub(crate) mod numbering;
 pub(crate) mod object;
+pub(crate) mod pressure;
 pub(crate) mod program;
 mod quirks;
 pub(crate) mod regalloc;

@@ -25,7 +25,7 @@ use self::source::Sources;
 use crate::llvm;
 use crate::mir::Module;
 use crate::pipeline::target::{self, Architecture};
-use crate::pipeline::{self, Halt, Runner};
+use crate::pipeline::{self, Halt, Runner, Watcher};
 
 /// Compiles a module.
 ///
@@ -37,6 +37,23 @@ use crate::pipeline::{self, Halt, Runner};
 /// If the module is not legal IR, or holds something that lanec cannot compile for the target.
 pub fn compile(source: &Source, options: &Options) -> Result<Output, Error> {
     drive(source, options, |run, sources| read_and_compile(run, sources, options.has_comments()))
+}
+
+/// Compiles a module with all that assembly would say about it, and shows `watcher` each stage.
+pub(crate) fn compile_watched<'a>(
+    source: &'a Source,
+    options: &'a Options,
+    watcher: Watcher<'a>,
+) -> Result<Output, Error> {
+    drive(source, options, |run, sources| {
+        run.watcher = Some(watcher);
+        read_and_compile(run, sources, true)
+    })
+}
+
+/// The text that the locations of a compilation refer to.
+pub(crate) fn lines<'a>(source: &'a Source, options: &'a Options) -> Result<llvm::Lines<'a>, Error> {
+    Ok(Sources::new(source, &options.libraries)?.lines())
 }
 
 fn read_and_compile<'a>(
@@ -107,8 +124,7 @@ fn read<'a>(
         let input = sources.open_main()?;
         let triple = target::triple(options, input.triple()).map(str::to_owned);
         let architecture = choose(triple.as_deref())?;
-        let has_comments = architecture == Some(Architecture::Amdgcn) && options.has_comments();
-        let lines = (options.line_info || has_comments).then(|| input.source_lines());
+        let lines = options.line_info.then(|| input.source_lines());
         let mut unlinked = input.read(architecture.map(Architecture::data_layout))?;
         let cx = &mut unlinked.module().context;
         (cx.triple, cx.source_lines) = (triple, lines.unwrap_or_default());

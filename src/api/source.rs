@@ -16,18 +16,30 @@ pub struct Source {
     name: String,
     bytes: Arc<Vec<u8>>,
     kernel: Option<Arc<Kernel>>,
+    /// What the file called `name` holds, if a front end has turned that into `bytes`.
+    made_from: Option<Arc<Vec<u8>>>,
 }
 
 impl From<Kernel> for Source {
     fn from(kernel: Kernel) -> Self {
-        Self { name: kernel.name.clone(), bytes: Arc::default(), kernel: Some(kernel.into()) }
+        Self {
+            name: kernel.name.clone(),
+            bytes: Arc::default(),
+            kernel: Some(kernel.into()),
+            made_from: None,
+        }
     }
 }
 
 impl Source {
     /// `name` only appears in errors. The bytes themselves tell which format they are in.
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), bytes: Arc::new(bytes.into()), kernel: None }
+        Self { name: name.into(), bytes: Arc::new(bytes.into()), kernel: None, made_from: None }
+    }
+
+    /// The IR that a front end has made of this file.
+    pub(crate) fn compiled_to(self, ir: Vec<u8>) -> Self {
+        Self { bytes: Arc::new(ir), made_from: Some(self.bytes), ..self }
     }
 
     /// The name that errors give.
@@ -107,10 +119,16 @@ impl<'a> Sources<'a> {
         self.given[1..].iter().map(open).chain(self.found.get_or_init(|| found).iter().map(open)).collect()
     }
 
-    /// The lines of the files that are text.
     pub(super) fn lines(&self) -> llvm::Lines<'a> {
-        let texts = self.given.iter().filter(|(_, source)| !llvm::is_bitcode(source.bytes()));
-        llvm::Lines::new(texts.map(|&(base, source)| (base, source.name(), source.bytes())))
+        let mut lines = llvm::Lines::default();
+        for (index, &(base, source)) in self.given.iter().enumerate() {
+            if !llvm::is_bitcode(source.bytes()) {
+                lines.add_ir(base, source.name(), source.bytes(), index == 0);
+            }
+        }
+        let origins = self.open_main().map(|input| input.source_lines()).unwrap_or_default();
+        lines
+            .with_origins(origins, self.main().made_from.as_ref().map(|text| (self.main().name(), &text[..])))
     }
 
     pub(super) fn locate(&self, fault: &Fault) -> Error {

@@ -29,6 +29,12 @@ pub(super) enum Command {
     Check(super::check::CheckArgs),
     /// Run a kernel on the emulator or on a driver
     Run(super::run::RunArgs),
+    /// Show what each kernel takes of a chip, and why
+    Inspect(super::inspect::InspectArgs),
+    /// Print a script that completes lanec's flags in a shell
+    Completions(super::manual::CompletionsArgs),
+    /// Write the man pages
+    Man(super::manual::ManArgs),
 }
 
 impl Cli {
@@ -121,7 +127,7 @@ pub(super) struct CommonArgs {
     pub(super) march: Option<String>,
     /// The chip, such as gfx1100 [default: the module's]
     #[arg(long, value_name = "CHIP")]
-    pub(super) mcpu: Option<String>,
+    pub(super) mcpu: Vec<String>,
     /// The target's features, such as +wavefrontsize64
     #[arg(long, value_name = "+NAME,…", allow_hyphen_values = true)]
     pub(super) mattr: Vec<String>,

@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 
 use clap::Args;
 
+use super::files;
 use super::report::Failure;
 use crate::api::{OptLevel, Options, Source};
 use crate::pipeline::target;
@@ -73,6 +74,6 @@ impl ClangArgs {
         if !output.status.success() {
             return Err(fail("clang failed"));
         }
-        Ok(Source::new(name.to_string(), output.stdout))
+        Ok(files::read(path)?.compiled_to(output.stdout))
     }
 }

@@ -11,7 +11,7 @@ use crate::amdgpu::isa::{Chip, Features};
 use crate::api::{self, Boundary, FileType, OptLevel, Options, Source, Trace};
 
 pub(super) fn compile(args: &CompileArgs) -> Result<(), Failure> {
-    if args.common.mcpu.as_deref() == Some("help") {
+    if args.common.mcpu.iter().any(|name| name == "help") {
         return files::write(Path::new("-"), chips().as_bytes());
     }
     let form = args.filetype.unwrap_or_else(|| args.output.as_deref().map_or(Form::Asm, form_of));
@@ -86,7 +86,7 @@ pub(super) fn common_options(args: &CommonArgs) -> Result<Options, Failure> {
             .mtriple
             .clone()
             .or(args.march.as_deref().map(|name| name.replace("amdgcn", "amdgcn-amd-amdhsa"))),
-        cpu: args.mcpu.clone(),
+        cpu: args.mcpu.last().cloned(),
         features: args.mattr.join(","),
         libraries: args.link.iter().map(|path| files::read(path)).collect::<Result<_, _>>()?,
         device_libs: args.rocm_device_lib_path.clone(),

@@ -6,7 +6,9 @@ mod check;
 mod clang;
 mod compile;
 mod files;
+mod inspect;
 mod llc_flags;
+mod manual;
 mod report;
 mod run;
 
@@ -28,6 +30,9 @@ pub fn main() -> ExitCode {
         None => compile::compile(&cli.compile),
         Some(Command::Run(args)) => run::run(&args),
         Some(Command::Check(args)) => check::check(&args),
+        Some(Command::Inspect(args)) => inspect::inspect(&args),
+        Some(Command::Completions(args)) => manual::completions(&args),
+        Some(Command::Man(args)) => manual::man(&args),
         Some(Command::Opt(args)) => compile::optimise(&args),
     };
     result.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

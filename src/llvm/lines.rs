@@ -1,19 +1,29 @@
-//! The way back from a location to the line of IR text that holds it, for output that people read.
+//! The way back from a location to a line that a person can read.
+//!
+//! For IR text that is the line of the text. Bitcode has none, so there it is the line of the source
+//! that debug information names. A file is never opened for that: its text is known only if it was given.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
-use crate::mir::{Function, Loc};
+use crate::mir::{Function, Loc, SourceLine, SourceLines};
 
-/// The input files that are text. Each is indexed when it is first asked about.
 #[derive(Default)]
-pub(crate) struct Lines<'s>(Vec<File<'s>>);
+pub(crate) struct Lines<'s> {
+    /// The files of IR text in ascending order of location, then the sources in that of their names.
+    files: Vec<File<'s>>,
+    /// The location of the first byte of each file of IR text.
+    bases: Vec<Loc>,
+    origins: SourceLines,
+}
 
 struct File<'s> {
-    base: Loc,
-    name: &'s str,
+    name: Arc<str>,
     text: &'s [u8],
-    /// The offset of each line.
+    /// Whether it is the one that the user asked to compile.
+    is_main: bool,
+    /// The offset of each line, once one is asked for.
     starts: OnceLock<Vec<usize>>,
 }
 
@@ -25,7 +35,11 @@ pub(crate) struct Line {
     pub(crate) number: usize,
 }
 
-impl File<'_> {
+impl<'s> File<'s> {
+    fn new(name: Arc<str>, text: &'s [u8], is_main: bool) -> Self {
+        Self { name, text, is_main, starts: OnceLock::new() }
+    }
+
     fn starts(&self) -> &[usize] {
         self.starts.get_or_init(|| {
             let first = if self.text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
@@ -35,62 +49,107 @@ impl File<'_> {
 }
 
 impl<'s> Lines<'s> {
-    /// Takes the location of each file's first byte, its name and its text, in ascending order.
-    pub(crate) fn new(files: impl IntoIterator<Item = (Loc, &'s str, &'s [u8])>) -> Self {
-        let file = |(base, name, text)| File { base, name, text, starts: OnceLock::new() };
-        Self(files.into_iter().map(file).collect())
+    /// Adds a file of IR text, whose first byte has the location `base`. Files come in that order.
+    pub(crate) fn add_ir(&mut self, base: Loc, name: &str, text: &'s [u8], is_main: bool) {
+        self.bases.push(base);
+        self.files.push(File::new(name.into(), text, is_main));
+    }
+
+    /// Ends the list of files with those that debug information names. `given` is the path and the text of one.
+    pub(crate) fn with_origins(mut self, origins: SourceLines, given: Option<(&str, &'s [u8])>) -> Self {
+        let mut names: Vec<&Arc<str>> = origins.files().collect();
+        names.sort();
+        self.files.extend(names.into_iter().map(|name| {
+            // clang drops what the path has in common with the working directory.
+            let tail: PathBuf =
+                Path::new(&**name).components().filter(|&it| it != Component::CurDir).collect();
+            let text = given.filter(|(path, _)| Path::new(path).ends_with(&tail)).map(|(_, text)| text);
+            File::new(name.clone(), text.unwrap_or_default(), text.is_some())
+        }));
+        Self { origins, ..self }
     }
 
     pub(crate) fn at(&self, loc: Loc) -> Option<Line> {
-        let file = self.0.iter().rposition(|file| file.base <= loc)?;
-        let offset = (loc.0 - self.0[file].base.0) as usize;
-        let number = || self.0[file].starts().partition_point(|&start| start <= offset).max(1);
-        (offset < self.0[file].text.len()).then(|| Line { file, number: number() })
+        self.in_ir(loc).or_else(|| {
+            let SourceLine { file, line, .. } = self.origins.at(loc)?;
+            let index = self.files[self.bases.len()..].binary_search_by_key(&file, |it| &it.name).ok()?;
+            Some(Line { file: self.bases.len() + index, number: *line as usize })
+        })
     }
 
-    pub(crate) fn file_name(&self, line: Line) -> &'s str {
-        self.0[line.file].name
+    fn in_ir(&self, loc: Loc) -> Option<Line> {
+        let file = self.bases.iter().rposition(|&base| base <= loc)?;
+        let offset = (loc.0 - self.bases[file].0) as usize;
+        let number = || self.files[file].starts().partition_point(|&start| start <= offset).max(1);
+        (offset < self.files[file].text.len()).then(|| Line { file, number: number() })
     }
 
-    /// How a person would refer to a line: by its number, and by its file too if that is a library.
+    /// What debug information says of a line of IR text.
+    pub(crate) fn origin_of_ir(&self, loc: Loc) -> Option<&SourceLine> {
+        self.in_ir(loc).and(self.origins.at(loc))
+    }
+
+    fn is_ir(&self, line: Line) -> bool {
+        line.file < self.bases.len()
+    }
+
+    pub(crate) fn file_name(&self, line: Line) -> &str {
+        &self.files[line.file].name
+    }
+
+    /// How a person would refer to a line: by its number, and by its file unless that is the main one.
     pub(crate) fn place(&self, line: Line) -> String {
-        match self.0[line.file].base {
-            Loc(0 | 1) => format!("line {}", line.number),
-            _ => format!("{}:{}", self.file_name(line), line.number),
+        match &self.files[line.file] {
+            File { is_main: true, .. } => format!("line {}", line.number),
+            File { name, .. } => format!("{name}:{}", line.number),
         }
     }
 
-    /// All of a line but its end.
+    /// All of a line but its end; nothing if its text is not known.
     pub(crate) fn text(&self, Line { file, number }: Line) -> Cow<'s, str> {
-        let (text, starts) = (self.0[file].text, self.0[file].starts());
-        let end = starts.get(number).copied().unwrap_or(text.len());
-        String::from_utf8_lossy(text[starts[number - 1]..end].trim_ascii_end())
+        let (text, starts) = (self.files[file].text, self.files[file].starts());
+        let [start, end] = [number - 1, number].map(|index| starts.get(index).copied().unwrap_or(text.len()));
+        String::from_utf8_lossy(text[start..end].trim_ascii_end())
     }
 
-    /// The instruction on a line, without its metadata and its comment.
-    pub(crate) fn instruction(&self, line: Line) -> String {
+    /// What a line says: in IR, without its metadata and its comment.
+    pub(crate) fn statement(&self, line: Line) -> String {
         let (text, mut is_quoted) = (self.text(line), false);
         let end = text.char_indices().find(|&(index, c)| {
             is_quoted ^= c == '"';
-            !is_quoted && (c == ';' || text[index..].starts_with(", !"))
+            self.is_ir(line) && !is_quoted && (c == ';' || text[index..].starts_with(", !"))
         });
         text[..end.map_or(text.len(), |(index, _)| index)].trim().to_owned()
     }
 
-    /// Names the blocks that the text only numbers, which the reader does not spend time on.
+    /// The function of IR or the whole source that holds `line`, as far as it comes after `floor`.
+    pub(crate) fn around(&self, line: Line, floor: Option<Line>) -> impl Iterator<Item = Line> {
+        let numbered = move |number| Line { number, ..line };
+        let is_edge =
+            |number, edge| self.is_ir(line) && self.text(numbered(number)).trim_start().starts_with(edge);
+        let count = self.files[line.file].starts().len();
+        let (mut first, mut last) = (line.number, line.number);
+        while (2..=count).contains(&first) && Some(numbered(first - 1)) > floor && !is_edge(first, "define") {
+            first -= 1;
+        }
+        while last < count && !is_edge(last, "}") {
+            last += 1;
+        }
+        (first..=last).map(numbered)
+    }
+
+    /// Names the blocks that IR text only numbers, which the reader does not spend time on.
     pub(crate) fn name_numbered_blocks(&self, f: &mut Function) {
         let mut floor = None;
         for block in f.blocks().collect::<Vec<_>>() {
-            let Some(last) = self.at(f.last_loc(block)) else { continue };
-            // Stopping at the block before keeps the search linear.
-            let earlier = (1..last.number).rev().map(|number| Line { number, ..last });
-            let label = earlier.take_while(|&line| Some(line) > floor).find_map(|line| {
-                let text = self.text(line);
-                let (label, _) = text.trim_start().split_once(':')?;
-                label.parse::<u32>().ok()
-            });
-            if let Some(label) = label.filter(|_| floor.is_some() && f.block_name(block).is_none()) {
-                f.set_block_name(block, &label.to_string());
+            let Some(last) = self.in_ir(f.last_loc(block)) else { continue };
+            if floor.is_some() && f.block_name(block).is_none() {
+                // Stopping at the block before keeps the search linear.
+                let earlier = (1..last.number).rev().map(|number| Line { number, ..last });
+                let label = |line| self.text(line).trim_start().split_once(':')?.0.parse::<u32>().ok();
+                if let Some(label) = earlier.take_while(|&line| Some(line) > floor).find_map(label) {
+                    f.set_block_name(block, &label.to_string());
+                }
             }
             floor = floor.max(Some(last));
         }

@@ -24,6 +24,7 @@ pub(crate) enum Source {
 pub(crate) struct Uniformity {
     values: EntitySet<Value>,
     branches: EntitySet<Block>,
+    causes: Vec<(Value, Option<Value>)>,
 }
 
 impl Uniformity {
@@ -34,34 +35,44 @@ impl Uniformity {
         structure: &Structure,
         source: impl Fn(Inst) -> Source,
     ) -> Self {
-        let mut found =
-            Self { values: EntitySet::with_capacity(f.value_count()), branches: EntitySet::new() };
-        let mut pending = if cx.is_kernel(f.symbol) { Vec::new() } else { f.params().to_vec() };
+        let values = EntitySet::with_capacity(f.value_count());
+        let mut found = Self { values, branches: EntitySet::new(), causes: Vec::new() };
+        if !cx.is_kernel(f.symbol) {
+            found.add(f.params().iter().copied(), None);
+        }
         // The instructions whose results are uniform so far, but need not stay so.
         let mut undecided = EntitySet::with_capacity(f.inst_count());
         for inst in f.all_insts() {
             match source(inst) {
-                Source::Divergent => pending.extend(f.defs(inst)),
+                Source::Divergent => found.add(f.defs(inst).iter().copied(), None),
                 Source::Uniform => {}
                 Source::AsOperands => _ = undecided.insert(inst),
             }
         }
-        let users = Users::new(f);
-        while let Some(value) = pending.pop() {
-            if !found.values.insert(value) {
-                continue;
-            }
+        let (users, mut visited) = (Users::new(f), 0);
+        while let Some(&(value, _)) = found.causes.get(visited) {
+            visited += 1;
             for &user in users.of(value) {
                 if f.op(user) == Op::BrCond {
                     let block = f.block_of(user);
                     found.branches.insert(block);
-                    pending.extend(phis_decided_by(f, structure.branch(block)));
+                    found.add(phis_decided_by(f, structure.branch(block)), Some(value));
                 } else if undecided.remove(user) {
-                    pending.extend(f.defs(user));
+                    found.add(f.defs(user).iter().copied(), Some(value));
                 }
             }
         }
         found
+    }
+
+    fn add(&mut self, values: impl Iterator<Item = Value>, cause: Option<Value>) {
+        self.causes.extend(values.filter(|&value| self.values.insert(value)).map(|value| (value, cause)));
+    }
+
+    /// Each divergent value, with the operand or the condition that makes it so, unless it is so by itself.
+    /// A cause comes before what it causes, and lies on a shortest way to a value that has none.
+    pub(crate) fn causes(&self) -> &[(Value, Option<Value>)] {
+        &self.causes
     }
 
     pub(crate) fn is_divergent(&self, value: Value) -> bool {

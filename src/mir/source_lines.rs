@@ -43,6 +43,10 @@ impl SourceLines {
         }
     }
 
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.files.values()
+    }
+
     pub(crate) fn at(&self, loc: Loc) -> Option<&SourceLine> {
         let (locs, line) = self.lines.get(self.lines.partition_point(|(locs, _)| locs.end <= loc))?;
         locs.contains(&loc).then_some(line)

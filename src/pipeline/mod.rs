@@ -5,7 +5,7 @@ mod runner;
 mod spirv;
 pub(crate) mod target;
 
-pub(crate) use runner::{Halt, Runner, Stage};
+pub(crate) use runner::{Halt, Runner, Stage, Watcher};
 
 use self::target::Architecture;
 #[cfg(feature = "amdgpu")]

@@ -133,6 +133,8 @@ pub struct Step<'a> {
     pub exec: u64,
     /// Where the instruction is, as `symbol+0x1c`.
     pub place: &'a dyn fmt::Display,
+    /// The number in `place`.
+    pub(crate) offset: u64,
     /// Its assembly.
     pub instruction: &'a dyn fmt::Display,
 }

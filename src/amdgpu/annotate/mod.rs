@@ -16,12 +16,9 @@ use cranelift_entity::EntityRef;
 use super::isa::{Opcode, Subtarget, Tag};
 use super::machine::{Function, Op};
 use super::nesting::Step;
-use super::object::{Annotations, Code, Comment, Item, Topic};
+use super::object::{Annotations, Code, Comment, Item, Topic, shortened};
 use crate::llvm::{Line, Lines};
 use crate::mir::{Block, Inst};
-
-/// The most characters of the input that a comment quotes.
-const LONGEST_QUOTE: usize = 72;
 
 /// Remembers which instruction of MIR each item was made for, while later passes add and move items.
 #[derive(Default)]
@@ -94,9 +91,7 @@ impl Annotator<'_> {
             let remark = match f.op(inst) {
                 _ if !is_own => reasons[index].take(),
                 _ if !is_first => None,
-                _ if let Some(step) = f.info.nesting.steps[inst] => {
-                    Some((Topic::Mask, self.mask_step(inst, step)))
-                }
+                _ if let Some(step) = f.info.nesting.steps[inst] => Some(self.mask_step(inst, step)),
                 Op::Spill(slot) => {
                     Some((Topic::Spill, format!("spill {} to slot {slot}", self.first_reg(inst))))
                 }
@@ -104,12 +99,12 @@ impl Annotator<'_> {
                     Some((Topic::Spill, format!("reload {} from slot {slot}", self.first_reg(inst))))
                 }
                 Op::Branch(Opcode::S_CBRANCH_EXECZ) => {
-                    Some((Topic::Mask, "go on once no lane is left".to_owned()))
+                    Some((Topic::Narrowing, "go on once no lane is left".to_owned()))
                 }
                 Op::Jump => None,
                 _ => (self.line(inst))
                     .filter(|&line| last_line.replace(line) != Some(line))
-                    .map(|line| (Topic::Source, self.quote(line))),
+                    .map(|line| (Topic::Source, self.quote(inst, line))),
             };
             let is_else = is_own && f.info.nesting.steps[inst] == Some(Step::Else);
             comments.push(Comment {
@@ -145,12 +140,10 @@ impl Annotator<'_> {
         self.lines.at(self.f.loc(inst))
     }
 
-    fn quote(&self, line: Line) -> String {
-        let mut text = self.lines.instruction(line);
-        if let Some((end, _)) = text.char_indices().nth(LONGEST_QUOTE) {
-            text.replace_range(end.., "...");
-        }
-        format!("{}: {text}", self.lines.place(line))
+    fn quote(&self, inst: Inst, line: Line) -> String {
+        let (place, text) = (self.lines.place(line), shortened(self.lines.statement(line)));
+        let origin = self.lines.origin_of_ir(self.f.loc(inst)).map(|origin| format!(" ({origin})"));
+        format!("{place}{}{}{text}", origin.unwrap_or_default(), if text.is_empty() { "" } else { ": " })
     }
 
     fn heading(&self, block: Block) -> String {
@@ -169,10 +162,10 @@ impl Annotator<'_> {
         operands.find_map(|&value| self.f.as_physical(value)).map(|reg| reg.to_string()).unwrap_or_default()
     }
 
-    fn mask_step(&self, inst: Inst, step: Step) -> String {
+    fn mask_step(&self, inst: Inst, step: Step) -> (Topic, String) {
         let is_branch = matches!(self.f.op(inst), Op::Branch(_));
         let place = self.line(inst).map(|line| format!(" ({})", self.lines.place(line))).unwrap_or_default();
-        match step {
+        let text = match step {
             Step::Repeat if is_branch => "loop: repeat while any lane is left".to_owned(),
             _ if is_branch => "skip the arm if no lane takes it".to_owned(),
             Step::If => format!("if{place}: keep the lanes that go this way"),
@@ -181,6 +174,8 @@ impl Annotator<'_> {
             Step::Break => format!("break{place}: add the lanes that leave to {}", self.first_reg(inst)),
             Step::Repeat => "loop: drop the lanes that have left".to_owned(),
             Step::EndLoop => "end loop: bring back the lanes".to_owned(),
-        }
+        };
+        let widens = !is_branch && matches!(step, Step::Else | Step::EndIf | Step::EndLoop);
+        (if widens { Topic::Widening } else { Topic::Narrowing }, text)
     }
 }

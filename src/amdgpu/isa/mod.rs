@@ -37,7 +37,7 @@ pub(crate) use decode::{Decoded, decode};
 pub(crate) use extension::{Dpp, Extension, Sdwa, Selection};
 pub(crate) use instruction::{Instruction, Operand, Tag};
 pub(crate) use modifiers::{Dim, ModifierFlags, Modifiers};
-pub(crate) use occupancy::Occupancy;
+pub(crate) use occupancy::{Limit, Occupancy};
 pub(crate) use opcode::{Flags, Format, Info, Unit};
 pub(crate) use profile::{Banks, OperandInfo, OperandType, Slot};
 pub(crate) use reg::Reg;

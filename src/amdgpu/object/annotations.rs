@@ -30,7 +30,10 @@ pub(crate) struct Comment {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Topic {
     Source,
-    Mask,
+    /// Lanes are set aside, or the wave branches on how many are left.
+    Narrowing,
+    /// Lanes that were set aside come back.
+    Widening,
     Wait,
     Hazard,
     Spill,
@@ -165,9 +168,17 @@ impl Display for Comment {
     }
 }
 
-/// Text that cannot end its comment.
-pub(super) fn one_line(text: &str) -> impl Display {
+/// Text that cannot end its line.
+pub(crate) fn one_line(text: &str) -> impl Display {
     fmt::from_fn(move |f| {
         text.chars().try_for_each(|c| if c.is_control() { c.escape_default().fmt(f) } else { c.fmt(f) })
     })
+}
+
+/// As much of a line of the input as is worth quoting.
+pub(crate) fn shortened(mut text: String) -> String {
+    if let Some((end, _)) = text.char_indices().nth(64) {
+        text.replace_range(end.., "...");
+    }
+    text
 }

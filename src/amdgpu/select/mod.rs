@@ -48,7 +48,7 @@ use crate::opt::{Bits, KnownBits};
 
 pub(crate) fn run(cx: &Context, f: &Function, subtarget: Subtarget) -> Result<machine::Function, Fault> {
     let structure = Structure::of(f)?;
-    let uniformity = Uniformity::of(cx, f, &structure, |inst| intrinsic::divergence(cx, f, inst));
+    let uniformity = uniformity(cx, f, &structure);
     let mut out = machine::Function::new(f.symbol);
     out.info.wave = subtarget.wave;
     let mut blocks = SecondaryMap::new();
@@ -75,6 +75,10 @@ pub(crate) fn run(cx: &Context, f: &Function, subtarget: Subtarget) -> Result<ma
     f.blocks().try_for_each(|block| selector.select_block(block))?;
     selector.declare_inputs()?;
     Ok(selector.e.f)
+}
+
+pub(crate) fn uniformity(cx: &Context, f: &Function, structure: &Structure) -> Uniformity {
+    Uniformity::of(cx, f, structure, |inst| intrinsic::divergence(cx, f, inst))
 }
 
 struct Selector<'a> {

@@ -105,7 +105,7 @@ impl fmt::Display for Element {
 }
 
 #[derive(Clone)]
-pub(super) struct Array {
+pub(in crate::cli) struct Array {
     pub(super) element: Element,
     pub(super) shape: Vec<u64>,
     pub(super) bytes: Vec<u8>,

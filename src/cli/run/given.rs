@@ -8,7 +8,7 @@ use crate::run::{Addressing, Argument, ImageLayout, Parameter, ParameterKind, Sa
 
 const LARGEST_BUFFER: u64 = 1 << 32;
 
-pub(super) enum Given {
+pub(in crate::cli) enum Given {
     Value(Array),
     Buffer {
         array: Array,

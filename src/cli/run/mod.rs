@@ -2,6 +2,7 @@
 
 mod array;
 mod given;
+mod launch;
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -9,16 +10,17 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use self::given::Given;
+pub(super) use self::launch::LaunchArgs;
 use super::args::CommonArgs;
 use super::report::Failure;
 use super::{compile, files};
 use crate::api::{self, FileType, Options};
-use crate::run::{self, Device, Launch, Program, Signature, Step, Summary};
+use crate::run::{self, Device, Program, Signature, Step, Summary};
 use crate::spirv::vulkan::reflection;
 
 const DEFAULT_CHIP: &str = "gfx1100";
 
-const ARGUMENT_FORMS: &str = "\
+pub(super) const ARGUMENT_FORMS: &str = "\
 Each ARGUMENT is one of these, where TYPE is i8 … i64, u8 … u64, f16, bf16, f32 or f64:
   2.5  1,2,3,4           a number or a vector, of the parameter's type
   TYPE:2.5               the same, where the module does not record the type
@@ -47,18 +49,11 @@ enum DeviceName {
 pub(super) struct RunArgs {
     /// LLVM IR, an AMDGPU code object or a SPIR-V binary
     input: PathBuf,
-    /// One for each of the kernel's parameters
-    #[arg(value_name = "ARGUMENT", allow_negative_numbers = true)]
-    arguments: Vec<String>,
+    #[command(flatten)]
+    launch: LaunchArgs,
     /// The kernel's name [default: the only one]
     #[arg(long, value_name = "NAME")]
     kernel: Option<String>,
-    /// The number of work-items
-    #[arg(long, value_name = "X,Y,Z", value_delimiter = ',', required = true)]
-    grid: Vec<u32>,
-    /// The work-items in a work-group [default: what the kernel requires, or up to 256]
-    #[arg(long, value_name = "X,Y,Z", value_delimiter = ',')]
-    group: Option<Vec<u32>>,
     /// What runs the kernel [default: by the input's target]
     #[arg(long)]
     device: Option<DeviceName>,
@@ -76,12 +71,6 @@ pub(super) struct RunArgs {
     /// Count instructions, active lanes and memory stalls
     #[arg(long, help_heading = EMULATOR)]
     summary: bool,
-    /// Fail after this many instructions
-    #[arg(long, value_name = "N", default_value_t = Launch::DEFAULT_STEP_LIMIT, help_heading = EMULATOR)]
-    step_limit: u64,
-    /// LDS for a variable of unknown size
-    #[arg(long, value_name = "BYTES", default_value_t = 0, help_heading = EMULATOR)]
-    dynamic_lds: u32,
 }
 
 const EMULATOR: &str = "On the emulator";
@@ -99,19 +88,16 @@ impl From<run::Error> for Failure {
 
 pub(super) fn run(args: &RunArgs) -> Result<(), Failure> {
     let (mut program, signature) = load(args)?;
-    signature.check_count(args.arguments.len())?;
-    let mut given = Vec::new();
-    for (number, (text, parameter)) in (1..).zip(args.arguments.iter().zip(signature.parameters())) {
-        let refuse = |problem| signature.refuse(format!("argument {number}, `{text}`: {problem}"));
-        given.push(Given::parse(text, parameter).map_err(refuse)?);
-    }
+    let mut given = args.launch.parse_arguments(&signature)?;
     for (number, _) in &args.save {
         if !matches!(given.get(number.wrapping_sub(1)), Some(Given::Buffer { .. })) {
             return Err(signature.refuse(format!("--save: argument {number} is not a buffer")).into());
         }
     }
     let mut out = BufWriter::new(io::stdout().lock());
-    let summary = launch(args, &mut program, &signature, &mut given, &mut out)?;
+    let mut is_open = true;
+    let mut trace = |step: &Step<'_>| is_open = is_open && writeln!(out, "{step}").is_ok();
+    let summary = args.launch.run(&mut program, &signature, &mut given, args.trace.then_some(&mut trace))?;
     for (number, path) in &args.save {
         if let Given::Buffer { array, .. } = &given[number - 1] {
             files::write(path, &array.to_npy().map_err(|error| Failure::Message(error.to_string()))?)?;
@@ -169,7 +155,17 @@ fn load(args: &RunArgs) -> Result<(Program, Signature), Failure> {
         DeviceName::Vulkan => Device::Vulkan,
     };
     let program = Program::load(device, &binary)?;
-    let mut signature = match (&args.kernel, program.kernels()) {
+    let signature = choose_kernel(&program, args.kernel.as_deref(), types_in_ir)?;
+    Ok((program, signature))
+}
+
+/// The signature of the kernel with this name, or of the only one.
+pub(super) fn choose_kernel(
+    program: &Program,
+    name: Option<&str>,
+    types_in_ir: Vec<(String, Vec<Option<String>>)>,
+) -> Result<Signature, Failure> {
+    let mut signature = match (name, program.kernels()) {
         (Some(name), _) => program.kernel(name)?.clone(),
         (None, [only]) => only.clone(),
         (None, []) => return Err(Failure::Message("the module has no kernel".to_owned())),
@@ -181,7 +177,7 @@ fn load(args: &RunArgs) -> Result<(Program, Signature), Failure> {
     if let Some((_, types)) = types_in_ir.into_iter().find(|kernel| kernel.0 == signature.name()) {
         signature.add_type_names(types);
     }
-    Ok((program, signature))
+    Ok(signature)
 }
 
 /// Fills in the target where neither the flags nor the module name one that the device takes.
@@ -199,28 +195,6 @@ fn for_device(device: DeviceName, mut options: Options, outline: &api::Outline) 
         options.cpu.get_or_insert_with(|| DEFAULT_CHIP.to_owned());
     }
     Options { file_type: FileType::Object, ..options }
-}
-
-fn launch(
-    args: &RunArgs,
-    program: &mut Program,
-    signature: &Signature,
-    given: &mut [Given],
-    out: &mut impl Write,
-) -> Result<Option<Summary>, run::Error> {
-    let mut is_open = true;
-    let mut trace = |step: &Step<'_>| is_open = is_open && writeln!(out, "{step}").is_ok();
-    let mut launch = Launch::new(signature.name(), &args.grid);
-    launch = launch.step_limit(args.step_limit).dynamic_local_bytes(args.dynamic_lds);
-    if let Some(group) = &args.group {
-        launch = launch.group(group);
-    }
-    if args.trace {
-        launch = launch.trace(&mut trace);
-    }
-    let mut arguments: Vec<_> = given.iter_mut().map(Given::argument).collect();
-    signature.check(&arguments)?;
-    program.run(launch, &mut arguments)
 }
 
 fn print(

@@ -10,7 +10,11 @@ use super::{Reader, Syntax, Writer};
 use crate::mir::{Block, Const, Fault, Function, Inst, Loc, Position, Reg, RegSet, Value};
 
 pub(super) fn write<I: Syntax>(f: &Function<I>, w: &mut Writer) {
-    let mut body = BodyWriter { f, values: Labels::new("%"), blocks: Labels::new("bb.") };
+    let mut body = BodyWriter {
+        f,
+        values: Labels::new("%", w.numbers_by_id),
+        blocks: Labels::new("bb.", w.numbers_by_id),
+    };
     // Labels are handed out in the order of definition, not of first use.
     for block in f.blocks() {
         body.blocks.of(block, f.block_name(block));

@@ -84,6 +84,14 @@ pub(crate) fn print_function<I: Syntax>(cx: &Context, f: &Function<I>) -> String
     w.finish()
 }
 
+/// As [`print_function`], but what has no name keeps its number from one pass to the next.
+pub(crate) fn print_function_by_id<I: Syntax>(cx: &Context, f: &Function<I>) -> String {
+    let mut w = Writer::new(cx);
+    w.numbers_by_id = true;
+    body::write(f, &mut w);
+    w.finish()
+}
+
 /// The [`Syntax::NAME`] of a file's instruction set, or `None` if `source` is not MIR text.
 pub(crate) fn instruction_set(source: &str) -> Option<&str> {
     let mut r = Reader::new(source);

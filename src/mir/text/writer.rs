@@ -12,12 +12,14 @@ use crate::mir::{Context, Symbol};
 pub(crate) struct Writer<'a> {
     pub(crate) cx: &'a Context,
     pub(super) symbols: Labels<'a, Symbol>,
+    /// Whether a body's unnamed values and blocks are numbered by id rather than in order.
+    pub(super) numbers_by_id: bool,
     out: String,
 }
 
 impl<'a> Writer<'a> {
     pub(super) fn new(cx: &'a Context) -> Self {
-        Self { cx, symbols: Labels::new("@"), out: String::new() }
+        Self { cx, symbols: Labels::new("@", false), numbers_by_id: false, out: String::new() }
     }
 
     pub(super) fn finish(self) -> String {
@@ -82,14 +84,15 @@ pub(super) fn quoted(bytes: &[u8]) -> impl Display {
 /// of that name, or a number if it has none.
 pub(super) struct Labels<'a, E: EntityRef> {
     sigil: &'static str,
+    numbers_by_id: bool,
     /// Each entity's place among those of its name, from 1.
     ranks: SecondaryMap<E, u32>,
     counts: FxHashMap<&'a str, u32>,
 }
 
 impl<'a, E: EntityRef> Labels<'a, E> {
-    pub(super) fn new(sigil: &'static str) -> Self {
-        Self { sigil, ranks: SecondaryMap::new(), counts: FxHashMap::default() }
+    pub(super) fn new(sigil: &'static str, numbers_by_id: bool) -> Self {
+        Self { sigil, numbers_by_id, ranks: SecondaryMap::new(), counts: FxHashMap::default() }
     }
 
     pub(super) fn of(&mut self, entity: E, name: Option<&'a str>) -> impl Display + use<'a, E> {
@@ -97,7 +100,8 @@ impl<'a, E: EntityRef> Labels<'a, E> {
         if self.ranks[entity] == 0 {
             let count = self.counts.entry(name).or_default();
             *count += 1;
-            self.ranks[entity] = *count;
+            self.ranks[entity] =
+                if self.numbers_by_id && name.is_empty() { entity.index() as u32 + 1 } else { *count };
         }
         let (sigil, rank) = (self.sigil, self.ranks[entity]);
         fmt::from_fn(move |out| {

@@ -140,8 +140,8 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
         wave.current = pc;
         if let Some(observer) = &mut self.launch.trace {
             let (place, instruction) = (&self.code.place(pc), &self.code.assembly(pc));
-            let lanes = worlds.first.lanes();
-            observer(&Step { group: wave.group, wave: wave.index, lanes, exec, place, instruction });
+            let (lanes, offset) = (worlds.first.lanes(), self.code.offset_in_symbol(pc));
+            observer(&Step { group: wave.group, wave: wave.index, lanes, exec, place, offset, instruction });
         }
         if self.summary.instructions == self.launch.step_limit {
             let problem =

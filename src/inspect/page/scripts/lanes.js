@@ -1,0 +1,49 @@
+// The lanes that were active in each block, in one launch on the emulator.
+
+/** @param {Subject} subject */
+function lanesTab({ view, waveSize, reveal }) {
+  if (!view.lanes) {
+    const help = "To see lanes, give lanec inspect a launch as lanec run takes it: --grid and the kernel's arguments.";
+    return [element("div", "sheet", element("p", "", help))];
+  }
+  const { blocks, path, is_path_cut } = view.lanes;
+
+  /** @param {(lane: number) => number} share @param {number} block @param {string[]} figures */
+  function row(share, block, figures) {
+    const strip = element("span", "strip");
+    strip.style.setProperty("--lane", waveSize === 32 ? "7px" : "3px");
+    for (let lane = 0; lane < waveSize; lane++) {
+      // A lane that was ever active must not look idle.
+      const strength = share(lane) && 25 + 75 * share(lane);
+      strip.appendChild(element("i", "")).style.setProperty("--share", `${strength}%`);
+    }
+    const heading = /** @type {BlockRow} */ (view.assembly[blocks[block].row]);
+    const cells = figures.map((figure) => element("span", "gutter", figure));
+    return element("div", "", ...cells, strip, bars(heading.depth), heading.name);
+  }
+
+  /** @param {number} index */
+  function drawBlock(index) {
+    const { visits, lanes } = blocks[index];
+    const mean = visits ? (lanes.reduce((a, b) => a + b) / visits).toFixed(1) : "";
+    const runs = visits.toLocaleString("en", { notation: "compact" });
+    return row((lane) => (visits ? lanes[lane] / visits : 0), index, [runs, mean]);
+  }
+
+  /** @param {number} index */
+  function drawStep(index) {
+    const mask = BigInt(`0x${path[index][1]}`);
+    const active = [...mask.toString(2)].filter((bit) => bit === "1").length;
+    return row((lane) => Number((mask >> BigInt(lane)) & 1n), path[index][0], [String(index + 1), String(active)]);
+  }
+
+  const all = new RowList(blocks.length, drawBlock, (index) => reveal({ assembly: blocks[index].row }));
+  const first = new RowList(path.length, drawStep, (index) => reveal({ assembly: blocks[path[index][0]].row }));
+  all.element.id = "blocks";
+  first.element.id = "path";
+  const cut = is_path_cut ? `; only the first ${counted(path.length, "step")}` : "";
+  return [
+    pane("All waves", [element("span", "", "runs of each block, mean active lanes, how often each lane")], all.element),
+    pane("The first wave", [element("span", "", `step, active lanes, which lanes${cut}`)], first.element),
+  ];
+}

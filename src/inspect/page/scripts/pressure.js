@@ -1,0 +1,63 @@
+// How many values are live along the kernel, and which at the peak.
+
+/** @param {Subject} subject */
+function pressureTab(subject) {
+  const { explanation, vgprs, sgprs } = subject.kernel;
+  /** @param {string} title @param {1 | 2} bank @param {Peak} peak @param {number} given */
+  const side = (title, bank, peak, given) => {
+    const sheet = element("div", "sheet", ...plot(subject, bank, peak.registers, given), peakTable(subject, peak));
+    return pane(title, [element("span", "", "live after each instruction, before allocation")], sheet);
+  };
+  return [
+    side("Vector registers", 2, explanation.vector_peak, vgprs),
+    side("Scalar registers", 1, explanation.scalar_peak, sgprs),
+  ];
+}
+
+/** @param {Subject} subject @param {1 | 2} bank @param {number} peak @param {number} given */
+function plot({ view, reveal }, bank, peak, given) {
+  const points = view.pressure;
+  // Each column stands for the highest of its instructions, so that no peak is lost.
+  const columns = Math.min(points.length, 600);
+  const highest = new Array(columns).fill(-1);
+  points.forEach((point, index) => {
+    const column = Math.floor((index * columns) / points.length);
+    if (highest[column] < 0 || point[bank] > points[highest[column]][bank]) highest[column] = index;
+  });
+
+  const ceiling = Math.max(peak, given) * 1.15;
+  const steps = highest.map((index) => `V${ceiling - points[index][bank]}h1`).join("");
+  const area = shape("path", { class: "area", d: `M0 ${ceiling}${steps}V${ceiling}` });
+  const frame = { viewBox: `0 0 ${columns} ${ceiling}`, preserveAspectRatio: "none" };
+  /** @param {number} count @param {string} label @param {boolean} isGiven */
+  const level = (count, label, isGiven) => {
+    const y = `${100 * (1 - count / ceiling)}%`;
+    const side = isGiven ? { x: "100%", "text-anchor": "end" } : { x: 2 };
+    const line = shape("line", { x2: "100%", y1: y, y2: y, class: isGiven ? "given" : "" });
+    return [line, shape("text", { ...side, y, dy: -3 }, label)];
+  };
+  const half = Math.round(peak / 2);
+  const canvas = shape(
+    "svg",
+    { class: `plot ${bank === 2 ? "vector" : "scalar"}` },
+    ...level(half, String(half), false),
+    ...level(peak, `peak ${peak}`, false),
+    shape("svg", frame, area),
+    ...level(given, `the kernel takes ${given}`, true),
+  );
+
+  const readout = element("div", "readout", "Point at the plot to see a line; click to go there.");
+  /** @param {MouseEvent} event */
+  const pointAt = (event) => {
+    const { left, width } = canvas.getBoundingClientRect();
+    const column = Math.floor(((event.clientX - left) / width) * columns);
+    return points[highest[Math.max(0, Math.min(columns - 1, column))]];
+  };
+  canvas.addEventListener("mousemove", (event) => {
+    const point = pointAt(event);
+    const line = point[0] === null ? null : view.source[point[0]];
+    readout.textContent = `${point[bank]} live${line ? ` after ${line.name}: ${line.text.trim()}` : ""}`;
+  });
+  canvas.addEventListener("click", (event) => reveal({ source: pointAt(event)[0] }));
+  return [canvas, readout];
+}
