@@ -34,12 +34,15 @@ fn effect<const N: usize>(text: String, operands: [Expression; N]) -> Statement 
     Statement::Effect(Code { text, operands: operands.into() })
 }
 
+/// LLVM leaves stray bits in such lanes when it loads them for the host.
+fn has_odd_lanes(ty: &Type) -> bool {
+    ty.lanes().is_some() && ty.lane().bits().is_some_and(|bits| bits > 1 && bits % 8 != 0)
+}
+
 /// The size of a type all of whose bits memory holds, if it fits half an arena.
 fn plain_size(ty: &Type) -> Option<usize> {
-    ty.bits()
-        .filter(|bits| bits % 8 == 0)
-        .map(|bits| bits as usize / 8)
-        .filter(|&size| size <= ARENA_BYTES / 2)
+    let bits = ty.bits().filter(|bits| bits % 8 == 0 && !has_odd_lanes(ty))?;
+    Some(bits as usize / 8).filter(|&size| size <= ARENA_BYTES / 2)
 }
 
 /// Code that names an address, and what it is.
@@ -60,11 +63,12 @@ impl Generator {
             "%.word = and i32 $0, {}\n%.at = getelementptr inbounds i32, ptr addrspace(1) %in, i32 %.word",
             INPUT_BYTES / 8 - 1
         );
-        let load = if stored == int {
+        let load = if stored == int && !has_odd_lanes(ty) {
             format!("%.value = load {ty}, ptr addrspace(1) %.at, align 4")
         } else {
+            let cut = if stored == int { "bitcast" } else { "trunc" };
             format!(
-                "%.bytes = load {stored}, ptr addrspace(1) %.at, align 4\n%.bits = trunc {stored} %.bytes to {int}\n%.value = bitcast {int} %.bits to {ty}"
+                "%.bytes = load {stored}, ptr addrspace(1) %.at, align 4\n%.bits = {cut} {stored} %.bytes to {int}\n%.value = bitcast {int} %.bits to {ty}"
             )
         };
         Expression::code(ty, format!("{address}\n{load}\n{}", floats::settled(ty, "%.value", "in")), [word])
