@@ -15,3 +15,7 @@ pub(crate) const INITIALIZER_BYTES: u64 = 256 << 20;
 pub(crate) const FUNCTION_VALUES: u64 = 4 << 20;
 /// The operands of one record, or of one table of records, in bitcode.
 pub(crate) const RECORD_OPERANDS: u64 = 32 << 20;
+/// The bytes of one aggregate or vector that is held as a value, and not in memory.
+pub(crate) const VALUE_BYTES: u64 = 64 << 10;
+/// The instructions, and the parts of values, that one function is legalized into.
+pub(crate) const LEGALIZED_VALUES: u64 = 16 << 20;

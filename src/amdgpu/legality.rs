@@ -1,7 +1,8 @@
 //! The generic operations that the selector takes.
 
+use super::isa::Generation;
 use crate::lower::legality::{Operation, Support};
-use crate::mir::generic::{Access, IntCond, RmwOp, Scope};
+use crate::mir::generic::{IntCond, RmwOp, Scope};
 use crate::mir::{AddrSpace, Flags, FloatKind, Op, Scalar, Type};
 use crate::opt::{Platform, Region};
 
@@ -19,7 +20,7 @@ pub(super) fn vector(lane: Scalar, lanes: u16) -> Support {
     if fits { Support::Carried } else { Support::Split }
 }
 
-pub(super) fn takes(Operation { op, ty, source, flags, .. }: Operation) -> bool {
+pub(super) fn takes(generation: Generation, Operation { op, ty, source, flags, .. }: Operation) -> bool {
     use Op::*;
     let is_word = |ty| matches!(ty, Type::I32 | Type::I64 | Type::Ptr(_));
     match op {
@@ -43,7 +44,7 @@ pub(super) fn takes(Operation { op, ty, source, flags, .. }: Operation) -> bool 
         IntToPtr => source == address_type(ty),
         Load(_) | Store(_) => region(source) != Region::Private,
         CmpXchg { .. } => region(source) != Region::Private && is_word(ty),
-        AtomicRmw(rmw, access) => has_atomic(rmw, access, ty, region(source)),
+        AtomicRmw(rmw, access) => has_atomic(generation, rmw, access.scope, ty, region(source), flags),
         _ => false,
     }
 }
@@ -56,19 +57,25 @@ fn address_type(pointer: Type) -> Type {
     if matches!(pointer, Type::Ptr(AddrSpace(2 | 3 | 5 | 6))) { Type::I32 } else { Type::I64 }
 }
 
-/// A buffer may lie in the host's memory. PCIe carries only swaps and additions there, and the chip
-/// drops a floating-point atomic on such memory whatever its scope.
-fn has_atomic(rmw: RmwOp, access: Access, ty: Type, region: Region) -> bool {
+/// Unless it is known to be coarse-grained, a buffer may lie in the host's memory. PCIe carries only swaps
+/// and additions there, and the chip drops a floating-point atomic on such memory whatever its scope.
+fn has_atomic(
+    generation: Generation,
+    rmw: RmwOp,
+    scope: Scope,
+    ty: Type,
+    region: Region,
+    flags: Flags,
+) -> bool {
     use RmwOp::*;
-    let is_integer = matches!(ty, Type::I32 | Type::I64);
-    match rmw {
-        _ if region == Region::Private => false,
-        Xchg | Add | Sub => is_integer,
-        And | Or | Xor | Max | Min | UMax | UMin | UIncWrap | UDecWrap => {
-            is_integer && (region == Region::Local || access.scope < Scope::System)
-        }
-        FAdd => region == Region::Local && ty == Type::F32,
-        FMax | FMin => region == Region::Local && ty != Type::F16,
-        Nand | FSub | FMaximum | FMinimum | USubCond | USubSat => false,
+    let (is_integer, is_coarse) =
+        (matches!(ty, Type::I32 | Type::I64), flags.contains(Flags::COARSE_GRAINED));
+    match (rmw, region) {
+        (_, Region::Private) | (Nand | FSub | FMaximum | FMinimum | USubCond | USubSat, _) => false,
+        (FAdd, Region::Local) => ty == Type::F32,
+        (FMax | FMin, Region::Local) => ty != Type::F16,
+        (FAdd | FMax | FMin, _) => is_coarse && ty == Type::F32 && generation >= Generation::Gfx11,
+        (Xchg | Add | Sub, _) | (_, Region::Local) => is_integer,
+        _ => is_integer && (is_coarse || scope < Scope::System),
     }
 }

@@ -31,6 +31,8 @@ bitflags::bitflags! {
         const INVARIANT = 1 << 22;
         /// Nothing writes the loaded memory between the start of the kernel and this load.
         const NOCLOBBER = 1 << 23;
+        /// The memory of this atomic is not shared with the host while the kernel runs.
+        const COARSE_GRAINED = 1 << 28;
     }
 }
 

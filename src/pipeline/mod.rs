@@ -36,7 +36,7 @@ fn amdgpu(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
     run.module("optimise", &mut m, |m| opt::optimise(m, goal))?;
     run.each("lower-switch", &mut m, |_, f| switch::to_trees(f))?;
     let intrinsics = expand::Intrinsics::declare(&mut m.context);
-    run.each("legalize", &mut m, |cx, f| expand::run(cx, f, &intrinsics))?;
+    run.each("legalize", &mut m, |cx, f| expand::run(cx, f, subtarget, &intrinsics))?;
     run.each("clean-up", &mut m, opt::clean_up)?;
     run.each("structurizecfg", &mut m, structurize::run)?;
     run.each("waterfall", &mut m, |cx, f| waterfall::run(cx, f, &intrinsics))?;

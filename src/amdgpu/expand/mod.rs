@@ -17,6 +17,7 @@ mod memory;
 
 use smallvec::smallvec;
 
+use super::isa::{Generation, Subtarget};
 use super::legality;
 use super::object::{Denormals, FloatMode};
 use crate::lower::expand::Results;
@@ -27,9 +28,15 @@ use crate::opt::KnownBits;
 
 pub(crate) use intrinsics::{Intrinsic, Intrinsics};
 
-pub(crate) fn run(cx: &Context, f: &mut Function, intrinsics: &Intrinsics) -> Result<(), Fault> {
+pub(crate) fn run(
+    cx: &Context,
+    f: &mut Function,
+    subtarget: Subtarget,
+    intrinsics: &Intrinsics,
+) -> Result<(), Fault> {
     let divides = f.all_insts().any(|inst| is_integer_division(f.op(inst)));
     let target = Target {
+        generation: subtarget.chip.generation,
         intrinsics,
         flushes: FloatMode::of(cx.decl(f.symbol)).f32_denormals == Denormals::Flush,
         known: if divides { KnownBits::of(cx, f) } else { KnownBits::default() },
@@ -57,6 +64,7 @@ fn is_integer_division(op: Op) -> bool {
 
 /// The chip, as one function sees it.
 struct Target<'a> {
+    generation: Generation,
     intrinsics: &'a Intrinsics,
     /// Whether denormal `float`s count as zero. The transcendental unit always takes them so.
     flushes: bool,
@@ -70,7 +78,7 @@ impl Legality for Target<'_> {
     }
 
     fn takes(&self, operation: Operation) -> bool {
-        legality::takes(operation)
+        legality::takes(self.generation, operation)
     }
 
     fn takes_unaligned_accesses(&self) -> bool {

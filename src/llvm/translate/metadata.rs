@@ -24,10 +24,11 @@ pub(in crate::llvm) const KERNEL_ARG_KINDS: [(&str, ArgField); 5] = [
 ];
 
 /// The attachments of an instruction whose presence is all that they say.
-pub(in crate::llvm) const MARKERS: [(&str, Flags); 3] = [
+pub(in crate::llvm) const MARKERS: [(&str, Flags); 4] = [
     ("nontemporal", Flags::NONTEMPORAL),
     ("invariant.load", Flags::INVARIANT),
     ("amdgpu.noclobber", Flags::NOCLOBBER),
+    ("amdgpu.no.fine.grained.memory", Flags::COARSE_GRAINED),
 ];
 
 pub(in crate::llvm) fn marker_flags(kind: &[u8]) -> Flags {

@@ -1,16 +1,27 @@
 //! Branches and loops in the middle of a block. New blocks follow the old one in the layout.
 
 use crate::mir::generic::Branch;
-use crate::mir::{Block, Builder, Position, Value};
+use crate::mir::{Block, Builder, Function, Inst, Position, Value};
 
 /// Ends the block at `b`, which goes on in a new one. Returns the two; the first has no terminator.
 fn cut(b: &mut Builder) -> (Block, Block) {
     let Position::Before(next) = b.position else { unreachable!("expansions stand before an instruction") };
     let head = b.block();
+    shorten(b.f, next);
     let tail = b.f.split_at(next);
     let jump = b.f.last_inst(head).expect("a split leaves a jump");
     b.f.remove_inst(jump);
     (head, tail)
+}
+
+/// A cut moves all that follows it. So that many cuts in one block take linear time, the first one
+/// leaves the rest of a long block in short ones.
+fn shorten(f: &mut Function, from: Inst) {
+    const LONGEST: usize = 1024;
+    let rest = std::iter::successors(Some(from), |&inst| f.next_inst(inst))
+        .take_while(|&inst| !f.is_terminator(inst));
+    let starts: Vec<Inst> = rest.step_by(LONGEST).skip(1).collect();
+    starts.into_iter().rev().for_each(|start| _ = f.split_at(start));
 }
 
 /// Fills a new block that follows `prev` and leads to `next`. Returns what `fill` does, and the block

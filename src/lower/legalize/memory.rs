@@ -6,10 +6,11 @@ use super::parts::{self, Parts};
 use super::{Legalizer, Outcome};
 use crate::lower::legality::{Operation, Support};
 use crate::mir::generic::Access;
-use crate::mir::{Builder, Flags, FloatKind, Inst, Op, Scalar, Type, Value};
+use crate::mir::{Builder, Const, Flags, FloatKind, Inst, Op, Scalar, Type, Value};
 
 /// No target carries a vector of more lanes.
 const MOST_LANES: u16 = 64;
+const MOST_ZEROS_BY_FIELD: u64 = 64;
 
 /// How a value lies in memory, one step nearer to what the target takes.
 enum Image {
@@ -70,6 +71,21 @@ impl Legalizer<'_> {
             done += run;
         }
         Image::Runs(runs)
+    }
+
+    /// Turns the store of a large aggregate of zeros into a `memset`, which needs no value for each field.
+    pub(super) fn fill_instead_of_storing(&mut self, inst: Inst) {
+        let (Op::Store(access), &[value, address]) = (self.f.op(inst), self.f.args(inst)) else { return };
+        let (ty @ Type::Aggregate(_), Some(Const::Zero | Const::Undef)) =
+            (self.f.ty(value), self.f.as_const(value))
+        else {
+            return;
+        };
+        let size = self.cx.layout.store_size(ty);
+        if size > MOST_ZEROS_BY_FIELD {
+            let args = [address, self.f.zero(Type::I8), self.f.int(Type::I64, size as i64)];
+            self.f.rewrite(inst, Op::MemSet { dst: access.align }, &args);
+        }
     }
 
     pub(super) fn access(&mut self, inst: Inst, access: Access) -> Outcome {

@@ -30,6 +30,7 @@ use cranelift_entity::{EntityList, EntityRef, ListPool, SecondaryMap};
 
 use super::expand::{self, Results};
 use super::legality::{Legality, Operation, Support};
+use crate::limits;
 use crate::mir::generic::{IntCond, Spelling};
 use crate::mir::{Builder, Context, Fault, Flow, Function, Inst, Op, Type, Value};
 use crate::opt::dce;
@@ -42,8 +43,15 @@ pub(crate) fn run(cx: &Context, f: &mut Function, target: &dyn Legality) -> Resu
     f.remove_unreachable_blocks();
     let (old_blocks, old_insts) = (f.block_count(), f.inst_count());
     let order = f.cfg().reverse_post_order();
-    let mut legalizer =
-        Legalizer { cx, f, target, old_insts, parts: SecondaryMap::new(), pool: ListPool::new() };
+    let mut legalizer = Legalizer {
+        cx,
+        f,
+        target,
+        old_insts,
+        parts: SecondaryMap::new(),
+        pool: ListPool::new(),
+        part_count: 0,
+    };
     let first = legalizer.unpack_parameters()?;
     for block in order {
         let mut next = if block == legalizer.f.entry() { first } else { legalizer.f.first_inst(block) };
@@ -72,6 +80,7 @@ struct Legalizer<'a> {
     old_insts: usize,
     parts: SecondaryMap<Value, EntityList<Value>>,
     pool: ListPool<Value>,
+    part_count: usize,
 }
 
 /// What becomes of an instruction.
@@ -98,6 +107,14 @@ impl Legalizer<'_> {
     fn step(&mut self, inst: Inst) -> Result<Option<Inst>, Fault> {
         self.f.resolve_args(inst);
         let (block, previous, next) = (self.f.block_of(inst), self.f.prev_inst(inst), self.f.next_inst(inst));
+        if (self.f.inst_count() + self.part_count) as u64 > limits::LEGALIZED_VALUES {
+            return Err(Fault::limit(
+                "the size of the function after legalization",
+                limits::LEGALIZED_VALUES,
+                self.f.loc(inst),
+            ));
+        }
+        self.fill_instead_of_storing(inst);
         let support = self.least_support(inst)?;
         let results = match self.decide(inst, support)? {
             Outcome::Kept => {

@@ -14,27 +14,17 @@ use cranelift_entity::EntityList;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Legalizer, Outcome};
+use crate::limits;
 use crate::lower::expand::container_bits;
 use crate::lower::legality::Support;
 use crate::mir::{Const, Context, Fault, Function, Inst, Loc, Op, Type, Value};
 
 pub(super) type Parts = SmallVec<[Value; 8]>;
 
-/// The code for one multiplication grows faster than the square of the width.
-const WIDEST_INTEGER: u64 = 4096;
-const LARGEST_VALUE: u64 = 64 << 10;
-
 pub(super) fn check_size(cx: &Context, ty: Type, loc: Loc) -> Result<(), Fault> {
-    let name = cx.types.display(ty);
-    if ty.int_bits().is_some_and(|bits| u64::from(bits) > WIDEST_INTEGER) {
-        return Err(Fault::limit(format_args!("the width in bits of `{name}`"), WIDEST_INTEGER, loc));
-    }
-    if cx.layout.store_size(ty) > LARGEST_VALUE {
-        return Err(Fault::limit(
-            format_args!("the size in bytes of a value of `{name}`"),
-            LARGEST_VALUE,
-            loc,
-        ));
+    if cx.layout.store_size(ty) > limits::VALUE_BYTES {
+        let what = format!("the size in bytes of a value of `{}`", cx.types.display(ty));
+        return Err(Fault::limit(what, limits::VALUE_BYTES, loc));
     }
     Ok(())
 }
@@ -117,6 +107,7 @@ impl Legalizer<'_> {
             self.f.replace_value(value, vector);
         } else if self.parts[value].is_empty() {
             self.parts[value] = EntityList::from_slice(parts, &mut self.pool);
+            self.part_count += parts.len();
         } else {
             let pending = Parts::from_slice(self.parts[value].as_slice(&self.pool));
             pending.into_iter().zip(parts).for_each(|(old, &new)| self.replace(inst, old, new));
