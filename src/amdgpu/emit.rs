@@ -1,83 +1,97 @@
-//! From allocated machine code to a finished kernel: instructions, waits, hazards, bytes and metadata.
+//! From allocated machine code to the bytes of one function, with their waits and hazards.
 
 use cranelift_entity::{EntityRef, EntitySet};
 
 use super::annotate::{self, Origins};
+use super::calls::{CALLEE, RETURN_ADDRESS};
 use super::frame::{Budget, Frame, Transfer, check_private_bytes};
-use super::isa::{Instruction, Opcode, Operand, Reg, Subtarget};
+use super::isa::{Counter, Instruction, Opcode, Operand, Reg, Subtarget, Wait};
 use super::machine::{Bank, Function, Native, Op};
-use super::object::{Address, Arguments, Code, FloatMode, Item, Kernel, Label, Resources};
-use super::program::Globals;
-use super::{hazards, kernel, quirks, waits};
+use super::object::{Address, Annotations, Code, Item, Label, Resources};
+use super::program::Symbols;
+use super::{hazards, quirks, waits};
 use crate::llvm::Lines;
 use crate::mir::{Block, Context, Fault, Inst, Value};
 
-/// With `lines`, the kernel gets its annotations.
-pub(super) fn kernel(
+/// The code of a kernel or of a callee.
+pub(super) struct Emitted {
+    pub(super) code: Code,
+    pub(super) annotations: Option<Annotations>,
+    /// Without those of its callees.
+    pub(super) resources: Resources,
+}
+
+/// With `lines`, the code gets its annotations.
+pub(super) fn function(
     cx: &Context,
     f: &Function,
     subtarget: Subtarget,
-    globals: &Globals,
+    symbols: &Symbols,
     lines: Option<&Lines>,
-) -> Result<Kernel, Fault> {
-    let (symbol, decl) = (&cx.symbols[f.symbol], cx.decl(f.symbol));
-    let frame = Budget::new(decl, subtarget).frame(&f.info);
+) -> Result<Emitted, Fault> {
+    let loc = cx.symbols[f.symbol].loc;
+    let frame = Budget::new(cx.decl(f.symbol), subtarget).frame(&f.info);
+    let sets_up_scratch = !f.info.is_callee && (frame.private_bytes != 0 || f.info.makes_calls);
+    let mut items = Vec::with_capacity(f.inst_count());
+    if sets_up_scratch {
+        items.extend(f.info.inputs.scratch_setup(subtarget).into_iter().map(Item::Instruction));
+    }
+    frame.prologue(|instruction| items.push(Item::Instruction(instruction)));
     let mut origins = Origins::default();
-    let mut items = items(f, &frame, globals, &mut origins)?;
-    let has_scratch = frame.private_bytes != 0;
-    let resources = Resources {
+    append_body(f, &frame, symbols, &mut origins, &mut items)?;
+    let input_sgprs = if f.info.is_callee { 0 } else { f.info.inputs.sgpr_count(sets_up_scratch, subtarget) };
+    let mut resources = Resources {
         lds_bytes: f.info.lds_bytes,
-        scratch_bytes: check_private_bytes(frame.private_bytes, symbol.loc)?,
+        scratch_bytes: check_private_bytes(frame.private_bytes, loc)?,
+        has_stack: f.info.makes_calls,
         sgpr_spills: f.info.slots[Bank::Scalar as usize],
         vgpr_spills: f.info.slots[Bank::Vector as usize],
-        ..count_registers(&items, f.info.inputs.sgpr_count(has_scratch, subtarget))
+        ..count_registers(&items, input_sgprs)
     };
-    if has_scratch {
-        items.splice(..0, f.info.inputs.scratch_setup(subtarget).into_iter().map(Item::Instruction));
-    }
     waits::insert(&mut items, subtarget);
-    hazards::insert(&mut items, subtarget);
+    if f.info.is_callee {
+        // The caller may have left anything unfinished.
+        let waits = Wait::for_all(Counter::ALL).instructions(subtarget.chip.generation);
+        items.splice(..0, waits.into_iter().map(Item::Instruction));
+    }
+    hazards::insert(&mut items, subtarget, f.info.is_callee);
     let code = Code::new(items.iter().copied(), frame.temporaries(Bank::Scalar)[0], subtarget);
-    let code = code.map_err(|error| Fault::internal(error, symbol.loc))?;
-    Ok(Kernel {
-        name: symbol.name.clone(),
-        annotations: lines.map(|lines| annotate::run(f, &items, origins, &code, subtarget, lines)),
-        code,
-        inputs: f.info.inputs,
-        resources,
-        mode: FloatMode::of(decl),
-        arguments: Arguments {
-            has_hidden: f.info.reads_hidden_arguments,
-            ..kernel::arguments(cx, f.symbol)?
-        },
-        max_flat_workgroup_size: kernel::largest_work_group(decl),
-        required_workgroup_size: decl.reqd_work_group_size,
-        uniform_workgroup_size: decl.string_attr("uniform-work-group-size") == Some("true"),
-    })
+    let code = code.map_err(|error| Fault::internal(error, loc))?;
+    // A register may only be passed on, and so appear in no instruction.
+    resources.sgprs =
+        resources.sgprs.max(code.sgprs_for_jumps()).max(f.info.registers[Bank::Scalar as usize]);
+    resources.vgprs = resources.vgprs.max(f.info.registers[Bank::Vector as usize]);
+    let annotations = lines.map(|lines| annotate::run(f, &items, origins, &code, subtarget, lines));
+    Ok(Emitted { code, annotations, resources })
 }
 
 fn label(block: Block) -> Label {
     Label(block.index() as u32)
 }
 
-fn items(f: &Function, frame: &Frame, globals: &Globals, origins: &mut Origins) -> Result<Vec<Item>, Fault> {
+fn append_body(
+    f: &Function,
+    frame: &Frame,
+    symbols: &Symbols,
+    origins: &mut Origins,
+    items: &mut Vec<Item>,
+) -> Result<(), Fault> {
     let mut targets = EntitySet::new();
     targets
         .extend(f.blocks().flat_map(|block| f.terminators(block)).flat_map(|inst| f.targets(inst)).copied());
-    let mut items = Vec::with_capacity(f.inst_count());
     for block in f.blocks() {
         items.extend(targets.contains(block).then(|| Item::Label(label(block))));
         for inst in f.insts(block) {
             let unfinished = || Fault::internal("this instruction is not ready to be emitted", f.loc(inst));
             let start = items.len();
-            emit(f, inst, frame, globals, &mut items).ok_or_else(unfinished)?;
+            emit(f, inst, frame, symbols, items).ok_or_else(unfinished)?;
             origins.record(inst, &mut items[start..]);
         }
     }
-    Ok(items)
+    Ok(())
 }
 
-fn emit(f: &Function, inst: Inst, frame: &Frame, globals: &Globals, items: &mut Vec<Item>) -> Option<()> {
+fn emit(f: &Function, inst: Inst, frame: &Frame, symbols: &Symbols, items: &mut Vec<Item>) -> Option<()> {
     let first_reg = |values: &[Value]| f.as_physical(*values.first()?);
     let mut push = |instruction| items.push(Item::Instruction(instruction));
     match f.op(inst) {
@@ -85,12 +99,17 @@ fn emit(f: &Function, inst: Inst, frame: &Frame, globals: &Globals, items: &mut 
             quirks::emit(shortest(instruction(f, inst, native)?, frame.subtarget), frame, push)
         }
         Op::EndProgram => push(Instruction::new(Opcode::S_ENDPGM, &[], &[])),
+        Op::Call(_) => {
+            let [back, callee] = [RETURN_ADDRESS, CALLEE].map(|first| Operand::tuple(first, 2));
+            push(Instruction::new(Opcode::S_SWAPPC_B64, &[back], &[callee]));
+        }
+        Op::Return => frame.epilogue(push),
         Op::Spill(slot) => frame.transfer(Transfer::Spill, first_reg(f.args(inst))?, slot, push),
         Op::Reload(slot) => frame.transfer(Transfer::Reload, first_reg(f.defs(inst))?, slot, push),
         Op::Jump => items.push(Item::Branch(Opcode::S_BRANCH, label(f.targets(inst)[0]))),
         Op::Branch(opcode) => items.push(Item::Branch(opcode, label(f.targets(inst)[0]))),
         Op::Address { symbol, offset } => {
-            let address = Address { symbol: globals.symbol(symbol)?, offset: offset.into() };
+            let address = Address { symbol: symbols.get(symbol)?, offset: offset.into() };
             items.push(Item::Address(first_reg(f.defs(inst))?, address));
         }
         Op::Input(_) | Op::Boundary => {}

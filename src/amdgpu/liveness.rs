@@ -11,7 +11,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use crate::amdgpu::machine::{Bank, Function};
+use crate::amdgpu::machine::{Bank, Function, Op};
 use crate::mir::{Block, Cfg, Value};
 
 /// A place in the layout. Each instruction but a phi has one, and so do the start and end of each block.
@@ -38,6 +38,8 @@ pub(crate) struct Liveness {
     pub(crate) blocks: SecondaryMap<Block, Span>,
     /// From each value's definition to its last use.
     pub(crate) values: SecondaryMap<Value, Span>,
+    /// Where calls are, in ascending order.
+    pub(crate) calls: Vec<Point>,
     /// For each bank, the mirrored ranks in its graph, from 1.
     ranks: [SecondaryMap<Block, u32>; 2],
     uses: Vec<Use>,
@@ -50,6 +52,7 @@ impl Liveness {
         let mut this = Self {
             blocks: SecondaryMap::new(),
             values: SecondaryMap::new(),
+            calls: Vec::new(),
             ranks: Default::default(),
             uses: vec![NO_USE],
             cursors: SecondaryMap::new(),
@@ -69,6 +72,7 @@ impl Liveness {
             point = start;
             for inst in f.insts(block) {
                 point += u32::from(!f.is_phi(inst));
+                self.calls.extend(matches!(f.op(inst), Op::Call(_)).then_some(point));
                 f.defs(inst).iter().for_each(|&def| self.values[def] = Span { start: point, end: point });
             }
             point += 1;

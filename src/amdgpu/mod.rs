@@ -3,6 +3,7 @@
 mod annotate;
 pub(crate) mod audit;
 pub(crate) mod branches;
+pub(crate) mod calls;
 pub(crate) mod combine;
 pub(crate) mod control_flow;
 mod dataflow;

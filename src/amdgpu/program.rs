@@ -1,22 +1,29 @@
-//! Collects a module's variables and finished kernels into one code object.
+//! Collects a module's variables and finished functions into one code object.
 
 use cranelift_entity::SecondaryMap;
-
 use rayon::prelude::*;
 
-use super::emit;
+use super::emit::{self, Emitted};
+use super::frame::{Budget, check_private_bytes};
 use super::isa::Subtarget;
-use super::kernel::{CONSTANT, FLAT, GLOBAL};
-use super::machine::Machine;
-use super::object::{self, Address, CodeObjectVersion, Contents, Global, Kernel, Program};
+use super::kernel::{self, CONSTANT, FLAT, GLOBAL};
+use super::machine::{Machine, Op};
+use super::object::{
+    self, Address, Arguments, Callee, CodeObjectVersion, Contents, FloatMode, Global, Kernel, Program,
+    Resources,
+};
 use crate::api::{FileType, KernelStats, Output};
+use crate::cfg::Graph;
 use crate::llvm::Lines;
 use crate::mir::{
     Context, Fault, Initializer, Linkage, Loc, Module, Symbol, SymbolData, Variable, Visibility,
 };
 
-/// The variables that the code object holds, numbered.
-pub(super) struct Globals(SecondaryMap<Symbol, Option<usize>>);
+/// The symbols of the code object.
+pub(super) struct Symbols {
+    of: SecondaryMap<Symbol, Option<object::Symbol>>,
+    externals: Vec<String>,
+}
 
 fn variables(cx: &Context) -> impl Iterator<Item = (Symbol, &SymbolData, &Variable, &Initializer)> {
     cx.symbols.iter().filter_map(|(symbol, data)| {
@@ -27,15 +34,37 @@ fn variables(cx: &Context) -> impl Iterator<Item = (Symbol, &SymbolData, &Variab
     })
 }
 
-impl Globals {
-    pub(crate) fn new(cx: &Context) -> Self {
-        let mut indices = SecondaryMap::new();
-        variables(cx).enumerate().for_each(|(index, (symbol, ..))| indices[symbol] = Some(index));
-        Self(indices)
+impl Symbols {
+    fn new(Module { context: cx, functions }: &Module<Machine>) -> Self {
+        let mut of = SecondaryMap::new();
+        let (callees, kernels): (Vec<_>, Vec<_>) = functions.iter().partition(|f| f.info.is_callee);
+        kernels.iter().enumerate().for_each(|(index, f)| of[f.symbol] = Some(object::Symbol::Kernel(index)));
+        callees.iter().enumerate().for_each(|(index, f)| of[f.symbol] = Some(object::Symbol::Callee(index)));
+        variables(cx)
+            .enumerate()
+            .for_each(|(index, (symbol, ..))| of[symbol] = Some(object::Symbol::Global(index)));
+
+        let in_code = functions.iter().flat_map(|f| {
+            f.all_insts().filter_map(|inst| {
+                if let Op::Address { symbol, .. } = f.op(inst) { Some(symbol) } else { None }
+            })
+        });
+        let in_data = variables(cx).flat_map(|(.., initializer)| match initializer {
+            Initializer::Bytes { relocations, .. } => &relocations[..],
+            _ => &[],
+        });
+        let mut externals = Vec::new();
+        for symbol in in_code.chain(in_data.map(|relocation| relocation.symbol)) {
+            if of[symbol].is_none() && matches!(cx.symbols[symbol].space, FLAT | GLOBAL | CONSTANT) {
+                of[symbol] = Some(object::Symbol::External(externals.len()));
+                externals.push(name(cx, symbol));
+            }
+        }
+        Self { of, externals }
     }
 
-    pub(crate) fn symbol(&self, symbol: Symbol) -> Option<object::Symbol> {
-        self.0[symbol].map(object::Symbol::Global)
+    pub(super) fn get(&self, symbol: Symbol) -> Option<object::Symbol> {
+        self.of[symbol]
     }
 
     fn contents(
@@ -46,7 +75,7 @@ impl Globals {
         initializer: &Initializer,
     ) -> Result<Contents, Fault> {
         let Initializer::Bytes { bytes, relocations } = initializer else { return Ok(Contents::Zeros(size)) };
-        let pointers = relocations.iter().map(|relocation| match self.symbol(relocation.symbol) {
+        let pointers = relocations.iter().map(|relocation| match self.get(relocation.symbol) {
             Some(symbol) if cx.layout.pointer_bits(relocation.space) == 64 => {
                 Ok((relocation.position, Address { symbol, offset: relocation.offset }))
             }
@@ -62,16 +91,58 @@ impl Globals {
     }
 }
 
+/// Refuses code that needs a symbol of another object, which only a linker could supply.
+pub(crate) fn require_definitions(module: &Module<Machine>) -> Result<(), Fault> {
+    let symbols = Symbols::new(module);
+    for (f, inst) in module.functions.iter().flat_map(|f| f.all_insts().map(move |inst| (f, inst))) {
+        if let Op::Address { symbol, .. } = f.op(inst)
+            && let Some(object::Symbol::External(index)) = symbols.get(symbol)
+        {
+            let (name, advice) =
+                (&symbols.externals[index], "--link and --rocm-device-lib-path add libraries");
+            return Err(Fault::invalid(
+                format_args!("`@{name}` is used, but not defined; {advice}"),
+                f.loc(inst),
+            ));
+        }
+    }
+    Ok(())
+}
+
 /// With `lines`, the kernels get their annotations.
 pub(crate) fn assemble(
     module: &Module<Machine>,
     subtarget: Subtarget,
     lines: Option<&Lines>,
 ) -> Result<Program, Fault> {
-    let (cx, globals) = (&module.context, &Globals::new(&module.context));
-    let kernels: Vec<_> =
-        module.functions.par_iter().map(|f| emit::kernel(cx, f, subtarget, globals, lines)).collect();
-    let kernels = kernels.into_iter().collect::<Result<_, _>>()?;
+    let (cx, symbols) = (&module.context, Symbols::new(module));
+    let emitted: Vec<_> =
+        module.functions.par_iter().map(|f| emit::function(cx, f, subtarget, &symbols, lines)).collect();
+    let mut emitted = emitted.into_iter().collect::<Result<Vec<_>, _>>()?;
+    include_callees(module, subtarget, &mut emitted)?;
+    let (mut kernels, mut callees) = (Vec::new(), Vec::new());
+    for (f, Emitted { code, annotations, resources }) in module.functions.iter().zip(emitted) {
+        let (name, decl) = (name(cx, f.symbol), cx.decl(f.symbol));
+        if f.info.is_callee {
+            callees.push(Callee { name, linkage: linkage(&cx.symbols[f.symbol]), code, annotations });
+            continue;
+        }
+        kernels.push(Kernel {
+            name,
+            code,
+            annotations,
+            inputs: f.info.inputs,
+            resources,
+            mode: FloatMode::of(decl),
+            arguments: Arguments {
+                has_hidden: f.info.reads_hidden_arguments,
+                ..kernel::arguments(cx, f.symbol)?
+            },
+            max_flat_workgroup_size: kernel::largest_work_group(decl),
+            required_workgroup_size: decl.reqd_work_group_size,
+            uniform_workgroup_size: decl.string_attr("uniform-work-group-size") == Some("true"),
+        });
+    }
     let version = match cx.flag("amdhsa_code_object_version") {
         None | Some(600) => CodeObjectVersion::V6,
         Some(500) => CodeObjectVersion::V5,
@@ -84,19 +155,84 @@ pub(crate) fn assemble(
     };
     let global = |(symbol, data, variable, initializer): (Symbol, &SymbolData, &Variable, _)| {
         Ok(Global {
-            name: if data.name.is_empty() {
-                format!("__unnamed_{}", symbol.as_u32())
-            } else {
-                data.name.clone()
-            },
+            name: name(cx, symbol),
             linkage: linkage(data),
             is_constant: variable.is_constant,
             align: variable.align.bytes(),
-            contents: globals.contents(cx, data, cx.layout.size_of(variable.ty), initializer)?,
+            contents: symbols.contents(cx, data, cx.layout.size_of(variable.ty), initializer)?,
         })
     };
     let globals = variables(cx).map(global).collect::<Result<_, Fault>>()?;
-    Ok(Program { subtarget, version, opencl_version: cx.opencl_version, kernels, globals })
+    Ok(Program {
+        subtarget,
+        version,
+        opencl_version: cx.opencl_version,
+        kernels,
+        callees,
+        globals,
+        externals: symbols.externals,
+    })
+}
+
+/// Adds to the resources of each function those of the functions that it may call.
+fn include_callees(
+    module: &Module<Machine>,
+    subtarget: Subtarget,
+    emitted: &mut [Emitted],
+) -> Result<(), Fault> {
+    let Module { context: cx, functions } = module;
+    // Indirect calls lead to the root, which is never finished before a function.
+    let root = cx.symbols.next_key();
+    let (mut graph, mut indices) = (Graph::new(root), SecondaryMap::new());
+    graph.set_succs(root, functions.iter().map(|f| f.symbol));
+    for (index, f) in functions.iter().enumerate() {
+        indices[f.symbol] = Some(index);
+        let callee =
+            |inst| if let Op::Call(callee) = f.op(inst) { Some(callee.unwrap_or(root)) } else { None };
+        graph.set_succs(
+            f.symbol,
+            f.info.makes_calls.then(|| f.all_insts().filter_map(callee)).into_iter().flatten(),
+        );
+    }
+    let mut finished = SecondaryMap::<Symbol, Option<Resources>>::new();
+    let callees = functions.iter().zip(&*emitted).filter(|(f, _)| f.info.is_callee);
+    let most_vgprs = callees.map(|(_, it)| it.resources.vgprs).max().unwrap_or_default();
+    let calls_outside =
+        functions.iter().flat_map(|f| graph.succs(f.symbol)).any(|&it| it != root && indices[it].is_none());
+    for symbol in graph.post_order() {
+        let Some(index) = indices[symbol] else { continue };
+        // Code of another object may use whatever the work-group's size allows.
+        let vgprs = if calls_outside {
+            Budget::new(cx.decl(symbol), subtarget).vgprs().max(most_vgprs)
+        } else {
+            most_vgprs
+        };
+        let unknown = Resources {
+            sgprs: subtarget.chip.sgprs,
+            vgprs,
+            uses_vcc: true,
+            has_dynamic_stack: true,
+            ..Resources::default()
+        };
+        let resources = &mut emitted[index].resources;
+        let mut stack = 0;
+        for callee in graph.succs(symbol).iter().map(|&callee| finished[callee].unwrap_or(unknown)) {
+            (resources.sgprs, resources.vgprs) =
+                (resources.sgprs.max(callee.sgprs), resources.vgprs.max(callee.vgprs));
+            resources.uses_vcc |= callee.uses_vcc;
+            resources.has_dynamic_stack |= callee.has_dynamic_stack;
+            stack = stack.max(callee.scratch_bytes);
+        }
+        resources.scratch_bytes =
+            check_private_bytes((resources.scratch_bytes + stack).into(), cx.symbols[symbol].loc)?;
+        finished[symbol] = Some(*resources);
+    }
+    Ok(())
+}
+
+fn name(cx: &Context, symbol: Symbol) -> String {
+    let name = &cx.symbols[symbol].name;
+    if name.is_empty() { format!("__unnamed_{}", symbol.as_u32()) } else { name.clone() }
 }
 
 fn linkage(data: &SymbolData) -> object::Linkage {

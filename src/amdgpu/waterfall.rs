@@ -1,4 +1,4 @@
-//! Makes the descriptors of image and buffer intrinsics uniform, as the hardware needs them.
+//! Makes descriptors and the targets of indirect calls uniform, as the hardware needs them.
 //!
 //! Needs: a structured function. Guarantees: the same, with no divergent descriptor. A call that had one
 //! runs in a loop, each time for the lanes that agree with the first that is left.
@@ -50,7 +50,9 @@ fn wrap(cx: &Context, f: &mut Function, call: Inst, operands: &[usize], intrinsi
         let descriptor = b.f.args(call)[index];
         let ty = b.f.ty(descriptor);
         let dwords = Type::Vector(Scalar::Int(32), (cx.layout.bits_of(ty) / 32) as u16);
-        let own = b.cast(Op::Bitcast, dwords, descriptor);
+        let bits = if ty.addr_space().is_some() { Type::Int(32 * dwords.lanes()) } else { ty };
+        let own = b.cast(Op::PtrToInt, bits, descriptor);
+        let own = b.cast(Op::Bitcast, dwords, own);
         let mut firsts = SmallVec::<[Value; 8]>::new();
         for lane in 0..dwords.lanes() {
             let word = b.extract_lane(own, lane);
@@ -60,7 +62,8 @@ fn wrap(cx: &Context, f: &mut Function, call: Inst, operands: &[usize], intrinsi
             firsts.push(first);
         }
         let first = b.value(Op::BuildVector, dwords, &firsts);
-        b.f.args_mut(call)[index] = b.cast(Op::Bitcast, ty, first);
+        let first = b.cast(Op::Bitcast, bits, first);
+        b.f.args_mut(call)[index] = b.cast(Op::IntToPtr, ty, first);
     }
     for (block, if_true, if_false) in [(header, body, latch), (latch, exit, header)] {
         f.remove_inst(f.last_inst(block).expect("splitting leaves a jump"));

@@ -32,7 +32,7 @@ fn check_on(subtarget: Subtarget, case: &str) {
     };
     let (mut actual, expected) = (without('+').items, without('-'));
     waits::insert(&mut actual, subtarget);
-    hazards::insert(&mut actual, subtarget);
+    hazards::insert(&mut actual, subtarget, false);
     assert_eq!(spelled(&actual), spelled(&expected.items), "{case}");
     assert!(expected.findings().is_empty(), "{case}: {:?}", expected.findings());
     for (gap, _) in lines().enumerate().filter(|(_, line)| line.starts_with('+')) {

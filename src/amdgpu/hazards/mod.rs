@@ -26,9 +26,15 @@ use super::dataflow::{self, State};
 use super::isa::{DepCtr, Instruction, Opcode, Operand, Subtarget};
 use super::object::Item;
 
-pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget) {
-    let remedies = dataflow::solve(items, Hazards::new(subtarget), |hazards, index, inst, remedies| {
-        while let Some(hazard) = hazards.find(inst) {
+pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget, is_callee: bool) {
+    let mut initial = Hazards::new(subtarget);
+    initial.sgprs.iter_mut().filter(|_| is_callee).for_each(SgprWrites::watch_all);
+    let remedies = dataflow::solve(items, initial, |hazards, index, inst, remedies| {
+        // Other code may read any SGPR next, and may have read any when it comes back.
+        let leaves = matches!(inst.opcode, Opcode::S_SWAPPC_B64 | Opcode::S_SETPC_B64);
+        while let Some(hazard) =
+            hazards.find(inst).or_else(|| hazards.sgprs.as_ref().filter(|_| leaves)?.any())
+        {
             let remedy = hazard.remedy.instruction(inst);
             hazards.advance(&remedy);
             if !remedies.last_mut().is_some_and(|(at, last)| *at == index && absorb(last, &remedy)) {
@@ -36,6 +42,7 @@ pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget) {
             }
         }
         hazards.advance(inst);
+        hazards.sgprs.iter_mut().filter(|_| leaves).for_each(SgprWrites::watch_all);
     });
     if remedies.is_empty() {
         return;

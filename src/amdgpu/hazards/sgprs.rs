@@ -48,7 +48,19 @@ impl SgprWrites {
             _ if format.is_salu() => 0,
             _ => return None,
         };
-        let read = set_of(inst.reads(wave));
+        self.among(set_of(inst.reads(wave)), unsettled_valu)
+    }
+
+    /// The hazard that some instruction would meet.
+    pub(super) fn any(&self) -> Option<Hazard> {
+        self.among(Sgprs::MAX, self.by_valu)
+    }
+
+    pub(super) fn watch_all(&mut self) {
+        self.watched = Sgprs::MAX;
+    }
+
+    fn among(&self, read: Sgprs, unsettled_valu: Sgprs) -> Option<Hazard> {
         let counter = [
             (self.by_salu, DepCtr::SALU_SGPRS),
             (unsettled_valu & VCC, DepCtr::VALU_VCC),

@@ -22,6 +22,7 @@ pub(crate) use build::{Emitter, Src, Word, Words};
 pub(crate) use operands::{Widths, fits};
 pub(crate) use verify::verify;
 
+use super::calls;
 use super::isa::{self, Flags, Modifiers, Opcode, Reg, WaveSize};
 use super::nesting::Nesting;
 use super::object::Inputs;
@@ -81,7 +82,11 @@ pub(crate) enum Op {
     /// One of the `s_cbranch_*`.
     Branch(Opcode),
     EndProgram,
-    /// → what this register holds when the kernel starts
+    /// `callee's address, s4 to s14, v31, arguments…` → `results…`. Names the callee of a direct call.
+    Call(Option<Symbol>),
+    /// `return address, results…`
+    Return,
+    /// → what this register holds when the function starts
     Input(Reg),
     /// → the two halves of a global's address
     Address {
@@ -116,6 +121,22 @@ impl Op {
         self.native().map(|native| native.opcode)
     }
 
+    /// The register that the calling convention demands for an operand of a call or a return.
+    pub(crate) fn fixed_source(self, index: usize) -> Option<Reg> {
+        const IDS: u16 = 2 + calls::FORWARDED_SGPRS;
+        Some(match (self, u16::try_from(index).ok()?) {
+            (Self::Call(_), half @ ..2) => calls::CALLEE.offset(half),
+            (Self::Call(_), index @ ..IDS) => calls::FIRST_FORWARDED.offset(index - 2),
+            (Self::Call(_), IDS) => calls::ITEM_IDS,
+            (Self::Call(_), index) if usize::from(index - IDS) <= calls::ARGUMENT_REGISTERS => {
+                Reg::vgpr(index - IDS - 1)
+            }
+            (Self::Return, half @ ..2) => calls::RETURN_ADDRESS.offset(half),
+            (Self::Return, index) if usize::from(index - 2) < calls::RESULT_REGISTERS => Reg::vgpr(index - 2),
+            _ => return None,
+        })
+    }
+
     /// What the instruction does besides reading its operands and writing its results.
     pub(crate) fn flags(self) -> Flags {
         let narrows = Flags::READS_EXEC | Flags::WRITES_EXEC | Flags::WRITES_SCC;
@@ -126,6 +147,8 @@ impl Op {
             Self::Phi | Self::Input(_) => Flags::empty(),
             Self::Jump | Self::EndProgram => Flags::BRANCH,
             Self::Address { .. } | Self::IfBreak => Flags::WRITES_SCC,
+            Self::Call(_) => Flags::SIDE_EFFECTS | Flags::READS_EXEC | Flags::WRITES_SCC,
+            Self::Return => Flags::BRANCH | Flags::READS_EXEC,
             Self::Boundary => Flags::SIDE_EFFECTS,
             Self::Spill(_) => Flags::STORE,
             Self::Reload(_) => Flags::LOAD,
@@ -135,10 +158,13 @@ impl Op {
     }
 }
 
-/// What a kernel needs besides its code.
+/// What a function needs besides its code.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Info {
     pub(crate) wave: WaveSize,
+    /// Whether it is called by other code, and is no kernel.
+    pub(crate) is_callee: bool,
+    pub(crate) makes_calls: bool,
     pub(crate) inputs: Inputs,
     pub(crate) reads_hidden_arguments: bool,
     pub(crate) lds_bytes: u32,
@@ -151,10 +177,19 @@ pub(crate) struct Info {
     pub(super) nesting: Nesting,
 }
 
+impl Info {
+    /// The register that points to the function's private memory. A kernel's starts at zero.
+    pub(crate) fn frame_base(&self) -> Option<Reg> {
+        self.is_callee.then_some(if self.makes_calls { calls::FRAME_POINTER } else { calls::STACK_POINTER })
+    }
+}
+
 impl Default for Info {
     fn default() -> Self {
         Self {
             wave: WaveSize::Wave32,
+            is_callee: false,
+            makes_calls: false,
             inputs: Inputs::empty(),
             reads_hidden_arguments: false,
             lds_bytes: 0,
@@ -183,6 +218,7 @@ impl MaskOp {
     pub(crate) const OR_NOT: Self = Self([Opcode::S_OR_NOT1_B32, Opcode::S_OR_NOT1_B64]);
     pub(crate) const SELECT: Self = Self([Opcode::S_CSELECT_B32, Opcode::S_CSELECT_B64]);
     pub(crate) const MOVE: Self = Self([Opcode::S_MOV_B32, Opcode::S_MOV_B64]);
+    pub(crate) const OR_SAVEEXEC: Self = Self([Opcode::S_OR_SAVEEXEC_B32, Opcode::S_OR_SAVEEXEC_B64]);
     pub(crate) const AND_SAVEEXEC: Self = Self([Opcode::S_AND_SAVEEXEC_B32, Opcode::S_AND_SAVEEXEC_B64]);
 
     pub(crate) fn opcode(self, wave: WaveSize) -> Opcode {
@@ -247,7 +283,7 @@ impl InstSet for Machine {
         match op {
             Op::Phi => Flow::Phi,
             Op::Terminator(_) | Op::Branch(_) | Op::If | Op::Else | Op::Loop => Flow::Conditional,
-            Op::Jump | Op::EndProgram => Flow::Final,
+            Op::Jump | Op::EndProgram | Op::Return => Flow::Final,
             _ => Flow::Plain,
         }
     }

@@ -43,11 +43,12 @@ fn ranges<const N: usize>(widths: [u8; N]) -> [Range<usize>; N] {
 }
 
 impl Function {
-    /// The operands of any instruction but a phi.
+    /// The operands of any instruction but a phi. Those of calls and returns are single dwords, and left out.
     pub(crate) fn widths(&self, inst: Inst) -> Widths {
         let counts = || (self.defs(inst).len() as u8, self.args(inst).len() as u8);
         match self.op(inst) {
             Op::Native(native) | Op::Terminator(native) => native.widths,
+            Op::Call(_) | Op::Return => Widths::default(),
             Op::IfBreak => Widths::new(&[counts().0], &[counts().0; 2]),
             _ => Widths::new(&[counts().0], &[counts().1]),
         }

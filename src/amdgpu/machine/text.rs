@@ -38,7 +38,7 @@ impl Syntax for Machine {
 
 words!(Bank, "`s` or `v`": Scalar = "s", Vector = "v");
 words!(WaveSize, "a wave size": Wave32 = "wave32", Wave64 = "wave64");
-record!(Info: wave; inputs, reads_hidden_arguments, lds_bytes, frame_bytes, registers, slots; nesting);
+record!(Info: wave; is_callee, makes_calls, inputs, reads_hidden_arguments, lds_bytes, frame_bytes, registers, slots; nesting);
 
 impl Text for Inputs {
     fn write(&self, w: &mut Writer) {
@@ -61,10 +61,11 @@ impl Text for Modifiers {
     }
 }
 
-const BARE: [(&str, Op); 9] = [
+const BARE: [(&str, Op); 10] = [
     ("PHI", Op::Phi),
     ("S_BRANCH", Op::Jump),
     ("S_ENDPGM", Op::EndProgram),
+    ("RETURN", Op::Return),
     ("BOUNDARY", Op::Boundary),
     ("SI_IF", Op::If),
     ("SI_ELSE", Op::Else),
@@ -98,6 +99,7 @@ impl Text for Op {
             Self::Branch(opcode) => w.put(name(opcode)),
             Self::Input(reg) => w.put(format_args!("INPUT({reg})")),
             Self::Address { symbol, offset } => w.put("ADDRESS(").write(&(symbol, offset)).put(")"),
+            Self::Call(callee) => w.put("CALL(").write(&callee).put(")"),
             Self::Spill(slot) => w.put(format_args!("SPILL({slot})")),
             Self::Reload(slot) => w.put(format_args!("RELOAD({slot})")),
             bare => w.put(BARE.iter().find(|row| row.1 == bare).expect("the table has the other opcodes").0),
@@ -112,6 +114,8 @@ impl Text for Op {
             r.expect(")").map(|_| Self::Input(reg))
         } else if r.eat_word("ADDRESS") {
             r.parenthesized().map(|(symbol, offset)| Self::Address { symbol, offset })
+        } else if r.eat_word("CALL") {
+            r.parenthesized().map(Self::Call)
         } else if r.eat_word("SPILL") {
             r.parenthesized().map(Self::Spill)
         } else if r.eat_word("RELOAD") {

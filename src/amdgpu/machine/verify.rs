@@ -1,6 +1,7 @@
 //! What holds for machine code beyond SSA form: the shape of operands, and the life of SCC.
 
 use super::{Bank, Function, Op};
+use crate::amdgpu::calls::RESULT_REGISTERS;
 use crate::amdgpu::isa::{Banks, Flags, OperandInfo, Reg};
 use crate::mir::{self, Fault, Inst, Value};
 
@@ -59,6 +60,14 @@ fn has_shape(f: &Function, inst: Inst) -> bool {
                     .into_iter()
                     .enumerate()
                     .all(|(index, range)| suits(&args[range], info.srcs().get(index)))
+        }
+        op @ (Op::Call(_) | Op::Return) => {
+            let suits =
+                |(index, &arg): (usize, &Value)| op.fixed_source(index).map(Bank::of) == Some(f.ty(arg));
+            let is_allowed =
+                if op == Op::Return { f.info.is_callee && defs.is_empty() } else { f.info.makes_calls };
+            let has_results = defs.len() <= RESULT_REGISTERS && are_registers(defs, Bank::Vector);
+            is_allowed && has_results && args.len() >= 2 && args.iter().enumerate().all(suits)
         }
         Op::Jump | Op::Branch(_) => counts == (0, 0, 1),
         Op::EndProgram | Op::Boundary => counts == (0, 0, 0),

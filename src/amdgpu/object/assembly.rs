@@ -8,7 +8,7 @@ use super::annotations::one_line;
 use super::code::Mark;
 use super::descriptor::{self, Descriptor};
 use super::image::{Padding, SectionKind};
-use super::{Address, Comment, Contents, Global, Kernel, Label, Linkage, Program, metadata};
+use super::{Address, Callee, Comment, Contents, Global, Kernel, Label, Linkage, Program, metadata};
 use crate::amdgpu::isa::decode;
 
 pub(super) struct Assembly<'a> {
@@ -47,9 +47,15 @@ impl Display for Assembly<'_> {
         writeln!(f, "\t.amdgcn_target \"{}\"", program.target_id())?;
         writeln!(f, "\t.amdhsa_code_object_version {}", program.version as u8)?;
         for (index, kernel) in program.kernels.iter().enumerate() {
-            self.code(kernel, index, f)?;
+            self.code(&kernel.name, Linkage::EXPORTED, Descriptor::ENTRY_ALIGN, index, f)?;
+            program.summary(kernel).iter().try_for_each(|summary| summary.fmt(f))?;
             self.descriptor(kernel, f)?;
         }
+        for (callee, index) in program.callees.iter().zip(program.kernels.len()..) {
+            self.code(&callee.name, callee.linkage, Callee::ALIGN, index, f)?;
+        }
+        // Code reaches them without a GOT, so they must be bound within the linked object.
+        program.externals.iter().try_for_each(|name| writeln!(f, "\t.protected {}", Name(name)))?;
         if let Some(Padding { align, size, dword }) = Padding::of(program.subtarget) {
             writeln!(
                 f,
@@ -67,17 +73,21 @@ impl Display for Assembly<'_> {
 
 impl<'a> Assembly<'a> {
     pub(super) fn new(program: &'a Program) -> Self {
-        let names =
-            program.kernels.iter().map(|it| &it.name).chain(program.globals.iter().map(|it| &it.name));
-        let longest_clash = names.filter_map(|name| Some(name.strip_prefix(".LBB")?.len() + 1)).max();
+        let longest_clash =
+            program.names().filter_map(|name| Some(name.strip_prefix(".LBB")?.len() + 1)).max();
         Self { program, label_prefix: format!(".LBB{}", "_".repeat(longest_clash.unwrap_or(0))) }
     }
 
+    /// The callees are numbered on from the kernels.
     pub(super) fn statements(&self, index: usize) -> Vec<Statement<'a>> {
-        let (kernel, subtarget) = (&self.program.kernels[index], self.program.subtarget);
+        let (program, subtarget) = (self.program, self.program.subtarget);
+        let (code, annotations) = match index.checked_sub(program.kernels.len()) {
+            None => (&program.kernels[index].code, &program.kernels[index].annotations),
+            Some(callee) => (&program.callees[callee].code, &program.callees[callee].annotations),
+        };
         let label = |Label(number)| format!("{}{index}_{number}", self.label_prefix);
-        let (bytes, mut marks) = (&kernel.code.bytes, kernel.code.marks.iter().peekable());
-        let mut comments = kernel.annotations.iter().flat_map(|it| &it.comments).peekable();
+        let (bytes, mut marks) = (&code.bytes, code.marks.iter().peekable());
+        let mut comments = annotations.iter().flat_map(|it| &it.comments).peekable();
         let (mut statements, mut labels, mut offset) = (Vec::new(), Vec::new(), 0);
         loop {
             let mark = marks.next_if(|mark| mark.0 == offset).map(|mark| mark.1);
@@ -109,12 +119,18 @@ impl<'a> Assembly<'a> {
         }
     }
 
-    fn code(&self, kernel: &Kernel, index: usize, f: &mut Formatter<'_>) -> fmt::Result {
+    fn code(
+        &self,
+        name: &str,
+        linkage: Linkage,
+        align: u64,
+        index: usize,
+        f: &mut Formatter<'_>,
+    ) -> fmt::Result {
         f.write_str("\n\t.text\n")?;
-        define(&kernel.name, Linkage::Exported { weak: false }, "function", Descriptor::ENTRY_ALIGN, f)?;
+        define(name, linkage, "function", align, f)?;
         self.statements(index).iter().try_for_each(|statement| statement.fmt(f))?;
-        writeln!(f, "\t.size {0}, .-{0}", Name(&kernel.name))?;
-        self.program.summary(kernel).iter().try_for_each(|summary| summary.fmt(f))
+        writeln!(f, "\t.size {0}, .-{0}", Name(name))
     }
 
     fn address(&self, Address { symbol, offset }: Address, variant: &str) -> impl Display {
@@ -125,7 +141,7 @@ impl<'a> Assembly<'a> {
     fn descriptor_as_data(&self, kernel: &Kernel, f: &mut Formatter<'_>) -> fmt::Result {
         let (name, entry) = (kernel.descriptor_name(), Descriptor::ENTRY_FIELD as usize);
         let bytes = Descriptor::new(kernel, self.program.subtarget).to_bytes();
-        define(&name, Linkage::Exported { weak: false }, "object", Descriptor::SIZE, f)?;
+        define(&name, Linkage::EXPORTED, "object", Descriptor::SIZE, f)?;
         data(&bytes.as_flattened()[..entry], f)?;
         writeln!(f, "\t.quad {}@rel64+{entry}", Name(&kernel.name))?;
         data(&bytes.as_flattened()[entry + 8..], f)?;

@@ -130,7 +130,7 @@ impl Code {
         self.bytes.len()
     }
 
-    pub(super) fn sgprs_for_jumps(&self) -> u16 {
+    pub(crate) fn sgprs_for_jumps(&self) -> u16 {
         self.jump_pair.and_then(Reg::sgpr_index).map_or(0, |first| first + 2)
     }
 }

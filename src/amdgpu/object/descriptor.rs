@@ -81,8 +81,11 @@ pub(super) fn settings(kernel: &Kernel, subtarget: Subtarget) -> impl Iterator<I
         (KERNARG_PTR, has(Inputs::KERNARG_PTR)),
         (DISPATCH_ID, has(Inputs::DISPATCH_ID)),
         (SCRATCH_SIZE_SGPR, 0),
-        (DYNAMIC_STACK, 0),
-        (if is_architected { HAS_SCRATCH } else { WAVE_OFFSET }, (resources.scratch_bytes != 0).into()),
+        (DYNAMIC_STACK, resources.has_dynamic_stack.into()),
+        (
+            if is_architected { HAS_SCRATCH } else { WAVE_OFFSET },
+            (resources.scratch_bytes != 0 || resources.has_stack).into(),
+        ),
         (GROUP_IDS[0], 1),
         (GROUP_IDS[1], has(Inputs::GROUP_ID_Y)),
         (GROUP_IDS[2], has(Inputs::GROUP_ID_Z)),

@@ -283,7 +283,7 @@ fn write_header(w: &mut Writer<'_>, section: &Section, placed: &[Placed]) {
 }
 
 fn address(definition: &Definition, placed: &[Placed]) -> u64 {
-    placed[definition.section as usize].address + definition.offset
+    definition.section.map_or(0, |section| placed[section as usize].address + definition.offset)
 }
 
 fn symbol(definition: &Definition, st_name: u32, is_local: bool, placed: &[Placed]) -> Sym {
@@ -297,9 +297,13 @@ fn symbol(definition: &Definition, st_name: u32, is_local: bool, placed: &[Place
         (false, true) => elf::STB_WEAK,
         (false, false) => elf::STB_GLOBAL,
     };
-    let kind = if definition.section == SectionKind::Text { elf::STT_FUNC } else { elf::STT_OBJECT };
+    let kind = match definition.section {
+        Some(SectionKind::Text) => elf::STT_FUNC,
+        Some(_) => elf::STT_OBJECT,
+        None => elf::STT_NOTYPE,
+    };
     Sym {
-        section: Some(placed[definition.section as usize].index.0),
+        section: definition.section.map(|section| placed[section as usize].index.0),
         st_name,
         st_info: elf::SymbolInfo::new(binding, kind),
         st_other: elf::SymbolOther::default().with_visibility(visibility),
@@ -331,7 +335,8 @@ impl<'a> SymbolTable<'a> {
             Self { symbols: Vec::new(), locals: locals.len(), indices: vec![0; definitions.len()] };
         w.reserve_null_symbol_index();
         for (index, definition) in locals.into_iter().chain(others) {
-            table.indices[index] = w.reserve_symbol_index(Some(placed[definition.section as usize].index)).0;
+            table.indices[index] =
+                w.reserve_symbol_index(definition.section.map(|section| placed[section as usize].index)).0;
             table.symbols.push((definition, w.add_string(definition.name.as_bytes())));
         }
         w.reserve_symtab_section_index();

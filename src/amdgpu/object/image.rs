@@ -6,7 +6,9 @@ use rustc_hash::FxHashSet;
 use super::code::Mark;
 use super::descriptor::Descriptor;
 use super::elf::relocation;
-use super::{Address, Contents, Global, Kernel, Linkage, ObjectError, Program, Symbol, metadata};
+use super::{
+    Address, Callee, Code, Contents, Global, Kernel, Linkage, ObjectError, Program, Symbol, metadata,
+};
 use crate::amdgpu::isa::{Features, Generation, Subtarget};
 
 /// In the order of their addresses.
@@ -103,7 +105,8 @@ pub(super) struct Relocation {
 pub(super) struct Definition {
     pub(super) name: String,
     pub(super) linkage: Linkage,
-    pub(super) section: SectionKind,
+    /// None for a symbol of another object.
+    pub(super) section: Option<SectionKind>,
     pub(super) offset: u64,
     pub(super) size: u64,
 }
@@ -111,9 +114,10 @@ pub(super) struct Definition {
 pub(super) struct Image {
     /// Indexed by kind.
     pub(super) sections: [Section; 6],
-    /// Each kernel and its descriptor, and then the globals.
+    /// Each kernel and its descriptor, and then the callees, the globals and the external symbols.
     pub(super) definitions: Vec<Definition>,
-    kernels: usize,
+    /// Where each of the last three groups starts.
+    starts: [usize; 3],
 }
 
 /// Refuses what no output can express.
@@ -123,9 +127,8 @@ pub(super) fn check(program: &Program) -> Result<(), ObjectError> {
     {
         return Err(ObjectError::TooLarge(global.name.clone()));
     }
-    let kernels = program.kernels.iter().flat_map(|kernel| [kernel.name.clone(), kernel.descriptor_name()]);
     let mut seen = FxHashSet::default();
-    for name in kernels.chain(program.globals.iter().map(|global| global.name.clone())) {
+    for name in program.names().cloned().chain(program.kernels.iter().map(Kernel::descriptor_name)) {
         if name.is_empty() || name.contains('\0') {
             return Err(ObjectError::BadName(name));
         }
@@ -140,22 +143,33 @@ impl Image {
     pub(super) fn new(program: &Program) -> Result<Self, ObjectError> {
         check(program)?;
         let empty = |kind| Section { kind, bytes: Vec::new(), size: 0, align: 1, relocations: Vec::new() };
+        let callees = 2 * program.kernels.len();
+        let globals = callees + program.callees.len();
         let mut image = Self {
             sections: SectionKind::ALL.map(empty),
             definitions: Vec::new(),
-            kernels: program.kernels.len(),
+            starts: [callees, globals, globals + program.globals.len()],
         };
         image.add_note(program);
         for (index, kernel) in program.kernels.iter().enumerate() {
-            image.add_code(kernel);
+            image.add_code(&kernel.name, Linkage::EXPORTED, &kernel.code, Descriptor::ENTRY_ALIGN);
             let descriptor = Descriptor::new(kernel, program.subtarget).to_bytes();
             image.add_descriptor(kernel, index, descriptor.as_flattened());
         }
+        program.callees.iter().for_each(|it| image.add_code(&it.name, it.linkage, &it.code, Callee::ALIGN));
         if let Some(Padding { align, size, dword }) = Padding::of(program.subtarget) {
             let text = image.section(SectionKind::Text);
             text.fill_until(text.size.next_multiple_of(align) + size, dword);
         }
         program.globals.iter().for_each(|global| image.add_global(global));
+        let external = |name: &String| Definition {
+            name: name.clone(),
+            linkage: Linkage::EXPORTED,
+            section: None,
+            offset: 0,
+            size: 0,
+        };
+        image.definitions.extend(program.externals.iter().map(external));
         Ok(image)
     }
 
@@ -166,15 +180,29 @@ impl Image {
     fn relocate(&mut self, section: SectionKind, offset: u64, kind: elf::RelocationType, to: Address) {
         let symbol = match to.symbol {
             Symbol::Kernel(index) => 2 * index,
-            Symbol::Global(index) => 2 * self.kernels + index,
+            Symbol::Callee(index) => self.starts[0] + index,
+            Symbol::Global(index) => self.starts[1] + index,
+            Symbol::External(index) => self.starts[2] + index,
         };
         self.section(section).relocations.push(Relocation { offset, kind, symbol, addend: to.offset });
     }
 
-    fn export(&mut self, name: String, section: SectionKind, bytes: &[u8], align: u64) -> u64 {
+    fn define(
+        &mut self,
+        name: String,
+        linkage: Linkage,
+        section: SectionKind,
+        bytes: &[u8],
+        align: u64,
+    ) -> u64 {
         let offset = self.section(section).append(bytes, align);
-        let linkage = Linkage::Exported { weak: false };
-        self.definitions.push(Definition { name, linkage, section, offset, size: bytes.len() as u64 });
+        self.definitions.push(Definition {
+            name,
+            linkage,
+            section: Some(section),
+            offset,
+            size: bytes.len() as u64,
+        });
         offset
     }
 
@@ -189,12 +217,11 @@ impl Image {
         }
     }
 
-    fn add_code(&mut self, kernel: &Kernel) {
+    fn add_code(&mut self, name: &str, linkage: Linkage, code: &Code, align: u64) {
         let text = self.section(SectionKind::Text);
-        text.fill_until(text.size.next_multiple_of(Descriptor::ENTRY_ALIGN), NOP);
-        let entry =
-            self.export(kernel.name.clone(), SectionKind::Text, &kernel.code.bytes, Descriptor::ENTRY_ALIGN);
-        for &(offset, mark) in &kernel.code.marks {
+        text.fill_until(text.size.next_multiple_of(align), NOP);
+        let entry = self.define(name.to_owned(), linkage, SectionKind::Text, &code.bytes, align);
+        for &(offset, mark) in &code.marks {
             let literal = entry + offset as u64 + 4;
             match mark {
                 Mark::Low(to) => self.relocate(SectionKind::Text, literal, relocation::REL32_LO, to),
@@ -205,7 +232,13 @@ impl Image {
     }
 
     fn add_descriptor(&mut self, kernel: &Kernel, index: usize, bytes: &[u8]) {
-        let start = self.export(kernel.descriptor_name(), SectionKind::ReadOnly, bytes, Descriptor::SIZE);
+        let start = self.define(
+            kernel.descriptor_name(),
+            Linkage::EXPORTED,
+            SectionKind::ReadOnly,
+            bytes,
+            Descriptor::SIZE,
+        );
         let entry = Address { symbol: Symbol::Kernel(index), offset: Descriptor::ENTRY_FIELD.cast_signed() };
         self.relocate(SectionKind::ReadOnly, start + Descriptor::ENTRY_FIELD, relocation::REL64, entry);
     }
@@ -224,6 +257,12 @@ impl Image {
             }
         };
         let (name, size) = (global.name.clone(), global.size());
-        self.definitions.push(Definition { name, linkage: global.linkage, section, offset, size });
+        self.definitions.push(Definition {
+            name,
+            linkage: global.linkage,
+            section: Some(section),
+            offset,
+            size,
+        });
     }
 }

@@ -47,7 +47,7 @@ fn kernel(kernel: &Kernel, program: &Program) -> Value {
         (".kernarg_segment_align", some(arguments.segment_align())),
         (".group_segment_fixed_size", some(resources.lds_bytes)),
         (".private_segment_fixed_size", some(resources.scratch_bytes)),
-        (".uses_dynamic_stack", some(false)),
+        (".uses_dynamic_stack", some(resources.has_dynamic_stack)),
         (".max_flat_workgroup_size", some(kernel.max_flat_workgroup_size)),
         (".reqd_workgroup_size", kernel.required_workgroup_size.map(list)),
         (".uniform_work_group_size", kernel.uniform_workgroup_size.then(|| 1.into())),

@@ -35,6 +35,10 @@ pub(crate) enum ObjectError {
     UndefinedLabel(u32),
     #[error("the symbol {0:?} is defined twice")]
     DuplicateSymbol(String),
+    #[error(
+        "the symbol {0:?} is not defined; add its module with --link, or write an object file and link that"
+    )]
+    Undefined(String),
     #[error("{0:?} cannot be the name of a symbol")]
     BadName(String),
     #[error("the global {0:?} is larger than 4 GiB or aligned to more than 64 KiB")]
@@ -58,7 +62,10 @@ pub(crate) struct Program {
     /// The major and minor version, if the source language is OpenCL C.
     pub(crate) opencl_version: Option<[u32; 2]>,
     pub(crate) kernels: Vec<Kernel>,
+    pub(crate) callees: Vec<Callee>,
     pub(crate) globals: Vec<Global>,
+    /// The names of the symbols that another object defines.
+    pub(crate) externals: Vec<String>,
 }
 
 impl Program {
@@ -80,6 +87,9 @@ impl Program {
 
     /// A code object that the runtime loads as it is: a `.hsaco` file.
     pub(crate) fn loadable(&self) -> Result<Vec<u8>, ObjectError> {
+        if let Some(name) = self.externals.first() {
+            return Err(ObjectError::Undefined(name.clone()));
+        }
         Ok(elf::loadable(self, image::Image::new(self)?)?)
     }
 
@@ -87,19 +97,29 @@ impl Program {
         format!("amdgcn-amd-amdhsa--{}", self.subtarget.target_id())
     }
 
+    /// The name of every symbol but the descriptors.
+    fn names(&self) -> impl Iterator<Item = &String> {
+        let functions = self.kernels.iter().map(|it| &it.name).chain(self.callees.iter().map(|it| &it.name));
+        functions.chain(self.globals.iter().map(|it| &it.name)).chain(&self.externals)
+    }
+
     fn name(&self, symbol: Symbol) -> &str {
         match symbol {
             Symbol::Kernel(index) => &self.kernels[index].name,
+            Symbol::Callee(index) => &self.callees[index].name,
             Symbol::Global(index) => &self.globals[index].name,
+            Symbol::External(index) => &self.externals[index],
         }
     }
 }
 
-/// An index into [`Program::kernels`] or [`Program::globals`].
+/// An index into one of the lists of [`Program`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Symbol {
     Kernel(usize),
+    Callee(usize),
     Global(usize),
+    External(usize),
 }
 
 /// So many bytes after the start of a symbol.
@@ -107,6 +127,19 @@ pub(crate) enum Symbol {
 pub(crate) struct Address {
     pub(crate) symbol: Symbol,
     pub(crate) offset: i64,
+}
+
+/// A function that is no kernel.
+#[derive(Debug)]
+pub(crate) struct Callee {
+    pub(crate) name: String,
+    pub(crate) linkage: Linkage,
+    pub(crate) code: Code,
+    pub(crate) annotations: Option<Annotations>,
+}
+
+impl Callee {
+    const ALIGN: u64 = 4;
 }
 
 /// A kernel. It is always exported, together with its descriptor `<name>.kd`.
@@ -156,6 +189,9 @@ pub(crate) struct Resources {
     pub(crate) lds_bytes: u32,
     /// Private memory for each work-item.
     pub(crate) scratch_bytes: u32,
+    /// Whether the code makes calls, and whether those may need more than `scratch_bytes`.
+    pub(crate) has_stack: bool,
+    pub(crate) has_dynamic_stack: bool,
     /// For the metadata only.
     pub(crate) sgpr_spills: u32,
     pub(crate) vgpr_spills: u32,
@@ -213,4 +249,8 @@ pub(crate) enum Linkage {
     Hidden { weak: bool },
     /// Also the runtime.
     Exported { weak: bool },
+}
+
+impl Linkage {
+    const EXPORTED: Self = Self::Exported { weak: false };
 }

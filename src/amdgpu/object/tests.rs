@@ -33,7 +33,15 @@ fn kernel(name: &str, items: impl IntoIterator<Item = Item>) -> Kernel {
 }
 
 fn program(kernels: Vec<Kernel>, globals: Vec<Global>) -> Program {
-    Program { subtarget: GFX1100, version: CodeObjectVersion::V6, opencl_version: None, kernels, globals }
+    Program {
+        subtarget: GFX1100,
+        version: CodeObjectVersion::V6,
+        opencl_version: None,
+        kernels,
+        callees: Vec::new(),
+        globals,
+        externals: Vec::new(),
+    }
 }
 
 /// Runs an LLVM tool that turns one file into another.

@@ -10,6 +10,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 use super::edits::{Cell, Edits};
+use crate::amdgpu::calls::is_preserved;
 use crate::amdgpu::isa::Reg;
 use crate::amdgpu::machine::{Bank, Function, Op};
 use crate::mir::{Block, Fault, Inst, Value};
@@ -83,6 +84,9 @@ impl Checker<'_> {
             if is_ours(value) {
                 self.expect(state, self.cell(reg), value, inst)?;
             }
+        }
+        if let Op::Call(_) = original.op(inst) {
+            state.retain(|cell, _| !matches!(*cell, Cell::Register(reg) if !is_preserved(reg)));
         }
         for (&value, &reg) in original.defs(inst).iter().zip(allocated.defs(inst)) {
             state.extend(self.cell(reg).map(|cell| (cell, self.identity(value))));

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::affinity::Affinities;
 use super::edges::Boundary;
 use super::edits::{Edits, Location, Move, Site};
-use super::file::{File, Index, SIZE, Set, VCC, alignment, register};
+use super::file::{File, Index, SIZE, Set, VCC, alignment, index_of, register};
 use crate::amdgpu::isa::{Flags, OperandType};
 use crate::amdgpu::liveness::{Liveness, Point};
 use crate::amdgpu::machine::{Bank, Function, Op};
@@ -27,6 +27,9 @@ pub(super) struct Colouring<'a> {
     pub(super) affinities: &'a mut Affinities,
     /// How many registers may be used now, and then each step up from there.
     pub(super) bounds: &'a [Index],
+    /// The registers that no value may have, and those that do not survive a call.
+    pub(super) set_aside: Set,
+    pub(super) clobbered: Set,
     pub(super) edits: Edits,
 
     pub(super) file: File,
@@ -57,7 +60,9 @@ impl<'a> Colouring<'a> {
         liveness: &'a mut Liveness,
         affinities: &'a mut Affinities,
         bounds: &'a [Index],
+        set_aside: Set,
     ) -> Edits {
+        let clobbered = if f.info.makes_calls { super::calls::clobbered(bank) } else { Set::default() };
         let (block, file) = (f.entry(), File::new(f.value_count()));
         let mut this = Self {
             f,
@@ -66,6 +71,8 @@ impl<'a> Colouring<'a> {
             liveness,
             affinities,
             bounds,
+            set_aside,
+            clobbered,
             edits: Edits::default(),
             file,
             reserved: [0; SIZE],
@@ -103,12 +110,15 @@ impl<'a> Colouring<'a> {
         self.leave_block(read_by_branch);
     }
 
-    fn is_ours(&self, value: Value) -> bool {
+    pub(super) fn is_ours(&self, value: Value) -> bool {
         self.f.ty(value) == self.bank && self.f.def_inst(value).is_some()
     }
 
     fn colour_inst(&mut self, inst: Inst) {
         self.pinned = Set::default();
+        if let Op::Call(_) | Op::Return = self.f.op(inst) {
+            return self.colour_call(inst);
+        }
         for &arg in self.f.args(inst) {
             if self.is_ours(arg) {
                 self.operands.push(arg);
@@ -224,7 +234,7 @@ impl<'a> Colouring<'a> {
             }
             let (first, width) = (defs[range.start], range.len() as u16);
             let fixed = match op {
-                Op::Input(reg) => Some(reg.vgpr_index().unwrap_or(reg.number())),
+                Op::Input(reg) => Some(index_of(reg)),
                 _ => tied.filter(|_| result == 0),
             };
             fixed.inspect(|&start| self.anchor(first, start));
@@ -244,13 +254,17 @@ impl<'a> Colouring<'a> {
             self.constants[defs[0]] = constant.into();
         }
         for (range, start) in placed {
-            for (position, index) in range.zip(start..) {
-                self.occupy(index, defs[position]);
-                self.release_if_dead(defs[position]);
-                self.edits.births[defs[position]] = Some(Location::Register(index));
-                self.f.defs_mut(inst)[position] = self.f.physical(register(self.bank, index));
-            }
+            range.zip(start..).for_each(|(position, index)| self.define(inst, position, index));
         }
+    }
+
+    /// Puts the result of `inst` at `position` in a register.
+    pub(super) fn define(&mut self, inst: Inst, position: usize, index: Index) {
+        let value = self.f.defs(inst)[position];
+        self.occupy(index, value);
+        self.release_if_dead(value);
+        self.edits.births[value] = Some(Location::Register(index));
+        self.f.defs_mut(inst)[position] = self.f.physical(register(self.bank, index));
     }
 
     fn vcc_for(&mut self, op: Op, result: usize, first: Value, width: u16) -> Option<Index> {
@@ -289,7 +303,7 @@ impl<'a> Colouring<'a> {
         self.file.occupy(index, value);
     }
 
-    fn note_written(&mut self, index: Index) {
+    pub(super) fn note_written(&mut self, index: Index) {
         if self.bank == Bank::Vector || index < VCC {
             self.edits.registers = self.edits.registers.max(index + 1);
         }

@@ -23,6 +23,10 @@ pub(super) fn register(bank: Bank, index: Index) -> Reg {
     }
 }
 
+pub(super) fn index_of(reg: Reg) -> Index {
+    reg.vgpr_index().unwrap_or(reg.number())
+}
+
 /// What the first register of an operand must be a multiple of.
 pub(super) fn alignment(bank: Bank, width: u16, subtarget: Subtarget) -> u16 {
     match bank {
@@ -82,6 +86,14 @@ impl Set {
             self.0[word] &= self.0[word] - 1;
             Some(64 * word as u16 + bit)
         })
+    }
+}
+
+impl FromIterator<Index> for Set {
+    fn from_iter<T: IntoIterator<Item = Index>>(indices: T) -> Self {
+        let mut set = Self::default();
+        indices.into_iter().for_each(|index| set.insert(index));
+        set
     }
 }
 

@@ -18,6 +18,7 @@
 //! in steps, since each step costs a wave of occupancy.
 
 mod affinity;
+mod calls;
 mod check;
 mod colour;
 mod edges;
@@ -45,9 +46,16 @@ pub(crate) fn run(cx: &Context, f: &mut Function, subtarget: Subtarget, verify: 
     let mut affinities = Affinities::new(f, &liveness, subtarget);
     // Scalars go first, since their slots are lanes of vector registers.
     let edits = Bank::ALL.map(|bank| {
-        let bounds = budget.bounds(bank, &f.info);
-        let mut edits =
-            Colouring::run(f, bank, &graphs[bank as usize], &mut liveness, &mut affinities, &bounds);
+        let (bounds, set_aside) = (budget.bounds(bank, &f.info), budget.set_aside(bank, &f.info).collect());
+        let mut edits = Colouring::run(
+            f,
+            bank,
+            &graphs[bank as usize],
+            &mut liveness,
+            &mut affinities,
+            &bounds,
+            set_aside,
+        );
         f.info.registers[bank as usize] = edits.registers;
         f.info.slots[bank as usize] = edits.number_slots();
         edits

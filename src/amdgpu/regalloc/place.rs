@@ -11,7 +11,11 @@ use crate::mir::Value;
 impl Colouring<'_> {
     /// The registers below the bound that are neither a value's home nor `excluded`.
     pub(super) fn free(&self, excluded: Set) -> Set {
-        Set::below(self.bound()).without(self.file.occupied()).without(excluded)
+        self.allowed().without(self.file.occupied()).without(excluded)
+    }
+
+    fn allowed(&self) -> Set {
+        Set::below(self.bound()).without(self.set_aside)
     }
 
     fn bound(&self) -> Index {
@@ -50,7 +54,10 @@ impl Colouring<'_> {
     }
 
     /// A window in `free` for an operand that starts with `first`, with room for the rest of its cluster.
-    pub(super) fn free_window(&mut self, first: Value, width: u16, free: Set) -> Option<Index> {
+    pub(super) fn free_window(&mut self, first: Value, width: u16, mut free: Set) -> Option<Index> {
+        if self.outlives_call(first) && self.any_window(free.without(self.clobbered), width).is_some() {
+            free = free.without(self.clobbered);
+        }
         if let Some(start) = self.wished_window(first, width, free) {
             return Some(start);
         }
@@ -94,7 +101,7 @@ impl Colouring<'_> {
     ) -> Index {
         while self.free(excluded).len() < width && self.raise_bound() {}
         loop {
-            let allowed = Set::below(self.bound()).without(excluded);
+            let allowed = self.allowed().without(excluded);
             let starts =
                 (0..self.bound()).step_by(alignment(self.bank, width, self.affinities.subtarget).into());
             let best =
@@ -143,7 +150,7 @@ impl Colouring<'_> {
         while self.free(self.pinned).len() == 0 && self.raise_bound() {}
         let free = self.free(self.pinned);
         let target = self.wished_window(value, 1, free).or_else(|| self.any_window(free, 1)).or_else(|| {
-            let mut candidates = Set::below(self.bound()).without(self.pinned);
+            let mut candidates = self.allowed().without(self.pinned);
             candidates.insert(index);
             let (coldest, victim) = self.coldest(candidates)?;
             self.evict(coldest, victim);

@@ -72,7 +72,7 @@ impl Selector<'_> {
     pub(super) fn leave_block(&mut self, block: Block) {
         self.e.loc = self.f.last_loc(block);
         match self.structure.branch(block) {
-            Branch::Return => _ = self.e.builder().inst(Op::EndProgram, &[], &[]),
+            Branch::Return => self.leave_function(block),
             Branch::Jump => {
                 let next = self.f.next_block(block);
                 let falls_into_turn = next.is_some_and(|next| self.regions[next].turned_from.is_some());

@@ -1,68 +1,58 @@
-//! What a kernel is given: its parameters, the registers that it starts with, and its memory.
+//! What a function is given: its parameters, the registers that it starts with, and its memory.
 
-use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
 use super::Selector;
 use super::integer::Alu;
 use super::wide::{Pair, constant_pair, pair};
+use crate::amdgpu::calls::{LdsLayout, Needs, STACK_ALIGN, forwarded_register};
 use crate::amdgpu::frame::check_private_bytes;
 use crate::amdgpu::isa::{Features, Reg};
-use crate::amdgpu::kernel::{self, LOCAL, PRIVATE};
-use crate::amdgpu::machine::{Bank, Builder, Op, Word, Words};
+use crate::amdgpu::kernel::{self, CONSTANT, FLAT, GLOBAL, LOCAL, PRIVATE};
+use crate::amdgpu::machine::{Bank, Builder, Info, Op, Word, Words};
 use crate::amdgpu::object::{Arguments, Inputs};
 use crate::mir::generic::IntCond;
-use crate::mir::{Align, Const, Context, Fault, Function, Inst, ParamAttrs, Symbol, Type, Value};
+use crate::mir::{Align, Const, Context, Fault, Function, Inst, Linkage, ParamAttrs, Symbol, Type, Value};
 
 const ITEM_IDS: [Inputs; 3] = [Inputs::empty(), Inputs::ITEM_ID_Y, Inputs::ITEM_ID_Z];
-const GROUP_IDS: [Inputs; 3] = [Inputs::GROUP_ID_X, Inputs::GROUP_ID_Y, Inputs::GROUP_ID_Z];
+pub(super) const GROUP_IDS: [Inputs; 3] = [Inputs::GROUP_ID_X, Inputs::GROUP_ID_Y, Inputs::GROUP_ID_Z];
 
 pub(super) struct Environment {
     pub(super) arguments: Arguments,
     /// The values of the input registers that are used. The work-item ids are listed as no input.
     registers: Vec<(Inputs, Vec<Value>)>,
-    /// Where each LDS variable that the kernel names is.
-    lds_offsets: FxHashMap<Symbol, u32>,
-    lds_bytes: u64,
+    /// The same for the arguments and the return address of a callee.
+    arguments_in_registers: Vec<(Reg, Value)>,
+    lds: LdsLayout,
 }
 
 impl Environment {
-    pub(super) fn new(cx: &Context, f: &Function) -> Result<Self, Fault> {
-        let arguments = kernel::arguments(cx, f.symbol)?;
-        let mut this =
-            Self { arguments, registers: Vec::new(), lds_offsets: FxHashMap::default(), lds_bytes: 0 };
-        let mut variables = Vec::new();
-        for inst in f.all_insts() {
-            let data = &f.args(inst)[usize::from(f.callee(inst).is_some())..];
-            for &arg in data {
-                let Some(&Const::Address { symbol, .. }) = f.as_const(arg) else { continue };
-                let data = &cx.symbols[symbol];
-                match data.as_variable() {
-                    Some(variable) if data.space == LOCAL => variables.push((symbol, variable)),
-                    Some(variable) if variable.initializer.is_some() && data.space != PRIVATE => {}
-                    _ => {
-                        let construct = format_args!(
-                            "the address of `@{}`, which is no variable of this module in global memory or LDS,",
-                            data.name
-                        );
-                        return Err(Fault::unsupported(construct, f.loc(inst)));
-                    }
-                }
-            }
-        }
-        // Falling alignment leaves no gaps. Variables of no size stand for the LDS that a launch adds.
-        let size = |variable: &crate::mir::Variable| cx.layout.size_of(variable.ty);
-        variables.sort_by_key(|&(symbol, variable)| {
-            (size(variable) == 0, std::cmp::Reverse(variable.align), symbol)
-        });
-        variables.dedup_by_key(|(symbol, _)| *symbol);
-        for (symbol, variable) in variables {
-            let offset = variable.align.round_up(this.lds_bytes);
-            this.lds_offsets.insert(symbol, offset as u32);
-            this.lds_bytes = offset.saturating_add(size(variable));
-        }
-        Ok(this)
+    pub(super) fn new(cx: &Context, f: &Function, info: &Info, needs: &Needs) -> Result<Self, Fault> {
+        f.all_insts().try_for_each(|inst| check_symbols(cx, f, inst))?;
+        let arguments = if info.is_callee { Arguments::default() } else { kernel::arguments(cx, f.symbol)? };
+        let mut lds =
+            if info.is_callee || info.makes_calls { needs.lds.clone() } else { LdsLayout::default() };
+        lds.extend(cx, [f]);
+        Ok(Self { arguments, registers: Vec::new(), arguments_in_registers: Vec::new(), lds })
     }
+}
+
+/// Refuses the symbols whose address cannot be had.
+fn check_symbols(cx: &Context, f: &Function, inst: Inst) -> Result<(), Fault> {
+    for &arg in f.args(inst) {
+        let Some(&Const::Address { symbol, .. }) = f.as_const(arg) else { continue };
+        let data = &cx.symbols[symbol];
+        let is_dynamic = || data.as_variable().is_some_and(|variable| cx.layout.size_of(variable.ty) == 0);
+        let what = match data.space {
+            _ if data.linkage == Linkage::ExternWeak => "the `extern_weak` symbol",
+            LOCAL if is_dynamic() && !cx.is_kernel(f.symbol) => "outside a kernel, the dynamic LDS variable",
+            LOCAL if data.as_variable().is_some() => continue,
+            FLAT | GLOBAL | CONSTANT => continue,
+            _ => "the address space of",
+        };
+        return Err(Fault::unsupported(format_args!("{what} `@{}`", data.name), f.loc(inst)));
+    }
+    Ok(())
 }
 
 impl Selector<'_> {
@@ -81,8 +71,27 @@ impl Selector<'_> {
         registers[index].1.iter().copied().map(Word::Value).collect()
     }
 
+    /// What a callee finds in `reg`.
+    pub(super) fn arriving(&mut self, reg: Reg) -> Word {
+        let value = self.e.f.new_value(Bank::of(reg));
+        self.environment.arguments_in_registers.push((reg, value));
+        Word::Value(value)
+    }
+
+    pub(super) fn hidden_arguments(&mut self) -> Words {
+        self.e.f.info.reads_hidden_arguments = true;
+        let (base, offset) =
+            (pair(&self.input(Inputs::KERNARG_PTR)), self.environment.arguments.hidden_offset());
+        self.add_pairs(Alu::Add, base, constant_pair(offset.into()))[..].into()
+    }
+
+    /// Whether the three work-item ids share one register, ten bits each.
+    pub(super) fn has_packed_ids(&self) -> bool {
+        self.e.f.info.is_callee || self.e.subtarget.has(Features::PACKED_ITEM_IDS)
+    }
+
     pub(super) fn item_id(&mut self, axis: u32) -> Word {
-        if !self.e.subtarget.has(Features::PACKED_ITEM_IDS) {
+        if !self.has_packed_ids() {
             return self.input(ITEM_IDS[axis as usize])[0];
         }
         self.e.f.info.inputs |= ITEM_IDS[axis as usize];
@@ -108,16 +117,20 @@ impl Selector<'_> {
     pub(super) fn declare_inputs(&mut self) -> Result<(), Fault> {
         let (f, subtarget, loc) = (&mut self.e.f, self.e.subtarget, self.cx.symbols[self.f.symbol].loc);
         let (inputs, position) = (f.info.inputs, f.start_of(f.entry()));
+        let mut arriving = std::mem::take(&mut self.environment.arguments_in_registers);
         for (input, values) in &self.environment.registers {
-            let first = inputs
-                .sgpr(*input, subtarget)
-                .unwrap_or_else(|| Reg::vgpr(ITEM_IDS.iter().position(|id| id == input).unwrap_or(0) as u16));
-            for (&value, index) in values.iter().zip(0..) {
-                Builder::new(f, position, loc).inst(Op::Input(first.offset(index)), &[value], &[]);
-            }
+            let item_id = || Reg::vgpr(ITEM_IDS.iter().position(|id| id == input).unwrap_or(0) as u16);
+            let first = match f.info.is_callee {
+                true => forwarded_register(*input),
+                false => inputs.sgpr(*input, subtarget).unwrap_or_else(item_id),
+            };
+            arriving.extend((0..).map(|index| first.offset(index)).zip(values.iter().copied()));
+        }
+        for (reg, value) in arriving {
+            Builder::new(f, position, loc).inst(Op::Input(reg), &[value], &[]);
         }
         let limit = subtarget.chip.lds_bytes;
-        f.info.lds_bytes = u32::try_from(self.environment.lds_bytes)
+        f.info.lds_bytes = u32::try_from(self.environment.lds.bytes)
             .ok()
             .filter(|&bytes| bytes <= limit)
             .ok_or_else(|| Fault::limit("the kernel's LDS in bytes", limit.into(), loc))?;
@@ -186,7 +199,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn symbol_address(&mut self, symbol: Symbol, offset: i64) -> Words {
-        if let Some(&start) = self.environment.lds_offsets.get(&symbol) {
+        if let Some(&start) = self.environment.lds.offsets.get(&symbol) {
             return smallvec![Word::Const(start.wrapping_add(offset as u32))];
         }
         let near = i32::try_from(offset).unwrap_or(0);
@@ -201,9 +214,13 @@ impl Selector<'_> {
         if self.f.ty(self.f.result(inst)) != Type::Ptr(PRIVATE) {
             return Err(Fault::unsupported("an `alloca` outside address space 5", self.loc()));
         }
-        let offset = align.round_up(self.e.f.info.frame_bytes.into());
+        // The stack promises no more than its own alignment, so a callee rounds the address up itself.
+        let base = self.e.f.info.frame_base();
+        let slack = if base.is_some() && align.bytes() > STACK_ALIGN { align.bytes() - 1 } else { 0 };
+        let offset = align.round_up(self.e.f.info.frame_bytes.into()).saturating_add(slack);
         let end = offset.saturating_add(self.cx.layout.size_of(ty).saturating_mul(count));
         self.e.f.info.frame_bytes = check_private_bytes(end, self.loc())?;
-        Ok(smallvec![Word::Const(offset as u32)])
+        let address = self.stack_address(base, offset as u32);
+        Ok(smallvec![self.alu(Alu::And, address, !(slack as u32))])
     }
 }

@@ -1,11 +1,10 @@
-//! Calls, which are all to `llvm.amdgcn.*` intrinsics by now.
+//! The `llvm.amdgcn.*` intrinsics.
 
 use smallvec::{SmallVec, smallvec};
 
 use super::Selector;
 use super::float::{self, ByWidth};
-use super::integer::Alu;
-use super::wide::{constant_pair, pair};
+use super::inputs::GROUP_IDS;
 use crate::amdgpu::isa::Opcode::{self, *};
 use crate::amdgpu::isa::{Modifiers, OperandType, Reg};
 use crate::amdgpu::kernel::{FLAT, LOCAL, PRIVATE};
@@ -166,8 +165,23 @@ pub(crate) fn divergence(cx: &Context, f: &Function, inst: Inst) -> Source {
     }
 }
 
-/// Which operands of `inst` are descriptors, which the whole wave must agree on.
+/// The input of the kernel that `inst` reads. Any work-item id brings that in x with it.
+pub(crate) fn input_read_by(cx: &Context, f: &Function, inst: Inst) -> Inputs {
+    match name(cx, f, inst).and_then(look_up).map(|(recipe, _)| recipe) {
+        Some(Recipe::Input(input)) => input,
+        Some(Recipe::HiddenArguments) => Inputs::KERNARG_PTR,
+        Some(Recipe::GroupId(axis)) => GROUP_IDS[axis as usize],
+        Some(Recipe::ItemId(2)) => Inputs::ITEM_ID_Z,
+        Some(Recipe::ItemId(_)) => Inputs::ITEM_ID_Y,
+        _ => Inputs::empty(),
+    }
+}
+
+/// Which operands of `inst` are descriptors or callees, which the whole wave must agree on.
 pub(crate) fn uniform_operands(cx: &Context, f: &Function, inst: Inst) -> SmallVec<[usize; 2]> {
+    if matches!(f.op(inst), Op::Call(_)) && f.callee(inst).is_none() {
+        return smallvec![0];
+    }
     let count = f.args(inst).len();
     let from_end: &[usize] = match name(cx, f, inst).and_then(|name| name.strip_prefix("image.")) {
         Some(name) if name.starts_with("sample") => &[5, 4],
@@ -188,17 +202,8 @@ impl Selector<'_> {
             Some((recipe, _)) => self.follow(recipe, args, size).filter(|words| words.len() == size),
             None => None,
         };
-        words.ok_or_else(|| match f.callee(inst) {
-            Some(callee) if !cx.symbols[callee].name.starts_with("llvm.") => {
-                let name = &cx.symbols[callee].name;
-                let advice = "--link and --rocm-device-lib-path add libraries";
-                Fault::invalid(format_args!("`@{name}` is called, but not defined; {advice}"), f.loc(inst))
-            }
-            Some(callee) => {
-                Fault::unsupported(format_args!("this call to `@{}`", cx.symbols[callee].name), f.loc(inst))
-            }
-            None => Fault::unsupported("an indirect call", f.loc(inst)),
-        })
+        let name = f.callee(inst).map_or("", |callee| &cx.symbols[callee].name);
+        words.ok_or_else(|| Fault::unsupported(format_args!("this call to `@{name}`"), f.loc(inst)))
     }
 
     /// None if the operands are not those of the intrinsic. The result should have `size` words.
@@ -212,12 +217,7 @@ impl Selector<'_> {
             (Recipe::ItemId(axis), []) => smallvec![self.item_id(axis)],
             (Recipe::GroupId(axis), []) => smallvec![self.group_id(axis)],
             (Recipe::Barrier, []) => self.barrier(),
-            (Recipe::HiddenArguments, []) => {
-                self.e.f.info.reads_hidden_arguments = true;
-                let (base, offset) =
-                    (pair(&self.input(Inputs::KERNARG_PTR)), self.environment.arguments.hidden_offset());
-                self.add_pairs(Alu::Add, base, constant_pair(offset.into()))[..].into()
-            }
+            (Recipe::HiddenArguments, []) => self.hidden_arguments(),
             (Recipe::IsIn(space), &[pointer]) => {
                 let (high, aperture) = (*self.words(pointer).get(1)?, self.aperture(space));
                 self.compare_words(IntCond::Eq, &[high], &[aperture])

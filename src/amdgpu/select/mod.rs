@@ -1,6 +1,6 @@
 //! Instruction selection.
 //!
-//! Needs: a legal, structured kernel in generic MIR.
+//! Needs: a legal, structured function in generic MIR.
 //!
 //! Guarantees: machine code in SSA form, with divergent control flow as `SI_*` instructions. It may hold
 //! dead instructions, where a user has folded an operand's computation into its own.
@@ -22,6 +22,7 @@ mod atomic;
 mod bits;
 mod boolean;
 mod caches;
+mod call;
 mod control;
 mod float;
 mod image;
@@ -35,10 +36,11 @@ mod wide;
 use cranelift_entity::SecondaryMap;
 use smallvec::smallvec;
 
-pub(crate) use self::intrinsic::{divergence, uniform_operands};
+pub(crate) use self::intrinsic::{divergence, input_read_by, uniform_operands};
 
 use self::control::Region;
 use self::inputs::Environment;
+use super::calls::{self, Needs};
 use super::isa::Subtarget;
 use super::machine::{self, Emitter, Word, Words};
 use crate::lower::structure::Structure;
@@ -46,11 +48,19 @@ use crate::lower::uniformity::Uniformity;
 use crate::mir::{Block, Const, Context, Fault, Function, Inst, Loc, Op, Type, Value};
 use crate::opt::{Bits, KnownBits};
 
-pub(crate) fn run(cx: &Context, f: &Function, subtarget: Subtarget) -> Result<machine::Function, Fault> {
+pub(crate) fn run(
+    cx: &Context,
+    f: &Function,
+    needs: &Needs,
+    subtarget: Subtarget,
+) -> Result<machine::Function, Fault> {
     let structure = Structure::of(f)?;
     let uniformity = uniformity(cx, f, &structure);
     let mut out = machine::Function::new(f.symbol);
     out.info.wave = subtarget.wave;
+    out.info.is_callee = !cx.is_kernel(f.symbol);
+    out.info.makes_calls = f.all_insts().any(|inst| calls::is_real(cx, f, inst));
+    let environment = Environment::new(cx, f, &out.info, needs)?;
     let mut blocks = SecondaryMap::new();
     for block in f.blocks() {
         let copy = out.append_block();
@@ -68,10 +78,15 @@ pub(crate) fn run(cx: &Context, f: &Function, subtarget: Subtarget) -> Result<ma
         words: SecondaryMap::new(),
         blocks,
         regions: SecondaryMap::new(),
-        environment: Environment::new(cx, f)?,
+        environment,
+        needs,
     };
     selector.words.resize(f.value_count());
-    selector.load_parameters();
+    if selector.e.f.info.is_callee {
+        selector.receive_arguments()
+    } else {
+        selector.load_parameters()
+    }
     f.blocks().try_for_each(|block| selector.select_block(block))?;
     selector.declare_inputs()?;
     Ok(selector.e.f)
@@ -95,6 +110,7 @@ struct Selector<'a> {
     /// What is known of the `if` or the loop that each header begins.
     regions: SecondaryMap<Block, Region>,
     environment: Environment,
+    needs: &'a Needs,
 }
 
 impl<'a> Selector<'a> {
@@ -133,6 +149,7 @@ impl<'a> Selector<'a> {
             Op::AtomicRmw(operation, access) => return self.atomic_rmw(inst, operation, access),
             Op::CmpXchg { access, on_failure } => return self.compare_exchange(inst, access, on_failure),
             Op::Alloca { ty, align } => return self.alloca(inst, ty, align),
+            Op::Call(_) if calls::is_real(self.cx, f, inst) => Some(self.call_function(inst)),
             Op::Call(_) => return self.call(inst),
             Op::Fence(ordering, scope) => Some(self.fence(ordering, scope)),
             Op::Trap => Some(self.trap()),

@@ -29,14 +29,16 @@ pub(crate) enum Inline {
     /// Calls of `alwaysinline` functions, of kernels and of the bodies that clang splits off them. When
     /// optimising, also those of functions that are small, are called once, or take an alloca.
     Selected,
+    /// The same at every level and with far higher limits, for a target on which calls are dear.
+    Eager,
 }
 
 /// How many instructions inlining may add to a module.
 const GROWTH_LIMIT: usize = 1 << 22;
-/// The size, in instructions, up to which a callee is worth copying to any number of callers.
-const SMALL: usize = 40;
-/// The same for a callee that keeps a private variable of its caller in memory.
-const SMALL_WITH_PRIVATE_ARGUMENT: usize = 400;
+/// The size, in instructions, up to which a callee is worth copying to any number of callers. The rows
+/// are for [`Inline::Selected`] and [`Inline::Eager`], and the second column is for a callee that keeps a
+/// private variable of its caller in memory.
+const SMALL: [[usize; 2]; 2] = [[40, 400], [500, 2500]];
 /// The size past which a caller takes only the callees that it must.
 const LARGE_CALLER: usize = 50_000;
 
@@ -186,14 +188,15 @@ impl Inliner<'_> {
         {
             return true;
         }
-        let is_allowed = self.goal.optimise
+        let is_eager = self.goal.inline == Inline::Eager;
+        let is_allowed = (self.goal.optimise || is_eager)
             && !attrs.contains(FnAttrs::NO_INLINE)
             && !matches!(data.linkage, Linkage::Weak | Linkage::LinkOnce)
             && !callee.has_dynamic_alloca
             && caller_size < LARGE_CALLER;
         let is_only_call = self.call_counts[symbol] == 1 && !globaldce::is_exported(data);
         let is_private = |&arg| matches!(f.def_op(underlying(f, arg)), Some((Op::Alloca { .. }, _)));
-        let limit = if f.args(call).iter().any(is_private) { SMALL_WITH_PRIVATE_ARGUMENT } else { SMALL };
+        let limit = SMALL[usize::from(is_eager)][usize::from(f.args(call).iter().any(is_private))];
         is_allowed && (is_only_call || callee.may_duplicate && callee.size <= limit)
     }
 }

@@ -1,0 +1,85 @@
+//! What functions need from the kernel that they run in: its inputs, and a place for their LDS variables.
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+
+use super::is_real;
+use crate::amdgpu::kernel::LOCAL;
+use crate::amdgpu::object::Inputs;
+use crate::amdgpu::select::input_read_by;
+use crate::mir::{Const, Context, Function, Module, Symbol};
+
+/// The offsets of LDS variables.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LdsLayout {
+    pub(crate) offsets: FxHashMap<Symbol, u32>,
+    pub(crate) bytes: u64,
+}
+
+impl LdsLayout {
+    /// Adds the variables that `functions` name. Falling alignment leaves no gaps. Those of no size come
+    /// last: they stand for the LDS that a launch adds.
+    pub(crate) fn extend<'a>(&mut self, cx: &Context, functions: impl IntoIterator<Item = &'a Function>) {
+        let named = functions.into_iter().flat_map(|f| {
+            f.all_insts().flat_map(|inst| f.args(inst)).filter_map(|&arg| match f.as_const(arg) {
+                Some(&Const::Address { symbol, .. }) if cx.symbols[symbol].space == LOCAL => Some(symbol),
+                _ => None,
+            })
+        });
+        let mut variables: Vec<_> = named
+            .filter(|symbol| !self.offsets.contains_key(symbol))
+            .filter_map(|symbol| {
+                cx.symbols[symbol].as_variable().map(|it| (symbol, it.align, cx.layout.size_of(it.ty)))
+            })
+            .collect();
+        variables.sort_by_key(|&(symbol, align, size)| (size == 0, std::cmp::Reverse(align), symbol));
+        variables.dedup();
+        for (symbol, align, size) in variables {
+            let offset = align.round_up(self.bytes);
+            self.offsets.insert(symbol, offset as u32);
+            self.bytes = offset.saturating_add(size);
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Needs {
+    /// For each function with a body, the inputs that it or its callees read.
+    inputs: SecondaryMap<Symbol, Option<Inputs>>,
+    /// The variables of all callees. They start the LDS of every kernel that makes a call.
+    pub(crate) lds: LdsLayout,
+}
+
+impl Needs {
+    pub(crate) fn of(Module { context: cx, functions }: &Module) -> Self {
+        let mut needs = Self::default();
+        let callees = || functions.iter().filter(|f| !cx.is_kernel(f.symbol));
+        needs.lds.extend(cx, callees());
+        callees().for_each(|f| needs.inputs[f.symbol] = Some(Inputs::empty()));
+
+        let mut callers = SecondaryMap::<Symbol, Vec<Symbol>>::new();
+        let mut pending = Vec::new();
+        for f in callees() {
+            for inst in f.all_insts() {
+                let callee = f.callee(inst);
+                callee.into_iter().for_each(|callee| callers[callee].push(f.symbol));
+                let read =
+                    if is_real(cx, f, inst) { needs.inputs(callee) } else { input_read_by(cx, f, inst) };
+                pending.extend((!read.is_empty()).then_some((f.symbol, read)));
+            }
+        }
+        while let Some((function, read)) = pending.pop() {
+            let known = needs.inputs(Some(function));
+            if !known.contains(read) {
+                needs.inputs[function] = Some(known | read);
+                pending.extend(callers[function].iter().map(|&caller| (caller, read)));
+            }
+        }
+        needs
+    }
+
+    /// The inputs to pass to a callee. An unknown one may read all.
+    pub(crate) fn inputs(&self, callee: Option<Symbol>) -> Inputs {
+        callee.and_then(|callee| self.inputs[callee]).unwrap_or(Inputs::all())
+    }
+}

@@ -1,0 +1,264 @@
+//! How a function's registers and private memory are shared out, and the code for spills.
+//!
+//! ```text
+//! SGPRs    values │ two temporaries, also for long jumps │ two for spill code
+//! VGPRs    values │ scalar slots, one in each lane │ two temporaries
+//! private  allocas │ vector slots │ the scalar slots that found no lane
+//! ```
+//!
+//! Whatever follows the values only counts towards the kernel's registers if the code names it.
+//!
+//! Where there are calls, the temporaries are `s26`–`s29`, `v38` and `v39`, which need not be preserved,
+//! and the lanes start at `v40`, which must. A callee saves what it must preserve in further slots.
+
+mod prologue;
+
+use std::ops::Range;
+
+use super::calls::{FRAME_POINTER, STACK_ALIGN, is_preserved};
+use super::isa::Opcode::*;
+use super::isa::{Features, Instruction, Modifiers, Opcode, Operand, Reg, Subtarget};
+use super::kernel;
+use super::machine::{Bank, Info, MaskOp};
+use crate::mir::{Fault, FunctionDecl, Loc};
+
+const SPARE_SGPRS: u16 = 4;
+const SPARE_VGPRS: u16 = 2;
+/// The fixed places, where there are calls.
+const CALL_SGPRS: Range<u16> = 26..26 + SPARE_SGPRS;
+const CALL_POINTERS: Range<u16> = 32..34;
+const CALL_VGPRS: u16 = 38;
+const CALL_LANES: Range<u16> = 40..48;
+/// Enough for the operands of any instruction.
+const FEWEST_VGPRS: u16 = 24;
+const LARGEST_PRIVATE_BYTES: u64 = 128 << 10;
+
+pub(crate) fn check_private_bytes(bytes: u64, loc: Loc) -> Result<u32, Fault> {
+    let what = "the private memory of a work-item in bytes";
+    (bytes <= LARGEST_PRIVATE_BYTES)
+        .then_some(bytes as u32)
+        .ok_or_else(|| Fault::limit(what, LARGEST_PRIVATE_BYTES, loc))
+}
+
+fn follows_convention(info: &Info) -> bool {
+    info.is_callee || info.makes_calls
+}
+
+/// The SGPRs that a function saves on entry. The old frame pointer is in a temporary by then.
+fn saved_sgprs(info: &Info) -> impl Iterator<Item = Reg> {
+    let used = (CALL_POINTERS.end..info.registers[Bank::Scalar as usize]).map(Reg::from_number);
+    let frame_pointer = (info.frame_base() == Some(FRAME_POINTER)).then_some(Reg::sgpr(CALL_SGPRS.start));
+    used.filter(|&reg| info.is_callee && is_preserved(reg)).chain(frame_pointer)
+}
+
+/// The registers that a function may use.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Budget {
+    subtarget: Subtarget,
+    vgprs: u16,
+}
+
+impl Budget {
+    pub(crate) fn new(decl: &FunctionDecl, subtarget: Subtarget) -> Self {
+        let waves = kernel::least_occupancy(decl, subtarget);
+        let vgprs = (FEWEST_VGPRS..=subtarget.chip.vgprs).rfind(|&count| subtarget.occupancy(count) >= waves);
+        Self { subtarget, vgprs: vgprs.unwrap_or(FEWEST_VGPRS) }
+    }
+
+    pub(crate) fn vgprs(self) -> u16 {
+        self.vgprs
+    }
+
+    /// How many registers of `bank` values may have, for each occupancy from the highest down.
+    pub(crate) fn bounds(self, bank: Bank, info: &Info) -> Vec<u16> {
+        let (spare_sgprs, fewest, above) = match follows_convention(info) {
+            true => (0, CALL_LANES.end, 0),
+            false => (SPARE_SGPRS, FEWEST_VGPRS, self.lane_vgprs(info) + SPARE_VGPRS),
+        };
+        if bank == Bank::Scalar {
+            return vec![self.subtarget.chip.sgprs - spare_sgprs];
+        }
+        // Only spill code needs the second temporary.
+        let occupancy = |count: u16| self.subtarget.occupancy(count + above.saturating_sub(1));
+        let most = self.vgprs - above;
+        (fewest..most).filter(|&count| occupancy(count + 1) < occupancy(count)).chain([most]).collect()
+    }
+
+    /// The registers of `bank` within its bounds that no value may have.
+    pub(crate) fn set_aside(self, bank: Bank, info: &Info) -> impl Iterator<Item = u16> + use<> {
+        let ranges = match bank {
+            _ if !follows_convention(info) => [0..0, 0..0],
+            Bank::Scalar => [CALL_SGPRS, CALL_POINTERS],
+            Bank::Vector => {
+                [CALL_VGPRS..CALL_LANES.start, CALL_LANES.start..CALL_LANES.start + self.lane_vgprs(info)]
+            }
+        };
+        ranges.into_iter().flatten()
+    }
+
+    fn lane_vgprs(self, info: &Info) -> u16 {
+        let slots = info.slots[Bank::Scalar as usize] + saved_sgprs(info).count() as u32;
+        let most = if follows_convention(info) { CALL_LANES.len() as u16 } else { self.vgprs / 4 };
+        slots.div_ceil(self.subtarget.wave.lanes()).min(most.into()) as u16
+    }
+
+    /// The layout after allocation.
+    pub(crate) fn frame(self, info: &Info) -> Frame {
+        let ([sgprs, vgprs], lanes) = (info.registers, self.lane_vgprs(info));
+        let (spare_sgpr, first_lanes, spare_vgpr, align) = match follows_convention(info) {
+            true => (CALL_SGPRS.start, CALL_LANES.start, CALL_VGPRS, STACK_ALIGN),
+            false => (sgprs.next_multiple_of(2), vgprs, vgprs + lanes, 1),
+        };
+        let lane_slots = u32::from(lanes) * self.subtarget.wave.lanes();
+        let mut slots = info.slots;
+        let mut with_slot = |reg: Reg| {
+            slots[Bank::of(reg) as usize] += 1;
+            (reg, slots[Bank::of(reg) as usize] - 1)
+        };
+        let mut saved: Vec<(Reg, u32)> = saved_sgprs(info).map(&mut with_slot).collect();
+        let mut saved_whole = Vec::new();
+        if info.is_callee {
+            let overflows = info.slots[Bank::Scalar as usize] + saved.len() as u32 > lane_slots;
+            let whole = if overflows { spare_vgpr } else { first_lanes }..first_lanes + lanes;
+            saved.extend(
+                (whole.end..vgprs).map(Reg::vgpr).filter(|&reg| is_preserved(reg)).map(&mut with_slot),
+            );
+            saved_whole.extend(whole.map(Reg::vgpr).map(with_slot));
+        }
+        let vector_start = u64::from(info.frame_bytes).next_multiple_of(4);
+        let scalar_start = vector_start + 4 * u64::from(slots[Bank::Vector as usize]);
+        let end = scalar_start + 4 * u64::from(slots[Bank::Scalar as usize].saturating_sub(lane_slots));
+        Frame {
+            subtarget: self.subtarget,
+            base: info.frame_base(),
+            makes_calls: info.makes_calls,
+            spare_sgpr: Reg::from_number(spare_sgpr),
+            first_lanes: Reg::vgpr(0).offset(first_lanes),
+            spare_vgpr: Reg::vgpr(0).offset(spare_vgpr),
+            lane_slots,
+            vector_start,
+            scalar_start,
+            saved,
+            saved_whole,
+            private_bytes: end.next_multiple_of(align),
+        }
+    }
+}
+
+pub(crate) struct Frame {
+    pub(crate) subtarget: Subtarget,
+    base: Option<Reg>,
+    makes_calls: bool,
+    spare_sgpr: Reg,
+    first_lanes: Reg,
+    spare_vgpr: Reg,
+    lane_slots: u32,
+    vector_start: u64,
+    scalar_start: u64,
+    /// The registers that a callee saves, and their slots: in the active lanes, and in all.
+    saved: Vec<(Reg, u32)>,
+    saved_whole: Vec<(Reg, u32)>,
+    pub(crate) private_bytes: u64,
+}
+
+/// Which way a register and a slot are copied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Transfer {
+    Spill,
+    Reload,
+}
+
+impl Frame {
+    pub(crate) fn temporaries(&self, bank: Bank) -> [Reg; 2] {
+        let first = if bank == Bank::Scalar { self.spare_sgpr } else { self.spare_vgpr };
+        [first, first.offset(1)]
+    }
+
+    /// Copies between `reg` and a slot of its bank, without touching SCC.
+    pub(crate) fn transfer(
+        &self,
+        transfer: Transfer,
+        reg: Reg,
+        slot: u32,
+        mut emit: impl FnMut(Instruction),
+    ) {
+        let (wave, for_spills) = (self.subtarget.wave, self.spare_sgpr.offset(2));
+        if reg.is_vgpr() {
+            return self.access(
+                transfer,
+                reg,
+                self.vector_start + 4 * u64::from(slot),
+                for_spills,
+                &mut emit,
+            );
+        }
+        if slot < self.lane_slots {
+            let lanes = self.first_lanes.offset((slot / wave.lanes()) as u16);
+            return emit(lane_transfer(transfer, reg, lanes, slot % wave.lanes()));
+        }
+        // The value goes through lane 0, which must be the only active one for that time.
+        let [carrier, address] = self.temporaries(Bank::Vector);
+        let [exec, saved] = [Reg::EXEC_LO, for_spills].map(|first| Operand::tuple(first, wave.mask_dwords()));
+        let move_mask = |to, from| Instruction::new(MaskOp::MOVE.opcode(wave), &[to], &[from]);
+        if transfer == Transfer::Spill {
+            emit(lane_transfer(transfer, reg, carrier, 0));
+        }
+        emit(move_mask(saved, exec));
+        emit(move_mask(exec, Operand::Imm(1)));
+        self.access(
+            transfer,
+            carrier,
+            self.scalar_start + 4 * u64::from(slot - self.lane_slots),
+            address,
+            &mut emit,
+        );
+        emit(move_mask(exec, saved));
+        if transfer == Transfer::Reload {
+            emit(lane_transfer(transfer, reg, carrier, 0));
+        }
+    }
+
+    /// Accesses private memory. An address that the instruction cannot hold goes through `temporary`.
+    fn access(
+        &self,
+        transfer: Transfer,
+        data: Reg,
+        address: u64,
+        temporary: Reg,
+        emit: &mut impl FnMut(Instruction),
+    ) {
+        let (mut vector, mut scalar, mut offset) =
+            (Operand::Off, self.base.map_or(Operand::Off, Operand::from), address as i32);
+        if !SCRATCH_LOAD_B32.info().offsets(self.subtarget).contains(&offset) {
+            let (sum, address) = (Operand::from(temporary), Operand::Imm(address));
+            match self.base {
+                None => emit(Instruction::new(Bank::of(temporary).move_opcode(), &[sum], &[address])),
+                Some(_) if temporary.is_vgpr() => {
+                    emit(Instruction::new(V_MOV_B32, &[sum], &[scalar]));
+                    emit(Instruction::new(V_ADD_NC_U32, &[sum], &[address, sum]));
+                }
+                // The sum is even, so SCC can wait in its lowest bit.
+                Some(_) => {
+                    emit(Instruction::new(S_ADDC_U32, &[sum], &[scalar, address]));
+                    emit(Instruction::new(S_BITCMP1_B32, &[], &[sum, Operand::Imm(0)]));
+                    emit(Instruction::new(S_BITSET0_B32, &[sum], &[Operand::Imm(0), sum]));
+                }
+            }
+            (vector, scalar) = if temporary.is_vgpr() { (sum, Operand::Off) } else { (Operand::Off, sum) };
+            offset = 0;
+        }
+        let access = match transfer {
+            Transfer::Spill => Instruction::new(SCRATCH_STORE_B32, &[], &[vector, data.into(), scalar]),
+            Transfer::Reload => Instruction::new(SCRATCH_LOAD_B32, &[data.into()], &[vector, scalar]),
+        };
+        emit(access.with(Modifiers::offset(offset)));
+    }
+}
+
+fn lane_transfer(transfer: Transfer, scalar: Reg, vector: Reg, lane: u32) -> Instruction {
+    let (scalar, vector, lane) = (scalar.into(), vector.into(), Operand::Imm(lane.into()));
+    match transfer {
+        Transfer::Spill => Instruction::new(Opcode::V_WRITELANE_B32, &[vector], &[scalar, lane, vector]),
+        Transfer::Reload => Instruction::new(Opcode::V_READLANE_B32, &[scalar], &[vector, lane]),
+    }
+}
