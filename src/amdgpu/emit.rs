@@ -9,7 +9,7 @@ use super::isa::{Counter, Instruction, Opcode, Operand, Reg, Subtarget, Wait};
 use super::machine::{Bank, Function, Native, Op};
 use super::object::{Address, Annotations, Code, Item, Label, Resources};
 use super::program::Symbols;
-use super::{hazards, quirks, waits};
+use super::{hazards, hints, quirks, waits};
 use crate::llvm::Lines;
 use crate::mir::{Block, Context, Fault, Inst, Value};
 
@@ -55,6 +55,7 @@ pub(super) fn function(
         items.splice(..0, waits.into_iter().map(Item::Instruction));
     }
     hazards::insert(&mut items, subtarget, f.info.is_callee);
+    hints::insert(&mut items, subtarget);
     let code = Code::new(items.iter().copied(), frame.temporaries(Bank::Scalar)[0], subtarget);
     let code = code.map_err(|error| Fault::internal(error, loc))?;
     // A register may only be passed on, and so appear in no instruction.
@@ -146,6 +147,9 @@ fn instruction(f: &Function, inst: Inst, Native { opcode, mods, widths }: Native
 fn shortest(mut instruction: Instruction, subtarget: Subtarget) -> Instruction {
     let accumulates = instruction.defs[0] == instruction.srcs[2] && instruction.mods == Default::default();
     match instruction.opcode {
+        Opcode::V_MOV_B32_DPP => {
+            (instruction.opcode, instruction.srcs[1]) = (Opcode::V_MOV_B32, Operand::Off)
+        }
         Opcode::V_FMA_F32 if accumulates && Opcode::V_FMAC_F32.exists_on(subtarget.chip) => {
             instruction.opcode = Opcode::V_FMAC_F32
         }

@@ -9,6 +9,7 @@ pub(crate) const GLOBAL: AddrSpace = AddrSpace(1);
 pub(crate) const LOCAL: AddrSpace = AddrSpace(3);
 pub(crate) const CONSTANT: AddrSpace = AddrSpace(4);
 pub(crate) const PRIVATE: AddrSpace = AddrSpace(5);
+pub(crate) const BUFFER_RESOURCE: AddrSpace = AddrSpace(8);
 
 const LARGEST_WORK_GROUP: u32 = 1024;
 /// Far more than a runtime accepts, and within the reach of a scalar load's offset.

@@ -12,6 +12,7 @@ mod emit;
 pub(crate) mod expand;
 mod frame;
 pub(crate) mod hazards;
+mod hints;
 pub(crate) mod isa;
 mod kernel;
 pub(crate) mod legality;

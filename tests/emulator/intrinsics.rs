@@ -1,10 +1,10 @@
-//! Lanes that work together, as llc compiles them: reductions through DPP, permutes, and matrix products.
+//! Lanes that work together: reductions through DPP, permutes, and matrix products.
 
 use half::f16;
 use lanec::run::{Argument, Launch};
 
-use crate::launches::{TARGETS, check, kernel};
-use crate::{launch, llc, load};
+use crate::launches::{TARGETS, check, check_on, kernel};
+use crate::{lanec, launch, llc, load};
 
 /// llc turns this atomic into a scan over the wave, with a different DPP sequence for each generation.
 #[test]
@@ -49,6 +49,46 @@ fn dpp_patterns() {
             expected,
         );
     }
+}
+
+#[test]
+fn permutes() {
+    let rdna = &TARGETS[3..];
+    let reversed = "(i32 999, i32 %id, i32 u0x89abcdef, i32 u0x01234567, i1 false, i1 false)";
+    check_on(rdna, &kernel(&format!("%result = call i32 @llvm.amdgcn.permlane16{reversed}")), 64, |id| {
+        id ^ 15
+    });
+    check_on(rdna, &kernel(&format!("%result = call i32 @llvm.amdgcn.permlanex16{reversed}")), 64, |id| {
+        id ^ 31
+    });
+    let rotated = format!("%result = call i32 @llvm.amdgcn.mov.dpp8(i32 %id, i32 {})", 0o0765_4321);
+    check_on(rdna, &kernel(&rotated), 64, |id| id & !7 | ((id + 1) % 8));
+    let halves = kernel("%result = call i32 @llvm.amdgcn.permlane64(i32 %id)");
+    check_on(&["gfx1100 -mattr=+wavefrontsize64"], &halves, 64, |id| id ^ 32);
+}
+
+#[test]
+fn dot_products() {
+    let dot = |name: &str| {
+        kernel(&format!(
+            "%result = call i32 @llvm.amdgcn.{name}(i32 %id, i32 u0x010203fe, i32 1000, i1 false)"
+        ))
+    };
+    check_on(&TARGETS[1..], &dot("udot4"), 200, |id| 1000 + 254 * id);
+    check_on(&TARGETS[1..], &dot("sdot4"), 200, |id| (1000 - 2 * i32::from(id as i8)) as u32);
+    let mixed =
+        "%result = call i32 @llvm.amdgcn.sudot4(i1 false, i32 %id, i1 true, i32 254, i32 1000, i1 false)";
+    check_on(&TARGETS[5..], &kernel(mixed), 200, |id| 1000 - 2 * id);
+}
+
+#[test]
+fn each_lane_may_have_its_own_buffer() {
+    let body = "%resource = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %at, i16 0, i64 4, i32 822243328)
+        %old = call i32 @llvm.amdgcn.raw.ptr.buffer.atomic.cmpswap.i32(i32 50, i32 3, ptr addrspace(8) %resource, i32 0, i32 0, i32 0)
+        call void @llvm.amdgcn.raw.ptr.buffer.store.i8(i8 1, ptr addrspace(8) %resource, i32 1, i32 0, i32 0)
+        %new = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %resource, i32 0, i32 0, i32 0)
+        %result = add i32 %old, %new";
+    check(&kernel(body), 20, |id| 256 + id + if id == 3 { 50 } else { id });
 }
 
 #[test]
@@ -113,10 +153,12 @@ fn check_product(
         let entry = |row, column| c(row, column) + (0..depth).map(|k| a(row, k) * b(column, k)).sum::<f32>();
         cells(sums).flat_map(|(lane, index)| entry(row(lane, index), lane % size).to_le_bytes()).collect()
     };
-    let mut buffers = [factors(&a), factors(&b), results(0)];
-    let arguments = &mut buffers.each_mut().map(|bytes| Argument::Buffer(bytes));
-    load(&llc(target, &ir)).run(Launch::new("test", &[lanes as u32]), arguments).expect(target);
-    assert!(buffers[2] == results(depth), "{target}: {intrinsic}");
+    for compile in [llc, lanec] {
+        let mut buffers = [factors(&a), factors(&b), results(0)];
+        let arguments = &mut buffers.each_mut().map(|bytes| Argument::Buffer(bytes));
+        load(&compile(target, &ir)).run(Launch::new("test", &[lanes as u32]), arguments).expect(target);
+        assert!(buffers[2] == results(depth), "{target}: {intrinsic}");
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use lanec::run::{Argument, Device, ErrorKind, Launch, Program};
 
-use crate::{assemble, convert, launch, llc, load};
+use crate::{assemble, convert, lanec, launch, llc, load};
 
 /// One chip of each kind, and each wave size of each generation.
 pub(crate) const TARGETS: &[&str] = &[
@@ -20,9 +20,13 @@ pub(crate) const TARGETS: &[&str] = &[
 
 /// Runs the kernel `test` on every target, from the relocatable and the linked object.
 pub(crate) fn check(ir: &str, items: u32, expected: impl Fn(u32) -> u32) {
-    for target in TARGETS {
+    check_on(TARGETS, ir, items, expected);
+}
+
+pub(crate) fn check_on(targets: &[&str], ir: &str, items: u32, expected: impl Fn(u32) -> u32) {
+    for target in targets {
         let object = llc(target, ir);
-        for object in [convert("ld.lld-22 -shared", &object), object] {
+        for object in [convert("ld.lld-22 -shared", &object), object, lanec(target, ir)] {
             let mut data: Vec<u32> = (0..items).collect();
             launch(&mut load(&object), items, &mut data).unwrap_or_else(|error| panic!("{target}: {error}"));
             assert_eq!(data, (0..items).map(&expected).collect::<Vec<_>>(), "{target}");

@@ -1,4 +1,5 @@
 //! The emulator, on code that lanec had no part in: assembly through llvm-mc, and IR through llc.
+//! Where a test knows what its IR must compute, lanec's code for every target has to pass it too.
 
 mod arithmetic;
 mod checks;
@@ -9,6 +10,7 @@ mod launches;
 use std::process::Command;
 
 use lanec::run::{Argument, Device, Error, Launch, Program, Summary};
+use lanec::{FileType, Options, Source};
 
 /// Runs an LLVM tool that turns one file into another.
 fn convert(command: &str, input: impl AsRef<[u8]>) -> Vec<u8> {
@@ -25,6 +27,14 @@ fn convert(command: &str, input: impl AsRef<[u8]>) -> Vec<u8> {
 /// `target` is a chip, and perhaps more flags.
 fn llc(target: &str, ir: &str) -> Vec<u8> {
     convert(&format!("llc-22 -mtriple=amdgcn-amd-amdhsa -filetype=obj -mcpu={target}"), ir)
+}
+
+/// As [`llc`].
+fn lanec(target: &str, ir: &str) -> Vec<u8> {
+    let (chip, features) = target.split_once(" -mattr=").unwrap_or((target, ""));
+    let options = Options::new().cpu(chip).features(features).file_type(FileType::Object).verify(true);
+    let output = lanec::compile(&Source::new("test.ll", ir), &options);
+    output.unwrap_or_else(|error| panic!("{target}: {error}")).bytes().to_vec()
 }
 
 fn load(object: &[u8]) -> Program {

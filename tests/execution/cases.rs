@@ -2,6 +2,7 @@
 //! words of zeros in `out`, which must end as its `.expected` file says.
 
 use std::fs;
+use std::process::Command;
 
 use lanec::OptLevel;
 
@@ -28,12 +29,12 @@ fn check_all(target: Target, level: OptLevel) {
 
 #[test]
 fn gfx1100_unoptimised() {
-    check_all(Target::Gfx1100, OptLevel::O0);
+    check_all(Target::GFX1100, OptLevel::O0);
 }
 
 #[test]
 fn gfx1100_optimised() {
-    check_all(Target::Gfx1100, OptLevel::O2);
+    check_all(Target::GFX1100, OptLevel::O2);
 }
 
 #[test]
@@ -44,4 +45,18 @@ fn spirv64_unoptimised() {
 #[test]
 fn spirv64_optimised() {
     check_all(Target::Spirv64, OptLevel::O2);
+}
+
+#[test]
+fn every_chip() {
+    let help = Command::new(env!("CARGO_BIN_EXE_lanec")).arg("-mcpu=help").output().unwrap().stdout;
+    let lines = String::from_utf8(help).unwrap().leak().lines();
+    assert_eq!(lines.clone().count(), 19);
+    for (chip, choices) in lines.map(|line| line.split_once(' ').unwrap()) {
+        for wave in
+            ["+wavefrontsize32", "+wavefrontsize64"].into_iter().filter(|wave| choices.contains(&wave[1..]))
+        {
+            check_all(Target::Amdgpu(chip, wave), OptLevel::O2);
+        }
+    }
 }

@@ -5,15 +5,18 @@ use lanec::{FileType, OptLevel, Options, Source};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Target {
-    Gfx1100,
+    /// A chip, and what `-mattr` would say.
+    Amdgpu(&'static str, &'static str),
     Spirv64,
 }
 
 impl Target {
+    pub(crate) const GFX1100: Self = Self::Amdgpu("gfx1100", "");
+
     /// `KERNEL_CC`, `PRIVATE_AS` and `LANE_ID` stand for what differs between targets.
     fn specialise(self, text: &str) -> String {
         let spellings: &[(&str, &str)] = match self {
-            Self::Gfx1100 => &[
+            Self::Amdgpu(..) => &[
                 ("KERNEL_CC", "amdgpu_kernel"),
                 ("PRIVATE_AS", "5"),
                 ("LANE_ID", "llvm.amdgcn.workitem.id.x"),
@@ -33,7 +36,7 @@ impl Target {
 
     pub(crate) fn load(self, text: &str, level: OptLevel) -> Program {
         let (options, device) = match self {
-            Self::Gfx1100 => (Options::new().triple("amdgcn-amd-amdhsa").cpu("gfx1100"), Device::Emulator),
+            Self::Amdgpu(chip, features) => (Options::new().cpu(chip).features(features), Device::Emulator),
             Self::Spirv64 => (Options::new().triple("spirv64"), Device::OpenCl),
         };
         let options = options.opt_level(level).file_type(FileType::Object).verify(true);
@@ -81,6 +84,6 @@ pub(crate) fn evaluate(types: [&str; 2], code: &str, attributes: &str, pairs: &[
     let padded = pairs.iter().cycle().take(32 * rounds);
     let mut input: Vec<u8> = padded.flatten().flat_map(|bits| bits.to_le_bytes()).collect();
     let mut out = vec![0; input.len() / 2];
-    run(&mut Target::Gfx1100.load(&text, OptLevel::O2), 32, &mut out, &mut input);
+    run(&mut Target::GFX1100.load(&text, OptLevel::O2), 32, &mut out, &mut input);
     out.as_chunks().0.iter().take(pairs.len()).map(|&bytes| u128::from_le_bytes(bytes)).collect()
 }

@@ -89,6 +89,7 @@ const BEFORE_GFX11: &[Respelling] = &[
         ("pk_rtz", "pkrtz"), ("pk_norm", "pknorm"),
     ]),
     (&["v_mul", "v_fma", "v_dot"], &[("dx9_zero", "legacy"), ("dot2acc", "dot2c")]),
+    (&["buffer_"], &[("d16_format", "format_d16")]),
     (&["ds_"], &[
         ("cmpstore", "cmpst"), ("storexchg", "wrxchg"), ("load", "read"), ("store", "write"), ("_2addr", "2"),
         ("_stride64", "st64"),

@@ -66,6 +66,10 @@ impl Modifiers {
         Self { flags: ModifierFlags::DPP, ..Self::offset(dword.cast_signed()) }
     }
 
+    pub(crate) fn dpp8(lanes: u32) -> Self {
+        Self { flags: ModifierFlags::DPP8, ..Self::offset((lanes << 8).cast_signed()) }
+    }
+
     pub(crate) fn extension(self) -> Option<Extension> {
         let get = |low, width| bits(low, width).extract(self.offset.cast_unsigned().into()) as u32;
         let selection = |code: u32, is_signed: bool| match code {

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::{
-    Counters, Flags, Format, Generation, ModifierFlags, Modifiers, Opcode, OperandInfo, OperandType, Reg,
-    Slot, WaveSize,
+    Flags, Format, Generation, ModifierFlags, Modifiers, Opcode, OperandInfo, OperandType, Reg, Slot,
+    WaveSize,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -193,22 +193,6 @@ impl Instruction {
     pub(super) fn returns_by_glc(&self) -> bool {
         let info = self.opcode.info();
         info.is(Flags::ATOMIC) && info.format != Format::Ds && self.defs[0] != Operand::Off
-    }
-
-    /// The counters that stay raised until the instruction has finished.
-    pub(crate) fn counters(&self) -> Counters {
-        let info = self.opcode.info();
-        let vmem = match self.defs[0] {
-            Operand::Off if info.is(Flags::STORE) => Counters::VS,
-            Operand::Off => Counters::empty(),
-            _ => Counters::VM,
-        };
-        match info.format {
-            Format::Smem | Format::Ds => Counters::LGKM,
-            Format::Flat => Counters::LGKM | vmem,
-            Format::Global | Format::Scratch | Format::Mubuf | Format::Mimg => vmem,
-            _ => Counters::empty(),
-        }
     }
 
     /// The same instruction with its first two sources swapped, if that suits a short form.

@@ -45,4 +45,5 @@ pub(crate) use span::Span;
 pub(crate) use subtarget::{Subtarget, WaveSize};
 pub(crate) use table::Opcode;
 pub(crate) use wait::{Counter, Wait};
-pub(crate) use waitcnt::{Counters, DepCtr, Waitcnt};
+pub(crate) use waitcnt::DepCtr;
+use waitcnt::Waitcnt;

@@ -77,6 +77,8 @@ bitflags::bitflags! {
         const MATRIX = 1 << 23;
         /// Writes a cache back, and is counted as a store.
         const WRITES_BACK = 1 << 24;
+        /// Overwrites its first source too.
+        const WRITES_SOURCE = 1 << 25;
 
         // Registers that are not operands.
         const READS_SCC = 1 << 10;
@@ -158,9 +160,14 @@ impl Info {
         self.flags.contains(flags)
     }
 
-    /// The index of the source that must be the same register as the first def.
+    /// The index of the source that must be the same register as the first def. A matrix product's sum
+    /// only should.
     pub(crate) fn tied(&self) -> Option<usize> {
-        self.srcs().iter().position(|src| src.slot == Slot::Tied)
+        match self.format {
+            Format::Mubuf if self.is(Flags::ATOMIC) => Some(0),
+            _ if self.is(Flags::MATRIX) => Some(2),
+            _ => self.srcs().iter().position(|src| src.slot == Slot::Tied),
+        }
     }
 
     pub(crate) fn unit(&self) -> Unit {

@@ -57,6 +57,10 @@ impl Instruction {
     pub(crate) fn writes(&self, wave: WaveSize) -> impl Iterator<Item = Span> + Clone {
         let exec =
             self.opcode.info().is(Flags::WRITES_EXEC).then(|| Span::new(Reg::EXEC_LO, wave.mask_dwords()));
-        self.defs.iter().filter_map(|def| def.span()).chain(exec)
+        self.defs
+            .iter()
+            .chain(self.opcode.info().is(Flags::WRITES_SOURCE).then_some(&self.srcs[0]))
+            .filter_map(|def| def.span())
+            .chain(exec)
     }
 }

@@ -207,6 +207,7 @@ opcodes! {
         V_MAD_I64_I32[489 375 767];
     Vop1, valu(B64, &[B64]), [] => V_MOV_B64[56 _];
     Vop3, valu(B64, &[B64, B32, B64]), [] => V_LSHL_ADD_U64[520 _];
+    Vop1, valu(B32, &[]).src(B32, V).tied(), [SHORT_ONLY WRITES_SOURCE] => V_SWAP_B32[81 101];
 
     // Vector arithmetic on 16-bit integers.
     Vop1, valu(B16, &[B16]), [] => V_MOV_B16[_ _ 28 _] V_NOT_B16[_ _ 105];
@@ -347,32 +348,35 @@ opcodes! {
     Vop3p, valu(V2F32, &[V2F32, V2F32]), [] => V_PK_MOV_B32[51 _];
 
     // Matrix products: `a × b + c`, each spread over the lanes of the wave.
-    Vop3p, wmma(Tuple(8), 8), [MATRIX EARLY_CLOBBER] =>
+    Vop3p, wmma(Tuple(8), 8), [MATRIX CROSS_LANE EARLY_CLOBBER] =>
         V_WMMA_F32_16X16X16_F16[_ _ 64 _] V_WMMA_F32_16X16X16_BF16[_ _ 65 _] V_WMMA_F16_16X16X16_F16[_ _ 66 _]
         V_WMMA_BF16_16X16X16_BF16[_ _ 67 _];
-    Vop3p, wmma(Tuple(4), 8), [MATRIX EARLY_CLOBBER CLAMP SIGN_MODIFIERS] =>
+    Vop3p, wmma(Tuple(4), 8), [MATRIX CROSS_LANE EARLY_CLOBBER CLAMP SIGN_MODIFIERS] =>
         V_WMMA_I32_16X16X16_IU8[_ _ 68 _];
-    Vop3p, wmma(B64, 8), [MATRIX EARLY_CLOBBER CLAMP SIGN_MODIFIERS] => V_WMMA_I32_16X16X16_IU4[_ _ 69 _];
-    Vop3p, wmma(Spread(4), 8), [MATRIX EARLY_CLOBBER] =>
+    Vop3p, wmma(B64, 8), [MATRIX CROSS_LANE EARLY_CLOBBER CLAMP SIGN_MODIFIERS] =>
+        V_WMMA_I32_16X16X16_IU4[_ _ 69 _];
+    Vop3p, wmma(Spread(4), 8), [MATRIX CROSS_LANE EARLY_CLOBBER] =>
         V_WMMA_F32_16X16X16_F16_GFX12[_ _ _ 64] V_WMMA_F32_16X16X16_BF16_GFX12[_ _ _ 65];
-    Vop3p, wmma(Spread(4), 4), [MATRIX EARLY_CLOBBER] =>
+    Vop3p, wmma(Spread(4), 4), [MATRIX CROSS_LANE EARLY_CLOBBER] =>
         V_WMMA_F16_16X16X16_F16_GFX12[_ _ _ 66] V_WMMA_BF16_16X16X16_BF16_GFX12[_ _ _ 67];
-    Vop3p, wmma(Spread(2), 8), [MATRIX EARLY_CLOBBER CLAMP SIGN_MODIFIERS] =>
+    Vop3p, wmma(Spread(2), 8), [MATRIX CROSS_LANE EARLY_CLOBBER CLAMP SIGN_MODIFIERS] =>
         V_WMMA_I32_16X16X16_IU8_GFX12[_ _ _ 68];
-    Vop3p, mfma(1, 4), [MATRIX] => V_MFMA_F32_16X16X4_F32[69 _] V_MFMA_I32_16X16X16_I8[85 _];
-    Vop3p, mfma(1, 16), [MATRIX EARLY_CLOBBER] => V_MFMA_F32_32X32X2_F32[68 _] V_MFMA_I32_32X32X8_I8[84 _];
-    Vop3p, mfma(2, 4), [MATRIX] =>
+    Vop3p, mfma(1, 4), [MATRIX CROSS_LANE] => V_MFMA_F32_16X16X4_F32[69 _] V_MFMA_I32_16X16X16_I8[85 _];
+    Vop3p, mfma(1, 16), [MATRIX CROSS_LANE EARLY_CLOBBER] =>
+        V_MFMA_F32_32X32X2_F32[68 _] V_MFMA_I32_32X32X8_I8[84 _];
+    Vop3p, mfma(2, 4), [MATRIX CROSS_LANE] =>
         V_MFMA_F32_16X16X16_F16[77 _] V_MFMA_F32_16X16X16_BF16[97 _] V_MFMA_F32_16X16X16_BF16_1K[103 _]
         V_MFMA_I32_16X16X32_I8[87 _];
-    Vop3p, mfma(2, 8), [MATRIX EARLY_CLOBBER] => V_MFMA_F64_16X16X4_F64[110 _];
-    Vop3p, mfma(2, 16), [MATRIX EARLY_CLOBBER] =>
+    Vop3p, mfma(2, 8), [MATRIX CROSS_LANE EARLY_CLOBBER] => V_MFMA_F64_16X16X4_F64[110 _];
+    Vop3p, mfma(2, 16), [MATRIX CROSS_LANE EARLY_CLOBBER] =>
         V_MFMA_F32_32X32X8_F16[76 _] V_MFMA_F32_32X32X8_BF16[96 _] V_MFMA_F32_32X32X8_BF16_1K[102 _]
         V_MFMA_I32_32X32X16_I8[86 _];
     Vop3p, NOTHING.def(B32, V).src(B32, A), [] => V_ACCVGPR_READ_B32[88 _];
     Vop3p, NOTHING.def(B32, A).src(B32, NO_LITERAL), [] => V_ACCVGPR_WRITE_B32[89 _];
     Vop1, NOTHING.def(B32, A).src(B32, A), [SHORT_ONLY] => V_ACCVGPR_MOV_B32[82 _];
 
-    // Moves between lanes.
+    // Moves between lanes. The first is `v_mov_b32` with DPP and with the old result as a source, until it is emitted.
+    Vop1, valu(B32, &[]).src(B32, V).tied(), [CROSS_LANE] => V_MOV_B32_DPP[_];
     Vop1, NOTHING.def(B32, MASK).src(B32, V), [CROSS_LANE SHORT_ONLY] => V_READFIRSTLANE_B32[2];
     Vop3, NOTHING.def(B32, MASK).src(B32, V).src(B32, SCALAR.difference(K)), [CROSS_LANE IGNORES_EXEC] =>
         V_READLANE_B32[649 864];
@@ -628,6 +632,8 @@ opcodes! {
         BUFFER_ATOMIC_OR_B64[105 90 74] BUFFER_ATOMIC_XOR_B64[106 91 75] BUFFER_ATOMIC_INC_U64[107 92 76]
         BUFFER_ATOMIC_DEC_U64[108 93 77];
     Mubuf, buffer(4).may_return(4), [ATOMIC] => BUFFER_ATOMIC_CMPSWAP_B64[97 81 66];
+    Mubuf, buffer(0).returns(2), [LOAD] => BUFFER_LOAD_D16_FORMAT_XYZW[11 _ 11];
+    Mubuf, buffer(2), [STORE] => BUFFER_STORE_D16_FORMAT_XYZW[15 _ 15];
 
     // Images.
     Mimg, image_read(ImageAddress { lod: false }), [LOAD] => IMAGE_LOAD[0];

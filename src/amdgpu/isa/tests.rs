@@ -62,11 +62,7 @@ fn random_instruction(rng: &mut Rng, opcode: Opcode, subtarget: Subtarget) -> Op
         let src = OperandInfo { ty: inst.resolve(src.ty, 1 << i), ..legal(src) };
         let random = random_operand(rng, src, inst.dwords(src.ty, subtarget.wave));
         inst.srcs[i] =
-            if info.tied() == Some(i) || i == 0 && info.format == Format::Mubuf && inst.returns_by_glc() {
-                inst.defs[0]
-            } else {
-                random
-            };
+            if info.tied() == Some(i) && inst.defs[0] != Operand::Off { inst.defs[0] } else { random };
     }
     inst.is_legal(subtarget).then_some(())?;
     let dpp = Dpp {

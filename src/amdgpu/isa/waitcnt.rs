@@ -5,19 +5,6 @@ use std::fmt;
 use super::layout::{Field, bits, scaled};
 use super::{Generation, Instruction, Opcode};
 
-bitflags::bitflags! {
-    /// The hardware's counts of unfinished memory instructions.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub(crate) struct Counters: u8 {
-        /// Vector memory instructions that return a value.
-        const VM = 1 << 0;
-        /// LDS, scalar memory and flat instructions.
-        const LGKM = 1 << 1;
-        /// Vector memory instructions that return none. `s_waitcnt_vscnt` waits for these.
-        const VS = 1 << 2;
-    }
-}
-
 /// The operand of `s_waitcnt`: how many instructions of each kind may stay unfinished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Waitcnt {
@@ -86,10 +73,6 @@ impl DepCtr {
     pub(crate) const VALU_VCC: Self = Self(0xff9d);
     /// The bits that belong to a field.
     const FIELDS: u16 = 0xff9f;
-
-    pub(crate) const fn awaits_valu_results(self) -> bool {
-        self.0 & Self::FIELDS & !Self::VALU_RESULTS.0 == 0
-    }
 }
 
 impl Instruction {

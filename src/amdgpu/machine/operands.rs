@@ -76,7 +76,9 @@ pub(super) fn routes(f: &Function, subtarget: Subtarget, info: &Info, srcs: &[Sr
     // Sources that can only be scalar claim the bus first.
     for takes_vector in [false, true] {
         for (index, src) in srcs.iter().enumerate() {
-            let wanted = info.srcs().get(index);
+            let wanted =
+                info.srcs().get(index).map(|&src| OperandInfo { banks: info.banks(src, subtarget), ..src });
+            let wanted = wanted.as_ref();
             if wanted.is_some_and(|wanted| wanted.banks.contains(Banks::VGPR)) == takes_vector {
                 routes[index] = bus.route(f, src, wanted, takes_vector);
             }

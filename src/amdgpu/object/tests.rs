@@ -56,7 +56,7 @@ pub(crate) fn convert(command: &str, input: impl AsRef<[u8]>) -> Vec<u8> {
     std::fs::read(path("out")).unwrap()
 }
 
-pub(crate) const ASSEMBLE: &str = "llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=gfx1100 -filetype=obj";
+pub(crate) const ASSEMBLE: &str = "llvm-mc-22 -triple=amdgcn-amd-amdhsa -filetype=obj";
 pub(crate) const LLC: &str = "llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100 -filetype=obj";
 pub(crate) const LINK: &str = "ld.lld-22 -shared";
 
@@ -83,7 +83,9 @@ fn linkage(elf: &[u8]) -> Vec<String> {
 
 /// Checks that the assembly and the object say the same, and that the latter links.
 fn check_outputs(program: &Program) {
-    let (ours, theirs) = (program.relocatable().unwrap(), convert(ASSEMBLE, program.assembly().unwrap()));
+    let Subtarget { chip, wave, .. } = program.subtarget;
+    let assemble = format!("{ASSEMBLE} -mcpu={} -mattr=+wavefrontsize{}", chip.name, wave.lanes());
+    let (ours, theirs) = (program.relocatable().unwrap(), convert(&assemble, program.assembly().unwrap()));
     for name in [".text", ".rodata", ".data", ".data.rel.ro", ".note"] {
         assert!(section(&ours, name) == section(&theirs, name), "{name} differs");
     }
@@ -123,6 +125,22 @@ fn with_data(names: [&str; 5]) -> Program {
 fn data_and_addresses_agree_with_the_assembler() {
     check_outputs(&with_data(["table", "pointers", "cursor", "heap", "second"]));
     check_outputs(&program(vec![], vec![]));
+}
+
+#[test]
+fn every_chip_agrees_with_the_assembler() {
+    for subtarget in Subtarget::all() {
+        let mut program =
+            Program { subtarget, ..with_data(["table", "pointers", "cursor", "heap", "second"]) };
+        let address = Item::Address(Reg::sgpr(2), Address { symbol: Symbol::Global(0), offset: 4 });
+        for (kernel, registers) in program.kernels.iter_mut().zip([1, 56]) {
+            kernel.code = Code::new([address], Reg::sgpr(20), subtarget).unwrap();
+            kernel.inputs = Inputs::all();
+            kernel.resources =
+                Resources { sgprs: registers, vgprs: registers, scratch_bytes: 8, ..Resources::default() };
+        }
+        check_outputs(&program);
+    }
 }
 
 #[test]

@@ -3,11 +3,14 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::Selector;
+use super::buffer::BufferAccess;
 use super::float::{self, ByWidth};
 use super::inputs::GROUP_IDS;
+use super::lanes::Permutation;
+use super::product::Product;
 use crate::amdgpu::isa::Opcode::{self, *};
 use crate::amdgpu::isa::{Modifiers, OperandType, Reg};
-use crate::amdgpu::kernel::{FLAT, LOCAL, PRIVATE};
+use crate::amdgpu::kernel::{BUFFER_RESOURCE, FLAT, LOCAL, PRIVATE};
 use crate::amdgpu::machine::{self, Bank, Src, Word, Words};
 use crate::amdgpu::object::Inputs;
 use crate::lower::uniformity::Source;
@@ -36,6 +39,9 @@ enum Recipe {
     ReadLane,
     WriteLane,
     Swizzle,
+    Permute(Permutation),
+    Product(Product),
+    BufferDescriptor,
     WaveSize,
     Boundary,
     Message(Opcode),
@@ -70,6 +76,8 @@ fn recipe(name: &str) -> Option<Recipe> {
         "s.getreg" => Direct(S_GETREG_B32),
         "s.setreg" => Direct(S_SETREG_B32),
         "s.getpc" => Direct(S_GETPC_B64),
+        "s.memtime" => Direct(S_MEMTIME),
+        "s.memrealtime" => Direct(S_MEMREALTIME),
         "s.sendmsg" => Message(S_SENDMSG),
         "wave.barrier" | "sched.barrier" | "sched.group.barrier" | "iglp.opt" => Boundary,
 
@@ -82,6 +90,11 @@ fn recipe(name: &str) -> Option<Recipe> {
         "ds.permute" => PerLane(DS_PERMUTE_B32),
         "ds.bpermute" => PerLane(DS_BPERMUTE_B32),
         "ds.swizzle" => Swizzle,
+        "update.dpp" | "mov.dpp" => Permute(Permutation::Dpp),
+        "mov.dpp8" => Permute(Permutation::Dpp8),
+        "permlane16" => Permute(Permutation::WithinRows),
+        "permlanex16" => Permute(Permutation::AcrossRows),
+        "permlane64" => Permute(Permutation::Halves),
 
         "rcp" => Float(float::RCP),
         "rsq" => Float([V_RSQ_F16, V_RSQ_F32, V_RSQ_F64]),
@@ -122,7 +135,8 @@ fn recipe(name: &str) -> Option<Recipe> {
         "mulhi.u24" => Direct(V_MUL_HI_U32_U24),
         "mulhi.i24" => Direct(V_MUL_HI_I32_I24),
         "image" => Image,
-        _ => return None,
+        "make.buffer.rsrc" => BufferDescriptor,
+        _ => Product(super::product::Product::named(name)?),
     })
 }
 
@@ -154,10 +168,19 @@ pub(crate) fn divergence(cx: &Context, f: &Function, inst: Inst) -> Source {
     match f.op(inst) {
         Op::AtomicRmw(..) | Op::CmpXchg { .. } => Source::Divergent,
         Op::Load(_) if matches!(f.ty(f.args(inst)[0]), Type::Ptr(PRIVATE | FLAT)) => Source::Divergent,
+        Op::Call(_) if name(cx, f, inst).and_then(BufferAccess::named).is_some_and(|it| !it.is_atomic()) => {
+            Source::AsOperands
+        }
         Op::Call(_) => match name(cx, f, inst).and_then(look_up).map(|(recipe, _)| recipe) {
-            None | Some(Recipe::ItemId(_) | Recipe::PerLane(_) | Recipe::WriteLane | Recipe::Swizzle) => {
-                Source::Divergent
-            }
+            None
+            | Some(
+                Recipe::ItemId(_)
+                | Recipe::PerLane(_)
+                | Recipe::WriteLane
+                | Recipe::Swizzle
+                | Recipe::Permute(_),
+            ) => Source::Divergent,
+            Some(Recipe::Product(product)) if product.is_matrix() => Source::Divergent,
             Some(Recipe::Ballot | Recipe::ReadFirstLane | Recipe::ReadLane) => Source::Uniform,
             Some(_) => Source::AsOperands,
         },
@@ -177,19 +200,22 @@ pub(crate) fn input_read_by(cx: &Context, f: &Function, inst: Inst) -> Inputs {
     }
 }
 
-/// Which operands of `inst` are descriptors or callees, which the whole wave must agree on.
+/// Which operands of `inst` are descriptors, scalar offsets or callees, which the whole wave must agree on.
 pub(crate) fn uniform_operands(cx: &Context, f: &Function, inst: Inst) -> SmallVec<[usize; 2]> {
     if matches!(f.op(inst), Op::Call(_)) && f.callee(inst).is_none() {
         return smallvec![0];
     }
     let count = f.args(inst).len();
-    let from_end: &[usize] = match name(cx, f, inst).and_then(|name| name.strip_prefix("image.")) {
-        Some(name) if name.starts_with("sample") => &[5, 4],
-        Some(_) => &[3],
-        None => &[],
+    let from_end: &[usize] = match name(cx, f, inst) {
+        Some(name) if name.starts_with("image.sample") => &[5, 4],
+        Some(name) if name.starts_with("image.") => &[3],
+        Some(name) if let Some(access) = BufferAccess::named(name) => access.uniform_operands(),
+        _ => &[],
     };
     let operands = from_end.iter().filter_map(|&distance| count.checked_sub(distance));
-    operands.filter(|&index| matches!(f.ty(f.args(inst)[index]), Type::Vector(Scalar::Int(32), _))).collect()
+    let is_dwords =
+        |ty| matches!(ty, Type::Vector(Scalar::Int(32), _) | Type::I32 | Type::Ptr(BUFFER_RESOURCE));
+    operands.filter(|&index| is_dwords(f.ty(f.args(inst)[index]))).collect()
 }
 
 impl Selector<'_> {
@@ -200,7 +226,9 @@ impl Selector<'_> {
         let words = match name(cx, f, inst).and_then(look_up) {
             Some((Recipe::Image, rest)) => self.image(inst, rest, args),
             Some((recipe, _)) => self.follow(recipe, args, size).filter(|words| words.len() == size),
-            None => None,
+            None => name(cx, f, inst)
+                .and_then(BufferAccess::named)
+                .and_then(|access| self.buffer(inst, access, args)),
         };
         let name = f.callee(inst).map_or("", |callee| &cx.symbols[callee].name);
         words.ok_or_else(|| Fault::unsupported(format_args!("this call to `@{name}`"), f.loc(inst)))
@@ -216,6 +244,9 @@ impl Selector<'_> {
             (Recipe::Input(input), []) => self.input(input),
             (Recipe::ItemId(axis), []) => smallvec![self.item_id(axis)],
             (Recipe::GroupId(axis), []) => smallvec![self.group_id(axis)],
+            (Recipe::Permute(permutation), _) => self.permute(permutation, args)?,
+            (Recipe::Product(product), _) => self.product(product, args)?,
+            (Recipe::BufferDescriptor, _) => self.buffer_descriptor(args.try_into().ok()?)?,
             (Recipe::Barrier, []) => self.barrier(),
             (Recipe::HiddenArguments, []) => self.hidden_arguments(),
             (Recipe::IsIn(space), &[pointer]) => {

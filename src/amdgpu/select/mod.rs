@@ -21,6 +21,7 @@ mod address;
 mod atomic;
 mod bits;
 mod boolean;
+mod buffer;
 mod caches;
 mod call;
 mod control;
@@ -29,8 +30,10 @@ mod image;
 mod inputs;
 mod integer;
 mod intrinsic;
+mod lanes;
 mod memory;
 mod phi;
+mod product;
 mod wide;
 
 use cranelift_entity::SecondaryMap;

@@ -1,0 +1,116 @@
+//! Hints that change how fast code runs, but never what it computes.
+//!
+//! Needs: finished code, with its waits and remedies. Adds `s_clause` before loads of one kind in a
+//! row, which keeps other waves from coming between them; and `s_delay_alu` before a VALU instruction
+//! that needs a fresh result, so that the wave yields the unit instead of stalling in it.
+//!
+//! ```text
+//!                            s_clause 1
+//! global_load_b32 v0, …      global_load_b32 v0, …
+//! global_load_b32 v1, …  →   global_load_b32 v1, …
+//! v_not_b32 v2, v3           v_not_b32 v2, v3
+//! v_not_b32 v2, v2           s_delay_alu instid0(VALU_DEP_1)
+//!                            v_not_b32 v2, v2
+//! ```
+
+use super::isa::{Counter, DepCtr, Flags, Format, Instruction, Opcode, Operand, Reg, Subtarget};
+use super::object::Item;
+
+const LONGEST_CLAUSE: usize = 32;
+
+pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget) {
+    if !Opcode::S_CLAUSE.exists_on(subtarget.chip) {
+        return;
+    }
+    let mut delays = Opcode::S_DELAY_ALU.exists_on(subtarget.chip).then(|| Delays::new(subtarget));
+    let mut result = Vec::with_capacity(items.len() + items.len() / 4);
+    let runs = items.chunk_by(|a, b| clause_kind(a).is_some_and(|kind| clause_kind(b) == Some(kind)));
+    for run in runs.flat_map(|run| run.chunks(LONGEST_CLAUSE)) {
+        if run.len() > 1 {
+            result.push(hint(Opcode::S_CLAUSE, run.len() as u64 - 1));
+        }
+        for item in run {
+            delays.iter_mut().for_each(|delays| delays.before(item, &mut result));
+            result.push(*item);
+        }
+    }
+    *items = result;
+}
+
+fn hint(opcode: Opcode, bits: u64) -> Item {
+    Item::Instruction(Instruction::new(opcode, &[], &[Operand::Imm(bits)]))
+}
+
+/// Loads may share a clause if this is the same for them.
+fn clause_kind(item: &Item) -> Option<(&'static [Counter], bool)> {
+    let Item::Instruction(inst) = item else { return None };
+    let info = inst.opcode.info();
+    let is_load = info.flags & Flags::ATOMIC == Flags::LOAD && info.format != Format::Ds;
+    is_load.then(|| (inst.counted_as(), info.format == Format::Mimg))
+}
+
+/// The pipelines whose results `s_delay_alu` can name: the code for the latest, and how far back it reaches.
+const PIPELINES: [(u64, u32); 2] = [(1, 4), (5, 3)];
+const VALU: usize = 0;
+const TRANSCENDENTAL: usize = 1;
+/// The most instructions by which a hint's second half can follow its first.
+const FURTHEST_SKIP: usize = 5;
+
+struct Delays {
+    subtarget: Subtarget,
+    /// For each pipeline: how many instructions it has taken, and how many of those are known to be done.
+    issued: [u32; 2],
+    done: [u32; 2],
+    /// The pipeline that last wrote each register, and its count then.
+    writers: Vec<(usize, u32)>,
+    /// The index of a hint whose second half is free.
+    open: Option<usize>,
+}
+
+impl Delays {
+    fn new(subtarget: Subtarget) -> Self {
+        Self { subtarget, issued: [0; 2], done: [0; 2], writers: vec![(VALU, 0); Reg::COUNT], open: None }
+    }
+
+    /// Branches are not followed: the layout is the likely path.
+    fn before(&mut self, item: &Item, result: &mut Vec<Item>) {
+        let Item::Instruction(inst) = item else { return self.open = None };
+        let (info, wave) = (inst.opcode.info(), self.subtarget.wave);
+        let mut writer = (VALU, 0);
+        if info.format.is_valu() {
+            let mut needed = self.done;
+            for reg in inst.reads(wave).flat_map(|regs| regs.start..regs.end) {
+                let (pipeline, count) = self.writers[usize::from(reg)];
+                needed[pipeline] = needed[pipeline].max(count);
+            }
+            for (pipeline, (latest, reach)) in PIPELINES.into_iter().enumerate() {
+                let distance = self.issued[pipeline] - needed[pipeline];
+                if needed[pipeline] > self.done[pipeline] && distance < reach {
+                    self.add(latest + u64::from(distance), result);
+                }
+            }
+            let pipeline = if info.is(Flags::TRANSCENDENTAL) { TRANSCENDENTAL } else { VALU };
+            self.done = needed;
+            self.issued[pipeline] += 1;
+            writer = (pipeline, self.issued[pipeline]);
+        } else if info.format.is_vector() || inst.awaits(DepCtr::VALU_RESULTS) {
+            self.done = self.issued;
+        }
+        inst.writes(wave).for_each(|regs| self.writers[regs.start.into()..regs.end.into()].fill(writer));
+    }
+
+    /// Delays the next instruction, in the second half of the last hint if that is near enough.
+    fn add(&mut self, code: u64, result: &mut Vec<Item>) {
+        let end = result.len();
+        match self.open.take().filter(|open| end - open - 1 <= FURTHEST_SKIP) {
+            Some(open) if let Item::Instruction(first) = result[open] => {
+                result[open] =
+                    hint(Opcode::S_DELAY_ALU, first.immediate() | ((end - open - 1) as u64) << 4 | code << 7);
+            }
+            _ => {
+                self.open = Some(end);
+                result.push(hint(Opcode::S_DELAY_ALU, code));
+            }
+        }
+    }
+}
