@@ -143,6 +143,8 @@ impl Listing {
                         .missed(inst)
                         .map(|name| finding(index, inst, &format_args!("meets a hazard: {name}"))),
                 );
+                // One gap is reported once.
+                while hazards.next_remedy(inst, false).is_some() {}
                 if self.offsets.get(index + 1) == Some(&self.offsets[index]) {
                     hazards.advance_first_half(inst);
                 } else {

@@ -32,11 +32,7 @@ pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget, is_callee: boo
     let remedies = dataflow::solve(items, initial, |hazards, index, inst, remedies| {
         // Other code may read any SGPR next, and may have read any when it comes back.
         let leaves = matches!(inst.opcode, Opcode::S_SWAPPC_B64 | Opcode::S_SETPC_B64);
-        while let Some(hazard) =
-            hazards.find(inst).or_else(|| hazards.sgprs.as_ref().filter(|_| leaves)?.any())
-        {
-            let remedy = hazard.remedy.instruction(inst);
-            hazards.advance(&remedy);
+        while let Some(remedy) = hazards.next_remedy(inst, leaves) {
             if !remedies.last_mut().is_some_and(|(at, last)| *at == index && absorb(last, &remedy)) {
                 remedies.push((index, remedy));
             }
@@ -125,6 +121,15 @@ impl Hazards {
     /// The hazard that `inst` would meet if it came next.
     pub(crate) fn missed(&self, inst: &Instruction) -> Option<&'static str> {
         self.find(inst).map(|hazard| hazard.name)
+    }
+
+    /// An instruction that must come before `inst`, if one still must. It counts as issued. With
+    /// `settles_sgprs`, every SGPR must be safe to read.
+    pub(super) fn next_remedy(&mut self, inst: &Instruction, settles_sgprs: bool) -> Option<Instruction> {
+        let hazard = self.find(inst).or_else(|| self.sgprs.as_ref().filter(|_| settles_sgprs)?.any())?;
+        let remedy = hazard.remedy.instruction(inst);
+        self.advance(&remedy);
+        Some(remedy)
     }
 
     fn find(&self, inst: &Instruction) -> Option<Hazard> {
