@@ -131,7 +131,7 @@ fn a_wave_may_spin_until_another_has_run() {
         set: global_atomic_add_u32 v1, v0, s[0:1]";
     let mut sum = [0];
     launch(&mut load(&assemble(body)), 64, &mut sum).unwrap();
-    assert_eq!(sum, [(0..64).sum()]);
+    assert_eq!(sum, [(0..64).sum::<u32>()]);
 }
 
 #[test]

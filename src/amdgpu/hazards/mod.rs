@@ -1,6 +1,6 @@
 //! Keeps apart the instructions that the hardware gets wrong when they come too close.
 //!
-//! Needs the finished code of a kernel, with its waits for memory. Guarantees that no path through
+//! Needs the finished code of a function, with its waits for memory. Guarantees that no path through
 //! it breaks a rule of the chip. Each remedy stands as late as it can: before the second instruction.
 //!
 //! ```text

@@ -333,6 +333,8 @@ opcodes! {
     Vop3p, valu(V2F16, &[V2F16, V2F16, V2F16]), [COMMUTES CLAMP] => V_PK_FMA_F16[14];
     Vop2, valu(V2F16, &[]).srcs_from(&[V2F16; 2], V).tied(), [SHORT_ONLY] => V_PK_FMAC_F16[60];
     Vop2, valu(F32, &[V2F16]).src(V2F16, V).tied(), [SHORT_ONLY] => V_DOT2ACC_F32_F16[55 2 2 _];
+    Vop2, valu(B32, &[B32]).src(B32, V).tied(), [SHORT_ONLY] =>
+        V_DOT2C_I32_I16[56 _] V_DOT4C_I32_I8[57 13 _] V_DOT8C_I32_I4[58 _];
     Vop3p, valu(F32, &[V2F16, V2F16, F32]), [COMMUTES CLAMP] => V_DOT2_F32_F16[35 19];
     Vop3p, valu(B32, &[B32, B32, B32]), [COMMUTES CLAMP] => V_DOT4_U32_U8[41 23] V_DOT8_U32_U4[43 25];
     Vop3p, valu(B32, &[B32, B32, B32]), [COMMUTES CLAMP SIGN_MODIFIERS] =>

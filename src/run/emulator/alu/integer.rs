@@ -174,9 +174,15 @@ fn bytewise(opcode: Opcode, work: &mut Work) -> Option<()> {
             pairs(a, b, 8, 0).filter(|&(_, b)| b != 0).map(|(a, b)| (a - b).abs()).sum::<i64>() + c
         }),
         V_DOT2_U32_U16 => work.map_exact(U32, |a: u64, b: u64, c: i64| dot(a, b, 16, 0) + c),
-        V_DOT2_I32_I16 => work.map_exact(I32, |a: u64, b: u64, c: i32| dot(a, b, 16, BOTH_SIGNED) + wide(c)),
-        V_DOT4_I32_I8 => work.map_exact(I32, |a: u64, b: u64, c: i32| dot(a, b, 8, BOTH_SIGNED) + wide(c)),
-        V_DOT8_I32_I4 => work.map_exact(I32, |a: u64, b: u64, c: i32| dot(a, b, 4, BOTH_SIGNED) + wide(c)),
+        V_DOT2_I32_I16 | V_DOT2C_I32_I16 => {
+            work.map_exact(I32, |a: u64, b: u64, c: i32| dot(a, b, 16, BOTH_SIGNED) + wide(c))
+        }
+        V_DOT4_I32_I8 | V_DOT4C_I32_I8 => {
+            work.map_exact(I32, |a: u64, b: u64, c: i32| dot(a, b, 8, BOTH_SIGNED) + wide(c))
+        }
+        V_DOT8_I32_I4 | V_DOT8C_I32_I4 => {
+            work.map_exact(I32, |a: u64, b: u64, c: i32| dot(a, b, 4, BOTH_SIGNED) + wide(c))
+        }
         V_DOT4_U32_U8 => work.map_exact(U32, |a: u64, b: u64, c: i64| dot(a, b, 8, 0) + c),
         V_DOT8_U32_U4 => work.map_exact(U32, |a: u64, b: u64, c: i64| dot(a, b, 4, 0) + c),
         V_DOT4_I32_IU8 => work.map_exact(I32, |a: u64, b: u64, c: i32| dot(a, b, 8, signs) + wide(c)),
