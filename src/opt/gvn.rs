@@ -2,7 +2,8 @@
 //!
 //! An instruction is replaced by an equal one that dominates it. A load is equal to an earlier one,
 //! or to part of an earlier store, if no write between them can touch its bytes. A condition is
-//! known where only one side of a branch on it leads. Convergent calls are never merged.
+//! known where only one side of a branch on it leads. What both sides of a branch compute moves
+//! before it. Convergent calls are never merged.
 //!
 //! ```text
 //!   store %x, %p
@@ -24,12 +25,16 @@ use crate::cfg::DomTree;
 use crate::mir::generic::{Access, Effects};
 use crate::mir::{Align, Block, Builder, Cfg, Context, Flags, Function, Inst, Op, Type, Value};
 
+/// How many instructions one may pass on its way before a branch. Its result is held all that way.
+const LONGEST_HOIST: usize = 32;
+
 pub(super) fn run(cx: &Context, f: &mut Function, stage: Stage) -> bool {
     let cfg = f.cfg();
     let tree = DomTree::new(&cfg);
     let mut numbering = Numbering {
         cx,
         stage,
+        cfg: &cfg,
         tree: &tree,
         memory: MemoryStates::new(cx, f, &cfg, &tree),
         leaders: FxHashMap::with_capacity_and_hasher(f.all_insts().count(), FxBuildHasher),
@@ -37,7 +42,7 @@ pub(super) fn run(cx: &Context, f: &mut Function, stage: Stage) -> bool {
         changed: false,
     };
     for block in tree.pre_order() {
-        numbering.learn_condition(f, &cfg, block);
+        numbering.learn_condition(f, block);
         let mut next = f.first_inst(block);
         while let Some(inst) = next {
             next = f.next_inst(inst);
@@ -97,6 +102,7 @@ impl Expression {
 struct Numbering<'a> {
     cx: &'a Context,
     stage: Stage,
+    cfg: &'a Cfg,
     tree: &'a DomTree<Block>,
     memory: MemoryStates<'a>,
     /// The latest instruction for each hash of an expression. In pre-order, one that does not
@@ -108,8 +114,8 @@ struct Numbering<'a> {
 }
 
 impl Numbering<'_> {
-    fn learn_condition(&mut self, f: &Function, cfg: &Cfg, block: Block) {
-        if let &[pred] = cfg.preds(block)
+    fn learn_condition(&mut self, f: &Function, block: Block) {
+        if let &[pred] = self.cfg.preds(block)
             && let Some(branch) = f.branch(pred).filter(|branch| branch.if_true != branch.if_false)
             && f.as_const(branch.condition).is_none()
         {
@@ -150,21 +156,37 @@ impl Numbering<'_> {
         self.changed = true;
     }
 
-    /// An equal instruction that dominates `inst`. If there is none, `inst` leads from now on.
-    fn leader(&mut self, f: &Function, inst: Inst, state: Option<State>) -> Option<Inst> {
+    /// An equal instruction that dominates `inst`, or now does. If there is none, `inst` leads from now on.
+    fn leader(&mut self, f: &mut Function, inst: Inst, state: Option<State>) -> Option<Inst> {
         let expression = Expression::of(f, inst, state);
-        let entry = self.leaders.entry(FxBuildHasher.hash_one(&expression)).or_insert((inst, state));
-        let (leader, leader_state) = *entry;
+        let hash = FxBuildHasher.hash_one(&expression);
+        let (leader, leader_state) = self.leaders.insert(hash, (inst, state))?;
         let types_of = |inst| f.defs(inst).iter().map(|&def| f.ty(def));
-        if leader != inst
-            && self.tree.dominates(f.block_of(leader), f.block_of(inst))
-            && Expression::of(f, leader, leader_state) == expression
-            && types_of(leader).eq(types_of(inst))
-        {
-            return Some(leader);
+        if Expression::of(f, leader, leader_state) != expression || types_of(leader).ne(types_of(inst)) {
+            return None;
         }
-        *entry = (inst, state);
-        None
+        if !self.tree.dominates(f.block_of(leader), f.block_of(inst)) {
+            let head = self.common_head(f, leader, inst)?;
+            f.place(leader, f.before_terminators(head));
+        }
+        self.leaders.insert(hash, (leader, state));
+        Some(leader)
+    }
+
+    /// The block whose branch leads to one or the other of two equal instructions, if they can run there.
+    fn common_head(&self, f: &Function, first: Inst, second: Inst) -> Option<Block> {
+        let (&[head], &[other]) = (self.cfg.preds(f.block_of(first)), self.cfg.preds(f.block_of(second)))
+        else {
+            return None;
+        };
+        let always_runs = |inst| {
+            let mut earlier = std::iter::successors(f.prev_inst(inst), |&inst| f.prev_inst(inst)).enumerate();
+            earlier.all(|(distance, inst)| {
+                distance < LONGEST_HOIST && !f.effects(self.cx, inst).contains(Effects::CONTROL)
+            })
+        };
+        (head == other && f.branch(head).is_some() && always_runs(first) && always_runs(second))
+            .then_some(head)
     }
 
     /// What `load` reads, if `writer` wrote all of it.

@@ -29,9 +29,6 @@ impl Region {
     }
 }
 
-/// The most work-items that an AMDGPU work-group has.
-const LARGEST_WORK_GROUP: u32 = 1024;
-
 impl Platform {
     pub(crate) fn of(cx: &Context) -> Self {
         match cx.triple.as_deref() {
@@ -63,17 +60,4 @@ impl Platform {
 /// The name of the AMDGPU intrinsic that `inst` calls, after `llvm.amdgcn.`.
 pub(super) fn amdgpu_intrinsic<'a>(cx: &'a Context, f: &Function, inst: Inst) -> Option<&'a str> {
     cx.symbols[f.callee(inst)?].name.strip_prefix("llvm.amdgcn.")
-}
-
-/// The greatest work-item id that a call can return, if it is a call that reads one.
-pub(super) fn greatest_work_item_id(cx: &Context, f: &Function, call: Inst) -> Option<u32> {
-    let axis = amdgpu_intrinsic(cx, f, call)?.strip_prefix("workitem.id.")?;
-    let axis = ["x", "y", "z"].iter().position(|&name| name == axis)?;
-    let decl = cx.decl(f.symbol);
-    let promised = decl
-        .reqd_work_group_size
-        .map(|size| size[axis])
-        .or_else(|| decl.string_attr("amdgpu-flat-work-group-size")?.split_once(',')?.1.trim().parse().ok());
-    let size = promised.filter(|size| (1..=LARGEST_WORK_GROUP).contains(size));
-    Some(size.unwrap_or(LARGEST_WORK_GROUP) - 1)
 }

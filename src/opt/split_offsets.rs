@@ -5,59 +5,62 @@
 //!   %j = add nsw i32 %i, 1                        %q = ptradd %a, (shl (sext %i), 2)
 //!   %p = ptradd %a, (shl (sext %j), 2)     =>     %p = ptradd %q, 4
 //! ```
+//!
+//! `sext((a + 1) + b)` is harder, since `a + b` may overflow where the whole does not. If an access
+//! nearby has the index `a + b`, it cannot. Otherwise both are extended before they are added,
+//! which pays only if several addresses share that sum.
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::mir::generic::Effects;
 use crate::mir::{Builder, Context, Flags, Function, Inst, Op, Type, Value};
 
 /// How many additions to a pointer, and how many operations within an offset, are looked through.
-const DEEPEST: usize = 5;
+const DEEPEST: usize = 6;
 /// Larger constants fit no instruction's offset field.
 const LARGEST_OFFSET: u64 = 1 << 16;
 
-pub(super) fn run(_: &Context, f: &mut Function) -> bool {
-    let address_of = |inst| match f.op(inst) {
-        Op::Load(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. } => Some((inst, 0)),
-        Op::Store(_) => Some((inst, 1)),
-        _ => None,
-    };
-    let accesses: Vec<(Inst, usize)> = f.all_insts().filter_map(address_of).collect();
+pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
+    let mut stretches = SecondaryMap::<Inst, u32>::new();
+    let (mut stretch, mut accesses) = (0, Vec::new());
+    for inst in f.all_insts() {
+        stretches[inst] = stretch;
+        match f.op(inst) {
+            Op::Load(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. } => accesses.push((inst, 0)),
+            Op::Store(_) => accesses.push((inst, 1)),
+            _ => stretch += u32::from(f.effects(cx, inst).contains(Effects::CONTROL)),
+        }
+    }
+    let mut splitter = Splitter { sums: FxHashMap::default(), stretch: 0 };
+    for &(inst, index) in &accesses {
+        splitter.stretch = stretches[inst];
+        offsets(f, f.args(inst)[index]).into_iter().for_each(|term| splitter.note_sums(f, term));
+    }
+
     let mut rebuilt = SecondaryMap::<Value, Option<Value>>::new();
     let mut changed = false;
     for (inst, index) in accesses {
         let old = f.args(inst)[index];
-        let new = *rebuilt[old].get_or_insert_with(|| split(f, old).unwrap_or(old));
+        let Some(def) = f.def_inst(old) else { continue };
+        splitter.stretch = stretches[def];
+        let new = *rebuilt[old]
+            .get_or_insert_with(|| splitter.split(&mut Builder::before(f, def), old).unwrap_or(old));
         f.args_mut(inst)[index] = new;
         changed |= new != old;
     }
     changed
 }
 
-fn split(f: &mut Function, address: Value) -> Option<Value> {
-    let (mut base, mut terms) = (address, SmallVec::<[Term; DEEPEST]>::new());
-    while let Some((Op::PtrAdd, &[pointer, offset])) = f.def_op(base)
-        && terms.len() < DEEPEST
-    {
-        terms.push(Term { value: offset, extension: None, depth: 0 });
-        base = pointer;
-    }
-    // What lies below the last constant can stay as it is.
-    let mut constants: SmallVec<[i64; DEEPEST]> = terms.iter().map(|term| term.constant(f)).collect();
-    constants.truncate(constants.iter().rposition(|&constant| constant != 0)? + 1);
-    let (ty, total) =
-        (f.ty(terms[0].value), constants.iter().fold(0i64, |sum, &constant| sum.wrapping_add(constant)));
-    let total = f.int(ty, total);
-    if constants.len() == 1 && total == terms[0].value || f.as_signed(total)?.unsigned_abs() >= LARGEST_OFFSET
-    {
-        return None;
-    }
-    let kept = (0..constants.len()).try_fold(address, |pointer, _| Some(f.def_op(pointer)?.1[0]))?;
-    let mut b = Builder::before(f, f.def_inst(address)?);
-    let base = terms[..constants.len()].iter().rev().fold(kept, |pointer, term| {
-        term.rest(&mut b, ty).map_or(pointer, |offset| b.binary(Op::PtrAdd, pointer, offset))
-    });
-    Some(b.binary(Op::PtrAdd, base, total))
+/// What is added to make `address`, from the last addition back.
+fn offsets(f: &Function, mut address: Value) -> SmallVec<[Term; DEEPEST]> {
+    let next = || {
+        let (Op::PtrAdd, &[pointer, offset]) = f.def_op(address)? else { return None };
+        address = pointer;
+        Some(Term { value: offset, extension: None, depth: 0 })
+    };
+    std::iter::from_fn(next).take(DEEPEST).collect()
 }
 
 /// Part of an offset: `value`, brought to the offset's width by `extension`.
@@ -79,67 +82,155 @@ enum Form {
 impl Term {
     /// An extension passes into the operands of an operation that does not wrap in its sense.
     fn form(self, f: &Function) -> Form {
-        let read = |value| {
-            if self.extension == Some(Op::ZExt) {
-                f.as_bits(value).map(|bits| bits as i64)
-            } else {
-                f.as_signed(value)
-            }
-        };
+        let is_unsigned = self.extension == Some(Op::ZExt);
+        let read =
+            |value| if is_unsigned { f.as_bits(value).map(|bits| bits as i64) } else { f.as_signed(value) };
         if let Some(constant) = read(self.value) {
             return Form::Constant(constant);
         }
         let Some(def) = f.def_inst(self.value).filter(|_| self.depth < DEEPEST) else { return Form::Opaque };
         let (flags, inner) = (f.flags(def), |value| Self { value, depth: self.depth + 1, ..self });
-        let is_exact = self
-            .extension
-            .is_none_or(|op| flags.contains(if op == Op::SExt { Flags::NSW } else { Flags::NUW }));
+        let is_exact =
+            self.extension.is_none() || flags.contains(if is_unsigned { Flags::NUW } else { Flags::NSW });
+        let scaled = |value, factor: Option<i64>| {
+            factor.map_or(Form::Opaque, |factor| Form::Scaled(inner(value), factor))
+        };
         match (f.op(def), f.args(def)) {
             (Op::Or, &[a, b]) if flags.contains(Flags::DISJOINT) => Form::Sum(Op::Add, inner(a), inner(b)),
             (op @ (Op::Add | Op::Sub), &[a, b]) if is_exact => Form::Sum(op, inner(a), inner(b)),
-            (Op::Mul, &[a, b]) if is_exact => {
-                read(b).map_or(Form::Opaque, |factor| Form::Scaled(inner(a), factor))
+            (Op::Mul, &[a, b]) if is_exact => scaled(a, read(b)),
+            (Op::Shl, &[a, b]) if is_exact => {
+                scaled(a, f.as_bits(b).filter(|&amount| amount < 31).map(|amount| 1 << amount))
             }
-            (Op::Shl, &[a, b]) if is_exact => f
-                .as_bits(b)
-                .filter(|&amount| amount < 31)
-                .map_or(Form::Opaque, |amount| Form::Scaled(inner(a), 1 << amount)),
             (op @ (Op::SExt | Op::ZExt), &[narrow]) if self.extension.is_none() => {
-                let unsigned = Self { extension: Some(op), ..inner(narrow) };
-                let signed = Self { extension: Some(Op::SExt), ..unsigned };
-                let is_either = flags.contains(Flags::NNEG) && unsigned.constant(f) == 0;
-                Form::Scaled(if is_either { signed } else { unsigned }, 1)
+                let promises = f.def_inst(narrow).map_or(Flags::empty(), |def| f.flags(def));
+                let is_better_signed =
+                    flags.contains(Flags::NNEG) && promises & (Flags::NSW | Flags::NUW) == Flags::NSW;
+                Form::Scaled(
+                    Self { extension: Some(if is_better_signed { Op::SExt } else { op }), ..inner(narrow) },
+                    1,
+                )
             }
             _ => Form::Opaque,
         }
     }
 
-    fn constant(self, f: &Function) -> i64 {
+    /// The value without the constants that are added to it last.
+    fn core(self, f: &Function) -> Self {
         match self.form(f) {
+            Form::Sum(_, rest, constant) if matches!(constant.form(f), Form::Constant(_)) => rest.core(f),
+            _ => self,
+        }
+    }
+}
+
+/// A sum of two variables under an extension, in one stretch of code that runs as a whole.
+#[derive(PartialEq, Eq, Hash)]
+struct Sum {
+    stretch: u32,
+    op: Op,
+    extension: Op,
+    operands: [Value; 2],
+}
+
+#[derive(Clone, Copy, Default)]
+struct Sightings {
+    /// Whether it is in an address just so, which shows that it does not overflow.
+    is_safe: bool,
+    count: u32,
+}
+
+struct Splitter {
+    sums: FxHashMap<Sum, Sightings>,
+    stretch: u32,
+}
+
+impl Splitter {
+    fn sum(&self, f: &Function, op: Op, a: Term, b: Term) -> Option<Sum> {
+        let mut operands = [a, b].map(|term| term.core(f).value);
+        if op == Op::Add {
+            operands.sort_unstable();
+        }
+        let sum = Sum { stretch: self.stretch, op, extension: a.extension?, operands };
+        operands.iter().all(|&operand| f.as_const(operand).is_none()).then_some(sum)
+    }
+
+    fn note_sums(&mut self, f: &Function, term: Term) {
+        match term.form(f) {
+            Form::Sum(op, a, b) => {
+                if let Some(sum) = self.sum(f, op, a, b) {
+                    let sightings = self.sums.entry(sum).or_default();
+                    sightings.is_safe |= [a, b].iter().all(|term| term.core(f).value == term.value);
+                    sightings.count += 1;
+                }
+                [a, b].into_iter().for_each(|term| self.note_sums(f, term));
+            }
+            Form::Scaled(term, _) => self.note_sums(f, term),
+            Form::Constant(_) | Form::Opaque => {}
+        }
+    }
+
+    fn sightings(&self, f: &Function, op: Op, a: Term, b: Term) -> Option<Sightings> {
+        self.sum(f, op, a, b).map(|sum| self.sums.get(&sum).copied().unwrap_or_default())
+    }
+
+    fn split(&self, b: &mut Builder, address: Value) -> Option<Value> {
+        let mut terms = offsets(b.f, address);
+        let constants: SmallVec<[i64; DEEPEST]> =
+            terms.iter().map(|&term| self.constant(b.f, term)).collect();
+        // What lies below the last constant can stay as it is.
+        terms.truncate(constants.iter().rposition(|&constant| constant != 0)? + 1);
+        let ty = b.f.ty(terms[0].value);
+        let total = b.f.int(ty, constants.into_iter().fold(0, i64::wrapping_add));
+        if terms.len() == 1 && total == terms[0].value
+            || b.f.as_signed(total)?.unsigned_abs() >= LARGEST_OFFSET
+        {
+            return None;
+        }
+        let kept = terms.iter().try_fold(address, |pointer, _| Some(b.f.def_op(pointer)?.1[0]))?;
+        let base = terms.iter().rev().fold(kept, |pointer, &term| {
+            self.rest(b, term, ty).map_or(pointer, |offset| b.binary(Op::PtrAdd, pointer, offset))
+        });
+        Some(b.binary(Op::PtrAdd, base, total))
+    }
+
+    /// The constant to draw out of `term`.
+    fn constant(&self, f: &Function, term: Term) -> i64 {
+        match term.form(f) {
             Form::Constant(constant) => constant,
-            Form::Sum(Op::Sub, a, b) => a.constant(f).wrapping_sub(b.constant(f)),
-            Form::Sum(_, a, b) => a.constant(f).wrapping_add(b.constant(f)),
-            Form::Scaled(term, factor) => term.constant(f).wrapping_mul(factor),
+            Form::Sum(op, a, b) => {
+                let [a, b] = match self.sightings(f, op, a, b) {
+                    Some(Sightings { is_safe: true, .. }) => {
+                        [a, b].map(|term| self.constant(f, term).wrapping_sub(self.constant(f, term.core(f))))
+                    }
+                    Some(Sightings { count: ..2, .. }) => [0, 0],
+                    _ => [a, b].map(|term| self.constant(f, term)),
+                };
+                if op == Op::Sub { a.wrapping_sub(b) } else { a.wrapping_add(b) }
+            }
+            Form::Scaled(term, factor) => self.constant(f, term).wrapping_mul(factor),
             Form::Opaque => 0,
         }
     }
 
-    /// Builds, in type `ty`, the term less its constant, unless nothing is left.
-    fn rest(self, b: &mut Builder, ty: Type) -> Option<Value> {
-        match self.form(b.f) {
-            Form::Constant(_) => None,
-            Form::Sum(op, x, y) if self.constant(b.f) != 0 => match (x.rest(b, ty), y.rest(b, ty)) {
-                (only, None) => only,
-                (None, only) if op == Op::Add => only,
-                (x, Some(y)) => {
-                    let x = x.unwrap_or_else(|| b.f.zero(ty));
-                    Some(b.binary(op, x, y))
-                }
-            },
-            Form::Scaled(term, factor) if self.constant(b.f) != 0 => {
-                term.rest(b, ty).map(|rest| b.binary_imm(Op::Mul, rest, factor))
+    /// Builds, in type `ty`, `term` less its [`Self::constant`], unless nothing is left.
+    fn rest(&self, b: &mut Builder, term: Term, ty: Type) -> Option<Value> {
+        let value = match term.form(b.f) {
+            Form::Constant(_) => return None,
+            _ if self.constant(b.f, term) == 0 => term.value,
+            Form::Sum(op, x, y) if self.sightings(b.f, op, x, y).is_some_and(|seen| seen.is_safe) => {
+                let [x, y] = [x, y].map(|term| term.core(b.f).value);
+                b.binary(op, x, y)
             }
-            _ => Some(self.extension.map_or(self.value, |op| b.cast(op, ty, self.value))),
-        }
+            Form::Sum(op, x, y) => {
+                let [x, y] = [x, y].map(|term| self.rest(b, term, ty).unwrap_or_else(|| b.f.zero(ty)));
+                return Some(b.binary(op, x, y));
+            }
+            Form::Scaled(term, factor) => {
+                return self.rest(b, term, ty).map(|rest| b.binary(Op::Mul, rest, factor));
+            }
+            Form::Opaque => term.value,
+        };
+        Some(term.extension.map_or(value, |op| b.cast(op, ty, value)))
     }
 }

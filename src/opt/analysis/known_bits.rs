@@ -7,9 +7,9 @@
 use cranelift_entity::SecondaryMap;
 
 use super::bits::{Bits, mask};
+use super::dispatch;
 use crate::mir::generic::{IntCond, Shape};
 use crate::mir::{Block, Const, Context, Flags, Function, Inst, Op, Type, Value};
-use crate::opt::platform::greatest_work_item_id;
 
 #[derive(Default)]
 pub(crate) struct KnownBits {
@@ -66,7 +66,10 @@ impl KnownBits {
             Op::BuildVector => self.any_of(f, width, args),
             Op::Ctlz | Op::Cttz | Op::Ctpop => Bits::at_most(width, width.into()),
             Op::Abs => Some(arg(0)).filter(|x| x.is_non_negative())?,
-            Op::Call(_) => Bits::at_most(width, greatest_work_item_id(cx, f, inst)?.into()),
+            Op::Call(_) | Op::Load(_) => match dispatch::bounds(cx, f, f.result(inst))? {
+                (least, greatest) if least == greatest => Bits::constant(width, least.into()),
+                (_, greatest) => Bits::at_most(width, greatest.into()),
+            },
             op if op.info().shape == Shape::Int(2) => binary(op, f.flags(inst), arg(0), arg(1))?,
             _ => return None,
         })

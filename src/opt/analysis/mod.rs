@@ -3,6 +3,7 @@
 mod address;
 mod alias;
 mod bits;
+pub(super) mod dispatch;
 mod known_bits;
 mod memory;
 

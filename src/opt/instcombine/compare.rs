@@ -3,6 +3,7 @@
 use super::{Binary, Combiner};
 use crate::mir::generic::IntCond;
 use crate::mir::{Op, Scalar, Type, Value};
+use crate::opt::analysis::dispatch::{self, Quantity};
 use crate::opt::analysis::mask;
 use crate::opt::fold;
 
@@ -10,7 +11,7 @@ impl Combiner<'_, '_> {
     pub(super) fn compare(&mut self, cond: IntCond, it: Binary) -> Option<Value> {
         let (a, b) = (self.bits(it.a), self.bits(it.b));
         let outcome = if it.a == it.b { Some(fold::compare(cond, 1, 0, 0)) } else { a.compare(cond, b) };
-        if let Some(outcome) = outcome {
+        if let Some(outcome) = outcome.or_else(|| self.compare_group_id(cond, it)) {
             return Some(self.constant(it.ty.with_lane(Scalar::Int(1)), outcome.into()));
         }
         if let Some(simpler) = it.imm.and_then(|imm| self.compare_imm(cond, it, imm)) {
@@ -31,6 +32,20 @@ impl Combiner<'_, '_> {
         };
         let [a, b] = [it.a, it.b].map(|x| self.cast(Op::Trunc, it.ty.with_lane(Scalar::Int(32)), x));
         Some(self.icmp(cond, a, b))
+    }
+
+    /// The device library asks so whether a work-group is a whole one.
+    fn compare_group_id(&self, cond: IntCond, it: Binary) -> Option<bool> {
+        let (id, count) = match cond {
+            IntCond::Ult => (it.a, it.b),
+            IntCond::Ugt => (it.b, it.a),
+            _ => return None,
+        };
+        let (cx, f) = (self.sweep.cx, &*self.f);
+        let (Quantity::GroupId, axis) = dispatch::quantity(cx, f, id)? else { return None };
+        (dispatch::quantity(cx, f, count)? == (Quantity::GroupCount, axis)
+            && dispatch::has_whole_groups(cx, f))
+        .then_some(true)
     }
 
     fn compare_imm(&mut self, cond: IntCond, it: Binary, imm: u64) -> Option<Value> {

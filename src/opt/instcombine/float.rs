@@ -3,8 +3,9 @@
 
 use super::Combiner;
 use crate::mir::generic::FloatCond;
-use crate::mir::{Flags, Op, Value};
+use crate::mir::{Flags, Op, Type, Value};
 use crate::opt::fold;
+use crate::opt::platform::{Platform, amdgpu_intrinsic};
 
 impl Combiner<'_, '_> {
     pub(super) fn as_float(&self, value: Value) -> Option<f64> {
@@ -24,6 +25,16 @@ impl Combiner<'_, '_> {
                 (Op::FNeg | Op::FCopySign, &[magnitude, ..]) => Some(self.unary(op, magnitude)),
                 _ => None,
             },
+            (Op::FFloor | Op::FCeil | Op::FTrunc | Op::FRint | Op::FRound, &[x]) => {
+                let is_whole = |op| {
+                    matches!(op, Op::SiToFp | Op::UiToFp | Op::FFloor | Op::FCeil | Op::FTrunc | Op::FRint)
+                };
+                is_whole(self.f.def_op(x)?.0).then_some(x)
+            }
+            // The device library asks so whether subnormals are flushed.
+            (Op::FCanonicalize, &[x]) => {
+                (!self.as_float(x)?.is_nan() && self.keeps_subnormals()).then_some(x)
+            }
             (Op::FAdd, &[a, b]) => self.float_add(a, b),
             (Op::FSub, &[a, b]) => self.float_sub(a, b),
             (Op::FMul, &[a, b]) => self.float_mul(a, b),
@@ -32,6 +43,28 @@ impl Combiner<'_, '_> {
             (Op::FCmp(cond), &[a, b]) => self.float_compare(cond, a, b),
             _ => None,
         }
+    }
+
+    fn keeps_subnormals(&self) -> bool {
+        let (cx, is_ieee) = (self.sweep.cx, |mode: &str| mode.split(',').all(|part| part == "ieee"));
+        let mut modes = ["denormal-fp-math", "denormal-fp-math-f32"].into_iter();
+        Platform::of(cx) != Platform::Spirv
+            && modes.all(|key| cx.decl(self.f.symbol).string_attr(key).is_none_or(is_ieee))
+    }
+
+    /// `llvm.amdgcn.rcp` is exact for a power of two.
+    pub(super) fn reciprocal_of_constant(&mut self, ty: Type) -> Option<Value> {
+        let &[_, x] = self.f.args(self.inst) else { return None };
+        let divisor = self.as_float(x).filter(|&divisor| is_power_of_two(divisor) && self.f.ty(x) == ty)?;
+        amdgpu_intrinsic(self.sweep.cx, self.f, self.inst)?.strip_prefix("rcp.f")?;
+        self.reciprocal(ty, divisor)
+    }
+
+    fn reciprocal(&mut self, ty: Type, divisor: f64) -> Option<Value> {
+        let kind = ty.float_kind()?;
+        let operands = [1.0, divisor].map(|x| (ty.lane(), kind.encode(x)));
+        let reciprocal = kind.decode(fold::evaluate(Op::FDiv, ty.lane(), &operands)?);
+        reciprocal.is_normal().then(|| self.f.float(ty, reciprocal))
     }
 
     /// Whether adding `addend` changes nothing. Adding +0 turns -0 into +0.
@@ -70,16 +103,10 @@ impl Combiner<'_, '_> {
     }
 
     fn float_div(&mut self, a: Value, b: Value) -> Option<Value> {
-        let (ty, divisor) = (self.f.ty(a), self.as_float(b)?);
-        let kind = ty.float_kind()?;
-        let is_power_of_two = divisor.to_bits() << 12 == 0;
-        let reciprocal =
-            fold::evaluate(Op::FDiv, ty.lane(), &[1.0, divisor].map(|x| (ty.lane(), kind.encode(x))));
-        let reciprocal = kind.decode(reciprocal?);
-        if !reciprocal.is_normal() || !is_power_of_two && !self.flags.contains(Flags::ARCP) {
-            return None;
-        }
-        let reciprocal = self.f.float(ty, reciprocal);
+        let divisor = self
+            .as_float(b)
+            .filter(|&divisor| is_power_of_two(divisor) || self.flags.contains(Flags::ARCP))?;
+        let reciprocal = self.reciprocal(self.f.ty(a), divisor)?;
         self.flags &= Flags::FAST_MATH;
         Some(self.binary(Op::FMul, a, reciprocal))
     }
@@ -103,4 +130,8 @@ impl Combiner<'_, '_> {
         let (a, b) = (self.as_single(a)?, self.as_single(b)?);
         Some(self.fcmp(cond, a, b))
     }
+}
+
+fn is_power_of_two(number: f64) -> bool {
+    number.is_normal() && number.to_bits() << 12 == 0
 }

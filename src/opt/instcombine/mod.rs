@@ -76,7 +76,9 @@ impl Combiner<'_, '_> {
         let (inst, op) = (self.inst, self.f.op(self.inst));
         let &[result] = self.f.defs(inst) else { return self.statement(op) };
         let ty = self.f.ty(result);
-        if let Some(bits) = self.bits(result).as_constant().filter(|_| !matches!(op, Op::Invoke(_))) {
+        if let Some(bits) = self.bits(result).as_constant()
+            && !self.f.has_side_effects(self.sweep.cx, inst)
+        {
             return Some(Replacement::Value(self.constant(ty, bits)));
         }
         self.put_constant_last(op);
@@ -88,6 +90,7 @@ impl Combiner<'_, '_> {
             (_, Shape::Convert) | (Op::Bitcast, _) => self.conversion(op, ty),
             (Op::Select, _) => self.simplify_select(ty),
             (Op::Phi, _) => self.phi_with_undef(),
+            (Op::Call(_), _) => self.reciprocal_of_constant(ty),
             (Op::PtrAdd, _) => self.address(),
             _ => self.composite(op, ty),
         };

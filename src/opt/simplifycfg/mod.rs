@@ -12,6 +12,7 @@
 //! ```
 
 mod speculate;
+mod stores;
 mod terminator;
 mod thread;
 
@@ -63,6 +64,7 @@ impl Simplifier<'_> {
         for block in self.cfg.reverse_post_order() {
             while self.f.has_block(block)
                 && (self.absorb_successor(block)
+                    || self.merge_final_stores(block)
                     || self.convert_to_selects(block)
                     || self.combine_conditions(block)
                     || self.f.erase_block(block, &mut self.cfg))
