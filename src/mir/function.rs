@@ -235,6 +235,9 @@ impl<I: InstSet> Function<I> {
 
     /// Resolves the operands of one instruction.
     pub(crate) fn resolve_args(&mut self, inst: Inst) {
+        if !self.has_aliases {
+            return;
+        }
         let InstData { values, def_count, .. } = &mut self.insts[inst];
         for arg in &mut values.as_mut_slice(&mut self.value_pool)[usize::from(*def_count)..] {
             let mut step = *arg;
@@ -250,8 +253,9 @@ impl<I: InstSet> Function<I> {
 
     /// Resolves every operand. Costs nothing if no value was replaced since the last call.
     pub(crate) fn resolve_aliases(&mut self) {
-        if std::mem::take(&mut self.has_aliases) {
+        if self.has_aliases {
             self.insts.keys().for_each(|inst| self.resolve_args(inst));
+            self.has_aliases = false;
         }
     }
 

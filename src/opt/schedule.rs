@@ -29,6 +29,10 @@ const fn module_pass(name: &'static str, run: fn(&mut Module) -> Result<(), Faul
 }
 
 pub(crate) const PASSES: &[Pass] = &[
+    function_pass("clean-up", |cx, f| {
+        clean_up(cx, f);
+        true
+    }),
     function_pass("dce", dce::run),
     function_pass("dse", dse::run),
     function_pass("fold", fold::run),
@@ -129,20 +133,20 @@ fn inline(
 
 /// Tidies a function that legalization has finished with, and keeps it legal.
 pub(crate) fn clean_up(cx: &Context, f: &mut Function) {
-    let tidy = |f: &mut Function| {
-        instcombine::run(cx, f, Stage::Legal);
-        gvn::run(cx, f, Stage::Legal);
-    };
-    tidy(f);
-    if narrow::run(cx, f) {
-        instcombine::run(cx, f, Stage::Legal);
-    }
-    if split_offsets::run(cx, f) {
-        tidy(f);
-    }
-    noclobber::run(cx, f);
-    merge_accesses::run(cx, f);
     instcombine::run(cx, f, Stage::Legal);
+    let has_new_addresses = split_offsets::run(cx, f);
+    if has_new_addresses {
+        // The old ones would count as readers of upper halves.
+        dce::run(cx, f);
+    }
+    if narrow::run(cx, f) | has_new_addresses {
+        instcombine::run(cx, f, Stage::Legal);
+    }
+    let has_fewer_values = gvn::run(cx, f, Stage::Legal);
+    noclobber::run(cx, f);
+    if merge_accesses::run(cx, f) | has_fewer_values {
+        instcombine::run(cx, f, Stage::Legal);
+    }
     dce::run(cx, f);
     sink::run(cx, f);
 }

@@ -12,6 +12,9 @@ use super::{cost, edges};
 use crate::cfg::{DomTree, LoopForest};
 use crate::mir::{Block, Context, Function, Inst, Op, Users};
 
+/// How far up the dominator tree a place is looked for.
+const LONGEST_CLIMB: usize = 64;
+
 pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
     if f.next_block(f.entry()).is_none() || !edges::are_plain(f) {
         return false;
@@ -23,17 +26,20 @@ pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
     for inst in insts {
         let home = f.block_of(inst);
         let Some(lowest) = dominator_of_uses(f, &tree, &users, inst) else { continue };
-        let mut dominators =
-            std::iter::successors(Some(lowest), |&block| tree.idom(block)).take_while(|&block| block != home);
+        let mut below_home = dominators(&tree, lowest).take_while(|&block| block != home);
         if f.effects(cx, inst).is_empty()
             && holds_no_more_registers(cx, f, inst)
-            && let Some(target) = dominators.find(|&block| forest.innermost(block) == forest.innermost(home))
+            && let Some(target) = below_home.find(|&block| forest.innermost(block) == forest.innermost(home))
         {
             f.place(inst, f.after_phis(target));
             changed = true;
         }
     }
     changed
+}
+
+fn dominators(tree: &DomTree<Block>, block: Block) -> impl Iterator<Item = Block> {
+    std::iter::successors(Some(block), |&block| tree.idom(block)).take(LONGEST_CLIMB)
 }
 
 /// The lowest block, other than its own, that dominates every use of the one result of `inst`.
@@ -44,8 +50,7 @@ fn dominator_of_uses(f: &Function, tree: &DomTree<Block>, users: &Users, inst: I
     let home = f.block_of(inst);
     let mut lowest: Option<Block> = None;
     let mut include = |block: Block| {
-        let mut dominators = std::iter::successors(Some(lowest.unwrap_or(block)), |&block| tree.idom(block));
-        lowest = dominators
+        lowest = dominators(tree, lowest.unwrap_or(block))
             .find(|&above| tree.dominates(above, block))
             .filter(|&above| above != home && tree.is_reachable(above));
         lowest.is_some()

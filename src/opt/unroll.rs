@@ -29,6 +29,8 @@ const BUDGET_WITH_PRIVATE_ARRAY: u32 = 2500;
 const MOST_TRIPS: u32 = 256;
 /// How many instructions one loop may turn into, free ones included.
 const LARGEST_RESULT: usize = 16_000;
+/// The same for all the loops of one run.
+const LARGEST_GROWTH: usize = 250_000;
 
 /// Unrolls loops that do not contain each other, inner ones first. A further run may find more.
 pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
@@ -37,8 +39,15 @@ pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
     if forest.loops().next().is_none() || !edges::are_plain(f) {
         return false;
     }
-    let mut judge =
-        Judge { cx, f, cfg: &cfg, tree: DomTree::new(&cfg), forest: &forest, values: SecondaryMap::new() };
+    let mut judge = Judge {
+        cx,
+        f,
+        cfg: &cfg,
+        tree: DomTree::new(&cfg),
+        forest: &forest,
+        values: SecondaryMap::new(),
+        growth: 0,
+    };
     let (mut plan, mut has_unrolled_inside) = (Vec::new(), EntitySet::new());
     for of in forest.loops().rev() {
         let trips = if has_unrolled_inside.contains(of) { None } else { judge.trips_worth_unrolling(of) };
@@ -72,6 +81,7 @@ struct Judge<'a> {
     forest: &'a LoopForest<Block>,
     /// The bits of each value that is known in the iteration being run.
     values: SecondaryMap<Value, Option<u64>>,
+    growth: usize,
 }
 
 /// A phi of the header that starts as a constant.
@@ -111,7 +121,8 @@ impl Judge<'_> {
         let trips =
             self.run_loop(of, &counters, &insts, &tests).filter(|&trips| self.is_worth_it(of, &insts, trips));
         insts.iter().flat_map(|&inst| f.defs(inst)).for_each(|&def| self.values[def] = None);
-        trips
+        self.growth += trips? as usize * insts.len();
+        trips.filter(|_| self.growth <= LARGEST_GROWTH)
     }
 
     fn value(&self, value: Value) -> Option<u64> {

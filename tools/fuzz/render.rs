@@ -361,7 +361,7 @@ impl<'a> Writer<'a> {
             }
             &Statement::Loop { counter, ref rounds, tests_first, ref body } => {
                 let rounds = self.expression(rounds);
-                let rounds = self.named(format!("and i32 {rounds}, 3"));
+                let rounds = if rounds == "3" { rounds } else { self.named(format!("and i32 {rounds}, 3")) };
                 let [header, first, latch, exit] = self.new_blocks();
                 self.assign(counter, "0".to_owned());
                 self.jump(header);

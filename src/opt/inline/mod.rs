@@ -145,7 +145,14 @@ impl Inliner<'_> {
                 continue;
             };
             let callee = match self.callee(f, call, symbol) {
-                Ok(callee) if self.wants(f, call, callee, size) => callee,
+                Ok(callee) if self.must_inline(f, call, symbol) => callee,
+                Ok(callee)
+                    if size < LARGE_CALLER
+                        && *growth + callee.size < GROWTH_LIMIT / 2
+                        && self.is_worth_it(f, call, callee) =>
+                {
+                    callee
+                }
                 Err(obstacle) if self.goal.inline == Inline::Everything => {
                     let construct = format_args!("{obstacle} `@{}`", self.cx.symbols[symbol].name);
                     return Err(Fault::unsupported(construct, f.loc(call)));
@@ -178,22 +185,20 @@ impl Inliner<'_> {
         }
     }
 
-    fn wants(&self, f: &Function, call: Inst, callee: &Callee, caller_size: usize) -> bool {
-        let (symbol, attrs) = (callee.body.symbol, f.call_attrs(self.cx, call));
-        let data = &self.cx.symbols[symbol];
-        if self.goal.inline == Inline::Everything
-            || attrs.contains(FnAttrs::ALWAYS_INLINE)
-            || data.name.starts_with(globaldce::KERNEL_BODY)
-            || self.cx.is_kernel(symbol)
-        {
-            return true;
-        }
+    fn must_inline(&self, f: &Function, call: Inst, callee: Symbol) -> bool {
+        self.goal.inline == Inline::Everything
+            || f.call_attrs(self.cx, call).contains(FnAttrs::ALWAYS_INLINE)
+            || self.cx.symbols[callee].name.starts_with(globaldce::KERNEL_BODY)
+            || self.cx.is_kernel(callee)
+    }
+
+    fn is_worth_it(&self, f: &Function, call: Inst, callee: &Callee) -> bool {
+        let (symbol, data) = (callee.body.symbol, &self.cx.symbols[callee.body.symbol]);
         let is_eager = self.goal.inline == Inline::Eager;
         let is_allowed = (self.goal.optimise || is_eager)
-            && !attrs.contains(FnAttrs::NO_INLINE)
+            && !f.call_attrs(self.cx, call).contains(FnAttrs::NO_INLINE)
             && !matches!(data.linkage, Linkage::Weak | Linkage::LinkOnce)
-            && !callee.has_dynamic_alloca
-            && caller_size < LARGE_CALLER;
+            && !callee.has_dynamic_alloca;
         let is_only_call = self.call_counts[symbol] == 1 && !globaldce::is_exported(data);
         let is_private = |&arg| matches!(f.def_op(underlying(f, arg)), Some((Op::Alloca { .. }, _)));
         let limit = SMALL[usize::from(is_eager)][usize::from(f.args(call).iter().any(is_private))];

@@ -23,18 +23,19 @@ use cranelift_entity::SecondaryMap;
 use super::analysis::{Aliases, Footprint};
 use crate::cfg::{DomTree, Loop, LoopForest};
 use crate::mir::generic::Effects;
-use crate::mir::{Block, Cfg, Context, Function, Inst, Op};
+use crate::mir::{Block, Cfg, Context, Function, Inst, Op, Users};
 
 /// How many writes of a loop are told apart. With more, it may write anything.
 const MOST_WRITES: usize = 128;
 
 pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
     let Some(mut loops) = Loops::new(cx, f) else { return false };
-    let has_split = sink::split_exits(&loops, f);
+    let users = Users::new(f);
+    let has_split = sink::split_exits(&loops, f, &users);
     if has_split {
         loops = Loops::new(cx, f).expect("splitting an edge keeps every loop");
     }
-    has_split | sink::run(&loops, f) | hoist::run(loops, f)
+    has_split | sink::run(&loops, f, &users) | hoist::run(loops, f)
 }
 
 /// A function's loops and what they do.

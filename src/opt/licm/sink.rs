@@ -29,8 +29,7 @@ enum Need {
 type Use = (Inst, usize);
 
 /// Splits the exit edges whose phis are all that keeps an instruction in its loop.
-pub(super) fn split_exits(loops: &Loops, f: &mut Function) -> bool {
-    let users = Users::new(f);
+pub(super) fn split_exits(loops: &Loops, f: &mut Function, users: &Users) -> bool {
     let mut edges = Vec::new();
     for (of, inst) in candidates(loops, f) {
         for (_, need) in
@@ -52,8 +51,8 @@ pub(super) fn split_exits(loops: &Loops, f: &mut Function) -> bool {
     !edges.is_empty()
 }
 
-pub(super) fn run(loops: &Loops, f: &mut Function) -> bool {
-    let (old_users, colours) = (Users::new(f), Colours::new(loops.cx, f));
+pub(super) fn run(loops: &Loops, f: &mut Function, old_users: &Users) -> bool {
+    let colours = Colours::new(loops.cx, f);
     let mut new_users = SecondaryMap::<Value, Vec<Inst>>::new();
     let mut changed = false;
     for (of, inst) in candidates(loops, f) {

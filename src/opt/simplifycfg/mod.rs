@@ -16,11 +16,15 @@ mod stores;
 mod terminator;
 mod thread;
 
+use cranelift_entity::EntitySet;
+
 use super::{edges, fold};
 use crate::mir::{Block, Cfg, Context, Function, Op, Position};
 
 /// Each round flattens one more level of nesting.
 const MOST_ROUNDS: usize = 8;
+/// Redirecting one case takes time for all of them.
+const WIDEST_REDIRECTED_SWITCH: usize = 256;
 
 pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
     if f.next_block(f.entry()).is_none() || !edges::are_plain(f) {
@@ -61,13 +65,18 @@ impl Simplifier<'_> {
         if self.may_have_stranded && self.f.remove_unreachable_blocks() {
             self.cfg = self.f.cfg();
         }
+        let mut passed = EntitySet::new();
         for block in self.cfg.reverse_post_order() {
+            // Without its header, a loop could become one with a loop inside it, and lanes that leave
+            // the inner one early would no longer wait for the others.
+            let is_header = self.cfg.preds(block).iter().any(|&pred| !passed.contains(pred));
+            passed.insert(block);
             while self.f.has_block(block)
                 && (self.absorb_successor(block)
                     || self.merge_final_stores(block)
                     || self.convert_to_selects(block)
                     || self.combine_conditions(block)
-                    || self.f.erase_block(block, &mut self.cfg))
+                    || !is_header && self.bypass(block))
             {
                 changed = true;
             }
@@ -83,6 +92,12 @@ impl Simplifier<'_> {
     fn delete(&mut self, block: Block) {
         self.cfg.set_succs(block, []);
         self.f.remove_block(block);
+    }
+
+    /// Erases a block that only jumps.
+    fn bypass(&mut self, block: Block) -> bool {
+        self.cfg.preds(block).iter().all(|&pred| self.cfg.succs(pred).len() <= WIDEST_REDIRECTED_SWITCH)
+            && self.f.erase_block(block, &mut self.cfg)
     }
 
     /// Appends to `block` the block that only it leads to, and to nothing else.

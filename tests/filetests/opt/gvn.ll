@@ -17,9 +17,9 @@ define void @commuted(i32 %x, i32 %y) {
 }
 
 ; CHECK-LABEL: @siblings_and_conditions(
-; CHECK: @use(i32 %a, i32 %s)
-; CHECK: %b = mul
-; CHECK-NEXT: select i1 false
+; CHECK: %a = mul
+; CHECK-NEXT: br i1 %c
+; CHECK: select i1 false, i32 1, i32 %a
 define void @siblings_and_conditions(i1 %c, i32 %x) {
   %s = select i1 %c, i32 1, i32 2
   br i1 %c, label %yes, label %no
@@ -32,6 +32,21 @@ no:
   %t = select i1 %c, i32 1, i32 %b
   call void (...) @use(i32 %t)
   ret void
+}
+
+declare void @may_exit() nounwind memory(none)
+
+; CHECK-LABEL: @not_on_both_sides(
+; CHECK-COUNT-2: udiv
+define i32 @not_on_both_sides(i1 %c, i32 %x) {
+  br i1 %c, label %yes, label %no
+yes:
+  %a = udiv i32 1, %x
+  ret i32 %a
+no:
+  call void @may_exit()
+  %b = udiv i32 1, %x
+  ret i32 %b
 }
 
 ; CHECK-LABEL: @load_across_a_loop(

@@ -116,3 +116,46 @@ never:
 done:
   ret void
 }
+
+; As one loop, the lanes that leave the inner one first would reach the vote alone.
+; CHECK-LABEL: @keeps_two_loops_apart(
+; CHECK: {{^}}outer:
+; CHECK-NEXT: br label %inner
+define void @keeps_two_loops_apart(ptr %p) {
+entry:
+  br label %outer
+outer:
+  br label %inner
+inner:
+  %busy = load volatile i1, ptr %p
+  br i1 %busy, label %inner, label %together
+together:
+  %v = call i32 @vote(i32 0)
+  call void @work(i32 %v)
+  br label %outer
+}
+
+; CHECK-LABEL: @one_store_for_both_sides(
+; CHECK-NEXT: [[V:%.*]] = select i1 %c, i32 1, i32 2
+; CHECK-NEXT: store i32 [[V]], ptr %p
+; CHECK-NEXT: br i1 %c
+; CHECK-COUNT-2: store volatile
+define void @one_store_for_both_sides(i1 %c, ptr %p) {
+  br i1 %c, label %yes, label %no
+yes:
+  store i32 1, ptr %p
+  br label %join
+no:
+  store i32 2, ptr %p
+  br label %join
+join:
+  br i1 %c, label %left, label %right
+left:
+  store volatile i32 3, ptr %p
+  br label %done
+right:
+  store volatile i32 4, ptr %p
+  br label %done
+done:
+  ret void
+}

@@ -31,3 +31,35 @@ define void @may_wrap(ptr %a, i32 %i) {
   store i8 0, ptr %q
   ret void
 }
+
+; The first store shows that `%row + %x` does not overflow.
+; CHECK-LABEL: @shares_a_sum(
+; CHECK: store i8 0, ptr [[BASE:%.*]], align
+; CHECK-NEXT: [[NEXT:%.*]] = getelementptr i8, ptr [[BASE]], i64 1
+define void @shares_a_sum(ptr %a, i32 %row, i32 %x) {
+  %here = add nsw i32 %row, %x
+  %p = getelementptr i8, ptr %a, i32 %here
+  store i8 0, ptr %p
+  %right = add nsw i32 %x, 1
+  %next = add nsw i32 %right, %row
+  %q = getelementptr i8, ptr %a, i32 %next
+  store i8 1, ptr %q
+  ret void
+}
+
+; CHECK-LABEL: @sum_may_overflow(
+; CHECK-NOT: add {{.*}}i32
+; CHECK: add nsw i64
+; CHECK: getelementptr i8, ptr [[BASE:%.*]], i64 -1
+; CHECK: getelementptr i8, ptr [[BASE]], i64 -2
+define void @sum_may_overflow(ptr %a, i32 %row, i32 %x) {
+  %x1 = add nsw i32 %x, -1
+  %i1 = add nsw i32 %x1, %row
+  %p = getelementptr i8, ptr %a, i32 %i1
+  store i8 0, ptr %p
+  %x2 = add nsw i32 %x, -2
+  %i2 = add nsw i32 %x2, %row
+  %q = getelementptr i8, ptr %a, i32 %i2
+  store i8 1, ptr %q
+  ret void
+}
