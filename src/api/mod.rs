@@ -65,7 +65,7 @@ fn read_and_compile<'a>(
     let architecture = Architecture::of(module.context.triple.as_deref())?;
     if annotates && architecture == Architecture::Amdgcn {
         let lines = run.lines.insert(sources.lines());
-        module.functions.iter_mut().for_each(|f| lines.name_numbered_blocks(f));
+        module.functions.iter_mut().for_each(|f| lines.name_blocks(f));
     }
     pipeline::compile(run, module, architecture)
 }

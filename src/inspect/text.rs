@@ -2,7 +2,7 @@
 
 use comfy_table::{CellAlignment, ContentLineStyle, LineStyle, Table, TableStyle};
 
-use super::report::{Branch, BranchKind, Chip, Kernel, Peak, Place, Report, SpirvModule, Target};
+use super::report::{Branch, BranchKind, Chip, Kernel, Peak, Place, Reason, Report, SpirvModule, Target};
 use crate::amdgpu::object::{one_line, shortened};
 
 /// The most lines of the input that a peak lists.
@@ -154,11 +154,15 @@ fn branch(branch: &Branch) -> String {
     let block = branch.block.as_ref().map(|name| format!(" in %{}", one_line(name))).unwrap_or_default();
     let rows = branch.chain.iter().flat_map(|link| {
         let gap = (link.skipped > 0).then(|| vec![String::new(), format!("({} more)", link.skipped)]);
+        let reason = if link.reason == Reason::Operand { "" } else { link.description };
         let [place, text] = cells(link.place.as_ref(), link.opcode);
-        gap.into_iter().chain([vec![place, text, link.description.to_owned()]])
+        gap.into_iter().chain([vec![place, text, reason.to_owned()]])
     });
     let chain = indented(&table(Vec::new(), rows, |_| false));
-    format!("The {kind}{}{block} is divergent:{chain}", at(branch.place.as_ref()))
+    format!(
+        "The {kind}{}{block} is divergent, as its condition comes from:{chain}",
+        at(branch.place.as_ref())
+    )
 }
 
 fn peak(bank: &str, peak: &Peak) -> String {

@@ -138,11 +138,18 @@ impl<'s> Lines<'s> {
         (first..=last).map(numbered)
     }
 
-    /// Names the blocks that IR text only numbers, which the reader does not spend time on.
-    pub(crate) fn name_numbered_blocks(&self, f: &mut Function) {
+    /// Names the blocks that have none: by the number that IR text gives them, which the reader does not
+    /// spend time on, or else by their first line of source.
+    pub(crate) fn name_blocks(&self, f: &mut Function) {
         let mut floor = None;
         for block in f.blocks().collect::<Vec<_>>() {
-            let Some(last) = self.in_ir(f.last_loc(block)) else { continue };
+            let Some(last) = self.in_ir(f.last_loc(block)) else {
+                let first = f.insts(block).find_map(|inst| self.at(f.loc(inst)));
+                if let Some(first) = first.filter(|_| block != f.entry() && f.block_name(block).is_none()) {
+                    f.set_block_name(block, &format!("line.{}", first.number));
+                }
+                continue;
+            };
             if floor.is_some() && f.block_name(block).is_none() {
                 // Stopping at the block before keeps the search linear.
                 let earlier = (1..last.number).rev().map(|number| Line { number, ..last });

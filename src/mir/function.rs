@@ -351,6 +351,10 @@ impl<I: InstSet> Function<I> {
         self.insts[inst].loc
     }
 
+    pub(crate) fn set_loc(&mut self, inst: Inst, loc: Loc) {
+        self.insts[inst].loc = loc;
+    }
+
     pub(crate) fn defs(&self, inst: Inst) -> &[Value] {
         let data = &self.insts[inst];
         &data.values.as_slice(&self.value_pool)[..data.def_count.into()]

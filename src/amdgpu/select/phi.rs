@@ -88,6 +88,7 @@ impl Selector<'_> {
         let second = self.regions[header].turn.map(|turn| (turn, other_end));
         let diamond = Diamond { header: self.machine_block(header), first_end, second, join: block };
         for phi in self.f.phis(join) {
+            self.e.loc = self.f.loc(phi);
             let result = self.f.result(phi);
             if let [a, b] = self.f.first_args(phi)
                 && a == b
@@ -187,6 +188,7 @@ impl Selector<'_> {
     pub(super) fn open_loop_phis(&mut self, header: Block) {
         let (preheader, block) = (self.preheader(header), self.machine_block(header));
         for phi in self.f.phis(header) {
+            self.e.loc = self.f.loc(phi);
             let (result, ty) = (self.f.result(phi), self.f.ty(self.f.result(phi)));
             let is_scalar =
                 ty == Type::I1 || !self.uniformity.is_divergent(result) && ty.float_kind().is_none();

@@ -24,7 +24,7 @@ mod entries;
 mod repair;
 mod routes;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 
 use self::routes::{Condition, Meeting, Router, Routes};
 use super::structure::Structure;
@@ -42,8 +42,9 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> Result<(), Fault> {
         loop_ends[header] = Some(end);
     }
     let (entry, block) = (f.entry(), f.append_block());
-    let (open, tested_at, loc) = Default::default();
-    let writer = Writer { f, router, loop_ends, open, horizon: u32::MAX, block, loc, tested_at };
+    let (open, loc, tested_at, located_phis) = Default::default();
+    let writer =
+        Writer { f, router, loop_ends, open, horizon: u32::MAX, block, loc, tested_at, located_phis };
     writer.write_function(entry, exit);
     f.resolve_aliases();
     repair::carry_values_outward(f, &Structure::of(f)?);
@@ -131,6 +132,7 @@ struct Writer<'f> {
     loc: Loc,
     /// For a condition of the input, the last branch on it.
     tested_at: SecondaryMap<Value, Option<Loc>>,
+    located_phis: EntitySet<Inst>,
 }
 
 impl Writer<'_> {
@@ -271,15 +273,22 @@ impl Writer<'_> {
         (self.block, self.horizon) = (header, end);
     }
 
+    /// A new phi stands for the input's that it replaces first, and takes its location.
+    fn replace_phi(&mut self, old: Inst, value: Value) {
+        let new = self.f.def_inst(self.f.resolve(value));
+        if let Some(new) = new.filter(|&new| self.f.is_phi(new) && self.located_phis.insert(new)) {
+            self.f.set_loc(new, self.f.loc(old));
+        }
+        self.f.replace_value(self.f.result(old), value);
+    }
+
     /// Moves all but the phis and branches of the claimed block to the current one.
     fn move_code(&mut self, Claim { source, values }: Claim) {
         let mut values = values.into_iter();
         while let Some(inst) = self.f.first_inst(source) {
             self.f.remove_inst(inst);
             match self.f.op(inst) {
-                Op::Phi => {
-                    self.f.replace_value(self.f.result(inst), values.next().expect("one for each phi"))
-                }
+                Op::Phi => self.replace_phi(inst, values.next().expect("one for each phi")),
                 Op::Br | Op::BrCond => {}
                 _ => self.f.place(inst, Position::End(self.block)),
             }

@@ -88,7 +88,8 @@ impl Carrier {
             let inputs: SmallVec<[(Block, Value); 2]> = (self.cfg.preds(to).iter())
                 .map(|&pred| (pred, if pred == from { value } else { f.undef(ty) }))
                 .collect();
-            value = Builder::new(f, f.start_of(to), f.last_loc(from)).phi(ty, &inputs);
+            let loc = f.def_inst(value).map_or(f.last_loc(from), |def| f.loc(def));
+            value = Builder::new(f, f.start_of(to), loc).phi(ty, &inputs);
             self.carried[original] = Some(value);
         }
         f.args_mut(inst)[index] = value;

@@ -46,7 +46,7 @@ function codeTab({ view }, target) {
       element("span", "gutter", row.offset.toString(16)),
       bars(row.depth),
       element("span", mnemonic.startsWith("s_") ? "scalar" : "vector", mnemonic),
-      row.text.slice(mnemonic.length).padEnd(38 - mnemonic.length),
+      row.text.slice(mnemonic.length).padEnd(36 - mnemonic.length),
       row.remark ? element("span", row.remark.topic, ` ; ${row.remark.text}`) : "",
     );
   }
@@ -55,11 +55,12 @@ function codeTab({ view }, target) {
   function choose(index, instruction = made[index][0]) {
     chosen = index;
     visited = made[index].indexOf(instruction);
-    status.textContent = `${view.source[index].name} became ${counted(made[index].length, "instruction")}`;
+    const count = made[index].length;
+    status.textContent = `${view.source[index].name}: ${count ? counted(count, "instruction") : "none of its own"}`;
     next.hidden = made[index].length < 2;
     input.reveal(index);
-    if (instruction === undefined) assembly.refresh();
-    else assembly.reveal(instruction);
+    // What a line was folded into usually follows it.
+    assembly.reveal(instruction ?? made.find((rows, later) => later > index && rows.length)?.[0] ?? 0);
   }
 
   next.addEventListener("click", () => {

@@ -24,7 +24,7 @@ function divergenceTab(subject) {
       if (link.skipped) {
         table.append(element("tr", "", element("td", ""), element("td", "faint", `${link.skipped} more`)));
       }
-      const reason = element("td", link.reason === "operand" ? "faint" : "cause", link.description);
+      const reason = element("td", "cause", link.reason === "operand" ? "" : link.description);
       table.append(placeRow(link.place, link.opcode, [], [reason]));
     }
     const title = `The ${kind}${place ? ` at ${place.name}` : ""}${block ? ` in %${block}` : ""}`;

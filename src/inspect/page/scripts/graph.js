@@ -11,7 +11,7 @@ function graphTab({ view, reveal }) {
     element("span", "divergent", "■ divergent"),
     element("span", "uniform", "■ uniform"),
     element("span", "back", "— back edge"),
-    element("span", "", "⬚ added"),
+    element("span", "", "⬚ not in the input"),
   ];
   /** @param {string} title @param {GraphNode[]} nodes @param {Node[]} extras */
   const side = (title, nodes, extras) => {
@@ -42,7 +42,9 @@ function placeNodes(nodes) {
   for (const rank of ranks) {
     /** @param {number} index */
     const wish = (index) => places[index].pull / Math.max(1, places[index].predecessors);
-    rank.sort((a, b) => wish(a) - wish(b));
+    /** A latch goes to the left, where its edge leaves. @param {number} index */
+    const isLatch = (index) => Number(nodes[index].successors.some((next) => next <= index));
+    rank.sort((a, b) => isLatch(b) - isLatch(a) || wish(a) - wish(b));
     rank.forEach((index, order) => {
       places[index].x = (order - (rank.length - 1) / 2) * (NODE.width + NODE.gapX);
       for (const next of nodes[index].successors) {
@@ -86,12 +88,13 @@ function drawGraph(nodes, reveal) {
     return shape("path", { d, class: isBack ? "back" : "", "marker-end": "url(#arrow)" });
   });
 
+  const hasNames = nodes.slice(1).some(({ name }) => name);
   const boxes = nodes.map(({ name, instructions, diverges, place }, index) => {
     const { x, rank } = places[index];
     const branch = diverges === null ? "" : diverges ? "divergent" : "uniform";
     const box = shape(
       "g",
-      { transform: `translate(${x} ${top(rank)})`, class: `${branch} ${name ? "" : "synthetic"}` },
+      { transform: `translate(${x} ${top(rank)})`, class: `${branch} ${hasNames && !name ? "synthetic" : ""}` },
       shape("title", {}, name),
       shape("rect", { x: -NODE.width / 2, width: NODE.width, height: NODE.height, rx: 5 }),
       shape("text", { y: 16 }, name.length > 14 ? `${name.slice(0, 13)}…` : name),

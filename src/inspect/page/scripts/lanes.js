@@ -41,9 +41,14 @@ function lanesTab({ view, waveSize, reveal }) {
   const first = new RowList(path.length, drawStep, (index) => reveal({ assembly: blocks[path[index][0]].row }));
   all.element.id = "blocks";
   first.element.id = "path";
-  const cut = is_path_cut ? `; only the first ${counted(path.length, "step")}` : "";
+  /** @param {RowList} list @param {string} firstColumn */
+  const withHeads = (list, firstColumn) => {
+    const cells = [firstColumn, "lanes"].map((head) => element("span", "gutter", head));
+    return element("div", "pane", element("div", "heads", ...cells, `lane 0 to ${waveSize - 1}`), list.element);
+  };
+  const order = is_path_cut ? `its first ${counted(path.length, "block")}` : "its blocks, in the order that it ran them";
   return [
-    pane("All waves", [element("span", "", "runs of each block, mean active lanes, how often each lane")], all.element),
-    pane("The first wave", [element("span", "", `step, active lanes, which lanes${cut}`)], first.element),
+    pane("All waves", [element("span", "", "the stronger a lane, the more often it was active")], withHeads(all, "runs")),
+    pane("The first wave", [element("span", "", order)], withHeads(first, "step")),
   ];
 }

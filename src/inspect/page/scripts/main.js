@@ -82,7 +82,8 @@ async function start() {
   const entries = report.targets
     .flatMap(({ cpu, wave_size, kernels }) => kernels.map((kernel) => ({ cpu, waveSize: wave_size, kernel })))
     .map((entry, index) => ({ ...entry, index }));
-  byId("input").textContent = report.input;
+  byId("input").textContent = report.input.replace(/.*[/\\]/, "");
+  byId("input").title = report.input;
   document.title = `${report.input} – lanec inspect`;
   if (!entries.length) return byId("main").replaceChildren(element("p", "sheet", "The module has no kernel."));
 

@@ -32,17 +32,17 @@ function plot({ view, reveal }, bank, peak, given) {
   /** @param {number} count @param {string} label @param {boolean} isGiven */
   const level = (count, label, isGiven) => {
     const y = `${100 * (1 - count / ceiling)}%`;
-    const side = isGiven ? { x: "100%", "text-anchor": "end" } : { x: 2 };
+    const side = { x: isGiven ? "100%" : 2, "text-anchor": isGiven ? "end" : "start" };
     const line = shape("line", { x2: "100%", y1: y, y2: y, class: isGiven ? "given" : "" });
-    return [line, shape("text", { ...side, y, dy: -3 }, label)];
+    return [line, shape("text", { ...side, y, dy: isGiven ? -4 : 12 }, label)];
   };
   const half = Math.round(peak / 2);
   const canvas = shape(
     "svg",
     { class: `plot ${bank === 2 ? "vector" : "scalar"}` },
+    shape("svg", frame, area),
     ...level(half, String(half), false),
     ...level(peak, `peak ${peak}`, false),
-    shape("svg", frame, area),
     ...level(given, `the kernel takes ${given}`, true),
   );
 
