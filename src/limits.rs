@@ -13,8 +13,8 @@ pub(crate) const TYPE_BYTES: u64 = u32::MAX as u64;
 pub(crate) const INITIALIZER_BYTES: u64 = 256 << 20;
 /// The instructions and constants of one function or initializer, as it is read.
 pub(crate) const FUNCTION_VALUES: u64 = 4 << 20;
-/// The operands of one record, or of one table of records, in bitcode.
-pub(crate) const RECORD_OPERANDS: u64 = 32 << 20;
+/// The elements of one constant; in bitcode, the operands of one record or of one table of records.
+pub(crate) const ELEMENTS: u64 = 16 << 20;
 /// The bytes of one aggregate or vector that is held as a value, and not in memory.
 pub(crate) const VALUE_BYTES: u64 = 64 << 10;
 /// The instructions, and the parts of values, that one function is legalized into.

@@ -166,8 +166,18 @@ impl<I: InstSet> Function<I> {
     /// Removes the blocks that the entry does not reach, and their inputs to phis. Returns
     /// whether there were any.
     pub(crate) fn remove_unreachable_blocks(&mut self) -> bool {
+        // Nearly always each block has a predecessor before it, which shows without a search.
+        let mut reachable = EntitySet::with_capacity(self.block_count());
+        reachable.insert(self.entry());
+        if self.blocks().all(|block| {
+            let is_reached = reachable.contains(block);
+            reachable.extend(self.successors(block));
+            is_reached
+        }) {
+            return false;
+        }
         let cfg = self.cfg();
-        let mut reachable = EntitySet::new();
+        reachable.clear();
         reachable.extend(cfg.post_order());
         let dead: Vec<Block> = self.blocks().filter(|&block| !reachable.contains(block)).collect();
         for &block in &dead {

@@ -138,6 +138,7 @@ pub(crate) struct FunctionDecl {
     pub(crate) personality: Option<Symbol>,
     pub(crate) reqd_work_group_size: Option<[u32; 3]>,
     pub(crate) work_group_size_hint: Option<[u32; 3]>,
+    pub(crate) reqd_sub_group_size: Option<u32>,
     /// One entry for each parameter of an OpenCL kernel; otherwise empty.
     pub(crate) kernel_args: Vec<KernelArgInfo>,
 }
@@ -151,6 +152,7 @@ impl FunctionDecl {
             personality: None,
             reqd_work_group_size: None,
             work_group_size_hint: None,
+            reqd_sub_group_size: None,
             kernel_args: Vec::new(),
         }
     }

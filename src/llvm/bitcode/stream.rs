@@ -242,7 +242,7 @@ impl<'s> Cursor<'s> {
                 [] => return Some(()),
                 [Encoding::Array, element] => {
                     let length = self.bits.variable(6);
-                    if length > limits::RECORD_OPERANDS.min(self.bits.remaining() as u64) {
+                    if length > limits::ELEMENTS.min(self.bits.remaining() as u64) {
                         return None;
                     }
                     for _ in 0..length {
@@ -298,8 +298,8 @@ impl Table {
     ) -> Result<(), Fault> {
         self.operands.extend(operands);
         self.rows.push((code.try_into().unwrap_or(u32::MAX), self.operands.len() as u32));
-        if (self.rows.len() + self.operands.len()) as u64 > limits::RECORD_OPERANDS {
-            return Err(Fault::limit("the size of a table in this bitcode", limits::RECORD_OPERANDS, loc));
+        if (self.rows.len() + self.operands.len()) as u64 > limits::ELEMENTS {
+            return Err(Fault::limit("the size of a table in this bitcode", limits::ELEMENTS, loc));
         }
         Ok(())
     }

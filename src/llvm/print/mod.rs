@@ -241,5 +241,6 @@ fn attachments(decl: &FunctionDecl) -> String {
     for (kind, size) in sizes {
         text.extend(size.map(|[x, y, z]| format!(" !{kind} !{{i32 {x}, i32 {y}, i32 {z}}}")));
     }
+    text.extend(decl.reqd_sub_group_size.map(|size| format!(" !intel_reqd_sub_group_size !{{i32 {size}}}")));
     text
 }

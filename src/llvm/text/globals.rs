@@ -33,7 +33,7 @@ enum Contents<'s> {
     Body {
         /// Each parameter's name, if it has one.
         params: Vec<Option<Tokens<'s>>>,
-        personality: Option<usize>,
+        /// Of the personality, the attachments and the blocks.
         offset: usize,
     },
 }
@@ -75,18 +75,18 @@ impl<'s> Parser<'_, 's> {
         match self.head(number)? {
             Head::Symbol(data, Contents::None) => Ok((self.out.linker.bind(data, None)?, 0)),
             Head::Symbol(data, _) => Ok((self.out.linker.bind(data, Some(number))?, 0)),
-            Head::Alias(offset) => self.address_at(offset, "an alias"),
+            Head::Alias(offset) => self.aliasee(offset),
         }
     }
 
-    /// The symbol and offset that the constant at `offset` must come to.
-    fn address_at(&mut self, offset: usize, role: &str) -> Result<(Symbol, i64), Fault> {
+    /// The symbol and offset that the constant at `offset` comes to.
+    fn aliasee(&mut self, offset: usize) -> Result<(Symbol, i64), Fault> {
         self.visit(offset, |parser| {
             let value = match parser.constant_expression()? {
                 Some(value) => value,
                 None => parser.typed_value()?,
             };
-            parser.out.as_address(value, role)
+            parser.out.as_address(value, "an alias")
         })
     }
 
@@ -115,12 +115,14 @@ impl<'s> Parser<'_, 's> {
                 let value = self.value(data.as_variable().map_or(Type::Void, |variable| variable.ty))?;
                 self.out.initialize(symbol, value)
             }
-            Head::Symbol(_, Contents::Body { params, personality, offset }) => {
-                if let Some(offset) = personality {
-                    let (personality, _) = self.address_at(offset, "a personality")?;
-                    self.out.decl_mut(symbol).personality = Some(personality);
-                }
+            Head::Symbol(_, Contents::Body { params, offset }) => {
                 self.seek(offset);
+                if self.tokens.eat_word(b"personality") {
+                    let personality = self.typed_value()?;
+                    self.out.decl_mut(symbol).personality =
+                        Some(self.out.as_address(personality, "a personality")?.0);
+                }
+                self.function_attachments(symbol)?;
                 self.body(symbol, &params)?;
                 self.end_of_entity()?;
                 self.out.finish_function()
@@ -281,12 +283,7 @@ impl<'s> Parser<'_, 's> {
             self.end_of_entity()?;
             Contents::None
         } else {
-            let personality = self.tokens.eat_word(b"personality").then_some(self.tokens.start);
-            if personality.is_some() {
-                self.skip_until(|tokens| tokens.is(b'{') || tokens.kind == Kind::Metadata)?;
-            }
-            self.function_attachments(&mut decl)?;
-            Contents::Body { params, personality, offset: self.tokens.start }
+            Contents::Body { params, offset: self.tokens.start }
         };
         data.kind = SymbolKind::Function(decl);
         Ok(contents)

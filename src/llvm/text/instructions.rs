@@ -102,7 +102,7 @@ impl Parser<'_, '_> {
     }
 
     fn operands(&mut self, op: Op, flags: Flags, form: Form) -> Result<Value, Fault> {
-        if op == Op::PtrAdd {
+        if matches!(op, Op::PtrAdd) {
             return self.element_address(flags);
         }
         let first = self.typed_value()?;
@@ -133,7 +133,7 @@ impl Parser<'_, '_> {
                 let (field, path) = (self.next_typed_value()?, self.field_path()?);
                 self.out.insert_value(first, field, &path)?
             }
-            _ if op == Op::Bitcast || op.info().shape == Shape::Convert => {
+            _ if matches!(op, Op::Bitcast) || op.info().shape == Shape::Convert => {
                 self.tokens.expect_word("to")?;
                 let to = self.value_type()?;
                 self.out.cast(op, to, first, flags)

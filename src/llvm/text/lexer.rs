@@ -27,16 +27,14 @@ pub(super) enum Kind {
     End,
 }
 
-const fn byte_set(bytes: &[u8]) -> [bool; 256] {
-    let (mut set, mut index) = ([false; 256], 0);
-    while index < bytes.len() {
-        set[bytes[index] as usize] = true;
-        index += 1;
+const NAME: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
+        byte += 1;
     }
-    set
-}
-
-const NAME: [bool; 256] = byte_set(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-$._");
+    table
+};
 
 pub(in crate::llvm) fn is_name_byte(byte: u8) -> bool {
     NAME[usize::from(byte)]
@@ -79,8 +77,21 @@ impl<'s> Lexer<'s> {
         if self.kind == Kind::Word { self.text } else { &[] }
     }
 
+    /// Nearly every token is a word, a local name or a comma, after at most one space.
     pub(super) fn advance(&mut self) {
-        let mut start = self.end;
+        let start = self.end + usize::from(self.source.get(self.end) == Some(&b' '));
+        match self.source.get(start..).unwrap_or_default() {
+            [b'a'..=b'z', ..] => self.set_or_label(Kind::Word, start, self.name_end(start + 1)),
+            [b'%', b'0'..=b'9' | b'a'..=b'z', ..] => {
+                self.set(Kind::Local, start, start + 1..self.name_end(start + 2))
+            }
+            &[punct @ (b',' | b'='), ..] => self.set(Kind::Punct(punct), start, start..start + 1),
+            _ => self.advance_from(start),
+        }
+    }
+
+    #[inline(never)]
+    fn advance_from(&mut self, mut start: usize) {
         let first = loop {
             match self.source.get(start) {
                 Some(b' ' | b'\n' | b'\r' | b'\t') => start += 1,
@@ -160,31 +171,37 @@ impl<'s> Lexer<'s> {
     /// Moves past this token, and if it opens a bracket, past all up to the one that closes it.
     /// Returns false, and stays, if none does.
     pub(super) fn skip(&mut self) -> bool {
-        const BRACES: [bool; 256] = byte_set(b"{}\";/");
-        const BRACKETS: [bool; 256] = byte_set(b"[]\";/");
-        const PARENTHESES: [bool; 256] = byte_set(b"()\";/");
-        let (mut position, mut depth) = (self.end, 1_usize);
-        let stops = match self.kind {
-            Kind::Punct(b'{') => &BRACES,
-            Kind::Punct(b'[') => &BRACKETS,
-            Kind::Punct(b'(') => &PARENTHESES,
+        let (open, close) = match self.kind {
+            Kind::Punct(b'{') => (b'{', b'}'),
+            Kind::Punct(b'[') => (b'[', b']'),
+            Kind::Punct(b'(') => (b'(', b')'),
             Kind::Unclosed | Kind::End => return false,
             _ => {
                 self.advance();
                 return true;
             }
         };
+        // A bracket counts unless a string or a comment starts before it.
+        let (mut position, mut depth, mut bracket) = (self.end, 1_usize, 0);
         while depth > 0 {
-            let rest = &self.source[position..];
-            let Some(distance) = rest.iter().position(|&byte| stops[usize::from(byte)]) else { return false };
-            let stop = position + distance;
-            position = stop + 1;
-            match rest[distance] {
-                b'{' | b'[' | b'(' => depth += 1,
-                b'}' | b']' | b')' => depth -= 1,
-                b'"' => position = self.string_end(stop).unwrap_or(self.source.len()),
-                _ => position = self.comment_end(stop).unwrap_or(position),
+            if bracket < position {
+                let Some(distance) = memchr::memchr2(open, close, &self.source[position..]) else {
+                    return false;
+                };
+                bracket = position + distance;
             }
+            position = match memchr::memchr3(b'"', b';', b'/', &self.source[position..bracket])
+                .map(|gap| position + gap)
+            {
+                Some(quote) if self.source[quote] == b'"' => {
+                    self.string_end(quote).unwrap_or(self.source.len())
+                }
+                Some(comment) => self.comment_end(comment).unwrap_or(comment + 1),
+                None => {
+                    depth = if self.source[bracket] == open { depth + 1 } else { depth - 1 };
+                    bracket + 1
+                }
+            };
         }
         *self = self.at(position);
         true
@@ -215,7 +232,8 @@ impl<'s> Lexer<'s> {
     }
 
     pub(super) fn string(&self) -> String {
-        String::from_utf8_lossy(&self.unquoted()).into_owned()
+        String::from_utf8(self.unquoted().into_owned())
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
     }
 
     pub(super) fn name_or_number(&self) -> Name<'s> {

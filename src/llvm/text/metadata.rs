@@ -4,7 +4,7 @@ use super::Parser;
 use super::lexer::{Kind, Name, decimal};
 use super::values::{double, integer_limbs};
 use crate::llvm::translate::metadata::{self, Operand};
-use crate::mir::{Fault, Flags, FunctionDecl};
+use crate::mir::{Fault, Flags, Symbol};
 
 impl Parser<'_, '_> {
     /// The operands of `!7` or `!{…}`. A node that is no tuple has none.
@@ -39,7 +39,9 @@ impl Parser<'_, '_> {
     }
 
     fn metadata_operand(&mut self) -> Result<Operand, Fault> {
-        let (first, second) = (self.tokens, self.tokens.peek());
+        let first = self.tokens;
+        self.tokens.skip()?;
+        let second = self.tokens;
         while !self.tokens.is(b',') && !self.tokens.is(b'}') {
             self.tokens.skip()?;
         }
@@ -72,13 +74,14 @@ impl Parser<'_, '_> {
     }
 
     /// `!kind !7`, any number of times.
-    pub(super) fn function_attachments(&mut self, decl: &mut FunctionDecl) -> Result<(), Fault> {
-        let params = self.out.cx().signature(decl.signature).params.len();
+    pub(super) fn function_attachments(&mut self, function: Symbol) -> Result<(), Fault> {
+        let params = self.out.cx().signature(self.out.cx().decl(function).signature).params.len();
         while self.tokens.kind == Kind::Metadata {
             let kind = self.tokens.text;
             self.tokens.advance();
             if metadata::describes_function(kind) {
-                metadata::describe_function(decl, params, kind, self.node()?);
+                let node = self.node()?;
+                metadata::describe_function(self.out.decl_mut(function), params, kind, node);
             } else {
                 self.tokens.skip_metadata()?;
             }

@@ -97,7 +97,8 @@ impl<'s> Tokens<'s> {
 
     /// Takes a comma, unless a metadata attachment follows it.
     pub(super) fn eat_operand_comma(&mut self) -> bool {
-        self.eat_if(self.is(b',') && self.peek().kind != Kind::Metadata)
+        let next = self.is(b',').then(|| self.peek()).filter(|next| next.kind != Kind::Metadata);
+        next.map(|next| self.lexer = next).is_some()
     }
 
     pub(super) fn expect(&mut self, punct: u8) -> Result<(), Fault> {
@@ -121,8 +122,8 @@ impl<'s> Tokens<'s> {
     }
 
     pub(super) fn expect_string(&mut self) -> Result<String, Fault> {
-        let text = self.string();
-        self.expect_kind(Kind::String, "a string").map(|()| text)
+        let token = self.lexer;
+        self.expect_kind(Kind::String, "a string").map(|()| token.string())
     }
 
     pub(super) fn expect_number(&mut self) -> Result<u64, Fault> {

@@ -83,6 +83,7 @@ impl Parser<'_, '_> {
         } else if self.tokens.eat_word(b"c") {
             let bytes = self.tokens.unquoted();
             self.tokens.expect_kind(Kind::String, "a string")?;
+            self.out.check_elements(bytes.len())?;
             let parts: Vec<Value> = bytes.iter().map(|&byte| self.out.integer(8, &[byte.into()])).collect();
             self.out.composite(ty, &parts)
         } else if self.tokens.eat_word(b"splat") {
@@ -103,7 +104,7 @@ impl Parser<'_, '_> {
         let mut parts = SmallVec::<[Value; 16]>::new();
         self.list(close, |parser| {
             parts.push(parser.typed_value()?);
-            parser.out.check_size()
+            parser.out.check_elements(parts.len())
         })?;
         self.out.composite(ty, &parts)
     }

@@ -1,6 +1,7 @@
 //! Constants in MIR's one spelling of each.
 
 use super::Translator;
+use crate::limits;
 use crate::mir::{Const, Fault, Flags, FloatKind, Op, Symbol, Type, Value};
 
 impl Translator<'_> {
@@ -59,6 +60,12 @@ impl Translator<'_> {
         } else {
             self.value(Op::BuildVector, ty, &vec![lane; ty.lanes().into()], Flags::empty())
         }
+    }
+
+    /// Checks a constant that has come to have `count` elements.
+    pub(in crate::llvm) fn check_elements(&self, count: usize) -> Result<(), Fault> {
+        self.at_most("the number of elements in this constant", count as u64, limits::ELEMENTS)?;
+        self.check_size()
     }
 
     /// The vector, array or struct of type `ty` that is made of `parts`.

@@ -52,7 +52,8 @@ fn numbers<const N: usize>(node: &[Operand]) -> Option<[u32; N]> {
 
 /// Whether [`describe_function`] has a use for an attachment.
 pub(in crate::llvm) fn describes_function(kind: &[u8]) -> bool {
-    kind.starts_with(b"kernel_arg_") || matches!(kind, b"reqd_work_group_size" | b"work_group_size_hint")
+    kind.starts_with(b"kernel_arg_")
+        || matches!(kind, b"reqd_work_group_size" | b"work_group_size_hint" | b"intel_reqd_sub_group_size")
 }
 
 pub(in crate::llvm) fn describe_function(
@@ -64,6 +65,7 @@ pub(in crate::llvm) fn describe_function(
     match kind {
         b"reqd_work_group_size" => decl.reqd_work_group_size = numbers(&node),
         b"work_group_size_hint" => decl.work_group_size_hint = numbers(&node),
+        b"intel_reqd_sub_group_size" => decl.reqd_sub_group_size = numbers(&node).map(|[size]| size),
         _ => {
             let Some((_, field)) = KERNEL_ARG_KINDS.iter().find(|known| known.0.as_bytes() == kind) else {
                 return;

@@ -7,7 +7,7 @@ use crate::limits;
 use crate::mir::{AddrSpace, Aggregate, Align, Fault, Type};
 
 impl Translator<'_> {
-    fn at_most(&self, what: &str, size: u64, limit: u64) -> Result<u64, Fault> {
+    pub(super) fn at_most(&self, what: &str, size: u64, limit: u64) -> Result<u64, Fault> {
         if size <= limit { Ok(size) } else { Err(Fault::limit(what, limit, self.loc)) }
     }
 

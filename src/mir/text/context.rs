@@ -103,7 +103,8 @@ fn read_symbol(r: &mut Reader) -> Result<(), Fault> {
 record!(Variable: ty, align; is_constant, is_externally_initialized, initializer);
 record!(Relocation: position, space, symbol; offset);
 record!(FunctionDecl: signature;
-    attrs, string_attrs, personality, reqd_work_group_size, work_group_size_hint, kernel_args);
+    attrs, string_attrs, personality, reqd_work_group_size, work_group_size_hint, reqd_sub_group_size,
+    kernel_args);
 record!(KernelArgInfo: name; type_name, base_type_name, access, qualifiers);
 record!(Param: ty; attrs, align, pointee);
 

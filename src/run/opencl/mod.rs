@@ -28,6 +28,9 @@ fn failed(error: ClError) -> Error {
 }
 
 fn first_device() -> Result<Device, Error> {
+    // PoCL has no devices for a thread that asks while another is setting them up.
+    static SEARCH: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    let _alone = SEARCH.lock();
     let platforms = opencl3::platform::get_platforms();
     if let Err(ClError(DLOPEN_RUNTIME_LOAD_FAILED)) = platforms {
         let problem = "cannot load the OpenCL library; install a driver, or set OPENCL_DYLIB_PATH";

@@ -7,7 +7,7 @@ use rspirv::spirv::{Capability, ExecutionMode, ExecutionModel, Op};
 
 use super::assembler::{Id, Section};
 use super::{Emitter, variables};
-use crate::mir::{FunctionDecl, Symbol, Type};
+use crate::mir::{Fault, FunctionDecl, Symbol, Type};
 use crate::spirv::target::Version;
 use crate::spirv::vulkan::WORKGROUP_SIZE_IDS;
 use crate::spirv::vulkan::reflection::{self, Need, Reflection};
@@ -42,6 +42,10 @@ impl Emitter<'_> {
         if self.target.is_vulkan() {
             return self.write_vulkan_modes(id, decl);
         }
+        if let Some(size) = decl.reqd_sub_group_size {
+            self.asm.require(Capability::SubgroupDispatch);
+            self.set_mode(id, ExecutionMode::SubgroupSize, &[size]);
+        }
         if let Some(size) = decl.work_group_size_hint {
             self.set_mode(id, ExecutionMode::LocalSizeHint, &size);
         }
@@ -51,6 +55,9 @@ impl Emitter<'_> {
     }
 
     fn write_vulkan_modes(&mut self, entry: Id, decl: &FunctionDecl) {
+        if decl.reqd_sub_group_size.is_some() {
+            self.asm.fail(Fault::unsupported("a required sub-group size in Vulkan", self.asm.loc));
+        }
         if decl.reqd_work_group_size.is_none() {
             self.device_needs.insert(Need::Feature("maintenance4"));
             let [x, y, z] = WORKGROUP_SIZE_IDS.map(|id| self.spec_constant(id, Type::I32, 1));
