@@ -60,3 +60,13 @@ fn every_chip() {
         }
     }
 }
+
+#[test]
+fn vulkan_unoptimised() {
+    check_all(Target::Vulkan, OptLevel::O0);
+}
+
+#[test]
+fn vulkan_optimised() {
+    check_all(Target::Vulkan, OptLevel::O2);
+}

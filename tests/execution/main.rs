@@ -1,6 +1,8 @@
-//! Kernels that are compiled, run and checked: on the emulator and, as SPIR-V, on an OpenCL driver.
+//! Kernels that are compiled, run and checked: on the emulator and, as SPIR-V, on OpenCL and Vulkan drivers.
 
 mod cases;
 mod floats;
 mod integers;
+mod switches;
 mod target;
+mod vulkan_maths;

@@ -8,6 +8,7 @@ pub(crate) enum Target {
     /// A chip, and what `-mattr` would say.
     Amdgpu(&'static str, &'static str),
     Spirv64,
+    Vulkan,
 }
 
 impl Target {
@@ -21,7 +22,7 @@ impl Target {
                 ("PRIVATE_AS", "5"),
                 ("LANE_ID", "llvm.amdgcn.workitem.id.x"),
             ],
-            Self::Spirv64 => &[
+            Self::Spirv64 | Self::Vulkan => &[
                 ("KERNEL_CC", "spir_kernel"),
                 ("PRIVATE_AS", "0"),
                 ("declare i32 @LANE_ID()", "declare spir_func i64 @_Z12get_local_idj(i32)"),
@@ -38,6 +39,7 @@ impl Target {
         let (options, device) = match self {
             Self::Amdgpu(chip, features) => (Options::new().cpu(chip).features(features), Device::Emulator),
             Self::Spirv64 => (Options::new().triple("spirv64"), Device::OpenCl),
+            Self::Vulkan => (Options::new().triple("spirv-unknown-vulkan1.3-compute"), Device::Vulkan),
         };
         let options = options.opt_level(level).file_type(FileType::Object).verify(true);
         let output = lanec::compile(&Source::new("test.ll", self.specialise(text)), &options);
