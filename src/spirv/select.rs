@@ -49,9 +49,7 @@ impl Target {
             }
             Op::CmpXchg { .. } => return matches!(ty, Type::I32 | Type::I64).then_some(Selected::Custom),
             Op::AtomicRmw(op, _) => return self.atomic(op, ty).map(|_| Selected::Custom),
-            Op::MemCpy { .. } | Op::FpToUiSat | Op::FpToSiSat | Op::FLdexp | Op::FFrexp | Op::FPowI
-                if is_opencl =>
-            {
+            Op::FpToUiSat | Op::FpToSiSat | Op::FLdexp | Op::FFrexp | Op::FPowI if is_opencl => {
                 Selected::Custom
             }
             Op::FShl if is_opencl && operation.repeats_operand => Selected::Custom,

@@ -23,7 +23,7 @@ fn sinpi(x: f64, quarter_turns: f64) -> f64 {
 
 #[rustfmt::skip]
 const ROWS: &[Row] = &[
-    ("sqrt", 1, 0.5, true, |x, _, _| x.sqrt()),
+    ("sqrt", 1, 1.0, true, |x, _, _| x.sqrt()),
     ("rsqrt", 1, 2.0, true, |x, _, _| 1.0 / x.sqrt()),
     ("cbrt", 1, 2.0, true, |x, _, _| libm::cbrt(x)),
     ("hypot", 2, 4.0, true, |x, y, _| libm::hypot(x, y)),

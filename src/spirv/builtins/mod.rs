@@ -13,6 +13,7 @@ mod atomics;
 mod convert;
 mod extended;
 mod groups;
+mod handles;
 mod images;
 mod mangling;
 mod relational;
@@ -65,6 +66,7 @@ const RESERVED: [&str; 19] = [
 ];
 
 pub(crate) fn run(module: &mut Module, target: &Target) -> Result<(), Fault> {
+    handles::retype(module);
     let mut names = SecondaryMap::<Symbol, Option<Demangled>>::new();
     for (symbol, data) in module.context.symbols.iter().filter(|(_, data)| data.as_function().is_some()) {
         let is_plain = data.name == "printf" || data.name.starts_with("__") || data.name.starts_with("llvm.");

@@ -2,7 +2,7 @@
 
 use rspirv::spirv::{self, Op as Spv, OpenclStd100Op as Ocl};
 
-use super::Call;
+use super::{Call, handles};
 use crate::mir::{Flags, Op, Type, Value};
 use crate::spirv::native::{Native, strip_rounding};
 
@@ -89,8 +89,7 @@ fn async_copy(call: &mut Call, destination: usize, operands: [Value; 5]) -> Opti
 }
 
 fn wait(call: &mut Call, [count, events]: [Value; 2]) -> Option<Value> {
-    let event = crate::mir::Opaque { name: "spirv.Event".into(), types: [].into(), ints: [].into() };
-    let event = call.natives.cx.types.intern_opaque(event);
+    let event = call.natives.cx.types.intern_opaque(handles::simple("spirv.Event"));
     let args = [call.word(spirv::Scope::Workgroup as u32), count, events];
     let wait = Native::Core(Spv::GroupWaitEvents);
     Some(call.natives.call(&mut call.b, wait, call.attrs, Type::Void.into(), &args, Some(event)))

@@ -261,12 +261,7 @@ impl<'a, 'm> Body<'a, 'm> {
             {
                 self.values[self.f.result(inst)] = self.write_pointer(inst);
             }
-            Op::Load(_)
-            | Op::Store(_)
-            | Op::AtomicRmw(..)
-            | Op::CmpXchg { .. }
-            | Op::Fence(..)
-            | Op::MemCpy { .. } => {
+            Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. } | Op::Fence(..) => {
                 self.write_access(inst);
             }
             // SPIR-V cannot abort a kernel. The `G_UNREACHABLE` after a trap returns instead.

@@ -1,4 +1,4 @@
-//! Loads, stores, copies, atomics and fences.
+//! Loads, stores, atomics and fences.
 
 use rspirv::spirv::{self, Capability, MemoryAccess, MemorySemantics, Op as Spv, StorageClass};
 
@@ -62,12 +62,6 @@ impl Body<'_, '_> {
             (Op::Fence(ordering, scope), _) => {
                 let operands = [self.scope(scope), self.semantics(ordering, Spv::MemoryBarrier)];
                 self.statement(Spv::MemoryBarrier, &operands);
-            }
-            (Op::MemCpy { .. }, &[_, _, length]) if f.as_bits(length) == Some(0) => {}
-            (Op::MemCpy { dst, src }, &[to, from, length]) if !self.e.target.is_vulkan() => {
-                let mut operands = self.operands(&[to, from, length]);
-                operands.extend(self.memory_operands(inst, to, Type::I8, dst.min(src)));
-                self.statement(Spv::CopyMemorySized, &operands);
             }
             _ => _ = self.refuse(inst),
         }

@@ -3,6 +3,10 @@
 //! Needs structured functions. Each `if` gets an `OpSelectionMerge`. Each loop gets a header that
 //! holds only phis and the `OpLoopMerge`, and a continue block that holds only the latch's branch.
 //!
+//! A loop with results tests its condition at the top of the next round instead, so that they leave
+//! it from the header's phis. Mesa 22's lavapipe goes on computing other values in lanes that have
+//! left a loop, and those lanes would read the later values.
+//!
 //! The structurizer sees a switch as a marked chain of tests, which it nests as
 //! `if … else { if … else { … } }`. As far as nothing but joins came between them, the tests are
 //! folded back into one `G_SWITCH`.
@@ -10,8 +14,8 @@
 use cranelift_entity::SecondaryMap;
 use rspirv::spirv::Op as Spv;
 
-use crate::lower::structure::{Branch, Structure};
-use crate::mir::{Block, Builder, Cfg, Const, Fault, Function, Inst, Module, Op, Position, Type, Value};
+use crate::lower::structure::{Branch, Entry, Structure};
+use crate::mir::{Block, Builder, Cfg, Const, Fault, Function, Inst, Module, Op, Position, Type, Value, generic};
 use crate::spirv::native::{Native, Natives, RETURNS};
 use crate::spirv::prelegalizer::Sequence;
 use crate::spirv::target::PRIVATE;
@@ -64,18 +68,42 @@ fn add_merges(natives: &mut Natives, f: &mut Function) -> Result<(), Fault> {
     }
     for &block in blocks.iter().rev() {
         if let Branch::Latch { header, exit } = structure.branch(block) {
-            let branch = f.terminators(block).next().expect("a latch branches");
-            let continuing = f.split_at(branch);
-            let first = f.insts(header).find(|&inst| !f.is_phi(inst)).expect("a block has a terminator");
-            f.split_at(first);
+            let continuing = shape_loop(f, header, block, exit);
             merge(f, header, Spv::LoopMerge, &[exit, continuing]);
         }
     }
     Ok(())
 }
 
+/// Splits off a header that holds only phis, and a continue block, which is returned.
+fn shape_loop(f: &mut Function, header: Block, latch: Block, exit: Block) -> Block {
+    let test = f.branch(latch).expect("a latch branches");
+    let continuing = f.split_at(f.prev_inst(f.last_inst(latch).expect("a jump")).expect("a test"));
+    let first = f.insts(header).find(|&inst| !f.is_phi(inst)).expect("a block has a terminator");
+    let (body, results) = (f.split_at(first), f.phis(exit).collect::<Vec<_>>());
+    if results.is_empty() {
+        return continuing;
+    }
+
+    let (preheader, loc) = (f.prev_block(header).expect("a loop has a preheader"), f.last_loc(continuing));
+    for inst in f.insts(continuing).chain(f.last_inst(header)).collect::<Vec<_>>() {
+        f.remove_inst(inst);
+    }
+    Builder::new(f, Position::End(continuing), loc).jump(header);
+    for phi in results {
+        let nothing = f.undef(f.ty(f.result(phi)));
+        f.add_phi_input(phi, preheader, nothing);
+        f.place(phi, Position::End(header));
+    }
+    let [if_true, if_false] = if test.if_true == header { [body, exit] } else { [exit, body] };
+    let inputs = [(preheader, f.bool(if_true == body)), (continuing, test.condition)];
+    let b = &mut Builder::new(f, Position::End(header), loc);
+    let condition = b.phi(Type::I1, &inputs);
+    b.branch_on(generic::Branch { condition, if_true, if_false });
+    continuing
+}
+
 fn check_depth(f: &Function, structure: &Structure) -> Result<(), Fault> {
-    use crate::lower::structure::Entry;
     let mut depth = 0;
     for block in f.blocks() {
         match structure.entry_kind(block) {

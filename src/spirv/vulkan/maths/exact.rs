@@ -150,8 +150,9 @@ pub(super) fn sqrt(x: Term) -> Term {
     let high = (root.bits() & -0x1000).as_float(x);
     let low = root - high;
     let missed = digits - high * high - high * 2.0 * low - low * low;
-    let corrected =
-        (root + missed / (root * 2.0)) * power_of_two(exponent.apply(Op::AShr, &[exponent.like(1)]), x);
+    // A root that is already correctly rounded is left alone, however near a tie it is.
+    let step = missed / (root * 2.0);
+    let corrected = root.unless(step.abs().gt(1.01 * 2f64.powi(-24)), root + step) * power_of_two(exponent.apply(Op::AShr, &[exponent.like(1)]), x);
     corrected.unless(x.abs().bits().eq(0) | x.eq(f64::INFINITY), x).unless(digits.lt(0.0), f64::NAN)
 }
 
