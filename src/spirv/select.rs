@@ -260,7 +260,8 @@ fn opencl(op: Op) -> Option<Selected> {
 /// `G_SREM` is missing: Vulkan leaves `OpSRem` of a negative operand undefined.
 fn vulkan(Operation { op, ty, flags, .. }: Operation) -> Option<Selected> {
     let is_word = ty.int_bits() == Some(32);
-    let is_approximate = flags.contains(Flags::AFN) && ty.float_kind() != Some(FloatKind::Double);
+    let is_double = ty.float_kind() == Some(FloatKind::Double);
+    let is_approximate = flags.contains(Flags::AFN) && !is_double;
     let extended = match op {
         Op::Ctpop if is_word => return Some(Selected::Core(Spv::BitCount)),
         Op::BitReverse if is_word => return Some(Selected::Core(Spv::BitReverse)),
@@ -275,8 +276,9 @@ fn vulkan(Operation { op, ty, flags, .. }: Operation) -> Option<Selected> {
         Op::FMaxNum => Glsl::NMax,
         Op::FFloor => Glsl::Floor,
         Op::FCeil => Glsl::Ceil,
-        Op::FTrunc => Glsl::Trunc,
-        Op::FRint => Glsl::RoundEven,
+        // Mesa 22's lavapipe returns large `double`s unchanged from these two.
+        Op::FTrunc if !is_double => Glsl::Trunc,
+        Op::FRint if !is_double => Glsl::RoundEven,
         Op::FSqrt if flags.contains(Flags::AFN) || ty.float_kind() != Some(FloatKind::Single) => Glsl::Sqrt,
         Op::FExp if is_approximate => Glsl::Exp,
         Op::FExp2 if is_approximate => Glsl::Exp2,

@@ -23,6 +23,8 @@ pub(super) enum Section {
     MemoryModel,
     EntryPoints,
     Modes,
+    /// The names of source files.
+    Files,
     Debug,
     Decorations,
     /// Types, constants and variables.

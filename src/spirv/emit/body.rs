@@ -8,7 +8,8 @@ use super::assembler::{Id, Section, Words};
 use super::pointers::Plan;
 use super::{Emitter, Needs, Pointer};
 use crate::cfg::DomTree;
-use crate::mir::{Block, Const, Function, Inst, Op, Symbol, Type, Value};
+use crate::mir::generic::Spelling::{Expanded, Intrinsic, Keyword};
+use crate::mir::{Block, Const, Function, Inst, Op, SourceLine, Symbol, Type, Value};
 use crate::spirv::stack::Stack;
 use crate::spirv::target::{PRIVATE, Version};
 
@@ -235,6 +236,7 @@ impl<'a, 'm> Body<'a, 'm> {
         if block != f.entry() {
             self.statement(Spv::Label, &[self.labels[block]]);
         }
+        let mut line = None;
         for inst in f.insts(block) {
             self.e.asm.loc = f.loc(inst);
             if f.is_terminator(inst) {
@@ -242,9 +244,20 @@ impl<'a, 'm> Body<'a, 'm> {
             } else if f.is_phi(inst) {
                 self.write_phi(inst);
             } else if !self.plan.is_folded(f, inst) {
+                let own = self.e.cx.source_lines.at(f.loc(inst));
+                if std::mem::replace(&mut line, own) != own {
+                    self.write_line(own);
+                }
                 self.write_inst(inst);
             }
         }
+    }
+
+    /// Says where the instructions up to the next such call, or to the end of the block, come from.
+    fn write_line(&mut self, source: Option<&'m SourceLine>) {
+        let Some(SourceLine { file, line, column }) = source else { return self.statement(Spv::NoLine, &[]) };
+        let file = self.e.file(file);
+        self.statement(Spv::Line, &[file, *line, *column]);
     }
 
     fn write_inst(&mut self, inst: Inst) {
@@ -322,7 +335,6 @@ impl<'a, 'm> Body<'a, 'm> {
     }
 
     pub(super) fn refuse(&mut self, inst: Inst) -> Id {
-        use crate::mir::generic::Spelling::{Expanded, Intrinsic, Keyword};
         let info = self.f.op(inst).info();
         let name = match info.spelling {
             Keyword(keyword) => keyword.to_owned(),

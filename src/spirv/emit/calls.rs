@@ -57,9 +57,6 @@ impl Body<'_, '_> {
         if declared.conv.is_kernel() {
             return self.e.asm.refuse(format_args!("a call to the kernel `@{name}` that cannot be inlined"));
         }
-        if self.e.target.is_vulkan() && self.e.functions[callee].is_none() {
-            return self.e.asm.refuse(format_args!("on Vulkan, a call to `@{name}`, which has no body,"));
-        }
         self.needs.symbols.insert(callee);
         let mut operands = Words::from_elem(self.e.function(callee, decl), 1);
         for (param, &arg) in declared.params.iter().zip(args) {

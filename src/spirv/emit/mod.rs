@@ -105,6 +105,7 @@ struct Emitter<'m> {
     variables: SecondaryMap<Symbol, Option<Pointer>>,
     built_ins: FxHashMap<(BuiltIn, Type), Id>,
     spec_constants: FxHashMap<(u32, Type), Id>,
+    files: FxHashMap<&'m str, Id>,
     needs: SecondaryMap<Symbol, Needs>,
     /// What a Vulkan device must have besides the capabilities.
     device_needs: BTreeSet<Need>,
@@ -123,6 +124,7 @@ impl<'m> Emitter<'m> {
             variables: SecondaryMap::new(),
             built_ins: FxHashMap::default(),
             spec_constants: FxHashMap::default(),
+            files: FxHashMap::default(),
             needs: SecondaryMap::new(),
             device_needs: BTreeSet::new(),
         }
@@ -174,6 +176,13 @@ impl<'m> Emitter<'m> {
                 }
             }
         }
+    }
+
+    fn file(&mut self, path: &'m str) -> Id {
+        *self.files.entry(path).or_insert_with(|| {
+            let path = self.asm.string(path);
+            self.asm.define(Section::Files, Op::String, None, &path)
+        })
     }
 
     fn name(&mut self, id: Id, name: &str) {

@@ -57,6 +57,12 @@ impl Pass<'_> {
         let operation @ Operation { op, ty, flags, .. } = Operation::of(b.f, inst);
         let Some(native) = native else {
             return Ok(match (op, opencl_equivalent(op)) {
+                (Op::Call(_), _) if let Some(callee) = b.f.callee(inst) => {
+                    let name = &self.natives.cx.symbols[callee].name;
+                    let construct = format_args!("on Vulkan, a call to `@{name}`, which has no body,");
+                    return Err(Fault::unsupported(construct, b.loc));
+                }
+                (Op::Call(_), _) => return Err(Fault::unsupported("an indirect call", b.loc)),
                 (Op::FDiv, _) if !flags.intersects(Flags::ARCP | Flags::AFN) => maths::divide(b, inst),
                 (_, Some(equivalent))
                     if target.select(operation).is_none() && maths::is_in_library(equivalent) =>

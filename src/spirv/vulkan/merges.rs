@@ -15,7 +15,9 @@ use cranelift_entity::SecondaryMap;
 use rspirv::spirv::Op as Spv;
 
 use crate::lower::structure::{Branch, Entry, Structure};
-use crate::mir::{Block, Builder, Cfg, Const, Fault, Function, Inst, Module, Op, Position, Type, Value, generic};
+use crate::mir::{
+    Block, Builder, Cfg, Const, Fault, Function, Inst, Module, Op, Position, Type, Value, generic,
+};
 use crate::spirv::native::{Native, Natives, RETURNS};
 use crate::spirv::prelegalizer::Sequence;
 use crate::spirv::target::PRIVATE;

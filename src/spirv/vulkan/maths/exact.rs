@@ -22,7 +22,7 @@ pub(super) fn scale<'f>(x: Term<'f>, exponent: Term<'f>) -> Term<'f> {
 /// device may take those for zero.
 pub(super) fn frexp(x: Term) -> [Term; 2] {
     let Format { fraction, bias, infinity, .. } = x.format();
-    let size = x.abs().bits();
+    let size = x.magnitude();
     let is_denormal = size.lt(1 << fraction);
     let normal = size.unless(is_denormal, size.to_float(x).bits());
     let exponent = (normal >> fraction).to(Op::ZExt, Type::I32) - (bias - 1);
@@ -49,21 +49,27 @@ pub(super) fn integer_digits(x: Term) -> [Term; 2] {
 
 pub(super) fn ilogb(x: Term) -> Term {
     let exponent = frexp(x)[1] - 1;
-    exponent.unless(x.abs().bits().eq(0), i64::from(i32::MIN)).unless(!x.is_finite(), i64::from(i32::MAX))
+    exponent.unless(x.magnitude().eq(0), i64::from(i32::MIN)).unless(!x.is_finite(), i64::from(i32::MAX))
 }
 
 pub(super) fn logb(x: Term) -> Term {
-    ilogb(x).to_float(x).unless(x.abs().bits().eq(0), f64::NEG_INFINITY).unless(!x.is_finite(), x.abs())
+    ilogb(x).to_float(x).unless(x.magnitude().eq(0), f64::NEG_INFINITY).unless(!x.is_finite(), x.abs())
 }
 
 pub(super) fn nextafter<'f>(x: Term<'f>, toward: Term<'f>) -> Term<'f> {
     // Integers in the order of the floats, with both zeros at zero.
-    let rank = |x: Term<'f>| x.abs().bits().negate_if(x.is_negative());
+    let rank = |x: Term<'f>| x.magnitude().negate_if(x.is_negative());
     let (from, to) = (rank(x), rank(toward));
     let next = (from + 1).unless(from.gt(to), from - 1);
     let stepped = next.negate_if(next.lt(0)).as_float(x);
     let stepped = stepped.copysign(x.unless(from.eq(0), toward));
     stepped.unless(from.eq(to), toward).unless(x.is_nan() | toward.is_nan(), f64::NAN)
+}
+
+/// From 2^fraction up every float is whole, so adding that much rounds.
+pub(super) fn rint(x: Term) -> Term {
+    let all_whole = 2f64.powi(x.format().fraction as i32);
+    (x.abs() + all_whole - all_whole).copysign(x).unless(x.abs().ge(all_whole), x)
 }
 
 /// The fraction and the floor.
@@ -82,7 +88,7 @@ pub(super) fn modf(x: Term) -> [Term; 2] {
 /// `|x| mod |y|` and the low bits of the quotient, by long division of the digits.
 fn divide_magnitudes<'f>(x: Term<'f>, y: Term<'f>) -> [Term<'f>; 2] {
     let ([dividend, x_exponent], [divisor, y_exponent]) = (integer_digits(x), integer_digits(y));
-    let (x_size, y_size) = (x.abs().bits(), y.abs().bits());
+    let (x_size, y_size) = (x.magnitude(), y.magnitude());
     let is_defined = x.is_finite() & y_size.ne(0) & !y.is_nan();
     let [rest, quotient] = (is_defined & x_size.ge(y_size)).when([x.abs(), x_exponent.like(0)], || {
         let initial = [dividend, dividend.like(0), (x_exponent - y_exponent).to(Op::ZExt, Type::I64)];
@@ -152,8 +158,9 @@ pub(super) fn sqrt(x: Term) -> Term {
     let missed = digits - high * high - high * 2.0 * low - low * low;
     // A root that is already correctly rounded is left alone, however near a tie it is.
     let step = missed / (root * 2.0);
-    let corrected = root.unless(step.abs().gt(1.01 * 2f64.powi(-24)), root + step) * power_of_two(exponent.apply(Op::AShr, &[exponent.like(1)]), x);
-    corrected.unless(x.abs().bits().eq(0) | x.eq(f64::INFINITY), x).unless(digits.lt(0.0), f64::NAN)
+    let corrected = root.unless(step.abs().gt(1.01 * 2f64.powi(-24)), root + step)
+        * power_of_two(exponent.apply(Op::AShr, &[exponent.like(1)]), x);
+    corrected.unless(x.magnitude().eq(0) | x.eq(f64::INFINITY), x).unless(digits.lt(0.0), f64::NAN)
 }
 
 /// One Newton step on the device's reciprocal root.
@@ -213,7 +220,7 @@ pub(super) fn narrow(x: Term, to: FloatKind, mode: FPRoundingMode) -> Term {
     let rounded =
         if mode == FPRoundingMode::RTE { digits.rint() } else { digits.trunc().unless(away, digits.ceil()) };
     let bits = ((exponent + (bias - 1)) << fraction) + rounded.to_word();
-    let bits = bits.unless(away & bits.eq(0) & x.abs().bits().ne(0), 1);
+    let bits = bits.unless(away & bits.eq(0) & x.magnitude().ne(0), 1);
     let may_overflow = away | x.is_infinite() | away.like(i64::from(mode == FPRoundingMode::RTE));
     let bits =
         bits.unless(!may_overflow, bits.min(infinity - 1)).unless(x.is_nan(), infinity | 1 << (fraction - 1));

@@ -152,6 +152,11 @@ impl<'f> Term<'f> {
         self.to(Op::Bitcast, Type::Int(self.format().kind.bits()))
     }
 
+    /// The bits without the sign. Unlike those of [`Self::abs`], they lack it for a NaN too.
+    pub(super) fn magnitude(self) -> Self {
+        self.bits() & i64::MAX >> (64 - self.format().kind.bits())
+    }
+
     /// These bits as the floats that `model` has.
     pub(super) fn as_float(self, model: Self) -> Self {
         self.to(Op::Bitcast, model.ty())

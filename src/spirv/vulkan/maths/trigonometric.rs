@@ -57,9 +57,7 @@ fn reduce_large(x: Term) -> Reduced {
 
 /// Reduces π times a number that is not negative.
 fn reduce_half_turns(x: Term) -> Reduced {
-    // Adding this rounds to a whole number. Mesa 22's lavapipe cannot round `double`s past 2²⁴.
-    let (turns, all_whole) = (x * 0.5, 2f64.powi(x.format().fraction as i32));
-    let within_turn = x - (turns + all_whole - all_whole).unless(turns.ge(all_whole), turns) * 2.0;
+    let within_turn = x - (x * 0.5).floor() * 2.0;
     let n = (within_turn * 2.0).rint();
     [n.unless(n.is_nan(), 0.0).to_word(), (within_turn - n * 0.5) * PI]
 }
