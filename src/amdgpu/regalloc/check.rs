@@ -145,3 +145,49 @@ impl Checker<'_> {
         Ok(arriving)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::amdgpu::machine::Machine;
+    use crate::mir::text;
+
+    /// Checks a hand-made allocation of one scalar that only the `else` reads and one that `then` writes.
+    fn verdict(kept: u16, temporary: u16) -> Result<(), Fault> {
+        let source = "lanec-mir 1 amdgpu
+            @k = function void ()
+            body @k() wave32 {
+            bb.entry:
+              %kept: s = INPUT(s0)
+              %saved: s = SI_IF %kept, bb.turn
+            bb.then:
+              %temporary: s = S_NOT_B32 s 1
+            bb.turn:
+              SI_ELSE %saved, bb.join
+            bb.else:
+              S_CMP_EQ_U32 %kept, s 0
+            bb.join:
+              S_ENDPGM
+            }";
+        let original = text::parse::<Machine>(source).unwrap().1.remove(0);
+        let mut allocated = original.clone();
+        for inst in original.all_insts() {
+            let mut register = |value: Value| match original.value_name(value) {
+                Some("kept") => allocated.physical(Reg::sgpr(kept)),
+                Some("temporary") => allocated.physical(Reg::sgpr(temporary)),
+                Some(_) => allocated.physical(Reg::sgpr(9)),
+                None => value,
+            };
+            let [defs, args] = [original.defs(inst), original.args(inst)]
+                .map(|values| values.iter().map(|&value| register(value)).collect::<Vec<_>>());
+            allocated.set_operands(inst, &defs, &args);
+        }
+        check(&original, &allocated, Bank::Scalar, &Edits::default())
+    }
+
+    #[test]
+    fn a_scalar_for_the_else_must_survive_the_then() {
+        assert_eq!(verdict(0, 1), Ok(()));
+        assert!(matches!(verdict(0, 0), Err(Fault::Internal { .. })));
+    }
+}
