@@ -1,4 +1,4 @@
-#!/bin/bash
+#!/usr/bin/env bash
 # rotation.sh COUNT SEED [ATTRIBUTE] prints a kernel whose loop rotates COUNT values; lane 0's SEED is 0.
 # rotation.sh COUNT sum prints what that lane computes in five iterations.
 count=$1
