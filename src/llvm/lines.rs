@@ -9,6 +9,9 @@ use std::sync::{Arc, OnceLock};
 
 use crate::mir::{Function, Loc, SourceLine, SourceLines};
 
+/// In bytes. A whole module may stand on one line, which each comment would otherwise go through.
+const LONGEST_LINE: usize = 2000;
+
 #[derive(Default)]
 pub(crate) struct Lines<'s> {
     /// The files of IR text in ascending order of location, then the sources in that of their names.
@@ -105,11 +108,11 @@ impl<'s> Lines<'s> {
         }
     }
 
-    /// All of a line but its end; nothing if its text is not known.
+    /// A line without its end; nothing if its text is not known.
     pub(crate) fn text(&self, Line { file, number }: Line) -> Cow<'s, str> {
         let (text, starts) = (self.files[file].text, self.files[file].starts());
         let [start, end] = [number - 1, number].map(|index| starts.get(index).copied().unwrap_or(text.len()));
-        String::from_utf8_lossy(text[start..end].trim_ascii_end())
+        String::from_utf8_lossy(text[start..end.min(start + LONGEST_LINE)].trim_ascii_end())
     }
 
     /// What a line says: in IR, without its metadata and its comment.
@@ -132,7 +135,7 @@ impl<'s> Lines<'s> {
         while (2..=count).contains(&first) && Some(numbered(first - 1)) > floor && !is_edge(first, "define") {
             first -= 1;
         }
-        while last < count && !is_edge(last, "}") {
+        while last < count && !is_edge(last, "}") && !is_edge(last + 1, "define") {
             last += 1;
         }
         (first..=last).map(numbered)

@@ -28,7 +28,7 @@ function codeTab({ view }, target) {
       `${count ? "" : "idle"} ${index === chosen ? "marked" : ""}`,
       element("span", "gutter", String(number)),
       element("span", "gutter count", count ? `×${count}` : ""),
-      text.slice(0, 2000) || (count ? name : ""),
+      text || (count ? name : ""),
     );
   }
 

@@ -15,12 +15,26 @@ function graphTab({ view, reveal }) {
   ];
   /** @param {string} title @param {GraphNode[]} nodes @param {Node[]} extras */
   const side = (title, nodes, extras) => {
-    const canvas = element("div", "graph", drawGraph(nodes, reveal));
+    const drawing = drawGraph(nodes, reveal);
+    const canvas = element("div", "graph", drawing);
     // The entry is in the middle of its rank, however wide the tracks are.
     requestAnimationFrame(() => canvas.querySelector("g")?.scrollIntoView({ block: "end", inline: "center" }));
-    return pane(title, [element("span", "", counted(nodes.length, "block")), ...extras], canvas);
+    return pane(title, [element("span", "", counted(nodes.length, "block")), ...extras, zoomer(canvas, drawing)], canvas);
   };
   return [side("Before structurization", view.unstructured, []), side("After", view.structured, legend)];
+}
+
+/** A slider that keeps the middle of `canvas` where it is. @param {HTMLElement} canvas @param {SVGElement} drawing */
+function zoomer(canvas, drawing) {
+  const slider = Object.assign(element("input", ""), { type: "range", min: -4, max: 0, step: "any", value: 0 });
+  slider.title = "Zoom";
+  slider.addEventListener("input", () => {
+    const x = (canvas.scrollLeft + canvas.clientWidth / 2) / canvas.scrollWidth;
+    const y = (canvas.scrollTop + canvas.clientHeight / 2) / canvas.scrollHeight;
+    drawing.style.zoom = String(2 ** slider.valueAsNumber);
+    canvas.scrollTo(x * canvas.scrollWidth - canvas.clientWidth / 2, y * canvas.scrollHeight - canvas.clientHeight / 2);
+  });
+  return slider;
 }
 
 /**
