@@ -92,16 +92,16 @@ impl Combiner<'_> {
         })
     }
 
+    /// The instruction in this block that makes `src`. The scalar operands of one in another block may
+    /// have changed since a lane left that block's loop.
     fn producer(&self, src: &Src) -> Option<Inst> {
         let ([Word::Value(value)], false, false) = (&src.words[..], src.neg, src.abs) else { return None };
-        self.f.def_inst(*value)
+        self.f.def_inst(*value).filter(|&inst| self.f.block_of(inst) == self.f.block_of(self.inst))
     }
 
     /// The instruction that makes `src` for the current one alone.
     fn sole_producer(&self, src: &Src) -> Option<Inst> {
-        let inst = self.producer(src)?;
-        let is_sole = matches!(*self.f.defs(inst), [def] if self.uses[def] == 1);
-        (is_sole && self.f.block_of(inst) == self.f.block_of(self.inst)).then_some(inst)
+        self.producer(src).filter(|&inst| matches!(*self.f.defs(inst), [def] if self.uses[def] == 1))
     }
 
     /// The sources of the `opcode` that makes `src` for the current instruction alone.

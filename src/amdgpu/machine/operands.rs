@@ -91,7 +91,10 @@ pub(super) fn routes(f: &Function, subtarget: Subtarget, info: &Info, srcs: &[Sr
 pub(crate) fn fits(f: &Function, subtarget: Subtarget, info: &Info, srcs: &[Src]) -> bool {
     srcs.iter().zip(routes(f, subtarget, info, srcs)).all(|(src, route)| match route {
         Route::Encoded => true,
-        Route::Registers(bank) => src.words.iter().all(|&word| word.bank(f) == Some(bank)),
+        Route::Registers(bank) => {
+            let mut defined = src.words.iter().filter(|&&word| word != Word::Undef);
+            src.words[0] != Word::Undef && defined.all(|word| word.bank(f) == Some(bank))
+        }
     })
 }
 

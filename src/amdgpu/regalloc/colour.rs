@@ -168,8 +168,10 @@ impl<'a> Colouring<'a> {
     /// Where a source is, or can be gathered with the fewest moves.
     fn source_window(&mut self, values: &[Value], is_tied: bool) -> Index {
         let width = values.len() as u16;
-        let is_there =
-            |this: &Self, value, index: Index| usize::from(index) < SIZE && this.file.holds(index, value);
+        let is_there = |this: &Self, value, index: Index| match this.f.is_undef(value) {
+            true => !is_tied && this.allowed().contains(index),
+            false => usize::from(index) < SIZE && this.file.holds(index, value),
+        };
         if let Some(start) = self.file.home(values[0])
             && start % alignment(self.bank, width, self.affinities.subtarget) == 0
             && values.iter().zip(start..).all(|(&value, index)| is_there(self, value, index))
@@ -186,7 +188,6 @@ impl<'a> Colouring<'a> {
             const COPY: u64 = 1 << 39;
             match values[at] {
                 value if is_there(this, value, index) => 0,
-                value if this.f.is_undef(value) && this.file.occupant(index).is_none() => 0,
                 _ => {
                     COPY + this.cost_to_vacate(index)
                         + u64::from(this.reserved[usize::from(index)] >= this.point)

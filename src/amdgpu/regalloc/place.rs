@@ -14,7 +14,7 @@ impl Colouring<'_> {
         self.allowed().without(self.file.occupied()).without(excluded)
     }
 
-    fn allowed(&self) -> Set {
+    pub(super) fn allowed(&self) -> Set {
         Set::below(self.bound()).without(self.set_aside)
     }
 
