@@ -162,10 +162,10 @@ impl Dpp {
     fn spelling(self, generation: Generation) -> Option<(&'static str, Option<u16>)> {
         let (is_gfx9, amount) = (generation == Generation::Gfx9, self.pattern & 15);
         Some(match self.pattern {
-            0..0x100 => ("quad_perm", None),
-            0x101..0x110 => ("row_shl", Some(amount)),
-            0x111..0x120 => ("row_shr", Some(amount)),
-            0x121..0x130 => ("row_ror", Some(amount)),
+            0..=0xff => ("quad_perm", None),
+            0x101..=0x10f => ("row_shl", Some(amount)),
+            0x111..=0x11f => ("row_shr", Some(amount)),
+            0x121..=0x12f => ("row_ror", Some(amount)),
             0x130 if is_gfx9 => ("wave_shl", Some(1)),
             0x134 if is_gfx9 => ("wave_rol", Some(1)),
             0x138 if is_gfx9 => ("wave_shr", Some(1)),

@@ -14,7 +14,7 @@ mod metadata;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub(crate) use abi::{Access, AddressSpace, Argument, ArgumentKind, Arguments, Hidden, Inputs, Qualifiers};
+pub(crate) use abi::{Access, AddressSpace, Argument, ArgumentKind, Arguments, Inputs, Qualifiers};
 pub(crate) use annotations::{Annotations, Comment, Kind, Summary, Topic, one_line, shortened};
 pub(crate) use assembly::Statement;
 pub(crate) use code::{Code, Item, Label};

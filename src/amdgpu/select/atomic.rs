@@ -3,7 +3,7 @@
 use super::Selector;
 use super::address::Space;
 use super::caches::{Caches, Commands};
-use crate::amdgpu::isa::Opcode::{self, *};
+use crate::amdgpu::isa::Opcode;
 use crate::amdgpu::isa::{Counter, Generation, ModifierFlags, Modifiers, Operand, Wait};
 use crate::amdgpu::machine::{Op, Src, Word, Words};
 use crate::mir::generic::{Access, IntCond, Ordering, RmwOp, Scope};
