@@ -106,7 +106,7 @@ impl SgprWrites {
             self.watched |= ((read | read >> 1) & EVEN) * 3;
         } else if format.is_salu() {
             // The scalar unit waits by itself for what the VALU writes.
-            for group in [VCC, !VCC].into_iter().filter(|group| read & self.watched & group != 0) {
+            for group in [VCC, !VCC].into_iter().filter(|group| read & group != 0) {
                 self.by_valu &= !group;
             }
         } else if matches!(format, Format::Smem | Format::Mubuf | Format::Mimg) {
