@@ -76,7 +76,13 @@ impl Product {
                 2
             }
             // It hides from CDNA 2 that a memory instruction may read what a VALU wrote just before it.
-            () if is_double(self.opcode) && !is_cdna3 && info.format.is_vector() && !info.format.is_valu() => 1,
+            () if is_double(self.opcode)
+                && !is_cdna3
+                && info.format.is_vector()
+                && !info.format.is_valu() =>
+            {
+                1
+            }
             () if addend.is_some_and(|addend| hits(&inst.defs, addend)) => timing.addend,
             () => 0,
         }

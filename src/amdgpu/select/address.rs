@@ -83,6 +83,20 @@ impl Selector<'_> {
         (pointer, total)
     }
 
+    /// `pointer + offset` as a pointer, a round offset and one in `range`, so that neighbouring accesses
+    /// share the first addition.
+    fn split_far_offset(
+        &self,
+        pointer: Value,
+        offset: i64,
+        range: &RangeInclusive<i64>,
+    ) -> Option<(Value, i64, i64)> {
+        let [base, step] = self.as_sum(pointer, Flags::empty())?;
+        let (total, lowest) = (self.f.as_signed(step)?.wrapping_add(offset), *range.start());
+        let near = total.wrapping_sub(lowest).checked_rem_euclid(-2 * lowest)? + lowest;
+        range.contains(&near).then(|| (base, total.wrapping_sub(near), near))
+    }
+
     /// A scalar base and an unsigned 32-bit offset that add up to `pointer`.
     fn base_and_index(&mut self, pointer: Value) -> Option<(Pair, Word)> {
         let [base, index] = self.as_sum(pointer, Flags::empty())?.map(|part| self.pair(part));
@@ -104,6 +118,8 @@ impl Selector<'_> {
         let lowest = if space == Space::Global { *offsets.start() } else { 0 };
         let range = i64::from(lowest)..=i64::from(*offsets.end()) - i64::from(size);
         let (pointer, offset) = self.split_offset(pointer, &range, promises);
+        let split = self.split_far_offset(pointer, offset, &range).filter(|_| space == Space::Global);
+        let (pointer, far, offset) = split.unwrap_or((pointer, 0, offset));
         let mut address =
             Address { space, vector: self.words(pointer), scalar: Words::new(), offset: offset as i32 };
         let absorbs =
@@ -139,6 +155,10 @@ impl Selector<'_> {
                         address.vector.drain(..).filter(|&word| word != Word::ZERO || needs_base).collect();
                 }
             }
+        }
+        if far != 0 {
+            let base = if address.scalar.is_empty() { &mut address.vector } else { &mut address.scalar };
+            *base = self.add_pairs(Alu::Add, pair(base), constant_pair(far.cast_unsigned()))[..].into();
         }
         Ok(address)
     }
