@@ -34,7 +34,7 @@ pub(crate) use check::IllegalInstruction;
 pub(crate) use chip::{Chip, Features, Generation};
 pub(crate) use constant::{is_inline_constant, is_literal};
 pub(crate) use decode::{Decoded, decode};
-pub(crate) use extension::{Dpp, Extension, Sdwa, Selection};
+pub(crate) use extension::{Dpp, Extension, Selection};
 pub(crate) use instruction::{Instruction, Operand, Tag};
 pub(crate) use modifiers::{Dim, ModifierFlags, Modifiers};
 pub(crate) use occupancy::{Limit, Occupancy};

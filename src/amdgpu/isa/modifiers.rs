@@ -85,7 +85,7 @@ impl Dim {
 /// The default modifies nothing. Bit `i` of each mask belongs to source `i`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Modifiers {
-    /// Bytes added to an address. For `ds_*_2addr_*`, see [`Self::two_offsets`].
+    /// Bytes added to an address. For `ds_*_2addr_*`, two element indices, a byte each.
     pub(crate) offset: i32,
     pub(crate) flags: ModifierFlags,
     /// Negates a source, after `abs`. In a packed instruction, it does so for the low result only.
@@ -107,11 +107,6 @@ impl Modifiers {
 
     pub(crate) fn offset(offset: i32) -> Self {
         Self { offset, ..Self::default() }
-    }
-
-    /// The offsets of a `ds_*_2addr_*` instruction, in elements.
-    pub(crate) fn two_offsets(first: u8, second: u8) -> Self {
-        Self::offset(i32::from(u16::from_le_bytes([first, second])))
     }
 
     pub(crate) const fn has(self, flags: ModifierFlags) -> bool {

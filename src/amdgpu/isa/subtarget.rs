@@ -41,6 +41,7 @@ impl Subtarget {
     }
 
     /// Each wave size that each chip has, the usual one first.
+    #[cfg(test)]
     pub(crate) fn all() -> impl Iterator<Item = Self> {
         let sizes = |chip| [WaveSize::Wave32, WaveSize::Wave64].map(|wave| Self::new(chip, wave));
         (Chip::ALL.iter().copied().flat_map(sizes))
@@ -65,7 +66,7 @@ impl Subtarget {
     pub(crate) fn from_elf_flags(flags: u32, wave: WaveSize) -> Option<Self> {
         let chip = Chip::ALL.iter().find(|chip| chip.elf_mach == flags as u8)?;
         let [xnack, sram_ecc] = [8, 10].map(|low| (flags >> low & 2 != 0).then_some(flags >> low & 1 != 0));
-        Some(Self { chip, wave, xnack, sram_ecc })
+        Some(Self { xnack, sram_ecc, ..Self::new(chip, wave) })
     }
 
     /// Such as `gfx90a:sramecc+:xnack-`.
