@@ -56,7 +56,7 @@ impl Source {
         self.kernel.as_deref()
     }
 
-    pub(super) fn as_mir(&self) -> Option<&str> {
+    pub(crate) fn as_mir(&self) -> Option<&str> {
         // Looking for the first word is cheaper than checking that all of a large file is UTF-8.
         memchr::memmem::find(&self.bytes, text::MAGIC.as_bytes())?;
         let text = str::from_utf8(&self.bytes).ok()?;

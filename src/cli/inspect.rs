@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::args::CommonArgs;
-use super::report::Failure;
+use super::report::{self, Failure};
 use super::run::{ARGUMENT_FORMS, LaunchArgs};
 use super::{clang, compile, files};
 use crate::api::{self, Options, Source};
@@ -65,6 +65,9 @@ pub(super) fn inspect(args: &InspectArgs) -> Result<(), Failure> {
             None => compile::source(&args.input, &args.common, &options)?,
         };
         let mut inspection = inspect::inspect(&source, &options, args.kernel.as_deref(), depth)?;
+        if args.common.time_passes {
+            report::times(&inspection.output.times);
+        }
         if args.launch.is_given() {
             record_lanes(args, &source, &options, &mut inspection)?;
         }
@@ -91,7 +94,7 @@ fn record_lanes(
     options: &Options,
     inspection: &mut Inspection,
 ) -> Result<(), Failure> {
-    let mut program = Program::load(Device::Emulator, &inspection.binary)?;
+    let mut program = Program::load(Device::Emulator, inspection.output.bytes())?;
     let signature =
         super::run::choose_kernel(&program, args.kernel.as_deref(), api::outline(source, options)?.kernels)?;
     let mut given = args.launch.parse_arguments(&signature)?;

@@ -22,7 +22,7 @@ use indexmap::IndexMap;
 use self::report::{Branch, Explanation, Kernel, Peak, Target};
 use crate::amdgpu::object::Program;
 use crate::amdgpu::pressure::Pressure;
-use crate::api::{self, Error, ErrorKind, FileType, Options, Source};
+use crate::api::{self, Error, ErrorKind, FileType, Options, Output, Source};
 use crate::llvm::Lines;
 use crate::mir::{Context, Function, InstSet, Module};
 use crate::pipeline::Stage;
@@ -40,8 +40,7 @@ pub(crate) struct Inspection {
     pub(crate) target: Target,
     /// At [`Depth::Page`], one for each kernel of `target`.
     pub(crate) views: Vec<page::View>,
-    /// The compiled module.
-    pub(crate) binary: Vec<u8>,
+    pub(crate) output: Output,
 }
 
 /// Compiles a module, and reports on all its kernels or on the `only` one.
@@ -51,12 +50,17 @@ pub(crate) fn inspect(
     only: Option<&str>,
     depth: Depth,
 ) -> Result<Inspection, Error> {
+    let refuse = |message: String| Err(Error::new(ErrorKind::Usage, message).in_file(source));
+    if source.as_mir().is_some() {
+        return refuse(
+            "MIR text may lack the stages that a report is made from; inspect the LLVM IR".to_owned(),
+        );
+    }
     let options = &options.clone().file_type(FileType::Object);
     let lines = &api::lines(source, options)?;
     let mut watcher = Watcher { only, depth, lines, findings: IndexMap::new(), finished: None };
     let output = api::compile_watched(source, options, &mut |pass, stage| watcher.see(pass, stage))?;
 
-    let refuse = |message: String| Err(Error::new(ErrorKind::Usage, message).in_file(source));
     let names = || output.kernels().iter().map(|kernel| kernel.name.as_str());
     if let Some(only) = only.filter(|&only| names().all(|name| name != only)) {
         let known = Some(names().collect::<Vec<_>>().join(", ")).filter(|known| !known.is_empty());
@@ -77,7 +81,7 @@ pub(crate) fn inspect(
             (Target::Spirv(module.map_err(|error| Error::new(ErrorKind::Internal, error))?), Vec::new())
         }
     };
-    Ok(Inspection { target, views, binary: output.into_bytes() })
+    Ok(Inspection { target, views, output })
 }
 
 struct Watcher<'a> {

@@ -117,9 +117,9 @@ fn column_for_each_chip(chips: &[&Chip], (index, kernel): (usize, &Kernel)) -> S
 
 fn spirv(module: &SpirvModule) -> [String; 2] {
     let list = |names: &[String]| if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-    let SpirvModule { spirv_version, bytes, instructions, functions, .. } = module;
+    let SpirvModule { spirv_version, bytes, instructions, .. } = module;
     let overview = format!(
-        "SPIR-V {spirv_version}: {bytes} bytes, {instructions} instructions, {functions} functions\n\
+        "SPIR-V {spirv_version}: {bytes} bytes, {instructions} instructions\n\
          capabilities: {}\nextensions: {}",
         list(&module.capabilities),
         list(&module.extensions)

@@ -10,6 +10,7 @@ use crate::browser::Browser;
 use crate::{input, lanec};
 
 const ENTER: &str = "\u{e007}";
+const HOME: &str = "\u{e011}";
 const ARROW_DOWN: &str = "\u{e015}";
 
 fn open(file: &Path, flags: &[&str]) -> (Browser, TempDir) {
@@ -60,6 +61,8 @@ fn a_kernel_is_explored() {
 
     turn_to(&browser, "Control flow", "//*[@class='graph']");
     assert_eq!((browser.texts(".graph g").len(), browser.texts(".graph g.divergent").len()), (6, 1));
+    browser.type_into("//input[@type='range']", HOME);
+    browser.find("//*[@class='graph']/*[contains(@style, 'zoom: 0.0625')]");
     turn_to(&browser, "Registers", "//h2[contains(., 'live at the peak')]");
     assert_eq!(browser.texts(".plot .area").len(), 2);
 
