@@ -107,7 +107,7 @@ pub(super) struct OptArgs {
     /// The passes to run, in order
     #[arg(long, value_name = "PASS,…", value_delimiter = ',')]
     pub(super) passes: Vec<String>,
-    /// Short for -passes='default<ON>'
+    /// Short for `-passes='default<ON>'`
     #[arg(short = 'O', value_name = "N", conflicts_with = "passes", value_parser = clap::value_parser!(u8).range(..=3))]
     pub(super) level: Option<u8>,
     /// Write text, which lanec always does
