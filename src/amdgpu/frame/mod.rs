@@ -229,7 +229,8 @@ impl Frame {
     ) {
         let (mut vector, mut scalar, mut offset) =
             (Operand::Off, self.base.map_or(Operand::Off, Operand::from), address as i32);
-        if !SCRATCH_LOAD_B32.info().offsets(self.subtarget).contains(&offset) {
+        let needs_base = self.base.is_none() && !self.subtarget.has(Features::CONSTANT_SCRATCH_ADDRESSES);
+        if needs_base || !SCRATCH_LOAD_B32.info().offsets(self.subtarget).contains(&offset) {
             let (sum, address) = (Operand::from(temporary), Operand::Imm(address));
             match self.base {
                 None => emit(Instruction::new(Bank::of(temporary).move_opcode(), &[sum], &[address])),
