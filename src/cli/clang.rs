@@ -35,7 +35,7 @@ pub(super) struct ClangArgs {
 }
 
 pub(super) fn is_opencl(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "cl")
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cl"))
 }
 
 impl ClangArgs {

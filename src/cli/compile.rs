@@ -114,7 +114,7 @@ fn chips() -> String {
 }
 
 fn form_of(output: &Path) -> Form {
-    match output.extension().and_then(|extension| extension.to_str()) {
+    match output.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
         Some("o" | "obj" | "spv") => Form::Obj,
         Some("hsaco" | "co") => Form::Hsaco,
         _ => Form::Asm,

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::intrinsics::{self, Intrinsic};
 use super::{Operands, Translator};
-use crate::mir::generic::{Access, CallSite, Ordering, Scope, Shape};
+use crate::mir::generic::{Access, CallSite, FloatCond, Ordering, Scope, Shape};
 use crate::mir::{
     AddrSpace, Align, Block, CallConv, Const, Fault, Flags, FnAttrs, FunctionDecl, Linkage, Op, Param,
     Signature, SignatureId, SymbolData, SymbolKind, Type, Value, Visibility,
@@ -142,6 +142,7 @@ impl Translator<'_> {
                 self.statement(op, &[a, b, length], &[], flags);
                 return Ok(None);
             }
+            (Intrinsic::Zero, _) if ty != Type::Void => self.f.zero(ty),
             _ if ty.scalar().is_none() => self.intrinsic_pair(intrinsic, call)?,
             (Intrinsic::Op(op @ (Op::Abs | Op::Ctlz | Op::Cttz)), &[x, edge]) => {
                 let flags = self.flag_if(edge, Flags::EDGE_POISON)?;
@@ -176,7 +177,6 @@ impl Translator<'_> {
                 self.value(Op::AtomicRmw(op, access), ty, &[address, operand], Flags::empty())
             }
             (Intrinsic::Identity, &[x, ..]) => x,
-            (Intrinsic::Zero, _) => self.f.zero(ty),
             (Intrinsic::ObjectSize, &[_, wants_least, ..]) if ty.int_bits().is_some() => {
                 let unknown = if self.immediate(wants_least)? == 0 { -1 } else { 0 };
                 self.f.int(ty, unknown)
@@ -191,12 +191,27 @@ impl Translator<'_> {
             (Intrinsic::Op(op), args) if op == Op::FFrexp || op.info().shape == Shape::Overflow => {
                 self.pair(op, call.result.ty, args, call.flags)
             }
-            (Intrinsic::SinCos, &[x]) if self.field_type(call.result.ty, 1)? == self.f.ty(x) => {
+            (Intrinsic::SinCos, &[x]) if self.is_float_pair(call.result.ty, x)? => {
                 let results = [Op::FSin, Op::FCos].map(|op| self.builder(call.flags).unary(op, x));
                 Ok(self.pack_pair(call.result.ty, results))
             }
+            (Intrinsic::Modf, &[x]) if self.is_float_pair(call.result.ty, x)? => {
+                let zero = self.f.zero(self.f.ty(x));
+                let mut builder = self.builder(Flags::empty());
+                let whole = builder.unary(Op::FTrunc, x);
+                // An infinity is whole, though the difference would be a NaN.
+                let (is_whole, rest) =
+                    (builder.fcmp(FloatCond::Oeq, x, whole), builder.binary(Op::FSub, x, whole));
+                let magnitude = builder.select(is_whole, zero, rest);
+                let fraction = builder.binary(Op::FCopySign, magnitude, x);
+                Ok(self.pack_pair(call.result.ty, [fraction, whole]))
+            }
             _ => Err(self.wrong_types()),
         }
+    }
+
+    fn is_float_pair(&self, pair: Type, like: Value) -> Result<bool, Fault> {
+        Ok(self.f.ty(like).float_kind().is_some() && self.field_type(pair, 1)? == self.f.ty(like))
     }
 
     fn wrong_types(&self) -> Fault {

@@ -20,6 +20,8 @@ pub(in crate::llvm) enum Intrinsic {
     /// Rounds in this way, and converts to a signed integer.
     RoundToInt(Op),
     SinCos,
+    /// Splits a float into its fraction and its whole part.
+    Modf,
     ToHalfBits,
     FromHalfBits,
     /// What is now an `atomicrmw`.
@@ -35,7 +37,7 @@ pub(in crate::llvm) enum Intrinsic {
 
 const OTHERS: &[(&str, Intrinsic)] = {
     use Intrinsic::{
-        Atomic, FromHalfBits, Hint, Identity, IsFpClass, MemCpy, MemMove, MemSet, ObjectSize, Reduce,
+        Atomic, FromHalfBits, Hint, Identity, IsFpClass, MemCpy, MemMove, MemSet, Modf, ObjectSize, Reduce,
         RoundToInt, SinCos, ToHalfBits, Zero,
     };
     &[
@@ -69,6 +71,7 @@ const OTHERS: &[(&str, Intrinsic)] = {
         ("lrint", RoundToInt(Op::FRint)),
         ("llrint", RoundToInt(Op::FRint)),
         ("sincos", SinCos),
+        ("modf", Modf),
         ("convert.to.fp16", ToHalfBits),
         ("convert.from.fp16", FromHalfBits),
         ("amdgcn.atomic.inc", Atomic(RmwOp::UIncWrap)),
@@ -87,6 +90,12 @@ const OTHERS: &[(&str, Intrinsic)] = {
         ("ssa.copy", Identity),
         ("is.constant", Zero),
         ("invariant.start", Zero),
+        // Not giving stack space back is safe, and convergence tokens only forbid what no pass does.
+        ("stacksave", Zero),
+        ("stackrestore", Hint),
+        ("experimental.convergence.anchor", Zero),
+        ("experimental.convergence.entry", Zero),
+        ("experimental.convergence.loop", Zero),
         ("objectsize", ObjectSize),
         ("assume", Hint),
         ("dbg.addr", Hint),
