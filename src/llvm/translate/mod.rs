@@ -161,11 +161,9 @@ impl<'l> Translator<'l> {
     }
 
     pub(super) fn check_size(&self) -> Result<(), Fault> {
-        if self.f.value_count().max(self.f.inst_count()) as u64 > limits::FUNCTION_VALUES {
-            let what = "the number of values in one function or initializer";
-            return Err(Fault::limit(what, limits::FUNCTION_VALUES, self.loc));
-        }
-        Ok(())
+        let (insts, values) = (self.f.inst_count() as u64, self.f.value_count() as u64);
+        self.at_most("the number of instructions in one function", insts, limits::INSTRUCTIONS)?;
+        self.at_most("the number of values in one function or initializer", values, limits::VALUES).map(drop)
     }
 
     pub(super) fn builder(&mut self, flags: Flags) -> Builder<'_> {
