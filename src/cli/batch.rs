@@ -14,7 +14,8 @@ pub(super) fn run(
     threads: Option<NonZeroUsize>,
     work: impl Fn(&Path) -> Result<(), Failure> + Sync,
 ) -> Result<(), Failure> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, NonZeroUsize::get));
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.map_or(default_threads(inputs), NonZeroUsize::get));
     let started = pool.use_current_thread().build_global();
     started.map_err(|error| Failure::Message(format!("cannot start threads: {error}")))?;
     if let [input] = inputs {
@@ -35,4 +36,11 @@ pub(super) fn run(
         0 => Ok(()),
         _ => Err(Failure::Message(format!("{count} of {} inputs failed", inputs.len()))),
     }
+}
+
+/// One thread for a small file, where starting more costs what they save. Otherwise 0, for one a core.
+fn default_threads(inputs: &[PathBuf]) -> usize {
+    const SMALL_BYTES: u64 = 32 << 10;
+    matches!(inputs, [input] if input.metadata().is_ok_and(|file| file.is_file() && file.len() < SMALL_BYTES))
+        .into()
 }

@@ -1,7 +1,7 @@
 //! The bitstream container: blocks, records and abbreviations.
 //!
 //! A block is never entered unasked. It is handed out as a [`Span`], which can be opened at any
-//! later time; that is what lets a library of thousands of functions be linked in a millisecond or two.
+//! later time; that is what lets a library of thousands of functions be linked without reading them.
 
 use std::ops::Range;
 
@@ -22,19 +22,27 @@ pub(super) struct Bits<'s> {
 }
 
 impl Bits<'_> {
-    /// At most 32 bits.
-    fn fixed(&mut self, width: u8) -> u64 {
+    /// The next 57 bits or more.
+    #[inline(always)]
+    fn peek(&self) -> u64 {
         let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
         let word = match rest.first_chunk() {
             Some(&chunk) => u64::from_le_bytes(chunk),
             None => rest.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
         };
-        let value = word >> (self.position % 8) & ((1 << width) - 1);
+        word >> (self.position % 8)
+    }
+
+    /// At most 32 bits.
+    #[inline(always)]
+    fn fixed(&mut self, width: u8) -> u64 {
+        let value = self.peek() & ((1 << width) - 1);
         self.position += usize::from(width);
         value
     }
 
     /// Chunks of 2 to 32 bits, in each of which the top bit tells whether another follows.
+    #[inline(always)]
     pub(super) fn variable(&mut self, width: u8) -> u64 {
         let (more, mut value, mut shift) = (1 << (width - 1), 0, 0_u32);
         loop {
@@ -44,6 +52,24 @@ impl Bits<'_> {
                 return value;
             }
             shift = shift.saturating_add(u32::from(width) - 1);
+        }
+    }
+
+    /// Fills `numbers` from chunks of six bits, nine chunks a load. Most of a module's block is this.
+    fn six_bit_variables(&mut self, mut numbers: &mut [u64]) {
+        let (mut value, mut shift) = (0, 0_u32);
+        while !numbers.is_empty() {
+            let (mut word, mut chunks) = (self.peek(), 0);
+            while chunks < 9 && !numbers.is_empty() {
+                value |= (word & 31).unbounded_shl(shift);
+                shift = shift.wrapping_add(5);
+                if word & 32 == 0 {
+                    (numbers[0], value, shift) = (value, 0, 0);
+                    numbers = &mut numbers[1..];
+                }
+                (word, chunks) = (word >> 6, chunks + 1);
+            }
+            self.position += 6 * chunks;
         }
     }
 
@@ -245,8 +271,14 @@ impl<'s> Cursor<'s> {
                     if length > limits::ELEMENTS.min(self.bits.remaining() as u64) {
                         return None;
                     }
-                    for _ in 0..length {
-                        record.operands.push(scalar(&mut self.bits, element)?);
+                    let start = record.operands.len();
+                    record.operands.resize(start + length as usize, 0);
+                    if let Encoding::Variable(6) = element {
+                        self.bits.six_bit_variables(&mut record.operands[start..]);
+                    } else {
+                        for operand in &mut record.operands[start..] {
+                            *operand = scalar(&mut self.bits, element)?;
+                        }
                     }
                     // Elements that take no bits would make records cheaper to write than to read.
                     return (length <= MOST_ENCODINGS || !matches!(element, Encoding::Literal(_)))
