@@ -8,10 +8,10 @@
 //!                                            %i = add i32 %a, %b
 //! ```
 
-use cranelift_entity::EntitySet;
+use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::{KnownBits, edges};
-use crate::mir::{Builder, Context, Flags, Function, Inst, Op, Type, Value};
+use crate::mir::{Block, Builder, Context, Flags, Function, Inst, Op, Position, Type, Value};
 
 pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
     let candidates: Vec<Inst> = f.all_insts().filter(|&inst| has_own_low_half(f, inst)).collect();
@@ -33,7 +33,16 @@ pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
     }
 
     let narrow: Vec<Inst> = candidates.into_iter().filter(|&inst| !wide.contains(inst)).collect();
-    narrow.iter().for_each(|&inst| halve(f, inst));
+    let mut after_phis = SecondaryMap::<Block, Option<Inst>>::new();
+    for &inst in &narrow {
+        let (old, block, loc) = (f.result(inst), f.block_of(inst), f.loc(inst));
+        let low = halve(f, inst);
+        let position = match f.is_phi(inst) {
+            true => after_phis[block].map_or_else(|| f.after_phis(block), Position::Before),
+            false => f.after(inst),
+        };
+        after_phis[block] = Some(Builder::new(f, position, loc).inst(Op::ZExt, &[old], &[low]));
+    }
     !narrow.is_empty()
 }
 
@@ -56,21 +65,18 @@ fn fully_read(f: &Function, inst: Inst) -> &[Value] {
     }
 }
 
-/// Makes `inst` an `i32` operation between truncations and an extension.
-fn halve(f: &mut Function, inst: Inst) {
-    let (mut args, loc) = (f.args(inst).to_vec(), f.loc(inst));
-    for (index, arg) in
-        args.iter_mut().enumerate().filter(|(_, arg)| f.ty(**arg) == Type::I64).collect::<Vec<_>>()
-    {
-        let mut b = Builder::before(f, inst);
-        if let Some(&pred) = b.f.targets(inst).get(index) {
-            b.position = b.f.before_terminators(pred);
+/// Makes `inst` an `i32` operation on truncated operands, and returns its new result.
+fn halve(f: &mut Function, inst: Inst) -> Value {
+    let mut args = f.args(inst).to_vec();
+    for (index, arg) in args.iter_mut().enumerate() {
+        if f.ty(*arg) == Type::I64 {
+            let position =
+                f.targets(inst).get(index).map_or(Position::Before(inst), |&pred| f.before_terminators(pred));
+            *arg = Builder::new(f, position, f.loc(inst)).cast(Op::Trunc, Type::I32, *arg);
         }
-        *arg = b.cast(Op::Trunc, Type::I32, *arg);
     }
-    let (old, low) = (f.result(inst), f.new_value(Type::I32));
+    let low = f.new_value(Type::I32);
     f.set_operands(inst, &[low], &args);
     f.set_flags(inst, Flags::empty());
-    let after = if f.is_phi(inst) { f.after_phis(f.block_of(inst)) } else { f.after(inst) };
-    Builder::new(f, after, loc).inst(Op::ZExt, &[old], &[low]);
+    low
 }

@@ -93,7 +93,7 @@ impl Combiner<'_, '_> {
             return Some(rest);
         }
         if let Some(rest) = self.beside(Op::Add, it.b, it.a) {
-            return Some(self.negate(rest));
+            return Some(self.neg(rest));
         }
         match self.made_by(Op::Sub, it.b) {
             Some([x, y]) if x == it.a => return Some(y),
@@ -120,7 +120,7 @@ impl Combiner<'_, '_> {
             });
         }
         if imm == it.all_ones() {
-            return Some(self.negate(it.a));
+            return Some(self.neg(it.a));
         }
         let shifted = || {
             self.with_imm(Op::Shl, it.a)

@@ -179,12 +179,6 @@ impl Combiner<'_, '_> {
         self.binary_imm(op, x, imm as i64)
     }
 
-    fn negate(&mut self, x: Value) -> Value {
-        let ty = self.f.ty(x);
-        let zero = self.f.zero(ty);
-        self.binary(Op::Sub, zero, x)
-    }
-
     /// Adds promises that the known bits prove to the instruction.
     fn promise(&mut self, flags: Flags, holds: bool) {
         let (inst, old) = (self.inst, self.f.flags(self.inst));

@@ -1,3 +1,4 @@
+; RUN: lanec opt -passes=narrow %s | opt -disable-output
 ; RUN: lanec opt -passes=narrow,instcombine --verify-machineinstrs %s | opt -S | FileCheck %s
 
 ; CHECK-LABEL: @upper_half_unread(
@@ -33,5 +34,19 @@ define i32 @upper_half_read(i32 %x) {
   %sum = add i64 %wide, 1
   %half = lshr i64 %sum, 1
   %r = trunc i64 %half to i32
+  ret i32 %r
+}
+
+; CHECK-LABEL: @phis_that_swap(
+; CHECK-COUNT-2: phi i32
+define i32 @phis_that_swap(i64 %x, i64 %y, i1 %more) {
+entry:
+  br label %loop
+loop:
+  %a = phi i64 [ %x, %entry ], [ %b, %loop ]
+  %b = phi i64 [ %y, %entry ], [ %a, %loop ]
+  br i1 %more, label %loop, label %done
+done:
+  %r = trunc i64 %a to i32
   ret i32 %r
 }
