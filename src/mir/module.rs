@@ -51,6 +51,10 @@ impl Context {
         *self.signature_ids.entry(signature).or_insert_with_key(|key| self.signatures.push(key.clone()))
     }
 
+    pub(crate) fn signatures(&self) -> impl Iterator<Item = &Signature> {
+        self.signatures.values()
+    }
+
     pub(crate) fn signature(&self, id: SignatureId) -> &Signature {
         &self.signatures[id]
     }

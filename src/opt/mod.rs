@@ -35,7 +35,7 @@ pub(crate) use analysis::{Bits, KnownBits};
 pub(crate) use fold::evaluate;
 pub(crate) use inline::Inline;
 pub(crate) use platform::{Platform, Region};
-pub(crate) use schedule::{Goal, PASSES, clean_up, optimise};
+pub(crate) use schedule::{Goal, PASSES, clean_up, optimise, optimise_for_driver};
 
 /// How much freedom a pass has in what it builds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -83,6 +83,16 @@ pub(crate) fn optimise(module: &mut Module, goal: Goal) -> Result<(), Fault> {
     inline(module, goal, |cx, f| if goal.optimise { simplify(cx, f) } else { _ = fold::run(cx, f) })
 }
 
+/// As [`optimise`], for code that a driver will inline and optimise itself. Calls stay calls. Only a
+/// function that keeps its variables in stack slots, as unoptimised input does, is worked on.
+pub(crate) fn optimise_for_driver(module: &mut Module, optimise: bool) -> Result<(), Fault> {
+    inline(module, Goal { optimise: false, inline: Inline::Selected }, |cx, f| {
+        if optimise && sroa::run(cx, f, Indexed::Keep) {
+            simplify(cx, f);
+        }
+    })
+}
+
 /// How deep a nest of loops is unrolled.
 const UNROLL_ROUNDS: usize = 4;
 

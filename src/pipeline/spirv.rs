@@ -14,10 +14,10 @@ pub(super) fn compile(run: &mut Runner, m: Module) -> Result<Output, Halt> {
 }
 
 fn opencl(run: &mut Runner, mut m: Module, target: &spirv::Target) -> Result<Output, Halt> {
-    let goal = Goal { optimise: run.options.level > OptLevel::O0, inline: Inline::Selected };
+    let optimise = run.options.level > OptLevel::O0;
 
     run.module("spirv-builtins", &mut m, |m| spirv::builtins::run(m, target))?;
-    run.module("optimise", &mut m, |m| opt::optimise(m, goal))?;
+    run.module("optimise", &mut m, |m| opt::optimise_for_driver(m, optimise))?;
     run.module("legalize-signatures", &mut m, |m| legalize::signatures(m, target))?;
     run.each("legalize", &mut m, |cx, f| legalize::run(cx, f, target))?;
     run.each("lower-switch", &mut m, |_, f| switch::to_marked_chains(f, spirv::MOST_CASES))?;

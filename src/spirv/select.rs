@@ -108,6 +108,9 @@ impl Legality for Target {
         let (each, both) = match b.f.op(inst) {
             Op::FCmp(FloatCond::Ord) => (FloatCond::Oeq, Op::And),
             Op::FCmp(FloatCond::Uno) => (FloatCond::Une, Op::Or),
+            Op::FCmp(cond @ (FloatCond::False | FloatCond::True)) => {
+                return Some(smallvec![b.f.bool(cond == FloatCond::True)]);
+            }
             _ => return super::vulkan::expand(b, inst),
         };
         let [x, y] = b.f.first_args(inst).map(|operand| b.fcmp(each, operand, operand));
@@ -176,7 +179,7 @@ pub(super) fn int_compare(cond: IntCond) -> Spv {
     }
 }
 
-pub(super) fn float_compare(cond: FloatCond) -> Option<Spv> {
+fn float_compare(cond: FloatCond) -> Option<Spv> {
     Some(match cond {
         FloatCond::False | FloatCond::True => return None,
         FloatCond::Oeq => Spv::FOrdEqual,
@@ -196,56 +199,31 @@ pub(super) fn float_compare(cond: FloatCond) -> Option<Spv> {
     })
 }
 
-/// The generic opcodes that mean the same as an instruction of `OpenCL.std`.
-pub(super) const OPENCL_EQUIVALENTS: &[(Op, Ocl)] = &[
-    (Op::UMulH, Ocl::u_mul_hi),
-    (Op::SMulH, Ocl::s_mul_hi),
-    (Op::UMin, Ocl::u_min),
-    (Op::UMax, Ocl::u_max),
-    (Op::SMin, Ocl::s_min),
-    (Op::SMax, Ocl::s_max),
-    (Op::UAddSat, Ocl::u_add_sat),
-    (Op::SAddSat, Ocl::s_add_sat),
-    (Op::USubSat, Ocl::u_sub_sat),
-    (Op::SSubSat, Ocl::s_sub_sat),
-    (Op::Abs, Ocl::s_abs),
-    (Op::Ctlz, Ocl::clz),
-    (Op::Cttz, Ocl::ctz),
-    (Op::Ctpop, Ocl::popcount),
-    (Op::FRem, Ocl::fmod),
-    (Op::FAbs, Ocl::fabs),
-    (Op::FCopySign, Ocl::copysign),
-    (Op::Fma, Ocl::fma),
-    (Op::FMulAdd, Ocl::mad),
-    (Op::FMinNum, Ocl::fmin),
-    (Op::FMaxNum, Ocl::fmax),
-    (Op::FFloor, Ocl::floor),
-    (Op::FCeil, Ocl::ceil),
-    (Op::FTrunc, Ocl::trunc),
-    (Op::FRint, Ocl::rint),
-    (Op::FRound, Ocl::round),
-    (Op::FSqrt, Ocl::sqrt),
-    (Op::FExp, Ocl::exp),
-    (Op::FExp2, Ocl::exp2),
-    (Op::FExp10, Ocl::exp10),
-    (Op::FLog, Ocl::log),
-    (Op::FLog2, Ocl::log2),
-    (Op::FLog10, Ocl::log10),
-    (Op::FPow, Ocl::pow),
-    (Op::FSin, Ocl::sin),
-    (Op::FCos, Ocl::cos),
-    (Op::FTan, Ocl::tan),
-    (Op::FAsin, Ocl::asin),
-    (Op::FAcos, Ocl::acos),
-    (Op::FAtan, Ocl::atan),
-    (Op::FAtan2, Ocl::atan2),
-    (Op::FSinh, Ocl::sinh),
-    (Op::FCosh, Ocl::cosh),
-    (Op::FTanh, Ocl::tanh),
-];
+/// Pairs each generic opcode with the instruction of `OpenCL.std` that means the same.
+macro_rules! equivalents {
+    ($($generic:ident = $extended:ident,)*) => {
+        pub(super) fn opencl_equivalent(op: Op) -> Option<Ocl> {
+            match op { $(Op::$generic => Some(Ocl::$extended),)* _ => None }
+        }
 
-pub(super) fn opencl_equivalent(op: Op) -> Option<Ocl> {
-    OPENCL_EQUIVALENTS.iter().find_map(|&(generic, extended)| (generic == op).then_some(extended))
+        pub(super) fn generic_equivalent(op: Ocl) -> Option<Op> {
+            match op { $(Ocl::$extended => Some(Op::$generic),)* _ => None }
+        }
+    };
+}
+
+equivalents! {
+    UMulH = u_mul_hi, SMulH = s_mul_hi, UMin = u_min, UMax = u_max,
+    SMin = s_min, SMax = s_max, UAddSat = u_add_sat, SAddSat = s_add_sat,
+    USubSat = u_sub_sat, SSubSat = s_sub_sat, Abs = s_abs, Ctlz = clz,
+    Cttz = ctz, Ctpop = popcount, FRem = fmod, FAbs = fabs,
+    FCopySign = copysign, Fma = fma, FMulAdd = mad, FMinNum = fmin,
+    FMaxNum = fmax, FFloor = floor, FCeil = ceil, FTrunc = trunc,
+    FRint = rint, FRound = round, FSqrt = sqrt, FExp = exp,
+    FExp2 = exp2, FExp10 = exp10, FLog = log, FLog2 = log2,
+    FLog10 = log10, FPow = pow, FSin = sin, FCos = cos,
+    FTan = tan, FAsin = asin, FAcos = acos, FAtan = atan,
+    FAtan2 = atan2, FSinh = sinh, FCosh = cosh, FTanh = tanh,
 }
 
 fn opencl(op: Op) -> Option<Selected> {

@@ -1,14 +1,43 @@
-//! Which allocas SPIR-V can hold: those that one variable of the function can stand for.
+//! What a variable of a function can stand for: an alloca that runs once, or a private constant.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
 
 use crate::cfg::LoopForest;
-use crate::mir::{Block, Fault, Function, Inst, Type};
+use crate::mir::{Block, Const, Fault, Function, Inst, Op, Symbol, Type, Value};
 use crate::spirv::target::PRIVATE;
 
-/// Answers for the allocas of one function.
+/// Answers for one function.
 #[derive(Default)]
-pub(super) struct Stack(Option<LoopForest<Block>>);
+pub(super) struct Stack {
+    loops: Option<LoopForest<Block>>,
+    /// The symbols whose addresses are used for more than loads.
+    escaping: Option<EntitySet<Symbol>>,
+}
 
 impl Stack {
+    /// Whether no pointer to `symbol` can outlive a call of `f`.
+    pub(super) fn only_loads_from(&mut self, f: &Function, symbol: Symbol) -> bool {
+        let escaping = self.escaping.get_or_insert_with(|| {
+            let (mut bases, mut escaping) = (SecondaryMap::<Value, Option<Symbol>>::new(), EntitySet::new());
+            for inst in f.cfg().reverse_post_order().into_iter().flat_map(|block| f.insts(block)) {
+                let base = |&value: &Value| match f.as_const(value) {
+                    Some(&Const::Address { symbol, .. }) => Some(symbol),
+                    _ => bases[value],
+                };
+                match f.op(inst) {
+                    Op::PtrAdd | Op::AddrSpaceCast => bases[f.result(inst)] = base(&f.args(inst)[0]),
+                    Op::Load(_) => {}
+                    _ => escaping.extend(f.args(inst).iter().filter_map(base)),
+                }
+            }
+            // A phi's operand may be defined after it.
+            let inputs = f.blocks().flat_map(|block| f.phis(block)).flat_map(|phi| f.args(phi));
+            escaping.extend(inputs.filter_map(|&input| bases[input]));
+            escaping
+        });
+        !escaping.contains(symbol)
+    }
+
     /// How many elements `alloca` reserves.
     pub(super) fn count(&mut self, f: &Function, alloca: Inst) -> Result<u64, Fault> {
         let block = f.block_of(alloca);
@@ -16,7 +45,7 @@ impl Stack {
             None => "an `alloca` of variable size",
             _ if f.ty(f.result(alloca)) != Type::Ptr(PRIVATE) => "an `alloca` outside address space 0",
             _ if block != f.entry()
-                && self.0.get_or_insert_with(|| LoopForest::new(&f.cfg())).depth(block) > 0 =>
+                && self.loops.get_or_insert_with(|| LoopForest::new(&f.cfg())).depth(block) > 0 =>
             {
                 "an `alloca` in a loop"
             }

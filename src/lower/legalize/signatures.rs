@@ -19,6 +19,10 @@ use crate::mir::{
 };
 
 pub(crate) fn run(module: &mut Module, target: &dyn Legality) -> Result<(), Fault> {
+    let params = module.context.signatures().flat_map(|it| it.params.iter().chain([&it.result]));
+    if params.map(|param| target.support(param.ty)).min() != Some(Support::Split) {
+        return Ok(());
+    }
     let mut carriers = Carriers { cx: &mut module.context, target, known: FxHashMap::default() };
     for symbol in carriers.cx.symbols.keys() {
         let data = &carriers.cx.symbols[symbol];

@@ -7,7 +7,7 @@ use rspirv::spirv::{Op as Spv, OpenclStd100Op as Ocl};
 use super::Call;
 use crate::mir::{Flags, Op, Scalar, Value};
 use crate::spirv::native::{Native, PURE, opencl_instruction};
-use crate::spirv::select::OPENCL_EQUIVALENTS;
+use crate::spirv::select::generic_equivalent;
 
 pub(super) fn lower(call: &mut Call) -> Option<Value> {
     let name = call.opencl_name();
@@ -51,8 +51,8 @@ pub(super) fn lower(call: &mut Call) -> Option<Value> {
         return None;
     }
     let b = &mut call.b;
-    Some(match (op, OPENCL_EQUIVALENTS.iter().find(|row| row.1 == op)) {
-        (_, Some(&(generic, _))) => b.with(call.flags - Flags::INT_PROMISES).apply(generic, &args),
+    Some(match (op, generic_equivalent(op)) {
+        (_, Some(generic)) => b.with(call.flags - Flags::INT_PROMISES).apply(generic, &args),
         (Ocl::u_abs, _) => args[0],
         (Ocl::rotate, _) => b.apply(Op::FShl, &[args[0], args[0], args[1]]),
         _ => {

@@ -26,7 +26,8 @@ use rspirv::spirv::Op as Spv;
 use self::mangling::{Demangled, demangle};
 use super::native::{self, Native, Natives, RETURNS};
 use super::target::Target;
-use crate::mir::{Builder, Fault, Flags, FnAttrs, Inst, Module, Op, Scalar, Symbol, Type, Value};
+use crate::lower::legality::{Legality, Support};
+use crate::mir::{Builder, Fault, Flags, FnAttrs, Inst, Module, Op, Symbol, Type, Value};
 use crate::opt::dce;
 
 /// The families of builtins. Each builds its own, or gives `None` before it builds anything.
@@ -77,12 +78,13 @@ pub(crate) fn run(module: &mut Module, target: &Target) -> Result<(), Fault> {
 
     let known = Native::by_symbol(module);
     let natives = &mut Natives::new(&mut module.context, &known);
+    let mut families = SecondaryMap::new();
     for f in &mut module.functions {
         let reads_variables = work_items::lower_variables(natives, f);
         let calls: Vec<Inst> = f.all_insts().filter(|&inst| matches!(f.op(inst), Op::Call(_))).collect();
         for inst in calls {
-            if let Some(callee) = f.callee(inst).and_then(|callee| names[callee].as_ref()) {
-                Call::new(natives, Builder::before(f, inst), target, inst, callee).replace(inst)?;
+            if let Some(symbol) = f.callee(inst) && let Some(callee) = &names[symbol] {
+                Call::new(natives, Builder::before(f, inst), target, inst, callee).replace(inst, &mut families[symbol])?;
             }
         }
         f.resolve_aliases();
@@ -122,8 +124,10 @@ impl<'a, 'm> Call<'a, 'm> {
         Self { natives, b, target, name: &callee.name, mangled: &callee.params, args, ty, flags, attrs }
     }
 
-    fn replace(mut self, inst: Inst) -> Result<(), Fault> {
-        let Some(result) = FAMILIES.iter().find_map(|lower| lower(&mut self)) else {
+    /// `family` is the one that last took this callee, which is asked first.
+    fn replace(mut self, inst: Inst, family: &mut usize) -> Result<(), Fault> {
+        let mut order = [*family].into_iter().chain(0..FAMILIES.len());
+        let Some(result) = order.find_map(|next| FAMILIES[next](&mut self).inspect(|_| *family = next)) else {
             let is_reserved = RESERVED.iter().any(|start| self.name.starts_with(start));
             let types =
                 self.args.iter().map(|&arg| self.natives.cx.types.display(self.type_of(arg)).to_string());
@@ -174,12 +178,18 @@ impl<'a, 'm> Call<'a, 'm> {
             [self.ty].into_iter().chain(self.args.iter().map(|&arg| self.type_of(arg))).zip(pattern.chars())
         };
         let first = |letters: &str| types().find(|&(_, letter)| letters.contains(letter)).map(|(ty, _)| ty);
-        let is_number = |ty: Type| matches!(ty.scalar(), Some(Scalar::Int(_) | Scalar::Float(_)));
+        let is_number = |ty: Type| {
+            matches!(ty.lanes(), 1..=4 | 8 | 16)
+                && ty.addr_space().is_none()
+                && ty.scalar().is_some()
+                && self.target.support(ty.lane()) == Support::Computed
+        };
         let fits = |(ty, letter): (Type, char)| match letter {
+            'f' | 'i' | 'n' | 'w' | 's' if !is_number(ty) => false,
             'f' | 'i' | 'n' | 'w' if first("finw").map(Type::lanes) != Some(ty.lanes()) => false,
             'f' => ty.float_kind().is_some() && first("f") == Some(ty),
             'i' => ty.int_bits().is_some() && first("i") == Some(ty),
-            'n' => is_number(ty) && first("n") == Some(ty),
+            'n' => first("n") == Some(ty),
             'w' => ty.int_bits() == Some(32),
             's' => matches!(ty, Type::Int(_)),
             'l' => first("f").map(Type::lane) == Some(ty),

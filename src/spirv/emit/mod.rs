@@ -39,7 +39,7 @@ pub(crate) struct Binary {
 
 impl Binary {
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
-        self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
+        self.words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened()
     }
 }
 

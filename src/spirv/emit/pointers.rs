@@ -149,11 +149,11 @@ impl Body<'_, '_> {
 
     fn symbol_address(&mut self, symbol: Symbol) -> Pointer {
         let cx = self.e.cx;
-        // SPIR-V has no private memory outside functions. A kernel outlives every use of its copy.
+        // SPIR-V has no private memory outside functions, so one that uses such a constant has a copy.
         if let (PRIVATE, Some(variable)) = (cx.symbols[symbol].space, cx.symbols[symbol].as_variable())
             && variable.is_constant
             && variable.initializer.is_some()
-            && cx.is_kernel(self.f.symbol)
+            && (cx.is_kernel(self.f.symbol) || self.stack.only_loads_from(self.f, symbol))
         {
             let (pointee, initializer) = self.e.contents(variable);
             let copy = self.variable(pointee, initializer);

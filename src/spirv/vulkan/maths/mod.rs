@@ -140,7 +140,14 @@ impl Library {
             (Ocl::modf, _) => pair(exact::modf(x)),
             (_, Some((Precision::Wider, ..))) if ty.lane() == Type::F64 => return Err(refuse(cx)),
             (_, Some((precision, body, stored_body))) => {
-                let mut call = |body, is_stored| self.call(cx, (op, is_stored), precision, body, &args, loc);
+                let is_short = ty.float_kind().is_some_and(|kind| kind.bits() == 16);
+                for arg in args.iter_mut().filter(|arg| is_short && arg.ty() == ty) {
+                    *arg = arg.to(Op::FpExt, Type::F32);
+                }
+                let mut call = |body, is_stored| {
+                    let result = self.call(cx, (op, is_stored), precision, body, &args, loc);
+                    if result.ty().float_kind().is_some() { result.to(Op::FpTrunc, ty) } else { result }
+                };
                 (call(body, false), stored_body.map(|body| call(body, true)))
             }
             _ => (simple::build(op, ty, &args).ok_or_else(|| refuse(cx))?, None),
@@ -203,7 +210,7 @@ fn define(
         (params.iter().map(|&ty| f.add_param(ty)).collect(), f.append_block());
     let ret = Builder::new(&mut f, Position::End(block), loc).inst(Op::Ret, &[], &[]);
 
-    let working = if precision == Precision::Own && params[0] != Type::F64 { Type::F32 } else { Type::F64 };
+    let working = if precision == Precision::Own { params[0] } else { Type::F64 };
     let b = &mut Builder::before(&mut f, ret);
     let formula = Formula::at(b);
     let widen = |arg: Term<'_>| {
