@@ -25,8 +25,10 @@ enum Action {
     ClearFlag,
 }
 
-/// Each action with its names in OpenCL C 1, in OpenCL C 2 and in SPIR-V. OpenCL's are for signed integers.
-const ACTIONS: [(Action, &str, &str, &str); 23] = [
+/// An action with its names in OpenCL C 1, in OpenCL C 2 and in SPIR-V. OpenCL's are for signed integers.
+type Row = (Action, &'static str, &'static str, &'static str);
+
+const ACTIONS: [Row; 23] = [
     (Action::Load, "", "load", "Load"),
     (Action::Store, "", "store", "Store"),
     (Action::Update(RmwOp::Xchg), "xchg", "exchange", "Exchange"),
@@ -78,9 +80,7 @@ fn atomic(call: &mut Call) -> Option<Value> {
         call.b.store(value, address, call.natives.cx.layout.align_of(call.b.f.ty(value)));
         return Some(call.nothing());
     }
-    let find = |is_named: &dyn Fn(&(Action, &str, &str, &str)) -> bool| {
-        ACTIONS.iter().find(|row| is_named(row)).map(|row| row.0)
-    };
+    let find = |is_named: &dyn Fn(&Row) -> bool| ACTIONS.iter().find(|row| is_named(row)).map(|row| row.0);
     let given = call.args.clone();
     let (action, ordering, scope) = if let Some(name) = call.spirv_name() {
         let name = name.strip_prefix("Atomic").filter(|name| !name.is_empty())?;

@@ -83,8 +83,11 @@ pub(crate) fn run(module: &mut Module, target: &Target) -> Result<(), Fault> {
         let reads_variables = work_items::lower_variables(natives, f);
         let calls: Vec<Inst> = f.all_insts().filter(|&inst| matches!(f.op(inst), Op::Call(_))).collect();
         for inst in calls {
-            if let Some(symbol) = f.callee(inst) && let Some(callee) = &names[symbol] {
-                Call::new(natives, Builder::before(f, inst), target, inst, callee).replace(inst, &mut families[symbol])?;
+            if let Some(symbol) = f.callee(inst)
+                && let Some(callee) = &names[symbol]
+            {
+                Call::new(natives, Builder::before(f, inst), target, inst, callee)
+                    .replace(inst, &mut families[symbol])?;
             }
         }
         f.resolve_aliases();
@@ -127,7 +130,8 @@ impl<'a, 'm> Call<'a, 'm> {
     /// `family` is the one that last took this callee, which is asked first.
     fn replace(mut self, inst: Inst, family: &mut usize) -> Result<(), Fault> {
         let mut order = [*family].into_iter().chain(0..FAMILIES.len());
-        let Some(result) = order.find_map(|next| FAMILIES[next](&mut self).inspect(|_| *family = next)) else {
+        let Some(result) = order.find_map(|next| FAMILIES[next](&mut self).inspect(|_| *family = next))
+        else {
             let is_reserved = RESERVED.iter().any(|start| self.name.starts_with(start));
             let types =
                 self.args.iter().map(|&arg| self.natives.cx.types.display(self.type_of(arg)).to_string());

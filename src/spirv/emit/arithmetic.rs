@@ -44,17 +44,17 @@ impl Body<'_, '_> {
 
     /// States what the flags of `inst` allow and promise.
     fn decorate(&mut self, id: Id, inst: Inst) {
-        let flags = self.f.flags(inst);
+        let (flags, is_vulkan) = (self.f.flags(inst), self.e.target.is_vulkan());
         match self.f.op(inst) {
             Op::Add | Op::Sub | Op::Mul | Op::Shl if self.promises_no_wrap && flags.contains(Flags::NSW) => {
                 self.e.asm.decorate(id, Decoration::NoSignedWrap, &[]);
             }
-            Op::FAdd | Op::FSub | Op::FMul | Op::FDiv if self.e.target.is_vulkan() => {
-                if !flags.contains(Flags::CONTRACT | Flags::REASSOC) {
-                    self.e.asm.decorate(id, Decoration::NoContraction, &[]);
-                }
+            Op::FAdd | Op::FSub | Op::FMul | Op::FDiv
+                if is_vulkan && !flags.contains(Flags::CONTRACT | Flags::REASSOC) =>
+            {
+                self.e.asm.decorate(id, Decoration::NoContraction, &[]);
             }
-            op @ (Op::FAdd | Op::FSub | Op::FMul | Op::FDiv) => {
+            op @ (Op::FAdd | Op::FSub | Op::FMul | Op::FDiv) if !is_vulkan => {
                 self.needs.exact_floats |= op != Op::FDiv && !flags.contains(Flags::CONTRACT);
                 let mut mode = FPFastMathMode::NONE;
                 mode.set(FPFastMathMode::NOT_NAN, flags.contains(Flags::NNAN));

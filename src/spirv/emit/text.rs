@@ -90,14 +90,14 @@ fn float_literal(kind: FloatKind, bits: u64) -> String {
         FloatKind::Half => (10, 15),
         _ => (23, 127),
     };
-    let exponent = (bits >> fraction_bits) as i64 & 2 * bias + 1;
+    let exponent = (bits >> fraction_bits) as i64 & (2 * bias + 1);
     match kind {
         FloatKind::Single if value == 0.0 || (value as f32).is_normal() => format!("{:?}", value as f32),
         FloatKind::Double if value == 0.0 || value.is_normal() => format!("{value:?}"),
         FloatKind::Half if value.is_finite() => format!("{value:?}"),
         _ => {
             let digits = fraction_bits.div_ceil(4);
-            let fraction = (bits & (1 << fraction_bits) - 1) << (4 * digits - fraction_bits);
+            let fraction = (bits & ((1 << fraction_bits) - 1)) << (4 * digits - fraction_bits);
             let sign = if value.is_sign_negative() { "-" } else { "" };
             let (lead, power) = (u8::from(exponent > 0), exponent.max(1) - bias);
             format!("{sign}0x{lead}.{fraction:0width$x}p{power:+}", width = digits as usize)

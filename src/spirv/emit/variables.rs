@@ -119,7 +119,7 @@ impl Emitter<'_> {
         let mut ty = self.storage_ty(Storage { element, count: 1 });
         while parts.len() != 1 {
             let row = parts.len().clamp(1, ROW);
-            if parts.len() % row != 0 || parts.is_empty() {
+            if !parts.len().is_multiple_of(row) || parts.is_empty() {
                 parts.resize(
                     parts.len().next_multiple_of(row).max(1),
                     self.asm.share(Op::ConstantNull, Some(ty), &[]),

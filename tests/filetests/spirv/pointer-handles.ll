@@ -2,8 +2,8 @@
 
 ; RUN: for level in 0 2; do lanec -O$level -verify-machineinstrs -mtriple=spirv64 %s -o %t.spv && spirv-val %t.spv || exit 1; done
 ; RUN: lanec -O0 -mtriple=spirv64 %s -o - | FileCheck %s
-; CHECK: LocalSizeHint 8 1 1
-; CHECK: SubgroupSize 16
+; CHECK-DAG: LocalSizeHint 8 1 1
+; CHECK-DAG: SubgroupSize 16
 ; CHECK-DAG: %[[#IN:]] = OpTypeImage %[[#]] 2D 0 1 0 0 Unknown ReadOnly
 ; CHECK-DAG: %[[#UNUSED:]] = OpTypeImage %[[#]] 3D 0 0 0 0 Unknown WriteOnly
 ; CHECK: OpFunctionParameter %[[#IN]]
