@@ -57,6 +57,8 @@ fn run(test: &Path) -> Result<(), Box<dyn Error>> {
         let script = ["s", "S", "R", "t"].iter().fold(command.clone(), |script, name| {
             script.replace(&format!("%{name}"), &format!("\"$TEST_{name}\""))
         });
+        // `grep -q` stops reading at its first match, which would fail the writer now and then.
+        let script = script.replace("| grep -q", "| grep > /dev/null -c");
         let output = Command::new("bash")
             .args(["-o", "pipefail", "-c", &script])
             .envs([("TEST_s", test), ("TEST_S", &test.with_file_name("")), ("TEST_R", Path::new(REPOSITORY))])
