@@ -10,7 +10,7 @@ use super::kernel::{self, CONSTANT, FLAT, GLOBAL};
 use super::machine::{Machine, Op};
 use super::object::{
     self, Address, Arguments, Callee, CodeObjectVersion, Contents, FloatMode, Global, Kernel, Program,
-    Resources,
+    Resources, Service,
 };
 use crate::api::{FileType, KernelStats, Output};
 use crate::cfg::Graph;
@@ -136,6 +136,9 @@ pub(crate) fn assemble(
             mode: FloatMode::of(decl),
             arguments: Arguments {
                 has_hidden: f.info.reads_hidden_arguments,
+                services: Service::wanted(!cx.printf_formats.is_empty(), |name| {
+                    decl.string_attr(name).is_some()
+                }),
                 ..kernel::arguments(cx, f.symbol)?
             },
             max_flat_workgroup_size: kernel::largest_work_group(decl),
@@ -167,6 +170,7 @@ pub(crate) fn assemble(
         subtarget,
         version,
         opencl_version: cx.opencl_version,
+        printf_formats: cx.printf_formats.clone(),
         kernels,
         callees,
         globals,

@@ -34,6 +34,8 @@ pub(crate) struct Context {
     pub(crate) flags: Vec<(String, u64)>,
     /// The major and minor number in `!opencl.ocl.version`.
     pub(crate) opencl_version: Option<[u32; 2]>,
+    /// `!llvm.printf.fmts`: the formats that clang has taken out of AMDGPU code, for the runtime.
+    pub(crate) printf_formats: Vec<String>,
     /// Empty unless the output is to show them.
     pub(crate) source_lines: SourceLines,
     signatures: PrimaryMap<SignatureId, Signature>,

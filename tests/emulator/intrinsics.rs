@@ -180,3 +180,131 @@ fn matrix_products() {
         check_product(target, "mfma.f32.32x32x8f16", [32, 8, 64, 4], [|lane, i| lane / 32 * 4 + i, row]);
     }
 }
+
+const GFX11: &[&str] = &["gfx1100", "gfx1201 -mattr=+wavefrontsize64"];
+const SOME: &[&str] = &["gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1201 -mattr=+wavefrontsize64"];
+
+/// `body` makes `%result` from `%id`, and finds 256 dwords that count from zero at `%data`.
+#[track_caller]
+fn check_body(targets: &[&str], body: &str, items: u32, expected: impl Fn(u32) -> u32) {
+    for target in targets {
+        for (name, compile) in [("llc", llc as fn(&str, &str) -> Vec<u8>), ("lanec", lanec)] {
+            let mut data: Vec<u32> = (0..256).collect();
+            let outcome = launch(&mut load(&compile(target, &kernel(body))), items, &mut data);
+            outcome.unwrap_or_else(|error| panic!("{name} for {target}: {error}"));
+            assert_eq!(
+                data[..items as usize],
+                (0..items).map(&expected).collect::<Vec<_>>(),
+                "{name} for {target}"
+            );
+        }
+    }
+}
+
+#[test]
+fn dpp_leaves_its_operands_alive() {
+    let body = "%wide = zext i32 %id to i64
+        %value = mul i64 %wide, 4294967297
+        %moved = call i64 @llvm.amdgcn.update.dpp(i64 %value, i64 %value, i32 273, i32 15, i32 15, i1 false)
+        %sum = add i64 %moved, %value
+        %high = lshr i64 %sum, 32
+        %result = trunc i64 %high to i32";
+    check_body(SOME, body, 64, |id| 2 * id - u32::from(id % 16 != 0));
+}
+
+#[test]
+fn sums_of_differences() {
+    for (name, unmasked) in [("qsad", 7), ("mqsad", 0)] {
+        let body = format!(
+            "%sums = call i64 @llvm.amdgcn.{name}.pk.u16.u8(i64 u0x0700000000, i32 %id, i64 u0x50001)
+             %result = trunc i64 %sums to i32"
+        );
+        check_body(SOME, &body, 8, |id| (5 + id + unmasked) << 16 | (1 + id));
+    }
+}
+
+#[test]
+fn a_division_by_its_steps() {
+    let body = "%divisor = uitofp i32 %id to float
+        %scaled = call {float, i1} @llvm.amdgcn.div.scale.f32(float 0x3810000000000000, float %divisor, i1 true)
+        %dividend = extractvalue {float, i1} %scaled, 0
+        %was_scaled = extractvalue {float, i1} %scaled, 1
+        %quotient = call float @llvm.amdgcn.div.fmas.f32(float 0.0, float 0.0, float %dividend, i1 %was_scaled)
+        %is_zero = icmp eq i32 %id, 0
+        %bits = bitcast float %quotient to i32
+        %result = select i1 %is_zero, i32 0, i32 %bits";
+    // Only a denormal quotient has its dividend scaled alone, which the last step undoes.
+    check_body(SOME, body, 4, |id| [0, 65 << 23, 1 << 23, 1 << 23][id as usize]);
+}
+
+#[test]
+fn the_clock_advances() {
+    for (targets, call) in [(&SOME[..3], "s.memrealtime()"), (GFX11, "s.sendmsg.rtn.i64(i32 131)")] {
+        let body = format!(
+            "%before = call i64 @llvm.amdgcn.{call}
+             %after = call i64 @llvm.amdgcn.{call}
+             %is_later = icmp ugt i64 %after, %before
+             %result = zext i1 %is_later to i32"
+        );
+        check_body(targets, &body, 1, |_| 1);
+    }
+}
+
+/// A descriptor of `%base` whose range check is that for raw buffers, or else that for indices.
+fn descriptor(stride: u32, records: u32) -> String {
+    let flags = if stride == 0 { 0x3101_6000 } else { 0x1101_6000 };
+    let operands = format!("ptr addrspace(1) %base, i16 {stride}, i64 {records}, i32 {flags}");
+    format!("%buffer = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1({operands})")
+}
+
+#[test]
+fn a_descriptor_may_be_a_vector() {
+    let body = "%address = ptrtoint ptr addrspace(1) %data to i64
+        %fields = insertelement <2 x i64> <i64 0, i64 u0x3101600000000400>, i64 %address, i32 0
+        %buffer = bitcast <2 x i64> %fields to <4 x i32>
+        %offset = shl i32 %id, 2
+        call void @llvm.amdgcn.raw.buffer.store.i16(i16 7, <4 x i32> %buffer, i32 %offset, i32 402, i32 0)
+        %stored = call i32 @llvm.amdgcn.raw.buffer.load.i32(<4 x i32> %buffer, i32 %offset, i32 400, i32 0)
+        %constant = call i32 @llvm.amdgcn.raw.buffer.load.i32(<4 x i32> %buffer, i32 800, i32 0, i32 0)
+        %result = add i32 %stored, %constant";
+    check_body(SOME, body, 8, |id| 7 << 16 | (100 + id + 200));
+}
+
+#[test]
+fn a_structured_buffer_has_a_stride() {
+    let body = format!(
+        "%third = urem i32 %id, 3
+         %base = getelementptr [50 x i32], ptr addrspace(1) %data, i32 %third, i32 100
+         {}
+         %pair = call <2 x i32> @llvm.amdgcn.struct.ptr.buffer.load.v2i32(ptr addrspace(8) %buffer, i32 %id, i32 4, i32 0, i32 0)
+         %result = extractelement <2 x i32> %pair, i32 1",
+        descriptor(12, 7)
+    );
+    check_body(SOME, &body, 9, |id| if id < 7 { 100 + 50 * (id % 3) + 3 * id + 2 } else { 0 });
+}
+
+/// Where all elements of a matrix are equal, the layout does not matter.
+#[test]
+fn matrix_products_of_other_types() {
+    let product = |sum: &str, call: &str, conversion: &str| {
+        let element = sum.trim_end_matches('>').rsplit(' ').next().unwrap();
+        format!(
+            "%product = call {sum} @llvm.amdgcn.{}
+             %element = extractelement {sum} %product, i32 1
+             %result = {conversion} {element} %element to i32",
+            call.replace("SUM", sum)
+        )
+    };
+    let bytes = "wmma.i32.16x16x16.iu8(i1 true, <4 x i32> splat (i32 -1), i1 false, <4 x i32> splat (i32 -1), SUM splat (i32 -1), i1 false)";
+    check_body(&["gfx1100"], &product("<8 x i32>", bytes, "bitcast"), 32, |_| (-16 * 255 - 1i32) as u32);
+    let halves =
+        "wmma.f16.16x16x16.f16(SUM splat (half 2.0), SUM splat (half 2.0), SUM splat (half 2.0), i1 true)";
+    check_body(&["gfx1100"], &product("<16 x half>", halves, "fptoui"), 32, |_| 66);
+    let bfloats = "wmma.f32.16x16x16.bf16(<8 x i16> splat (i16 16384), <8 x i16> splat (i16 16448), SUM zeroinitializer)";
+    check_body(&["gfx1201"], &product("<8 x float>", bfloats, "fptoui"), 32, |_| 96);
+    let cdna = &["gfx90a", "gfx942"];
+    let doubles = "mfma.f64.16x16x4f64(double 1.5, double 4.0, SUM splat (double 1.0), i32 0, i32 0, i32 0)";
+    check_body(cdna, &product("<4 x double>", doubles, "fptoui"), 64, |_| 25);
+    let floats = "mfma.f32.32x32x2f32(float 3.0, float 4.0, SUM zeroinitializer, i32 0, i32 0, i32 0)";
+    check_body(cdna, &product("<16 x float>", floats, "fptoui"), 64, |_| 24);
+}

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use fastrand::Rng;
-use lanec::run::{Parameter, ParameterKind};
+use lanec::run::{Channel, ImageLayout, Parameter, ParameterKind};
 
 const BUFFER_BYTES: usize = 256 << 10;
 
@@ -41,8 +41,13 @@ impl Recipes {
     }
 }
 
+pub(crate) fn image_layout() -> ImageLayout {
+    ImageLayout::new(&[32, 32], 4, Channel::F32).expect("it is small")
+}
+
 pub(crate) fn holds_floats(parameter: &Parameter) -> bool {
-    parameter.type_name().is_some_and(|name| name.starts_with("float"))
+    parameter.kind() == ParameterKind::Image
+        || parameter.type_name().is_some_and(|name| name.starts_with("float"))
 }
 
 /// The bytes of a value or of a buffer. Every integer value is `size`, which must do for widths and counts;
@@ -53,6 +58,7 @@ pub(crate) fn contents(parameter: &Parameter, position: usize, size: u32, recipe
     let (length, is_buffer) = match parameter.kind() {
         ParameterKind::Value(length) => (length, false),
         ParameterKind::Buffer => (BUFFER_BYTES, true),
+        ParameterKind::Image => (image_layout().bytes(), true),
         _ => return Vec::new(),
     };
     let word = |at: usize| match recipe {

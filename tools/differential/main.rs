@@ -1,7 +1,8 @@
-//! Runs every kernel in a folder of IR as two compilers compile it, and compares. See `docs/testing.md`.
+//! Runs every kernel in a folder of IR as two compilers compile it, and compares. See `docs/running.md`.
 
 #[path = "../common/command.rs"]
 mod command;
+mod costs;
 mod inputs;
 
 use std::collections::BTreeMap;
@@ -11,8 +12,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Parser;
+use costs::Costs;
 use inputs::Recipes;
-use lanec::run::{Argument, Device, Launch, ParameterKind, Program, Signature};
+use lanec::run::{Addressing, Argument, Device, Launch, ParameterKind, Program, Sampler, Signature, Summary};
 
 /// Values for a kernel's integer parameters, tried in turn until the reference's code changes a buffer.
 const SIZES: [u32; 4] = [16, 3, 1, 0];
@@ -63,17 +65,17 @@ fn main() -> Result<ExitCode> {
     files.retain(|path| path.extension().is_some_and(|extension| extension == "ll"));
     files.sort();
 
-    let mut tally = BTreeMap::new();
+    let (mut tally, mut costs) = (BTreeMap::new(), Costs::default());
     for file in files {
         let module = file.file_stem().unwrap_or_default().to_string_lossy();
-        if !options.only.matches(&module) || fs::read_to_string(&file)?.contains("@llvm.amdgcn.image.") {
+        if !options.only.matches(&module) {
             continue;
         }
         let mut reference = load(&options.reference, &options.target, &file)?;
         let mut ours = load(&options.compiler, &options.target, &file);
         for kernel in reference.kernels().to_vec() {
             let (verdict, detail) = match &mut ours {
-                Ok(ours) => judge(&mut reference, ours, &kernel, &recipes),
+                Ok(ours) => judge(&mut reference, ours, &kernel, &recipes, &mut costs),
                 Err(error) => (Verdict::Different, format!("{error:#}")),
             };
             *tally.entry(verdict).or_insert(0) += 1;
@@ -87,6 +89,7 @@ fn main() -> Result<ExitCode> {
         }
     }
     tally.iter().for_each(|(verdict, count)| println!("{count:>5} {verdict:?}"));
+    costs.print();
     Ok(ExitCode::from(u8::from(tally.is_empty() || tally.contains_key(&Verdict::Different))))
 }
 
@@ -101,6 +104,7 @@ fn judge(
     ours: &mut Program,
     kernel: &Signature,
     recipes: &Recipes,
+    costs: &mut Costs,
 ) -> (Verdict, String) {
     let grid = recipes.get(kernel.name(), "grid").unwrap_or(&[16, 8]);
     let mut reason = String::new();
@@ -111,10 +115,13 @@ fn judge(
         let inputs: Vec<Vec<u8>> = kernel.parameters().iter().enumerate().map(input).collect();
         match run(reference, kernel, grid, &inputs) {
             Err(error) => reason = format!("the reference's code fails: {error}"),
-            Ok(expected) if expected == inputs => reason = "no buffer changes".to_owned(),
-            Ok(expected) => {
+            Ok((expected, _)) if expected == inputs => reason = "no buffer changes".to_owned(),
+            Ok((expected, reference_cost)) => {
                 return match run(ours, kernel, grid, &inputs) {
-                    Ok(outputs) => compare(kernel, &inputs, &outputs, &expected),
+                    Ok((outputs, cost)) => {
+                        costs.record(kernel.name(), cost, reference_cost);
+                        compare(kernel, &inputs, &outputs, &expected)
+                    }
                     Err(error) => (Verdict::Different, error.to_string()),
                 };
             }
@@ -123,19 +130,26 @@ fn judge(
     (Verdict::NotCounted, reason)
 }
 
-/// The arguments after the run.
-fn run(program: &mut Program, kernel: &Signature, grid: &[u32], inputs: &[Vec<u8>]) -> Result<Vec<Vec<u8>>> {
+/// The arguments after the run, and what it took.
+fn run(
+    program: &mut Program,
+    kernel: &Signature,
+    grid: &[u32],
+    inputs: &[Vec<u8>],
+) -> Result<(Vec<Vec<u8>>, Summary)> {
     let mut contents = inputs.to_vec();
     let mut arguments: Vec<Argument> = (kernel.parameters().iter().zip(&mut contents))
         .map(|(parameter, bytes)| match parameter.kind() {
             ParameterKind::Value(_) => Argument::Value(bytes),
             ParameterKind::Buffer => Argument::Buffer(bytes),
             ParameterKind::Local => Argument::Local(8 << 10),
+            ParameterKind::Image => Argument::Image(bytes, inputs::image_layout()),
+            ParameterKind::Sampler => Argument::Sampler(Sampler::new(Addressing::Edge)),
             _ => Argument::Null,
         })
         .collect();
-    program.run(Launch::new(kernel.name(), grid).step_limit(50_000_000), &mut arguments)?;
-    Ok(contents)
+    let summary = program.run(Launch::new(kernel.name(), grid).step_limit(50_000_000), &mut arguments)?;
+    Ok((contents, summary.context("the emulator counts")?))
 }
 
 fn words(bytes: &[u8]) -> impl Iterator<Item = u32> {

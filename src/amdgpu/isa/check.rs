@@ -142,6 +142,7 @@ impl Instruction {
                 Operand::Imm(bits) if self.opcode == Opcode::S_SET_GPR_IDX_ON => {
                     wanted.slot == Slot::Imm && bits < 16
                 }
+                Operand::Imm(bits) if info.format == Format::Sop1 && wanted.slot == Slot::Imm => bits < 256,
                 Operand::Imm(bits) if info.is(Flags::MATRIX) => bits == 0 && banks.contains(Banks::INLINE),
                 Operand::Imm(_) if operand.inline_code().is_some() => banks.contains(Banks::INLINE),
                 Operand::Imm(bits) => banks.contains(Banks::LITERAL) && literal(bits, wanted.ty).is_some(),

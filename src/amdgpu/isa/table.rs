@@ -189,6 +189,8 @@ opcodes! {
         V_MAD_I32_I24[450 322 522] V_MAD_U32_U24[451 323 523] V_SAD_U8[473 346 546] V_SAD_HI_U8[474 347 547]
         V_SAD_U16[475 348 548] V_SAD_U32[476 349 549];
     Vop3, valu(B32, &[B32, B32, B32]), [CLAMP] => V_MSAD_U8[484 369 569];
+    Vop3, valu(B64, &[B64, B32, B64]), [CLAMP EARLY_CLOBBER] =>
+        V_QSAD_PK_U16_U8[485 370 570] V_MQSAD_PK_U16_U8[486 371 571];
     Vop3, valu(B32, &[B32, B32, B32]), [COMMUTES] =>
         V_LERP_U8[461 333 533] V_MIN3_I32[465 338 538] V_MIN3_U32[466 339 539] V_MAX3_I32[468 341 541]
         V_MAX3_U32[469 342 542] V_MED3_I32[471 344 544] V_MED3_U32[472 345 545] V_XOR3_B32[_ 376 576]
@@ -473,6 +475,8 @@ opcodes! {
     Smem, smem(1, 2), [LOAD] =>
         S_LOAD_I8[_ _ _ 8] S_LOAD_U8[_ _ _ 9] S_LOAD_I16[_ _ _ 10] S_LOAD_U16[_ _ _ 11];
     Smem, NOTHING.def(B64, S), [SIDE_EFFECTS] => S_MEMTIME[36 36 _] S_MEMREALTIME[37 37 _];
+    Sop1, NOTHING.def(B32, S).imm(Imm16), [SIDE_EFFECTS] => S_SENDMSG_RTN_B32[_ _ 76];
+    Sop1, NOTHING.def(B64, S).imm(Imm16), [SIDE_EFFECTS] => S_SENDMSG_RTN_B64[_ _ 77];
 
     // Invalidation and write-back of caches.
     Smem, NOTHING, [SIDE_EFFECTS] => S_GL1_INV[_ 31 32 _] S_DCACHE_INV[32 32 33];

@@ -161,6 +161,9 @@ impl Instruction {
             _ if self.opcode == Opcode::GLOBAL_INV => &[Counter::Load],
             _ if is_store && !info.flags.intersects(Flags::STORE | Flags::WRITES_BACK) => &[],
             Format::Smem => &[Counter::Scalar],
+            Format::Sop1 if matches!(self.opcode, Opcode::S_SENDMSG_RTN_B32 | Opcode::S_SENDMSG_RTN_B64) => {
+                &[Counter::Scalar]
+            }
             Format::Ds => &[Counter::Lds],
             Format::Flat if is_store => &[Counter::Store, Counter::Lds],
             Format::Flat => &[Counter::Load, Counter::Lds],

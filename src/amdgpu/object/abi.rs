@@ -89,6 +89,8 @@ pub(crate) struct Arguments {
     pub(crate) explicit: Vec<Argument>,
     /// Whether the runtime adds the [`Hidden`] ones.
     pub(crate) has_hidden: bool,
+    /// The services that are among those.
+    pub(crate) services: Vec<Service>,
 }
 
 impl Arguments {
@@ -122,8 +124,12 @@ impl Arguments {
     pub(super) fn hidden(&self) -> impl Iterator<Item = Hidden> {
         let is_local = |argument: &Argument| matches!(argument.kind, ArgumentKind::Local { .. });
         let has_dynamic_lds = self.explicit.iter().any(is_local);
-        Hidden::all()
-            .filter(move |&hidden| self.has_hidden && (hidden != Hidden::DynamicLdsSize || has_dynamic_lds))
+        let is_wanted = move |&hidden: &Hidden| match hidden {
+            Hidden::Service(service) => self.services.contains(&service),
+            Hidden::DynamicLdsSize => has_dynamic_lds,
+            _ => true,
+        };
+        Hidden::all().filter(|_| self.has_hidden).filter(is_wanted)
     }
 }
 
@@ -195,6 +201,33 @@ bitflags::bitflags! {
     }
 }
 
+/// A hidden pointer to something that the runtime only sets up for a kernel that asks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Service {
+    name: &'static str,
+    offset: u32,
+    /// The function attribute that says that it is not needed. `printf` has none.
+    waiver: Option<&'static str>,
+}
+
+impl Service {
+    const ALL: [Self; 6] = [
+        Self { name: "printf_buffer", offset: 72, waiver: None },
+        Self { name: "hostcall_buffer", offset: 80, waiver: Some("amdgpu-no-hostcall-ptr") },
+        Self { name: "multigrid_sync_arg", offset: 88, waiver: Some("amdgpu-no-multigrid-sync-arg") },
+        Self { name: "heap_v1", offset: 96, waiver: Some("amdgpu-no-heap-ptr") },
+        Self { name: "default_queue", offset: 104, waiver: Some("amdgpu-no-default-queue") },
+        Self { name: "completion_action", offset: 112, waiver: Some("amdgpu-no-completion-action") },
+    ];
+
+    pub(crate) fn wanted(prints: bool, has_attribute: impl Fn(&str) -> bool) -> Vec<Self> {
+        Self::ALL
+            .into_iter()
+            .filter(|service| service.waiver.map_or(prints, |waiver| !has_attribute(waiver)))
+            .collect()
+    }
+}
+
 /// An argument that the runtime supplies. The number in a variant is the axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Hidden {
@@ -205,6 +238,7 @@ pub(crate) enum Hidden {
     Remainder(u8),
     GlobalOffset(u8),
     GridDims,
+    Service(Service),
     DynamicLdsSize,
 }
 
@@ -215,7 +249,9 @@ impl Hidden {
         with_axes
             .into_iter()
             .flat_map(|variant| (0..3).map(variant))
-            .chain([Self::GridDims, Self::DynamicLdsSize])
+            .chain([Self::GridDims])
+            .chain(Service::ALL.map(Self::Service))
+            .chain([Self::DynamicLdsSize])
     }
 
     /// Its name, the offset and size of the first of its kind, and its axis.
@@ -226,6 +262,7 @@ impl Hidden {
             Self::Remainder(axis) => ("remainder", 18, 2, Some(axis)),
             Self::GlobalOffset(axis) => ("global_offset", 40, 8, Some(axis)),
             Self::GridDims => ("grid_dims", 64, 2, None),
+            Self::Service(Service { name, offset, .. }) => (name, offset, 8, None),
             Self::DynamicLdsSize => ("dynamic_lds_size", 120, 4, None),
         }
     }

@@ -24,6 +24,11 @@ pub(super) fn metadata(program: &Program) -> Value {
     map([
         ("amdhsa.version", some(list([1, 2]))),
         ("amdhsa.target", some(program.target_id())),
+        (
+            "amdhsa.printf",
+            (!program.printf_formats.is_empty())
+                .then(|| list(program.printf_formats.iter().map(String::as_str))),
+        ),
         ("amdhsa.kernels", some(list(program.kernels.iter().map(|it| kernel(it, program))))),
     ])
 }

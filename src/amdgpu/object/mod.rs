@@ -14,7 +14,7 @@ mod metadata;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub(crate) use abi::{Access, AddressSpace, Argument, ArgumentKind, Arguments, Inputs, Qualifiers};
+pub(crate) use abi::{Access, AddressSpace, Argument, ArgumentKind, Arguments, Inputs, Qualifiers, Service};
 pub(crate) use annotations::{Annotations, Comment, Kind, Summary, Topic, one_line, shortened};
 pub(crate) use assembly::Statement;
 pub(crate) use code::{Code, Item, Label};
@@ -61,6 +61,7 @@ pub(crate) struct Program {
     pub(crate) version: CodeObjectVersion,
     /// The major and minor version, if the source language is OpenCL C.
     pub(crate) opencl_version: Option<[u32; 2]>,
+    pub(crate) printf_formats: Vec<String>,
     pub(crate) kernels: Vec<Kernel>,
     pub(crate) callees: Vec<Callee>,
     pub(crate) globals: Vec<Global>,

@@ -37,6 +37,7 @@ fn program(kernels: Vec<Kernel>, globals: Vec<Global>) -> Program {
         subtarget: GFX1100,
         version: CodeObjectVersion::V6,
         opencl_version: None,
+        printf_formats: vec![],
         kernels,
         callees: Vec::new(),
         globals,
@@ -224,7 +225,7 @@ fn descriptor_and_metadata_equal_those_of_llc() {
         inputs,
         resources: Resources { sgprs: 4, lds_bytes: 96, ..Resources::default() },
         mode: FloatMode { f32_denormals: Denormals::Flush, ..FloatMode::default() },
-        arguments: Arguments { explicit, has_hidden: true },
+        arguments: Arguments { explicit, has_hidden: true, services: vec![] },
         max_flat_workgroup_size: 64,
         required_workgroup_size: Some([32, 2, 1]),
         uniform_workgroup_size: true,
@@ -287,7 +288,7 @@ pub(crate) fn counter_program() -> Program {
     let kernel = Kernel {
         inputs: Inputs::KERNARG_PTR,
         resources: Resources { sgprs: 6, vgprs: 3, ..Resources::default() },
-        arguments: Arguments { explicit, has_hidden: false },
+        arguments: Arguments { explicit, has_hidden: false, services: vec![] },
         ..kernel("count", items)
     };
     program(vec![kernel], globals)

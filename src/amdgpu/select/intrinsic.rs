@@ -42,6 +42,8 @@ enum Recipe {
     Permute(Permutation),
     Product(Product),
     BufferDescriptor,
+    DivisionScale,
+    DivisionFma,
     WaveSize,
     Boundary,
     Message(Opcode),
@@ -78,6 +80,8 @@ fn recipe(name: &str) -> Option<Recipe> {
         "s.getpc" => Direct(S_GETPC_B64),
         "s.memtime" => Direct(S_MEMTIME),
         "s.memrealtime" => Direct(S_MEMREALTIME),
+        "s.sendmsg.rtn.i32" => Direct(S_SENDMSG_RTN_B32),
+        "s.sendmsg.rtn.i64" => Direct(S_SENDMSG_RTN_B64),
         "s.sendmsg" => Message(S_SENDMSG),
         "wave.barrier" | "sched.barrier" | "sched.group.barrier" | "iglp.opt" => Boundary,
 
@@ -107,6 +111,8 @@ fn recipe(name: &str) -> Option<Recipe> {
         "fmed3" => Float([V_MED3_F16, V_MED3_F32, V_MED3_F32]),
         "ldexp" => Float([V_LDEXP_F32, V_LDEXP_F32, V_LDEXP_F64]),
         "div.fixup" => Float(float::DIV_FIXUP),
+        "div.scale" => DivisionScale,
+        "div.fmas" => DivisionFma,
         "frexp.mant" => Float(float::FREXP_MANT),
         "frexp.exp" => Float(float::FREXP_EXP),
         "class" => Float(float::CLASS),
@@ -118,6 +124,10 @@ fn recipe(name: &str) -> Option<Recipe> {
         "cubesc" => Direct(V_CUBESC_F32),
         "cubetc" => Direct(V_CUBETC_F32),
         "cvt.pkrtz" => Direct(V_CVT_PK_RTZ_F16_F32),
+        "cvt.pknorm.i16" => Direct(V_CVT_PK_NORM_I16_F32),
+        "cvt.pknorm.u16" => Direct(V_CVT_PK_NORM_U16_F32),
+        "cvt.pk.i16" => Direct(V_CVT_PK_I16_I32),
+        "cvt.pk.u16" => Direct(V_CVT_PK_U16_U32),
         "cvt.pk.u8" => Direct(V_CVT_PK_U8_F32),
 
         "ubfe" => Direct(V_BFE_U32),
@@ -130,6 +140,8 @@ fn recipe(name: &str) -> Option<Recipe> {
         "sad.hi.u8" => Direct(V_SAD_HI_U8),
         "sad.u16" => Direct(V_SAD_U16),
         "msad.u8" => Direct(V_MSAD_U8),
+        "qsad.pk.u16.u8" => Direct(V_QSAD_PK_U16_U8),
+        "mqsad.pk.u16.u8" => Direct(V_MQSAD_PK_U16_U8),
         "mul.u24" => Direct(V_MUL_U32_U24),
         "mul.i24" => Direct(V_MUL_I32_I24),
         "mulhi.u24" => Direct(V_MUL_HI_U32_U24),
@@ -225,6 +237,7 @@ impl Selector<'_> {
         let size = f.defs(inst).first().map_or(0, |&def| self.size(f.ty(def)));
         let words = match name(cx, f, inst).and_then(look_up) {
             Some((Recipe::Image, rest)) => self.image(inst, rest, args),
+            Some((Recipe::DivisionScale, _)) => self.division_scale(args),
             Some((recipe, _)) => self.follow(recipe, args, size).filter(|words| words.len() == size),
             None => name(cx, f, inst)
                 .and_then(BufferAccess::named)
@@ -286,12 +299,29 @@ impl Selector<'_> {
                     )
                 })?
             }
+            (Recipe::DivisionFma, &[x, _, _, was_scaled]) if self.f.ty(was_scaled) == Type::I1 => {
+                let opcode =
+                    [None, Some(V_DIV_FMAS_F32), Some(V_DIV_FMAS_F64)][float::column(self.f.ty(x))?]?;
+                let mut srcs: SmallVec<[Src; 4]> = self.srcs(&args[..3]);
+                srcs.push(self.words(was_scaled).into());
+                self.e.op(opcode, &srcs)
+            }
             (Recipe::Swizzle, &[x, pattern]) => {
                 let (x, pattern) = (self.word(x), Modifiers::offset(self.f.as_bits(pattern)? as u16 as i32));
                 self.e.op_with(DS_SWIZZLE_B32, pattern, &[x.into()])
             }
             _ => return None,
         })
+    }
+
+    /// The scaled dividend or divisor, and the mask of the lanes whose quotient is scaled with it.
+    fn division_scale(&mut self, args: &[Value]) -> Option<Words> {
+        let &[dividend, divisor, scales_dividend] = args else { return None };
+        let opcode =
+            [None, Some(V_DIV_SCALE_F32), Some(V_DIV_SCALE_F64)][float::column(self.f.ty(dividend))?]?;
+        let scaled = if self.f.as_bits(scales_dividend)? == 0 { divisor } else { dividend };
+        let srcs = [scaled, divisor, dividend].map(|operand| Src::from(self.words(operand)));
+        Some(self.e.op(opcode, &srcs))
     }
 
     fn each_word(&mut self, x: Value, mut change: impl FnMut(&mut Self, Word) -> Word) -> Option<Words> {

@@ -3,7 +3,7 @@
 use super::Selector;
 use crate::amdgpu::isa::Opcode::{self, *};
 use crate::amdgpu::isa::{Flags, ModifierFlags, Modifiers};
-use crate::amdgpu::machine::{Src, Word, Words};
+use crate::amdgpu::machine::{Bank, Src, Word, Words};
 use crate::mir::Value;
 
 /// What an intrinsic has besides the three operands.
@@ -114,13 +114,12 @@ impl Selector<'_> {
                 && !matches!(options, Options::Half { keeps: true })
             {
                 c = [Word::ZERO][..].into();
-            }
-            // The result overwrites the sum, but must not overwrite a factor.
-            for word in c
-                .iter_mut()
-                .filter(|word| word.constant().is_none() && (a.contains(word) || b.contains(word)))
-            {
-                *word = self.e.word(V_MOV_B32, &[(*word).into()]);
+            } else {
+                // The result overwrites the sum, but must not overwrite a factor. Equal constants share a register.
+                for word in c.iter_mut().filter(|word| a.contains(word) || b.contains(word)) {
+                    let shared = Word::Value(self.e.in_bank(*word, Bank::Vector));
+                    *word = self.e.word(V_MOV_B32, &[shared.into()]);
+                }
             }
         }
         let flags = if clamp == 1 { ModifierFlags::CLAMP } else { ModifierFlags::empty() };

@@ -51,8 +51,12 @@ fn module_metadata(cx: &Context) -> String {
         flags.map(|(key, value)| format!("i32 1, !{}, i32 {value}", quoted(key))).collect();
     let version = Vec::from_iter(cx.opencl_version.map(|[major, minor]| format!("i32 {major}, i32 {minor}")));
 
+    let formats = cx.printf_formats.iter().map(|format| format!("!{}", quoted(format))).collect();
+
     let (mut text, mut first) = (String::new(), 0);
-    for (name, nodes) in [("llvm.module.flags", flags), ("opencl.ocl.version", version)] {
+    for (name, nodes) in
+        [("llvm.module.flags", flags), ("opencl.ocl.version", version), ("llvm.printf.fmts", formats)]
+    {
         let numbers = first..first + nodes.len();
         if !nodes.is_empty() {
             text +=

@@ -82,7 +82,7 @@ pub(in crate::llvm) fn describe_function(
 
 /// Whether [`describe_module`] has a use for the nodes of this named metadata.
 pub(in crate::llvm) fn describes_module(name: &[u8]) -> bool {
-    matches!(name, b"llvm.module.flags" | b"opencl.ocl.version")
+    matches!(name, b"llvm.module.flags" | b"opencl.ocl.version" | b"llvm.printf.fmts")
 }
 
 pub(in crate::llvm) fn describe_module(cx: &mut Context, name: &[u8], node: &[Operand]) {
@@ -90,6 +90,7 @@ pub(in crate::llvm) fn describe_module(cx: &mut Context, name: &[u8], node: &[Op
         (b"llvm.module.flags", [_, Operand::String(key), Operand::Int(value)]) => {
             cx.flags.push((key.clone(), *value))
         }
+        (b"llvm.printf.fmts", [Operand::String(format)]) => cx.printf_formats.push(format.clone()),
         (b"opencl.ocl.version", _) => cx.opencl_version = cx.opencl_version.or(numbers(node)),
         _ => {}
     }

@@ -17,6 +17,7 @@ pub(super) fn write(w: &mut Writer) {
         .property("layout", &cx.layout.text().to_owned())
         .property("flags", &cx.flags)
         .property("opencl", &cx.opencl_version)
+        .property("printf", &cx.printf_formats)
         .put("\n");
     for (id, aggregate) in cx.types.aggregates() {
         w.write(&Type::Aggregate(id)).put(" = ").write(aggregate).put("\n");
@@ -40,6 +41,7 @@ pub(super) fn read(r: &mut Reader) -> Result<(), Fault> {
             .map_err(|part| Fault::invalid(format_args!("`{part}` is no part of a data layout"), loc))?;
         r.cx.flags = r.property("flags")?;
         r.cx.opencl_version = r.property("opencl")?;
+        r.cx.printf_formats = r.property("printf")?;
         r.end_line()?;
     }
     while r.at("type.") {

@@ -123,6 +123,11 @@ impl Op {
             _ if info.flags.intersects(Flags::ATOMIC) => {
                 Action::Access(Access::of(inst, subtarget).ok_or_else(unsupported)?)
             }
+            V_SWAP_B32 => {
+                let moves = [[inst.defs[0], inst.srcs[0]], [inst.srcs[0], inst.defs[0]]]
+                    .map(|[to, from]| Instruction::new(V_MOV_B32, &[to], &[from]));
+                Action::Alu(moves.iter().flat_map(|half| Operation::of(half, subtarget)).collect())
+            }
             V_MBCNT_LO_U32_B32 | V_MBCNT_HI_U32_B32 => Action::Alu(Operation::of(inst, subtarget)),
             _ if info.is(Flags::CROSS_LANE) => Action::CrossLane,
             _ if info.format.is_valu() || has_floats(inst.opcode) => {

@@ -22,6 +22,7 @@ pub(super) struct Dispatch<'a> {
     pub(super) counts: Counts,
     pub(super) lds_bytes: u32,
     scratch_bytes: u32,
+    printf_buffer: u64,
     user_sgprs: Vec<u32>,
     pub(super) images: Vec<Image>,
 }
@@ -32,6 +33,7 @@ impl<'a> Dispatch<'a> {
         subtarget: Subtarget,
         shape: Shape,
         launch: &Launch<'_>,
+        printf_buffer: u64,
         arguments: &'m mut [Argument<'_>],
         memory: &mut Memory<'m>,
     ) -> Result<Self> {
@@ -49,6 +51,7 @@ impl<'a> Dispatch<'a> {
             counts: Counts::granted(descriptor, subtarget),
             lds_bytes: descriptor.get(field::LDS_BYTES).saturating_add(launch.dynamic_local_bytes),
             scratch_bytes: scratch_bytes.next_multiple_of(4) * descriptor.get(field::HAS_SCRATCH),
+            printf_buffer,
             user_sgprs: Vec::new(),
             images: Vec::new(),
         };
@@ -108,21 +111,26 @@ impl<'a> Dispatch<'a> {
         Ok(segment)
     }
 
-    /// The runtime's services (host calls, the heap, device queues) are null.
-    fn hidden_argument(&self, value_kind: &str) -> u32 {
+    /// The runtime's other services (host calls, the heap, device queues) are null.
+    fn hidden_argument(&self, value_kind: &str) -> u64 {
         let Shape { axes, grid, group, offset } = self.shape;
         let split = |(axis, suffix)| Some((value_kind.strip_suffix(suffix)?, axis));
-        match ["_x", "_y", "_z"].into_iter().enumerate().find_map(split).unwrap_or((value_kind, 0)) {
-            ("hidden_block_count", axis) => grid[axis] / group[axis],
-            ("hidden_group_size", axis) => group[axis],
-            ("hidden_remainder", axis) => grid[axis] % group[axis],
-            ("hidden_global_offset", axis) => offset[axis],
-            ("hidden_grid_dims", _) => axes as u32,
-            ("hidden_dynamic_lds_size", _) => self.lds_bytes - self.kernel.descriptor.get(field::LDS_BYTES),
-            ("hidden_private_base", _) => (PRIVATE_APERTURE >> 32) as u32,
-            ("hidden_shared_base", _) => (SHARED_APERTURE >> 32) as u32,
-            _ => 0,
-        }
+        let value =
+            match ["_x", "_y", "_z"].into_iter().enumerate().find_map(split).unwrap_or((value_kind, 0)) {
+                ("hidden_printf_buffer", _) => return self.printf_buffer,
+                ("hidden_block_count", axis) => grid[axis] / group[axis],
+                ("hidden_group_size", axis) => group[axis],
+                ("hidden_remainder", axis) => grid[axis] % group[axis],
+                ("hidden_global_offset", axis) => offset[axis],
+                ("hidden_grid_dims", _) => axes as u32,
+                ("hidden_dynamic_lds_size", _) => {
+                    self.lds_bytes - self.kernel.descriptor.get(field::LDS_BYTES)
+                }
+                ("hidden_private_base", _) => (PRIVATE_APERTURE >> 32) as u32,
+                ("hidden_shared_base", _) => (SHARED_APERTURE >> 32) as u32,
+                _ => 0,
+            };
+        value.into()
     }
 
     fn set_user_sgprs(&mut self, kernarg: Vec<u8>, memory: &mut Memory<'_>) -> Result {

@@ -1,5 +1,7 @@
 //! Finds a code object's kernels as the runtime does: through its metadata note.
 
+use std::sync::Arc;
+
 use rmpv::Value;
 use rustc_hash::FxHashMap;
 
@@ -18,6 +20,7 @@ pub(super) struct Kernel {
     /// One for each parameter.
     pub(super) explicit: Vec<Slot>,
     pub(super) hidden: Vec<Slot>,
+    pub(super) printf_formats: Arc<[String]>,
 }
 
 /// A part of the kernarg segment.
@@ -33,14 +36,20 @@ pub(super) fn kernels(image: &Image) -> Result<Vec<(Signature, Kernel)>> {
     let mut kernels = Vec::new();
     for note in &image.notes {
         let metadata = rmpv::decode::read_value(&mut note.as_slice()).map_err(malformed)?;
+        let formats = list(&metadata["amdhsa.printf"]).iter().filter_map(text).collect();
         for entry in list(&metadata["amdhsa.kernels"]) {
-            kernels.push(kernel(entry, image, &addresses)?);
+            kernels.push(kernel(entry, image, &addresses, &formats)?);
         }
     }
     Ok(kernels)
 }
 
-fn kernel(entry: &Value, image: &Image, addresses: &FxHashMap<&str, u64>) -> Result<(Signature, Kernel)> {
+fn kernel(
+    entry: &Value,
+    image: &Image,
+    addresses: &FxHashMap<&str, u64>,
+    formats: &Arc<[String]>,
+) -> Result<(Signature, Kernel)> {
     let symbol = required(entry, ".symbol", text)?;
     let descriptor =
         addresses.get(symbol.as_str()).and_then(|&address| Some((address, image.bytes(address)?)));
@@ -51,6 +60,7 @@ fn kernel(entry: &Value, image: &Image, addresses: &FxHashMap<&str, u64>) -> Res
         kernarg_bytes: required(entry, ".kernarg_segment_size", number)?,
         explicit: Vec::new(),
         hidden: Vec::new(),
+        printf_formats: formats.clone(),
     };
     if !address.is_multiple_of(Descriptor::SIZE) || !kernel.entry().is_multiple_of(Descriptor::ENTRY_ALIGN) {
         return Err(malformed(format!("`{symbol}` or its code is misaligned")));

@@ -24,10 +24,13 @@ mod lanes;
 mod loader;
 mod memory;
 mod metadata;
+mod printf;
 mod scalar;
 mod scoreboard;
 mod state;
 mod worlds;
+
+use std::io::Write;
 
 use rustc_hash::FxHashMap;
 
@@ -75,8 +78,16 @@ impl Loaded for Emulator {
         let kernel = &self.kernels[kernel];
         let subtarget = Subtarget { wave: kernel.descriptor.wave_size(), ..self.image.subtarget };
         let code = self.code.entry(subtarget.wave).or_insert_with(|| Code::new(&self.image, subtarget));
+        let mut records = if kernel.printf_formats.is_empty() { Vec::new() } else { printf::empty_buffer() };
         let mut memory = memory::Memory::new(&mut self.image.sections);
-        let dispatch = Dispatch::new(kernel, subtarget, shape, &launch, arguments, &mut memory)?;
-        Machine::new(code, memory, &dispatch, launch).run().map(Some)
+        let printf_buffer = memory.map("the printf buffer".to_owned(), &mut records)?;
+        let dispatch =
+            Dispatch::new(kernel, subtarget, shape, &launch, printf_buffer, arguments, &mut memory)?;
+        let summary = Machine::new(code, memory, &dispatch, launch).run();
+        if !records.is_empty() {
+            // As with a driver, nobody hears of it if the output is closed.
+            _ = std::io::stdout().write_all(printf::text(&records, &kernel.printf_formats).as_bytes());
+        }
+        summary.map(Some)
     }
 }

@@ -57,6 +57,7 @@ fn branch(inst: &Instruction, operand: u64, state: &mut State) -> Result {
 }
 
 fn special(inst: &Instruction, a: u64, b: u64, state: &mut State) -> Result {
+    const GET_REALTIME: u64 = 0x83;
     const MODE: u64 = 1;
     const FLAT_SCRATCH_LO: u64 = 20;
     const FLAT_SCRATCH_HI: u64 = 21;
@@ -68,7 +69,9 @@ fn special(inst: &Instruction, a: u64, b: u64, state: &mut State) -> Result {
     };
     match (inst.opcode, register) {
         (S_GETPC_B64, _) => state.set_scalar(inst.defs[0], state.pc),
-        (S_MEMTIME | S_MEMREALTIME, _) => {
+        (S_MEMTIME | S_MEMREALTIME | S_SENDMSG_RTN_B32 | S_SENDMSG_RTN_B64, _)
+            if [0, GET_REALTIME].contains(&a) =>
+        {
             state.clock += 1;
             state.set_scalar(inst.defs[0], state.clock);
         }

@@ -9,7 +9,7 @@ use crate::amdgpu::isa::{Chip, Features, Format, ModifierFlags as M};
 pub(super) fn layout(format: Format, is_special: bool, chip: &Chip) -> &'static Layout {
     let is_cdna3 = chip.has(Features::CDNA3);
     match (format, chip.generation) {
-        (Format::Sop1, _) => const { &plain(1, 0x17d, 9, bits(8, 8), SALU) },
+        (Format::Sop1, _) => const { &plain(1, 0x17d, 9, bits(8, 8), SOP1) },
         (Format::Sop2, _) => const { &plain(1, 0b10, 2, bits(23, 7), SALU) },
         (Format::Sopk, _) => const { &plain(1, 0b1011, 4, bits(23, 5), SOPK) },
         (Format::Sopc, _) => const { &plain(1, 0x17e, 9, bits(16, 7), SALU) },
@@ -70,6 +70,7 @@ const fn bit(index: u8) -> Field {
 
 // The ALUs.
 
+const SOP1: Operands = &[(Dst, bits(16, 7)), (Src0, bits(0, 8)), (Imm, bits(0, 8))];
 const SALU: Operands = &[(Dst, bits(16, 7)), (Src0, bits(0, 8)), (Src1, bits(8, 8)), (Imm, bits(8, 8))];
 const SOPK: Operands = &[(Dst, bits(16, 7)), (Src0, bits(16, 7)), (Imm, bits(0, 16))];
 const VOP2: Operands = &[(Dst, bits(17, 8)), (Src0, bits(0, 9)), (Src1, bits(9, 8))];

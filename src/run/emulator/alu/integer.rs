@@ -158,7 +158,9 @@ fn bytewise(opcode: Opcode, work: &mut Work) -> Option<()> {
     const BOTH_SIGNED: u8 = 3;
     let distance = |a: u64, b: u64, width| pairs(a, b, width, 0).map(|(a, b)| (a - b).abs()).sum::<i64>();
     let dot = |a: u64, b: u64, width, signs| pairs(a, b, width, signs).map(|(a, b)| a * b).sum::<i64>();
-    let signs = work.signs;
+    let masked_distance =
+        |a, b| pairs(a, b, 8, 0).filter(|&(_, b)| b != 0).map(|(a, b)| (a - b).abs()).sum::<i64>();
+    let (signs, clamps) = (work.signs, work.clamps);
     match opcode {
         V_PERM_B32 => work.map(|high: u64, low: u64, selectors: [u8; 4]| {
             selectors.map(|it| pick_byte(high << 32 | low, it))
@@ -170,8 +172,16 @@ fn bytewise(opcode: Opcode, work: &mut Work) -> Option<()> {
         V_SAD_HI_U8 => work.map_exact(U32, |a: u64, b: u64, c: i64| (distance(a, b, 8) << 16) + c),
         V_SAD_U16 => work.map_exact(U32, |a: u64, b: u64, c: i64| distance(a, b, 16) + c),
         V_SAD_U32 => work.map_exact(U32, |a: u64, b: u64, c: i64| distance(a, b, 32) + c),
-        V_MSAD_U8 => work.map_exact(U32, |a: u64, b: u64, c: i64| {
-            pairs(a, b, 8, 0).filter(|&(_, b)| b != 0).map(|(a, b)| (a - b).abs()).sum::<i64>() + c
+        V_MSAD_U8 => work.map_exact(U32, |a: u64, b: u64, c: i64| masked_distance(a, b) + c),
+        V_QSAD_PK_U16_U8 | V_MQSAD_PK_U16_U8 => work.map(|window: u64, b: u64, sums: u64| {
+            let sum = |at: u64| {
+                let a = window >> (8 * at);
+                let distance =
+                    if opcode == V_QSAD_PK_U16_U8 { distance(a, b, 8) } else { masked_distance(a, b) };
+                let sum = distance.cast_unsigned() + (sums >> (16 * at) & 0xffff);
+                (if clamps { sum.min(0xffff) } else { sum & 0xffff }) << (16 * at)
+            };
+            (0..4).map(sum).sum::<u64>()
         }),
         V_DOT2_U32_U16 => work.map_exact(U32, |a: u64, b: u64, c: i64| dot(a, b, 16, 0) + c),
         V_DOT2_I32_I16 | V_DOT2C_I32_I16 => {
