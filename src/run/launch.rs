@@ -133,7 +133,7 @@ pub struct Step<'a> {
     pub exec: u64,
     /// Where the instruction is, as `symbol+0x1c`.
     pub place: &'a dyn fmt::Display,
-    /// The number in `place`.
+    /// The bytes from the kernel's first instruction to this one.
     pub(crate) offset: u64,
     /// Its assembly.
     pub instruction: &'a dyn fmt::Display,

@@ -93,6 +93,14 @@ fn a_launch_shows_the_lanes_of_each_block() {
 }
 
 #[test]
+fn a_callee_adds_no_runs_to_the_blocks_of_the_kernel() {
+    let (browser, _folder) = open(&input("recursion.ll"), &["--grid", "4", "zeros:i32:1"]);
+    turn_to(&browser, "Lanes", &row("path", "%then"));
+    let runs: Vec<String> = browser.texts("#blocks .gutter").into_iter().step_by(2).collect();
+    assert!(runs.len() > 1 && runs.iter().all(|runs| runs == "1"), "{runs:?}");
+}
+
+#[test]
 fn names_stay_text() {
     const NAME: &str = "</script><img src=x onerror=alert(1)><!--";
     let text = std::fs::read_to_string(input("nest.ll")).unwrap();

@@ -156,15 +156,12 @@ impl Display for Summary {
     }
 }
 
-/// A bar for each divergent `if` or loop around it, and the remark.
-impl Display for Comment {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        const MOST_BARS: usize = 8;
-        match self.depth as usize {
-            depth @ ..=MOST_BARS => f.write_str(&"| ".repeat(depth)),
-            depth => write!(f, "| x {depth:<width$}", width = 2 * MOST_BARS - 4),
-        }?;
-        self.remark.iter().try_for_each(|(_, text)| one_line(text).fmt(f))
+/// One for each divergent `if` or loop around an instruction.
+pub(super) fn bars(depth: u32) -> String {
+    const MOST: usize = 8;
+    match depth as usize {
+        depth @ ..=MOST => "| ".repeat(depth),
+        depth => format!("| x {depth:<width$}", width = 2 * MOST - 4),
     }
 }
 

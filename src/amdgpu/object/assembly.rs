@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use rmpv::Value;
 
-use super::annotations::one_line;
+use super::annotations::{bars, one_line};
 use super::code::Mark;
 use super::descriptor::{self, Descriptor};
 use super::image::{Padding, SectionKind};
@@ -22,6 +22,8 @@ pub(crate) struct Statement<'a> {
     pub(crate) offset: usize,
     pub(crate) labels: Vec<String>,
     pub(crate) text: String,
+    /// How many divergent `if`s and loops are around it.
+    pub(crate) depth: u32,
     /// An item of several instructions has its comment at the first.
     pub(crate) comment: Option<&'a Comment>,
 }
@@ -33,7 +35,8 @@ impl Display for Statement<'_> {
         if let Some(heading) = self.comment.and_then(|comment| comment.heading.as_ref()) {
             writeln!(f, "; {}", one_line(heading))?;
         }
-        let comment = self.comment.map(Comment::to_string).unwrap_or_default();
+        let remark = self.comment.and_then(|comment| comment.remark.as_ref()).map_or("", |remark| &remark.1);
+        let comment = format!("{}{}", bars(self.depth), one_line(remark));
         match comment.trim_end() {
             "" => writeln!(f, "\t{}", self.text),
             comment => writeln!(f, "\t{:COMMENT_COLUMN$} ; {comment}", self.text),
@@ -88,7 +91,7 @@ impl<'a> Assembly<'a> {
         let label = |Label(number)| format!("{}{index}_{number}", self.label_prefix);
         let (bytes, mut marks) = (&code.bytes, code.marks.iter().peekable());
         let mut comments = annotations.iter().flat_map(|it| &it.comments).peekable();
-        let (mut statements, mut labels, mut offset) = (Vec::new(), Vec::new(), 0);
+        let (mut statements, mut labels, mut offset, mut depth) = (Vec::new(), Vec::new(), 0, 0);
         loop {
             let mark = marks.next_if(|mark| mark.0 == offset).map(|mark| mark.1);
             if let Some(Mark::Label(defined)) = mark {
@@ -96,7 +99,7 @@ impl<'a> Assembly<'a> {
                 continue;
             }
             if offset == bytes.len() {
-                let last = Statement { offset, labels, text: String::new(), comment: None };
+                let last = Statement { offset, labels, text: String::new(), depth: 0, comment: None };
                 statements.extend(Some(last).filter(|last| !last.labels.is_empty()));
                 return statements;
             }
@@ -114,7 +117,8 @@ impl<'a> Assembly<'a> {
                 Some(Mark::Label(_)) | None => instruction.assembly(subtarget.chip).to_string(),
             };
             let comment = std::iter::from_fn(|| comments.next_if(|comment| comment.offset <= offset)).last();
-            statements.push(Statement { offset, labels: std::mem::take(&mut labels), text, comment });
+            depth = comment.map_or(depth, |comment| comment.depth);
+            statements.push(Statement { offset, labels: std::mem::take(&mut labels), text, depth, comment });
             offset += decoded.size;
         }
     }

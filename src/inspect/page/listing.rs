@@ -90,11 +90,9 @@ enum TopicName {
 }
 
 pub(super) fn rows(statements: &[Statement], source_row: impl Fn(Loc) -> Option<usize>) -> Vec<Row> {
-    let (mut rows, mut depth, mut source) = (Vec::new(), 0, None);
-    for Statement { offset, labels, text, comment } in statements {
-        if let Some(comment) = comment {
-            (depth, source) = (comment.depth, source_row(Loc(comment.source)));
-        }
+    let (mut rows, mut source) = (Vec::new(), None);
+    for &Statement { offset, ref labels, ref text, depth, comment } in statements {
+        source = comment.map_or(source, |comment| source_row(Loc(comment.source)));
         let heading = comment.and_then(|comment| comment.heading.clone());
         if heading.is_some() || !labels.is_empty() {
             rows.push(Row::Block { name: heading.unwrap_or_default(), labels: labels.clone(), depth });
@@ -103,7 +101,7 @@ pub(super) fn rows(statements: &[Statement], source_row: impl Fn(Loc) -> Option<
         let remark =
             comment.and_then(|comment| comment.remark.clone()).filter(|remark| remark.0 != Topic::Source);
         let remark = remark.map(|(topic, text)| Remark { topic, text });
-        rows.push(Row::Instruction { offset: *offset, text: text.clone(), depth, source, remark });
+        rows.push(Row::Instruction { offset, text: text.clone(), depth, source, remark });
     }
     rows
 }

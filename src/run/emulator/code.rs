@@ -209,17 +209,9 @@ impl Code {
         })
     }
 
-    fn symbol_before(&self, address: u64) -> Option<&Symbol> {
-        self.symbols[..self.symbols.partition_point(|it| it.address <= address)].last()
-    }
-
-    pub(super) fn offset_in_symbol(&self, address: u64) -> u64 {
-        address - self.symbol_before(address).map_or(0, |symbol| symbol.address)
-    }
-
     /// An address as `symbol+0x1c`.
     pub(super) fn place(&self, address: u64) -> impl fmt::Display {
-        let symbol = self.symbol_before(address);
+        let symbol = self.symbols[..self.symbols.partition_point(|it| it.address <= address)].last();
         fmt::from_fn(move |f| match symbol.filter(|_| self.locate(address).is_some()) {
             Some(symbol) => write!(f, "{}+{:#05x}", symbol.name, address - symbol.address),
             None => write!(f, "{address:#x}"),

@@ -30,6 +30,7 @@ struct Wave {
     /// How many barriers it has arrived at, and how many it has left or is waiting to leave.
     arrivals: u64,
     waits: u64,
+    entry: u64,
     /// The address of the instruction that it began last.
     current: u64,
     worlds: Worlds,
@@ -83,6 +84,7 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
                 status: Status::Running,
                 arrivals: 0,
                 waits: 0,
+                entry: first.pc,
                 current: first.pc,
                 worlds: Worlds { first, second: None },
                 scoreboard: Scoreboard::new(),
@@ -140,7 +142,7 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
         wave.current = pc;
         if let Some(observer) = &mut self.launch.trace {
             let (place, instruction) = (&self.code.place(pc), &self.code.assembly(pc));
-            let (lanes, offset) = (worlds.first.lanes(), self.code.offset_in_symbol(pc));
+            let (lanes, offset) = (worlds.first.lanes(), pc.wrapping_sub(wave.entry));
             observer(&Step { group: wave.group, wave: wave.index, lanes, exec, place, offset, instruction });
         }
         if self.summary.instructions == self.launch.step_limit {
