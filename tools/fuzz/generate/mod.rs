@@ -146,39 +146,36 @@ impl Generator {
             let ty = self.palette_type();
             self.declare(ty, Variety::Divergent, false);
         }
-        let mut body = self.statements(&Place::default(), 3);
         let ty = self.palette_type();
-        let value = self.expression(&ty, Variety::Divergent, 2);
+        let first_digest = values::digest(self.read(0));
+        let has_ballast = self.one_in(8);
+        let mut body =
+            if has_ballast { self.ballast(Variety::Divergent, 8, &first_digest) } else { Vec::new() };
+        body.extend(self.statements(&Place::default(), 3));
+        let mut value = self.expression(&ty, Variety::Divergent, 2);
+        if has_ballast {
+            let all = (0..self.variables.len())
+                .map(|at| values::digest(self.read(at)))
+                .fold(first_digest, values::mix);
+            let text = format!("%.odd = trunc i32 $0 to i1\nselect i1 %.odd, {ty} $1, {ty} $2");
+            value = Expression::code(&ty, text, [all, value, self.expression(&ty, Variety::Divergent, 0)]);
+        }
         body.push(Statement::Assign(self.declare(ty, Variety::Divergent, false), value));
         self.finish(parameters, body)
     }
 
     fn kernel(&mut self) -> Function {
         self.is_in_kernel = true;
-        let mut body = Vec::new();
-        let mut initialise = |g: &mut Self, ty: Type, variety| {
-            let value = g.fresh(&ty, variety);
-            let variable = g.declare(ty, variety, false);
-            body.push(Statement::Assign(variable, value));
-            variable
-        };
-        initialise(self, I32, Variety::Divergent);
+        let mut body = vec![self.initialise(I32, Variety::Divergent)];
         for _ in 0..self.rng.usize(4..10) {
             let (ty, variety) = (self.palette_type(), self.variety());
-            initialise(self, ty, variety);
+            body.push(self.initialise(ty, variety));
         }
-        // More values than there are scalar or vector registers, kept alive by a loop that stirs them.
-        let mut ballast = Vec::new();
+        // More values than there are scalar or vector registers.
         for (variety, count) in [(Variety::Uniform, 8), (Variety::Divergent, 18)] {
             if self.one_in(11) {
-                let first = ballast.len();
-                ballast.extend((0..count).map(|_| (initialise(self, I32.vector(16), variety), 0)));
-                (first..first + count)
-                    .for_each(|at| ballast[at].1 = ballast[first + (at - first + 1) % count].0);
+                body.extend(self.ballast(variety, count, &Expression::atom(&I32, "%a")));
             }
-        }
-        if !ballast.is_empty() {
-            body.push(self.stir(&ballast));
         }
 
         let size = self.rng.usize(4..24);
@@ -192,15 +189,25 @@ impl Generator {
         self.finish(0, body)
     }
 
-    /// A loop in which each variable takes in its partner.
-    fn stir(&mut self, pairs: &[(usize, usize)]) -> Statement {
-        let step = |&(variable, partner): &(usize, usize)| {
-            let (own, other) = (self.read(variable), self.read(partner));
-            let (ty, op) = (own.ty.clone(), self.word("add xor sub"));
-            Statement::Assign(variable, Expression::code(&ty, format!("{op} {ty} $0, $1"), [own, other]))
+    /// A new variable's first assignment.
+    fn initialise(&mut self, ty: Type, variety: Variety) -> Statement {
+        let value = self.fresh(&ty, variety);
+        Statement::Assign(self.declare(ty, variety, false), value)
+    }
+
+    /// `count` variables of 16 words, kept alive by a loop in which each takes in the next.
+    fn ballast(&mut self, variety: Variety, count: usize, rounds: &Expression) -> Vec<Statement> {
+        let (ty, first) = (I32.vector(16), self.variables.len());
+        let mut statements: Vec<Statement> =
+            (0..count).map(|_| self.initialise(ty.clone(), variety)).collect();
+        let stir = |at: usize| {
+            let operands = [at, (at + 1) % count].map(|at| self.read(first + at));
+            let text = format!("{} {ty} $0, $1", self.word("add xor sub"));
+            Statement::Assign(first + at, Expression::code(&ty, text, operands))
         };
-        let body = pairs.iter().map(step).collect();
-        let counter = self.declare(I32, Variety::Uniform, true);
-        Statement::Loop { counter, rounds: Expression::atom(&I32, "%a"), tests_first: false, body }
+        let body = (0..count).map(stir).collect();
+        let counter = self.declare(I32, variety, true);
+        statements.push(Statement::Loop { counter, rounds: rounds.clone(), tests_first: false, body });
+        statements
     }
 }

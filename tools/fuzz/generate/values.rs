@@ -20,7 +20,7 @@ impl Generator {
                 let operands = [&chooser, ty, ty].map(|ty| self.expression(ty, variety, depth));
                 Some(Expression::code(ty, format!("select {chooser} $0, {ty} $1, {ty} $2"), operands))
             }
-            2 => self.call(ty, variety, depth),
+            2 | 11 => self.call(ty, variety, depth),
             3 | 4 => self.part_of_composite(ty, variety, depth),
             5 => self.bitcast(ty, variety, depth),
             6 if self.is_in_kernel => self.load(ty, variety, depth),
@@ -246,6 +246,6 @@ pub(super) fn digest(value: Expression) -> Expression {
     Expression::code(&I32, text, [value])
 }
 
-fn mix(a: Expression, b: Expression) -> Expression {
+pub(super) fn mix(a: Expression, b: Expression) -> Expression {
     Expression::code(&I32, "%.spread = mul i32 $0, 31\nadd i32 %.spread, $1".to_owned(), [a, b])
 }
