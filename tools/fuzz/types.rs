@@ -5,7 +5,8 @@ use std::fmt::{self, Display, Formatter};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Float {
     Half,
-    BFloat,
+    /// `bfloat`
+    Brain,
     Single,
     Double,
 }
@@ -71,7 +72,7 @@ impl Type {
     /// How an intrinsic's name spells the type.
     pub(crate) fn suffix(&self) -> String {
         match self {
-            Self::Float(Float::BFloat) => "bf16".to_owned(),
+            Self::Float(Float::Brain) => "bf16".to_owned(),
             Self::Float(float) => format!("f{}", float.bits()),
             Self::Vector(lane, lanes) => format!("v{lanes}{}", lane.suffix()),
             _ => self.to_string(),

@@ -33,7 +33,7 @@ impl Legalizer<'_> {
         let layout = &self.cx.layout;
         match ty {
             Type::Int(bits) if bits % 8 != 0 => Image::Extended(Type::Int(bits.next_multiple_of(8))),
-            Type::Vector(lane, lanes) if layout.scalar_bits(lane) % 8 != 0 => {
+            Type::Vector(lane, lanes) if !layout.scalar_bits(lane).is_multiple_of(8) => {
                 let bits = layout.scalar_bits(lane);
                 // Eight lanes end on a byte, so a long vector never needs a huge integer.
                 let run = (64 / bits / 8 * 8).max(8);

@@ -9,7 +9,7 @@ use crate::types::{Float, I1, I32, Type};
 pub(super) fn spell(ty: &Type, value: f64) -> String {
     match ty {
         Type::Float(Float::Half) => format!("0xH{:04X}", half::f16::from_f64(value).to_bits()),
-        Type::Float(Float::BFloat) => format!("0xR{:04X}", half::bf16::from_f64(value).to_bits()),
+        Type::Float(Float::Brain) => format!("0xR{:04X}", half::bf16::from_f64(value).to_bits()),
         Type::Float(Float::Single) => format!("0x{:016X}", f64::from(value as f32).to_bits()),
         _ => format!("0x{:016X}", value.to_bits()),
     }
@@ -68,7 +68,7 @@ impl Generator {
                 ),
                 op => (format!("call {ty} @llvm.{op}.{suffix}({ty} $0, {ty} $1)"), 2),
             },
-            9 if kind != Float::BFloat => {
+            9 if kind != Float::Brain => {
                 let exponent = ty.with_lane(I32);
                 let text = format!(
                     "%.by = ashr {exponent} $1, {}\ncall {ty} @llvm.ldexp.{suffix}.{}({ty} $0, {exponent} %.by)",
@@ -97,7 +97,7 @@ impl Generator {
             _ => {
                 // The host rounds twice on the way to `bfloat`, and has no exact way from wider integers.
                 let (from, bits) = self.related_int(ty);
-                let from = if bits > if kind == Float::BFloat { 24 } else { 128 } {
+                let from = if bits > if kind == Float::Brain { 24 } else { 128 } {
                     ty.with_lane(Type::Int(16))
                 } else {
                     from

@@ -56,7 +56,7 @@ impl Generator {
                 let op = self.word("umin umax smin smax uadd.sat sadd.sat usub.sat ssub.sat");
                 (format!("call {ty} @llvm.{op}.{suffix}({ty} $0, {ty} $1)"), 2)
             }
-            12 => match self.word(if bits % 16 == 0 {
+            12 => match self.word(if bits.is_multiple_of(16) {
                 "abs ctlz cttz ctpop bitreverse bswap"
             } else {
                 "abs ctlz cttz ctpop bitreverse"

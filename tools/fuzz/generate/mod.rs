@@ -94,7 +94,7 @@ impl Generator {
     }
 
     fn float_kind(&mut self) -> Float {
-        let kinds = [Float::Single, Float::Single, Float::Double, Float::Half, Float::BFloat];
+        let kinds = [Float::Single, Float::Single, Float::Double, Float::Half, Float::Brain];
         self.pick(&kinds[..if self.is_exotic { 5 } else { 4 }])
     }
 
