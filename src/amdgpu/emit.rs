@@ -46,7 +46,7 @@ pub(super) fn function(
         has_stack: f.info.makes_calls,
         sgpr_spills: f.info.slots[Bank::Scalar as usize],
         vgpr_spills: f.info.slots[Bank::Vector as usize],
-        ..count_registers(&items, input_sgprs)
+        ..count_registers(&items, input_sgprs, subtarget)
     };
     waits::insert(&mut items, subtarget);
     if f.info.is_callee {
@@ -159,13 +159,13 @@ fn shortest(mut instruction: Instruction, subtarget: Subtarget) -> Instruction {
 }
 
 /// The hardware writes the first `input_sgprs` and one VGPR, whether or not they are read.
-fn count_registers(items: &[Item], input_sgprs: u16) -> Resources {
+fn count_registers(items: &[Item], input_sgprs: u16, subtarget: Subtarget) -> Resources {
     let mut resources = Resources { sgprs: input_sgprs, vgprs: 1, ..Resources::default() };
     let mut note = |operand: Operand| {
         let Operand::Reg { first, count } = operand else { return };
         if let Some(index) = first.vgpr_index() {
             resources.vgprs = resources.vgprs.max(index + u16::from(count));
-        } else if let Some(index) = first.sgpr_index() {
+        } else if let Some(index) = first.sgpr_index().filter(|&index| index < subtarget.chip.sgprs) {
             resources.sgprs = resources.sgprs.max(index + u16::from(count));
         }
         resources.uses_vcc |= matches!(first, Reg::VCC_LO | Reg::VCC_HI);
