@@ -96,7 +96,9 @@ fn exponentials_and_logarithms() {
 
 #[test]
 fn powers() {
-    check("call float @llvm.pow.f32(float %x, float %y)", 256.0, f64::powf);
+    // An error of this size can carry the very greatest results over to infinity.
+    let has_room = |x: f32, y: f32| !(3.402e38..=f32::MAX).contains(&x.powf(y).abs());
+    check_where("call float @llvm.pow.f32(float %x, float %y)", "", 256.0, f64::powf, has_room);
     let is_modest = |x: f32, _| (0.5..4.0).contains(&x);
     check_where("call float @llvm.powi.f32.i32(float %x, i32 -11)", "", 11.0, |x, _| x.powi(-11), is_modest);
     let code = "%n = fptosi float %y to i16\n%r = call float @llvm.powi.f32.i16(float %x, i16 %n)";
