@@ -28,7 +28,8 @@ define spir_kernel void @inner(ptr addrspace(1) %out, i32 %two) {
   %always = fcmp true bfloat %real, 1.0
   %one = zext i1 %always to i32
   %log = call bfloat @llvm.log2.bf16(bfloat %real)
-  %bits = bitcast bfloat %log to i16
+  %root = call bfloat @llvm.sqrt.bf16(bfloat %log)
+  %bits = bitcast bfloat %root to i16
   %wide = zext i16 %bits to i32
   %pair = call spir_func { i1, ptr addrspace(1), [0 x i8] } @second_cell(i128 1)
   %cell = extractvalue { i1, ptr addrspace(1), [0 x i8] } %pair, 1

@@ -286,6 +286,7 @@ pub(in crate::spirv) fn expand(b: &mut Builder, inst: Inst) -> Option<Results> {
             exact::frexp(x).iter().map(|term| term.value).collect()
         }
         Op::FTrunc if is_wide_float => smallvec![x.abs().floor().copysign(x).value],
+        Op::FSqrt if x.ty() == Type::F32 => smallvec![exact::sqrt(x).value],
         Op::FRint if is_wide_float => smallvec![exact::rint(x).value],
         Op::SRem if x.ty() != Type::I1 => smallvec![(x - x.apply(Op::SDiv, &[y]) * y).value],
         _ => return None,
