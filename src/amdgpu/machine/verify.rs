@@ -1,15 +1,22 @@
 //! What holds for machine code beyond SSA form: the shape of operands, and the life of SCC.
 
-use super::{Bank, Function, Op};
+use super::{Bank, Function, Info, Op};
 use crate::amdgpu::calls::RESULT_REGISTERS;
 use crate::amdgpu::isa::{Banks, Flags, OperandInfo, Reg};
-use crate::mir::{self, Fault, Inst, Value};
+use crate::mir::{self, Fault, Inst, Loc, Value};
 
 /// No instruction has a wider operand.
 const WIDEST: usize = 32;
+const MOST_VGPRS: u16 = 256;
+/// Far more than private memory holds, and few enough to add up without overflow.
+const MOST_SLOTS: u32 = 1 << 28;
 
 pub(crate) fn verify(f: &Function) -> Result<(), Fault> {
     mir::verify(f)?;
+    let Info { registers: [sgprs, vgprs], slots, .. } = f.info;
+    if sgprs > Reg::VCC_LO.number() || vgprs > MOST_VGPRS || slots.iter().any(|&count| count > MOST_SLOTS) {
+        return Err(Fault::invalid("this function has more registers or slots than any chip", Loc::default()));
+    }
     for block in f.blocks() {
         let (mut has_scc, mut has_vector_code) = (f.live_ins[block].contains(Reg::SCC.into()), false);
         for inst in f.insts(block) {
@@ -69,7 +76,8 @@ fn has_shape(f: &Function, inst: Inst) -> bool {
             let has_results = defs.len() <= RESULT_REGISTERS && are_registers(defs, Bank::Vector);
             is_allowed && has_results && args.len() >= 2 && args.iter().enumerate().all(suits)
         }
-        Op::Jump | Op::Branch(_) => counts == (0, 0, 1),
+        Op::Jump => counts == (0, 0, 1),
+        Op::Branch(opcode) => counts == (0, 0, 1) && opcode.opposite_branch().is_some(),
         Op::EndProgram | Op::Boundary => counts == (0, 0, 0),
         Op::Input(reg) => {
             counts == (1, 0, 0)
@@ -77,8 +85,8 @@ fn has_shape(f: &Function, inst: Inst) -> bool {
                 && Banks::of(reg).intersects(Banks::SGPR | Banks::VGPR)
         }
         Op::Address { .. } => counts == (2, 0, 0) && is_scalar,
-        Op::Spill(_) => counts == (0, 1, 0),
-        Op::Reload(_) => counts == (1, 0, 0),
+        Op::Spill(slot) => counts == (0, 1, 0) && slot < f.info.slots[f.ty(args[0]) as usize],
+        Op::Reload(slot) => counts == (1, 0, 0) && slot < f.info.slots[f.ty(defs[0]) as usize],
         Op::If => counts == (mask, mask, 1) && is_scalar,
         Op::Else | Op::Loop => counts == (0, mask, 1) && is_scalar,
         Op::IfBreak => counts == (mask, 2 * mask, 0) && is_scalar,
