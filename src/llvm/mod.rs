@@ -56,13 +56,3 @@ impl<'s> Input<'s> {
         Unlinked::read(module, self)
     }
 }
-
-/// Reads a module of the tests' own, which is known to be good.
-#[cfg(test)]
-pub(crate) fn read_for_test(text: &str, layout: Option<&str>) -> Module {
-    let module = Input::open(text.as_bytes(), Loc(0)).and_then(|input| input.read(layout)?.link(Vec::new()));
-    module.unwrap_or_else(|fault| {
-        let rest = &text[fault.loc().0 as usize..];
-        panic!("{fault}, at: {}", rest.lines().next().unwrap_or_default())
-    })
-}

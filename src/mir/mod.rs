@@ -44,7 +44,7 @@ pub(crate) use reg_set::RegSet;
 pub(crate) use signature::{CallConv, FnAttrs, Param, ParamAttrs, Signature, SignatureId};
 pub(crate) use source_lines::{SourceLine, SourceLines};
 pub(crate) use ssa_builder::{SsaBuilder, SsaVariable};
-pub(crate) use types::{AddrSpace, Aggregate, AggregateId, FloatKind, Opaque, OpaqueId, Scalar, Type, Types};
+pub(crate) use types::{AddrSpace, Aggregate, AggregateId, FloatKind, Opaque, Scalar, Type, Types};
 pub(crate) use uses::Users;
 pub(crate) use verify::{verify, verify_generic};
 

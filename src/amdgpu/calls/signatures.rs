@@ -114,6 +114,9 @@ fn copied(param: &Param) -> Option<Type> {
 
 fn convert_call(cx: &mut Context, f: &mut Function, call: Inst) -> Result<(), Fault> {
     let Op::Call(site) = f.op(call) else { return Ok(()) };
+    if site.in_funclet {
+        return Err(Fault::unsupported("exception handling", f.loc(call)));
+    }
     let plan = Plan::new(cx, site.signature, f.loc(call))?;
     let op = Op::Call(CallSite { signature: cx.intern_signature(plan.dwords()), ..site });
     let (old_args, ty) = (f.args(call).to_vec(), plan.signature.result.ty);

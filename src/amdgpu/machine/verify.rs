@@ -15,7 +15,10 @@ pub(crate) fn verify(f: &Function) -> Result<(), Fault> {
     mir::verify(f)?;
     let Info { registers: [sgprs, vgprs], slots, .. } = f.info;
     if sgprs > Reg::VCC_LO.number() || vgprs > MOST_VGPRS || slots.iter().any(|&count| count > MOST_SLOTS) {
-        return Err(Fault::invalid("this function has more registers or slots than any chip", Loc::default()));
+        return Err(Fault::invalid(
+            "this function has more registers or slots than any chip",
+            Loc::default(),
+        ));
     }
     for block in f.blocks() {
         let (mut has_scc, mut has_vector_code) = (f.live_ins[block].contains(Reg::SCC.into()), false);

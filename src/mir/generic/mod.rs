@@ -12,7 +12,7 @@ mod query;
 
 pub(crate) use arithmetic::Operand;
 pub(crate) use fields::{Access, CallSite, FloatCond, IntCond, Ordering, RmwOp, Scope};
-pub(crate) use op::{Op, OpInfo, Shape, Spelling};
+pub(crate) use op::{Op, Shape, Spelling};
 pub(crate) use query::{Branch, Effects};
 
 use super::{Flow, InstSet, Type};
