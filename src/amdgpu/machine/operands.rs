@@ -5,7 +5,9 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::{Bank, Function, Op, Src, Word};
-use crate::amdgpu::isa::{Banks, Flags, Info, OperandInfo, Slot, Subtarget, is_inline_constant, is_literal};
+use crate::amdgpu::isa::{
+    Banks, Flags, Info, OperandInfo, OperandType, Slot, Subtarget, is_inline_constant, is_literal,
+};
 use crate::mir::Inst;
 
 /// The dwords in each operand of an instruction. One that is left out has none.
@@ -98,6 +100,12 @@ pub(crate) fn fits(f: &Function, subtarget: Subtarget, info: &Info, srcs: &[Src]
     })
 }
 
+/// How a literal's top bit widens to 64 bits depends on the opcode. LLVM never relies on that, so no
+/// real code vouches for it, and emulators disagree.
+fn is_extended_top_bit(bits: u64, ty: OperandType) -> bool {
+    matches!(ty, OperandType::B64 | OperandType::I64) && bits >> 31 != 0
+}
+
 struct Bus<'a> {
     limit: usize,
     reads: SmallVec<[&'a [Word]; 4]>,
@@ -123,6 +131,7 @@ impl<'a> Bus<'a> {
             }
             if wanted.banks.contains(Banks::LITERAL)
                 && is_literal(bits, wanted.ty)
+                && !is_extended_top_bit(bits, wanted.ty)
                 && self.literal.is_none_or(|literal| literal == &src.words[..] && literal.len() == 1)
                 && self.carry(&src.words)
             {

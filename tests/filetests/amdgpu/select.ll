@@ -99,3 +99,11 @@ define float @waterfall(<8 x i32> %image, i32 %x) {
   %texel = call float @llvm.amdgcn.image.load.1d.f32.i32(i32 1, i32 %x, <8 x i32> %image, i32 0, i32 0)
   ret float %texel
 }
+
+; No literal is left for the hardware to sign-extend.
+; CHECK-LABEL: {{^}}wide_literal:
+; CHECK:       v_cmp_{{..}}_i64{{.*}} s[
+define i1 @wide_literal(i64 %x) {
+  %is.above = icmp sgt i64 %x, -2147483648
+  ret i1 %is.above
+}
