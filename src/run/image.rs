@@ -27,7 +27,7 @@ impl Channel {
         }
     }
 
-    /// Its place among OpenCL's channel types, from `CL_SNORM_INT8` on. HSA numbers these the same.
+    /// Its place among OpenCL's channel types, from `CL_SNORM_INT8` on.
     pub(super) const fn number(self) -> u32 {
         [2, 3, 7, 8, 9, 10, 11, 12, 13, 14][self as usize]
     }

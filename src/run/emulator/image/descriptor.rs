@@ -13,21 +13,10 @@ pub(in super::super) fn image(address: u64, layout: ImageLayout, generation: Gen
         if generation == Generation::Gfx9 { (0, width) } else { (width << 30, width >> 2) };
     let kind = 7 + layout.axes as u32;
     let order = [0, 1, 3, 0, 8][layout.channels];
+    // HSA lists one more type than OpenCL, `UNORM_INT24`, in fifth place.
+    let channel = layout.channel.number() + u32::from(layout.channel.number() >= 4);
     let base = [(address >> 8) as u32, (address >> 40) as u32 | low_width];
-    [
-        base[0],
-        base[1],
-        width | height << 14,
-        kind << 28,
-        depth,
-        0,
-        0,
-        0,
-        layout.channel.number(),
-        order,
-        layout.size[0],
-        0,
-    ]
+    [base[0], base[1], width | height << 14, kind << 28, depth, 0, 0, 0, channel, order, layout.size[0], 0]
 }
 
 const UNNORMALISED: u32 = 1 << 15;
