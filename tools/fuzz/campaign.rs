@@ -195,11 +195,17 @@ impl Campaign {
         input: &[u8],
         tally: &mut Tally,
     ) -> Result<Vec<Result<Vec<u8>>>> {
-        let optimise = |passes: &str| pipe(&format!("{} opt {passes} -S -o - -", self.compiler), &[], input);
+        let host = host::triple();
+        // The twins number their address spaces as SPIR-V does, which only that triple reveals.
+        let triple = if passes == "infer-address-spaces" { "spirv64" } else { &host };
+        let optimise = |passes: &str| -> Result<String> {
+            let text =
+                pipe(&format!("{} opt -mtriple={triple} {passes} -S -o - -", self.compiler), &[], input)?;
+            Ok(String::from_utf8(text)?.replacen(triple, &host, 1))
+        };
         let (before, after) = (optimise("")?, optimise(&format!("-passes={passes}"))?);
-        pipe("opt-22 -passes=verify -disable-output", &[], &after)?;
-        let outputs = host::run(programs, &after)?;
-        let [before, after] = [before, after].map(|text| String::from_utf8_lossy(&text).into_owned());
+        pipe("opt-22 -passes=verify -disable-output", &[], after.as_bytes())?;
+        let outputs = host::run(programs, after.as_bytes())?;
         let changed =
             programs.iter().filter(|program| !bodies(&before, program).eq(bodies(&after, program))).count();
         *tally.entry(format!("changed by {passes}")).or_default() += changed;

@@ -14,13 +14,17 @@ use crate::program::{INPUT_BYTES, LANES, OUTPUT_BYTES, Program, SCALARS};
 pub(crate) const IMPORTS: &str =
     "declare i32 @lane() memory(none) nounwind willreturn\ndeclare void @barrier() convergent\n";
 
+pub(crate) fn triple() -> String {
+    format!("{ARCH}-unknown-linux-gnu")
+}
+
 /// The host's triple and data layout, which an optimiser must know.
 pub(crate) fn header() -> Result<&'static str> {
     static HEADER: OnceLock<String> = OnceLock::new();
     if let Some(header) = HEADER.get() {
         return Ok(header);
     }
-    let header = String::from_utf8(pipe(&format!("opt-22 -S -mtriple={ARCH}-unknown-linux-gnu"), &[], b"")?)?;
+    let header = String::from_utf8(pipe(&format!("opt-22 -S -mtriple={}", triple()), &[], b"")?)?;
     Ok(HEADER.get_or_init(|| header))
 }
 

@@ -22,7 +22,9 @@ impl Machine {
 }
 
 /// What differs between machines.
-const SPELLINGS: [(&str, [&str; 3]); 8] = [
+const SPELLINGS: [(&str, [&str; 3]); 10] = [
+    ("ON_GPU ", ["", "", "; "]),
+    ("ON_HOST ", ["; ", "; ", ""]),
     ("PRIVATE", ["5", "0", "0"]),
     ("FLAT", ["0", "4", "4"]),
     ("AGENT", ["agent", "device", "agent"]),

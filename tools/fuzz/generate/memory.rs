@@ -1,7 +1,7 @@
 //! Loads, stores, atomics and memory intrinsics. A lane touches only its own memory, except in
 //! atomic updates whose order does not matter.
 
-use super::values::name_last_line;
+use super::values::{bitcast_line, name_last_line};
 use super::{Generator, Variety, floats};
 use crate::program::{ARENA_BYTES, Code, Expression, INPUT_BYTES, LANES, ROWS, Statement};
 use crate::types::{I32, Type};
@@ -68,7 +68,8 @@ impl Generator {
         } else {
             let cut = if stored == int { "bitcast" } else { "trunc" };
             format!(
-                "%.bytes = load {stored}, ptr addrspace(1) %.at, align 4\n%.bits = {cut} {stored} %.bytes to {int}\n%.value = bitcast {int} %.bits to {ty}"
+                "%.bytes = load {stored}, ptr addrspace(1) %.at, align 4\n%.bits = {cut} {stored} %.bytes to {int}\n{}",
+                bitcast_line("%.value", &int, "%.bits", ty)
             )
         };
         Expression::code(ty, format!("{address}\n{load}\n{}", floats::settled(ty, "%.value", "in")), [word])

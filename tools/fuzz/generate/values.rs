@@ -181,12 +181,37 @@ impl Generator {
             return None;
         }
         let text = format!(
-            "{}\n%.cast = bitcast {from} %.source to {ty}\n{}",
-            name_last_line(&floats::settled(&from, "$0", "in"), "%.source").trim_end(),
+            "{}{}\n{}",
+            name_last_line(&floats::settled(&from, "$0", "in"), "%.source"),
+            bitcast_line("%.cast", &from, "%.source", ty),
             floats::settled(ty, "%.cast", "out")
         );
         Some(Expression::code(ty, text, [self.expression(&from, variety, depth)]))
     }
+}
+
+/// Defines `name`. For the host, LLVM takes the wrong bits for lanes that are not whole bytes, so the
+/// twin shifts them out one by one.
+pub(super) fn bitcast_line(name: &str, from: &Type, source: &str, to: &Type) -> String {
+    let direct = format!("{name} = bitcast {from} {source} to {to}");
+    let (Some(lanes), lane @ &Type::Int(width)) = (to.lanes(), to.lane()) else { return direct };
+    if width % 8 == 0 || lanes == 1 {
+        return direct;
+    }
+    let whole = Type::Int(lanes * width);
+    let mut text = format!("ON_GPU {direct}\nON_HOST {name}.whole = bitcast {from} {source} to {whole}");
+    let mut vector = "poison".to_owned();
+    for at in 0..lanes {
+        let next = if at + 1 == lanes { name.to_owned() } else { format!("{name}.to{at}") };
+        text += &format!(
+            "\nON_HOST {name}.from{at} = lshr {whole} {name}.whole, {}
+             ON_HOST {name}.lane{at} = trunc {whole} {name}.from{at} to {lane}
+             ON_HOST {next} = insertelement {to} {vector}, {lane} {name}.lane{at}, i32 {at}",
+            at * width
+        );
+        vector = next;
+    }
+    text
 }
 
 /// Gives the result of some code a name, so that more can follow.
