@@ -11,7 +11,7 @@
 
 use super::isa::{Flags, Opcode, Unit};
 use super::machine::{Function, Op};
-use crate::mir::{Block, Inst};
+use crate::mir::{self, Block, Inst};
 
 /// About what a taken branch costs, in instructions.
 const SHORT_ARM: usize = 6;
@@ -47,6 +47,7 @@ fn is_short_arm(f: &Function, header: Block, end: Block) -> bool {
         f.op(inst).opcode().map(Opcode::info).is_some_and(|info| {
             matches!(info.unit(), Unit::Salu | Unit::Valu | Unit::QuarterRate | Unit::Transcendental)
                 && !info.flags.intersects(Flags::SIDE_EFFECTS | Flags::CROSS_LANE)
+                && !f.flags(inst).contains(mir::Flags::VOLATILE)
         })
     };
     let mut budget = SHORT_ARM;

@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 use super::isa::Opcode::{self, *};
 use super::isa::{Flags, ModifierFlags, Modifiers, OperandType, Subtarget};
 use super::machine::{Bank, Function, Native, Op, Src, Widths, Word, fits};
+use super::select::LOW_HALVES;
 use crate::mir::{Inst, Value};
 
 /// `outer(inner(a, b), c)` is `fused(a, b, c)`. A vector shift's operands count in their natural order.
@@ -45,9 +46,10 @@ const FUSIONS: [(Opcode, Opcode, Opcode); 23] = [
 
 pub(crate) fn run(f: &mut Function, subtarget: Subtarget) {
     let Some(first) = f.all_insts().next() else { return };
-    let mut combiner = Combiner { uses: f.use_counts(), f, subtarget, inst: first };
-    for inst in combiner.f.all_insts().collect::<Vec<_>>() {
-        combiner.inst = inst;
+    let mut combiner =
+        Combiner { uses: f.use_counts(), positions: f.inst_table(), f, subtarget, inst: first };
+    for (inst, position) in combiner.f.all_insts().collect::<Vec<_>>().into_iter().zip(0..) {
+        (combiner.inst, combiner.positions[inst]) = (inst, position);
         combiner.narrow();
         combiner.absorb();
     }
@@ -59,6 +61,8 @@ struct Combiner<'f> {
     uses: SecondaryMap<Value, u32>,
     /// The instruction that may absorb others.
     inst: Inst,
+    /// Where it and those before it stood at first.
+    positions: SecondaryMap<Inst, u32>,
 }
 
 fn is_reversed(opcode: Opcode) -> bool {
@@ -169,7 +173,10 @@ impl Combiner<'_> {
             if let Some(inst) = self.f.def_inst(value).filter(|_| self.uses[value] == 0)
                 && let Some(opcode) = self.f.op(inst).opcode()
                 && (opcode.info().format.is_valu()
-                    || matches!(opcode, S_ADD_I32 | S_LSHL_B32 | S_LSHR_B32 | S_ASHR_I32 | S_XOR_B32))
+                    || matches!(
+                        opcode,
+                        S_ADD_I32 | S_LSHL_B32 | S_LSHR_B32 | S_ASHR_I32 | S_XOR_B32 | S_BFE_I32
+                    ))
                 && self.f.defs(inst).len() == 1
             {
                 values.extend_from_slice(self.f.args(inst));
@@ -230,6 +237,7 @@ impl Combiner<'_> {
             V_MIN_F32 => self.clamp_of_maximum().or_else(|| self.fuse(opcode)),
             V_MIN_I32 | V_MIN_U32 | V_MAX_I32 | V_MAX_U32 | V_MAX_F32 | V_LSHLREV_B32 => self.fuse(opcode),
             V_CVT_F32_U32 | V_CVT_F32_I32 => self.convert_byte(),
+            V_PERM_B32 => self.join_loaded_halves(),
             S_ADD_I32 => self.scalar_shift_add(),
             _ => None,
         }
@@ -397,6 +405,27 @@ impl Combiner<'_> {
         };
         let opcodes = [V_CVT_F32_UBYTE0, V_CVT_F32_UBYTE1, V_CVT_F32_UBYTE2, V_CVT_F32_UBYTE3];
         self.replace(*opcodes.get(start as usize / 8)?, &[x])
+    }
+
+    /// Joins a half that is loaded with an earlier one at once, so that the two do not hold two registers
+    /// until they are needed. Where it can, the load does that itself.
+    fn join_loaded_halves(&mut self) -> Option<()> {
+        let [high, low, bytes] = self.srcs(self.inst)?;
+        let load = self.sole_producer(&high).filter(|_| constant(&bytes) == Some(LOW_HALVES))?;
+        let mut native = self.f.op(load).native().filter(|native| native.opcode == GLOBAL_LOAD_U16)?;
+        let first = self.sole_producer(&low).filter(|&first| self.positions[first] < self.positions[load])?;
+        let low = Some(self.f.result(first)).filter(|&low| self.f.ty(low) == Bank::Vector)?;
+        if !self.subtarget.loads_halves_in_order() {
+            self.f.place(self.inst, self.f.after(load));
+            self.positions[self.inst] = self.positions[load];
+            return Some(());
+        }
+        (native.opcode, native.widths.srcs[2]) = (GLOBAL_LOAD_D16_HI_B16, 1);
+        let (result, args) = (self.f.result(self.inst), [self.f.args(load), &[low]].concat());
+        self.f.remove_inst(self.inst);
+        self.f.set_op(load, Op::Native(native));
+        self.f.set_operands(load, &[result], &args);
+        Some(())
     }
 
     fn scalar_shift_add(&mut self) -> Option<()> {

@@ -89,3 +89,13 @@ pub(super) fn unite<T: Copy + Ord>(set: &mut Vec<T>, other: &[T]) -> bool {
     set.dedup();
     set.len() > before
 }
+
+/// Puts each instruction before the item of its index. The indices ascend.
+pub(super) fn insert_all(items: &mut Vec<Item>, insertions: &[(usize, Instruction)]) {
+    let mut end = items.len();
+    items.resize(end + insertions.len(), Item::Label(Label(0)));
+    for (earlier, &(index, instruction)) in insertions.iter().enumerate().rev() {
+        items.copy_within(index..end, index + earlier + 1);
+        (items[index + earlier], end) = (Item::Instruction(instruction), index);
+    }
+}

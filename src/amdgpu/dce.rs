@@ -9,15 +9,15 @@
 //! S_CBRANCH_SCC1 bb.2
 //! ```
 
+use cranelift_entity::EntitySet;
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::isa::Flags;
 use super::machine::Function;
 use crate::mir::{self, Inst};
 
 pub(crate) fn run(f: &mut Function) {
-    let mut scc_sources = SecondaryMap::<Inst, PackedOption<Inst>>::new();
+    let mut scc_sources = f.inst_table::<PackedOption<Inst>>();
     let mut scc_source = None;
     let mut pending = Vec::new();
     let insts: Vec<Inst> = f.all_insts().collect();

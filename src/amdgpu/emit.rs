@@ -31,8 +31,8 @@ pub(super) fn function(
 ) -> Result<Emitted, Fault> {
     let loc = cx.symbols[f.symbol].loc;
     let frame = Budget::new(cx.decl(f.symbol), subtarget).frame(&f.info);
-    let sets_up_scratch = !f.info.is_callee && (frame.private_bytes != 0 || f.info.makes_calls);
-    let mut items = Vec::with_capacity(f.inst_count());
+    let sets_up_scratch = !f.info.is_callee && (frame.private_bytes != 0 || f.info.uses_stack);
+    let mut items = Vec::with_capacity(2 * f.inst_count());
     if sets_up_scratch {
         items.extend(f.info.inputs.scratch_setup(subtarget).into_iter().map(Item::Instruction));
     }
@@ -43,7 +43,8 @@ pub(super) fn function(
     let mut resources = Resources {
         lds_bytes: f.info.lds_bytes,
         scratch_bytes: check_private_bytes(frame.private_bytes, loc)?,
-        has_stack: f.info.makes_calls,
+        has_stack: f.info.uses_stack,
+        has_dynamic_stack: f.info.grows_stack,
         sgpr_spills: f.info.slots[Bank::Scalar as usize],
         vgpr_spills: f.info.slots[Bank::Vector as usize],
         ..count_registers(&items, input_sgprs, subtarget)

@@ -13,6 +13,7 @@
 //!                            v_not_b32 v2, v2
 //! ```
 
+use super::dataflow::insert_all;
 use super::isa::{Counter, DepCtr, Flags, Format, Instruction, Opcode, Operand, Reg, Subtarget};
 use super::object::Item;
 
@@ -23,22 +24,22 @@ pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget) {
         return;
     }
     let mut delays = Opcode::S_DELAY_ALU.exists_on(subtarget.chip).then(|| Delays::new(subtarget));
-    let mut result = Vec::with_capacity(items.len() + items.len() / 4);
+    let (mut hints, mut index) = (Vec::with_capacity(items.len() / 4), 0);
     let runs = items.chunk_by(|a, b| clause_kind(a).is_some_and(|kind| clause_kind(b) == Some(kind)));
     for run in runs.flat_map(|run| run.chunks(LONGEST_CLAUSE)) {
         if run.len() > 1 {
-            result.push(hint(Opcode::S_CLAUSE, run.len() as u64 - 1));
+            hints.push((index, hint(Opcode::S_CLAUSE, run.len() as u64 - 1)));
         }
         for item in run {
-            delays.iter_mut().for_each(|delays| delays.before(item, &mut result));
-            result.push(*item);
+            delays.iter_mut().for_each(|delays| delays.before(item, index, &mut hints));
+            index += 1;
         }
     }
-    *items = result;
+    insert_all(items, &hints);
 }
 
-fn hint(opcode: Opcode, bits: u64) -> Item {
-    Item::Instruction(Instruction::new(opcode, &[], &[Operand::Imm(bits)]))
+fn hint(opcode: Opcode, bits: u64) -> Instruction {
+    Instruction::new(opcode, &[], &[Operand::Imm(bits)])
 }
 
 /// Loads may share a clause if this is the same for them.
@@ -63,7 +64,7 @@ struct Delays {
     done: [u32; 2],
     /// The pipeline that last wrote each register, and its count then.
     writers: Vec<(usize, u32)>,
-    /// The index of a hint whose second half is free.
+    /// The number of a hint whose second half is free.
     open: Option<usize>,
 }
 
@@ -73,7 +74,7 @@ impl Delays {
     }
 
     /// Branches are not followed: the layout is the likely path.
-    fn before(&mut self, item: &Item, result: &mut Vec<Item>) {
+    fn before(&mut self, item: &Item, index: usize, hints: &mut Vec<(usize, Instruction)>) {
         let Item::Instruction(inst) = item else { return self.open = None };
         let (info, wave) = (inst.opcode.info(), self.subtarget.wave);
         let mut writer = (VALU, 0);
@@ -86,7 +87,7 @@ impl Delays {
             for (pipeline, (latest, reach)) in PIPELINES.into_iter().enumerate() {
                 let distance = self.issued[pipeline] - needed[pipeline];
                 if needed[pipeline] > self.done[pipeline] && distance < reach {
-                    self.add(latest + u64::from(distance), result);
+                    self.add(latest + u64::from(distance), index, hints);
                 }
             }
             let pipeline = if info.is(Flags::TRANSCENDENTAL) { TRANSCENDENTAL } else { VALU };
@@ -99,17 +100,17 @@ impl Delays {
         inst.writes(wave).for_each(|regs| self.writers[regs.start.into()..regs.end.into()].fill(writer));
     }
 
-    /// Delays the next instruction, in the second half of the last hint if that is near enough.
-    fn add(&mut self, code: u64, result: &mut Vec<Item>) {
-        let end = result.len();
-        match self.open.take().filter(|open| end - open - 1 <= FURTHEST_SKIP) {
-            Some(open) if let Item::Instruction(first) = result[open] => {
-                result[open] =
-                    hint(Opcode::S_DELAY_ALU, first.immediate() | ((end - open - 1) as u64) << 4 | code << 7);
+    /// Delays the item at `index`, in the second half of the last hint if that is near enough.
+    fn add(&mut self, code: u64, index: usize, hints: &mut Vec<(usize, Instruction)>) {
+        let skipped = |open: usize| index - hints[open].0 + hints.len() - open - 1;
+        match self.open.take().map(|open| (open, skipped(open))).filter(|&(_, skip)| skip <= FURTHEST_SKIP) {
+            Some((open, skip)) => {
+                let first = &mut hints[open].1;
+                *first = hint(Opcode::S_DELAY_ALU, first.immediate() | (skip as u64) << 4 | code << 7);
             }
-            _ => {
-                self.open = Some(end);
-                result.push(hint(Opcode::S_DELAY_ALU, code));
+            None => {
+                self.open = Some(hints.len());
+                hints.push((index, hint(Opcode::S_DELAY_ALU, code)));
             }
         }
     }

@@ -1,6 +1,7 @@
 //! The generic operations that the selector takes.
 
-use super::isa::Generation;
+use super::isa::{Generation, Subtarget};
+use super::select::packed_opcode;
 use crate::lower::legality::{Operation, Support};
 use crate::mir::generic::{IntCond, RmwOp, Scope};
 use crate::mir::{AddrSpace, Flags, FloatKind, Op, Scalar, Type};
@@ -9,21 +10,36 @@ use crate::opt::{Platform, Region};
 /// What the widest scalar load fetches.
 const WIDEST_VECTOR_BITS: u32 = 512;
 
-/// Lanes are the hardware's vectors, so a vector type only gathers the registers of a memory access.
-pub(super) fn vector(lane: Scalar, lanes: u16) -> Support {
+/// Lanes are the hardware's vectors, so most vector types only gather the registers of a memory access.
+pub(super) fn vector(subtarget: Subtarget, lane: Scalar, lanes: u16) -> Support {
     let bits = match lane {
         Scalar::Int(1) | Scalar::Ptr(_) => return Support::Split,
         Scalar::Int(bits) => bits,
         Scalar::Float(kind) => kind.bits(),
     };
     let fits = lanes > 1 && u32::from(bits) * u32::from(lanes) <= WIDEST_VECTOR_BITS;
-    if fits { Support::Carried } else { Support::Split }
+    match fits {
+        true if [Op::Add, Op::FAdd].into_iter().any(|op| has_packed(subtarget, op, lane.into())) => {
+            Support::Computed
+        }
+        true => Support::Carried,
+        false => Support::Split,
+    }
 }
 
-pub(super) fn takes(generation: Generation, Operation { op, ty, source, flags, .. }: Operation) -> bool {
+fn has_packed(subtarget: Subtarget, op: Op, lane: Type) -> bool {
+    packed_opcode(op, lane).is_some_and(|opcode| opcode.exists_on(subtarget.chip))
+}
+
+pub(super) fn takes(subtarget: Subtarget, Operation { op, ty, source, flags, .. }: Operation) -> bool {
     use Op::*;
     let is_word = |ty| matches!(ty, Type::I32 | Type::I64 | Type::Ptr(_));
     match op {
+        And | Or | Xor | FNeg | FAbs if ty.is_vector() => true,
+        Select if ty.is_vector() => !source.is_vector(),
+        _ if ty.is_vector() => has_packed(subtarget, op, ty.lane()),
+        _ if source.is_vector() => false,
+
         And | Or | Xor | Select | ICmp(IntCond::Eq | IntCond::Ne) | Trunc | ZExt | SExt => true,
         Add | Sub | Mul | Shl | LShr | AShr | ICmp(_) | Switch => source != Type::I1,
         UMin | UMax | SMin | SMax => matches!(ty, Type::Int(8..=32)),
@@ -44,7 +60,9 @@ pub(super) fn takes(generation: Generation, Operation { op, ty, source, flags, .
         IntToPtr => source == address_type(ty),
         Load(_) | Store(_) => region(source) != Region::Private,
         CmpXchg { .. } => region(source) != Region::Private && is_word(ty),
-        AtomicRmw(rmw, access) => has_atomic(generation, rmw, access.scope, ty, region(source), flags),
+        AtomicRmw(rmw, access) => {
+            has_atomic(subtarget.chip.generation, rmw, access.scope, ty, region(source), flags)
+        }
         _ => false,
     }
 }

@@ -40,7 +40,7 @@ pub(crate) struct Liveness {
     pub(crate) values: SecondaryMap<Value, Span>,
     /// Where calls are, in ascending order.
     pub(crate) calls: Vec<Point>,
-    /// For each bank, the mirrored ranks in its graph, from 1.
+    /// For each main bank, the mirrored ranks in its graph, from 1.
     ranks: [SecondaryMap<Block, u32>; 2],
     uses: Vec<Use>,
     /// Each value's first use that no query has passed.
@@ -50,15 +50,14 @@ pub(crate) struct Liveness {
 impl Liveness {
     pub(crate) fn new(f: &Function, graphs: &[Cfg; 2]) -> Self {
         let mut this = Self {
-            blocks: SecondaryMap::new(),
-            values: SecondaryMap::new(),
+            blocks: f.block_table(),
+            values: f.value_table(),
             calls: Vec::new(),
             ranks: Default::default(),
             uses: vec![NO_USE],
-            cursors: SecondaryMap::new(),
+            cursors: f.value_table(),
         };
-        this.values.resize(f.value_count());
-        this.cursors.resize(f.value_count());
+        this.uses.reserve(2 * f.inst_count());
         this.number(f);
         this.ranks = graphs.each_ref().map(|graph| this.mirrored_ranks(f, graph));
         this.list_uses(f, graphs);
@@ -81,13 +80,13 @@ impl Liveness {
     }
 
     fn mirrored_ranks(&self, f: &Function, graph: &Cfg) -> SecondaryMap<Block, u32> {
-        let mut mirrored = Cfg::new(f.entry());
+        let mut mirrored = Cfg::with_capacity(f.entry(), f.block_count());
         for block in f.blocks() {
             let mut succs = smallvec::SmallVec::<[Block; 2]>::from_slice(graph.succs(block));
             succs.sort_by_key(|&succ| std::cmp::Reverse(self.blocks[succ].start));
             mirrored.set_succs(block, succs);
         }
-        let mut ranks = SecondaryMap::new();
+        let mut ranks = f.block_table();
         mirrored.reverse_post_order().into_iter().zip(1..).for_each(|(block, rank)| ranks[block] = rank);
         ranks
     }
@@ -99,9 +98,9 @@ impl Liveness {
             let Span { start, end } = self.blocks[block];
             let targets = graphs[0].succs(block).iter().map(|&succ| self.blocks[succ].start);
             loops.extend(targets.filter(|&header| header <= start).map(|header| (header, block)));
-            for (bank, graph) in Bank::ALL.into_iter().zip(graphs) {
+            for (bank, graph) in Bank::MAIN.into_iter().zip(graphs) {
                 let phis = graph.succs(block).iter().flat_map(|&succ| f.phis(succ));
-                for phi in phis.filter(|&phi| f.ty(f.result(phi)) == bank) {
+                for phi in phis.filter(|&phi| f.ty(f.result(phi)).main() == bank.main()) {
                     f.phi_input(phi, block)
                         .into_iter()
                         .for_each(|arg| self.add_use(f, arg, block, end, &loops));
@@ -130,16 +129,20 @@ impl Liveness {
         let later = self.uses[next as usize];
         if point < later.point {
             self.cursors[value] = self.uses.len() as u32;
-            self.uses.push(Use { point, reach: later.reach.max(self.ranks[bank as usize][block]), next });
+            self.uses.push(Use { point, reach: later.reach.max(self.ranks[bank.main()][block]), next });
             self.values[value].end = self.values[value].end.max(point);
         }
     }
 
-    /// For each point and bank, how many values are between their definition and their last use.
+    /// For each point and main bank, how many values are between their definition and their last use.
     pub(crate) fn pressure(&self, f: &Function) -> Vec<[u32; 2]> {
         let last = f.blocks().next_back().map_or(0, |block| self.blocks[block].end);
         let mut counts = vec![[0u32; 2]; last as usize + 2];
-        for (value, span) in self.values.iter().filter(|(_, span)| span.start < span.end) {
+        for (value, span) in self
+            .values
+            .iter()
+            .filter(|&(value, span)| span.start < span.end && f.ty(value) != Bank::Accumulator)
+        {
             let bank = f.ty(value) as usize;
             for (point, step) in [(span.start, 1), (span.end, -1)] {
                 counts[point as usize][bank] = counts[point as usize][bank].wrapping_add_signed(step);
@@ -169,6 +172,6 @@ impl Liveness {
 
     /// Whether a path from `point`, which is in `block`, leads to a use of `value`.
     pub(crate) fn is_live_after(&mut self, value: Value, bank: Bank, block: Block, point: Point) -> bool {
-        self.use_after(value, point).reach >= self.ranks[bank as usize][block]
+        self.use_after(value, point).reach >= self.ranks[bank.main()][block]
     }
 }

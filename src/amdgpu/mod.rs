@@ -1,5 +1,6 @@
 //! The AMDGPU back end.
 
+pub(crate) mod accumulators;
 mod annotate;
 pub(crate) mod audit;
 pub(crate) mod branches;

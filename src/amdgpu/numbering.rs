@@ -25,7 +25,7 @@ pub(crate) fn run(f: &mut Function) {
     let tree = DomTree::new(&f.cfg());
     let mut latest = FxHashMap::<u64, Inst>::with_capacity_and_hasher(f.inst_count(), FxBuildHasher);
     // For an instruction that reads SCC, the first one that gave SCC that value.
-    let mut scc_sources = SecondaryMap::<Inst, PackedOption<Inst>>::new();
+    let mut scc_sources = f.inst_table::<PackedOption<Inst>>();
     let mut scc_source = None;
     let mut replacements = SecondaryMap::<Value, PackedOption<Value>>::new();
     let insts: Vec<Inst> = f.all_insts().collect();
@@ -91,5 +91,7 @@ fn is_local(f: &Function, inst: Inst) -> bool {
     flags.contains(Flags::CROSS_LANE)
         || flags.contains(Flags::READS_EXEC) && f.defs(inst).iter().any(|&def| f.ty(def) == Bank::Scalar)
         || f.args(inst).iter().any(|&arg| f.as_reg(arg).is_some())
-        || f.op(inst).opcode().is_some_and(|opcode| Bank::ALL.iter().any(|bank| bank.move_opcode() == opcode))
+        || f.op(inst)
+            .opcode()
+            .is_some_and(|opcode| Bank::MAIN.iter().any(|bank| bank.move_opcode() == opcode))
 }

@@ -15,7 +15,7 @@ pub(crate) struct Pressure {
 }
 
 fn liveness(f: &Function) -> Liveness {
-    Liveness::new(f, &Bank::ALL.map(|bank| f.graph_of(bank)))
+    Liveness::new(f, &Bank::MAIN.map(|bank| f.graph_of(bank)))
 }
 
 impl Pressure {
@@ -32,10 +32,10 @@ impl Pressure {
             let mut counts = [0u32; 2];
             let mut update = |value: Value, point: Point, counts: &mut [u32; 2], was_counted: bool| {
                 let bank = f.ty(value);
-                counts[bank as usize] -= u32::from(live.remove(value) && was_counted);
+                counts[bank.main()] -= u32::from(live.remove(value) && was_counted);
                 if liveness.is_live_after(value, bank, block, point) {
                     live.insert(value);
-                    counts[bank as usize] += 1;
+                    counts[bank.main()] += 1;
                 }
             };
             spanning.iter().for_each(|&value| update(value, start, &mut counts, false));
@@ -52,13 +52,13 @@ impl Pressure {
 
     /// The first instruction after which most values of `bank` are live, and those values.
     pub(crate) fn peak(&self, f: &Function, bank: Bank) -> Option<(Inst, Vec<Value>)> {
-        let &(peak, _) = self.after.iter().rev().max_by_key(|(_, counts)| counts[bank as usize])?;
+        let &(peak, _) = self.after.iter().rev().max_by_key(|(_, counts)| counts[bank.main()])?;
         let (mut liveness, block) = (liveness(f), f.block_of(peak));
         let earlier = f.insts(block).filter(|&inst| !f.is_phi(inst)).take_while(|&inst| inst != peak).count();
         let point = liveness.blocks[block].start + 1 + earlier as Point;
         let mut values: Vec<Value> = f.all_insts().flat_map(|inst| f.defs(inst)).copied().collect();
         values.retain(|&value| {
-            f.ty(value) == bank
+            f.ty(value).main() == bank.main()
                 && liveness.values[value].start <= point
                 && liveness.is_live_after(value, bank, block, point)
         });

@@ -195,7 +195,7 @@ fn include_callees(
             |inst| if let Op::Call(callee) = f.op(inst) { Some(callee.unwrap_or(root)) } else { None };
         graph.set_succs(
             f.symbol,
-            f.info.makes_calls.then(|| f.all_insts().filter_map(callee)).into_iter().flatten(),
+            f.info.uses_stack.then(|| f.all_insts().filter_map(callee)).into_iter().flatten(),
         );
     }
     let mut finished = SecondaryMap::<Symbol, Option<Resources>>::new();
@@ -207,7 +207,7 @@ fn include_callees(
         let Some(index) = indices[symbol] else { continue };
         // Code of another object may use whatever the work-group's size allows.
         let vgprs = if calls_outside {
-            Budget::new(cx.decl(symbol), subtarget).vgprs().max(most_vgprs)
+            Budget::new(cx.decl(symbol), subtarget).all_vector_registers().max(most_vgprs)
         } else {
             most_vgprs
         };

@@ -10,7 +10,7 @@
 
 use super::frame::Frame;
 use super::isa::Opcode::*;
-use super::isa::{Features, Format, Instruction, Operand, Reg, Slot, Subtarget, is_inline_constant};
+use super::isa::{Features, Flags, Format, Instruction, Operand, Reg, Slot, Subtarget, is_inline_constant};
 use super::machine::Bank;
 
 pub(super) fn emit(mut inst: Instruction, frame: &Frame, mut emit: impl FnMut(Instruction)) {
@@ -25,10 +25,11 @@ pub(super) fn emit(mut inst: Instruction, frame: &Frame, mut emit: impl FnMut(In
         if inst.opcode == V_WRITELANE_B32 && !inst.is_legal(subtarget) {
             copy(Reg::M0, std::mem::replace(&mut inst.srcs[1], Reg::M0.into()));
         }
-        // Even one coordinate counts as a tuple.
+        // Even one coordinate, or the operand of a grid's counter, counts as a tuple.
         let is_aligned = |reg: &Reg| reg.number().is_multiple_of(subtarget.vgpr_alignment());
-        let address = inst.opcode.info().srcs().iter().position(|src| src.slot == Slot::Address);
-        if let Some(address) = address.filter(|_| inst.opcode.info().format == Format::Mimg)
+        let info = inst.opcode.info();
+        let address = info.srcs().iter().position(|src| src.slot == Slot::Address);
+        if let Some(address) = address.filter(|_| info.format == Format::Mimg || info.is(Flags::WAVE_SYNC))
             && inst.srcs[address].first_reg().is_some_and(|first| !is_aligned(&first))
             && let Some(aligned) = frame.temporaries(Bank::Vector).into_iter().find(is_aligned)
         {

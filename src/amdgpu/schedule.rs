@@ -33,16 +33,16 @@ const LONGEST_SLICE: usize = 24;
 const SLACK: [u32; 2] = [16, 8];
 
 pub(crate) fn run(cx: &Context, f: &mut Function, subtarget: Subtarget) {
-    let liveness = Liveness::new(f, &Bank::ALL.map(|bank| f.graph_of(bank)));
+    let liveness = Liveness::new(f, &Bank::MAIN.map(|bank| f.graph_of(bank)));
     let pressure = liveness.pressure(f);
     let budget = Budget::new(cx.decl(f.symbol), subtarget);
-    let limits = Bank::ALL.map(|bank| {
+    let limits = Bank::MAIN.map(|bank| {
         let peak = pressure.iter().map(|counts| counts[bank as usize]).max().unwrap_or_default();
         let bounds = budget.bounds(bank, &f.info);
         let bound = bounds.iter().find(|&&bound| u32::from(bound) >= peak).or(bounds.last());
         bound.map_or(0, |&bound| u32::from(bound).saturating_sub(SLACK[bank as usize]))
     });
-    let mut scheduler = Scheduler { limits, ..Scheduler::default() };
+    let mut scheduler = Scheduler { limits, producers: f.value_table(), ..Scheduler::default() };
     for block in f.blocks().collect::<Vec<_>>() {
         scheduler.divide(f, block, &pressure[liveness.blocks[block].start as usize + 1..]);
         if scheduler.loads.len() > 1 {
@@ -88,6 +88,8 @@ struct Unit {
     is_fixed: bool,
     /// The last earlier unit that it must stay behind for other reasons than its operands.
     after: Option<usize>,
+    /// The earlier load whose register this one loads the other half of. It need not wait for that one.
+    joins: Option<Value>,
     /// The live values of each bank at its place in the input, with those pulled up past it.
     pressure: [u32; 2],
     /// Its place in the new order, once it has one.
@@ -154,6 +156,7 @@ impl Scheduler {
                     Some(info) if info.is(Flags::LOAD) => {
                         let conflicts = stores.filter(|_| !reads_unwritten_memory(f, inst));
                         unit.after = conflicts.map(|(last, _)| *last).fold(unit.after, Option::max);
+                        unit.joins = info.tied().and(f.args(inst).last().copied());
                         unit.queue = Some(match info.format {
                             Format::Smem => Queue::Scalar,
                             Format::Ds => Queue::Local,
@@ -167,10 +170,12 @@ impl Scheduler {
         }
     }
 
-    /// The units of `block` whose results `unit` reads.
+    /// The units of `block` whose results `unit` waits for.
     fn sources<'a>(&'a self, f: &'a Function, block: Block, unit: usize) -> impl Iterator<Item = usize> + 'a {
         let args = self.insts[self.units[unit].insts.clone()].iter().flat_map(|&inst| f.args(inst));
-        let producers = args.filter(|&&arg| f.as_reg(arg).is_none()).filter_map(|&arg| self.producers[arg]);
+        let awaited =
+            args.filter(move |&&arg| f.as_reg(arg).is_none() && self.units[unit].joins != Some(arg));
+        let producers = awaited.filter_map(|&arg| self.producers[arg]);
         producers.filter_map(move |(home, source)| (home == block && source != unit).then_some(source))
     }
 
@@ -231,7 +236,7 @@ impl Scheduler {
             let mut added = [0; 2];
             let inst = self.insts[self.units[load].insts.start];
             let reads = f.args(inst).iter().filter(|_| slice.len() > 1);
-            f.defs(inst).iter().chain(reads).for_each(|&value| added[f.ty(value) as usize] += 1);
+            f.defs(inst).iter().chain(reads).for_each(|&value| added[f.ty(value).main()] += 1);
             let passed = &mut self.units[stalled..load];
             let fits = |unit: &Unit| {
                 (0..2).all(|bank| added[bank] == 0 || unit.pressure[bank] + added[bank] <= self.limits[bank])
@@ -239,7 +244,7 @@ impl Scheduler {
             if !passed.iter().all(fits) {
                 break;
             }
-            let bank = f.ty(f.result(inst)) as usize;
+            let bank = f.ty(f.result(inst)).main();
             passed.iter_mut().for_each(|unit| {
                 unit.pressure[bank] += f.defs(inst).len() as u32 + u32::from(slice.len() > 1)
             });
@@ -262,6 +267,10 @@ impl Scheduler {
                 } else if self.units[source].place.is_none() && !slice.contains(&source) {
                     slice.push(source);
                 }
+            }
+            let joined = self.units[unit].joins.and_then(|half| self.producers[half]);
+            if joined.is_some_and(|(home, load)| home == block && self.units[load].place.is_none()) {
+                return None;
             }
             if blocker.is_some() {
                 self.units[load].blocker = blocker;

@@ -25,23 +25,22 @@ pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget) {
         }
         board.issue(inst);
     });
-    let mut result = Vec::with_capacity(items.len() + waits.len());
+    let mut insertions = Vec::with_capacity(waits.len());
     let (mut waits, mut held) = (waits.into_iter().peekable(), Wait::default());
-    for (index, item) in items.iter().enumerate() {
+    let (mut index, mut kept) = (0, 0);
+    items.retain(|item| {
         if let Some((_, wait)) = waits.next_if(|wait| wait.0 == index) {
             wait.limits().for_each(|(counter, limit)| held.require(counter, limit));
         }
-        if matches!(item, Item::Instruction(inst) if inst.wait(generation).is_some()) {
-            continue;
+        let is_wait = matches!(item, Item::Instruction(inst) if inst.wait(generation).is_some());
+        if !is_wait && held != Wait::default() {
+            insertions
+                .extend(std::mem::take(&mut held).instructions(generation).into_iter().map(|it| (kept, it)));
         }
-        if held != Wait::default() {
-            result.extend(
-                std::mem::take(&mut held).instructions(generation).into_iter().map(Item::Instruction),
-            );
-        }
-        result.push(*item);
-    }
-    *items = result;
+        (index, kept) = (index + 1, kept + usize::from(!is_wait));
+        !is_wait
+    });
+    dataflow::insert_all(items, &insertions);
 }
 
 /// A result that may not have arrived.

@@ -13,9 +13,8 @@
 use smallvec::SmallVec;
 
 use super::expand::{Intrinsic, Intrinsics};
-use super::select::{divergence, uniform_operands};
+use super::select::{self, uniform_operands};
 use crate::lower::structure::Structure;
-use crate::lower::uniformity::Uniformity;
 use crate::mir::generic::{Branch, IntCond};
 use crate::mir::{Builder, Context, Fault, Function, Inst, Op, Position, Scalar, Type, Value};
 
@@ -24,7 +23,7 @@ pub(crate) fn run(cx: &Context, f: &mut Function, intrinsics: &Intrinsics) -> Re
     if calls.is_empty() {
         return Ok(());
     }
-    let uniformity = Uniformity::of(cx, f, &Structure::of(f)?, |inst| divergence(cx, f, inst));
+    let uniformity = select::uniformity(cx, f, &Structure::of(f)?);
     // From the end, so that each split moves only what the last one left behind.
     for call in calls.into_iter().rev() {
         let mut operands = uniform_operands(cx, f, call);

@@ -58,9 +58,10 @@ impl Source {
 
     pub(crate) fn as_mir(&self) -> Option<&str> {
         // Looking for the first word is cheaper than checking that all of a large file is UTF-8.
-        memchr::memmem::find(&self.bytes, text::MAGIC.as_bytes())?;
-        let text = str::from_utf8(&self.bytes).ok()?;
-        text::instruction_set(text).map(|_| text)
+        let bytes = self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.bytes);
+        let mut lines = bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_start);
+        lines.find(|line| !matches!(line, [] | [b';', ..]))?.strip_prefix(text::MAGIC.as_bytes())?;
+        str::from_utf8(&self.bytes).ok().filter(|text| text::instruction_set(text).is_some())
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::{SmallVec, smallvec};
 
-use super::Graph;
+use super::{Graph, table};
 
 /// The dominator tree of the nodes that a graph's entry reaches.
 #[derive(Clone, Debug)]
@@ -29,8 +29,8 @@ impl<N: EntityRef> DomTree<N> {
     pub(crate) fn new(graph: &Graph<N>) -> Self {
         let mut tree = Self {
             root: graph.entry(),
-            idom: SecondaryMap::new(),
-            children: SecondaryMap::new(),
+            idom: table(graph.capacity()),
+            children: table(graph.capacity()),
             spans: OnceLock::new(),
         };
         let search = Search::new(graph);
@@ -70,7 +70,7 @@ impl<N: EntityRef> DomTree<N> {
 
     /// The nodes, each before those it dominates.
     pub(crate) fn pre_order(&self) -> Vec<N> {
-        let (mut order, mut pending) = (Vec::new(), vec![self.root]);
+        let (mut order, mut pending) = (Vec::with_capacity(self.idom.keys().len()), vec![self.root]);
         while let Some(node) = pending.pop() {
             order.push(node);
             pending.extend(self.children(node).iter().rev());
@@ -107,7 +107,7 @@ impl<N: EntityRef> DomTree<N> {
     }
 
     fn number_subtrees(&self) -> SecondaryMap<N, Span> {
-        let mut spans = SecondaryMap::<N, Span>::new();
+        let mut spans = table::<N, Span>(self.idom.keys().len());
         for (number, node) in self.pre_order().into_iter().enumerate().rev() {
             let start = number as u32;
             let end = self.children(node).last().map_or(start + 1, |&last| spans[last].end);
@@ -133,8 +133,9 @@ struct Search<N: EntityRef> {
 
 impl<N: EntityRef> Search<N> {
     fn new(graph: &Graph<N>) -> Self {
-        let mut number = SecondaryMap::<N, Option<usize>>::new();
-        let (mut nodes, mut parent, mut post_order) = (Vec::new(), Vec::new(), Vec::new());
+        let size = graph.capacity();
+        let (mut number, mut parent) = (table::<N, Option<usize>>(size), Vec::with_capacity(size));
+        let (mut nodes, mut post_order) = (Vec::with_capacity(size), Vec::with_capacity(size));
         let discover = |node, from: Option<N>| {
             parent.push(from.and_then(|from| number[from]).unwrap_or(0));
             number[node] = Some(nodes.len());

@@ -3,6 +3,8 @@
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
+use super::table;
+
 type Neighbours<N> = SecondaryMap<N, SmallVec<[N; 4]>>;
 
 /// A directed graph with an entry node and at most one edge from one node to another.
@@ -15,7 +17,16 @@ pub(crate) struct Graph<N: EntityRef> {
 
 impl<N: EntityRef> Graph<N> {
     pub(crate) fn new(entry: N) -> Self {
-        Self { entry, succs: SecondaryMap::new(), preds: SecondaryMap::new() }
+        Self::with_capacity(entry, 0)
+    }
+
+    pub(crate) fn with_capacity(entry: N, nodes: usize) -> Self {
+        Self { entry, succs: table(nodes), preds: table(nodes) }
+    }
+
+    /// More than the number of any node that has an edge.
+    pub(super) fn capacity(&self) -> usize {
+        self.succs.keys().len().max(self.preds.keys().len())
     }
 
     pub(crate) fn entry(&self) -> N {
@@ -46,7 +57,7 @@ impl<N: EntityRef> Graph<N> {
     /// Walks depth first from the entry. `discover` sees each reachable node with the node that
     /// led to it, and `finish` sees it after all its successors.
     pub(crate) fn depth_first(&self, mut discover: impl FnMut(N, Option<N>), mut finish: impl FnMut(N)) {
-        let mut seen = EntitySet::new();
+        let mut seen = EntitySet::with_capacity(self.capacity());
         seen.insert(self.entry);
         discover(self.entry, None);
         let mut path = vec![(self.entry, self.succs(self.entry).iter())];
@@ -68,7 +79,7 @@ impl<N: EntityRef> Graph<N> {
 
     /// The reachable nodes, each after its successors unless the edge closes a cycle.
     pub(crate) fn post_order(&self) -> Vec<N> {
-        let mut order = Vec::new();
+        let mut order = Vec::with_capacity(self.capacity());
         self.depth_first(|_, _| {}, |node| order.push(node));
         order
     }

@@ -38,9 +38,9 @@ impl<N: EntityRef> LoopForest<N> {
     pub(crate) fn new(graph: &Graph<N>) -> Self {
         let mut forest = Self {
             loops: PrimaryMap::new(),
-            innermost: SecondaryMap::new(),
+            innermost: super::table(graph.capacity()),
             order: graph.reverse_post_order(),
-            position: SecondaryMap::new(),
+            position: super::table(graph.capacity()),
         };
         forest.record_positions(0..forest.order.len());
         let mut cut = EntitySet::new();

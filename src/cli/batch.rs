@@ -40,7 +40,7 @@ pub(super) fn run(
 
 /// One thread for a small file, where starting more costs what they save. Otherwise 0, for one a core.
 fn default_threads(inputs: &[PathBuf]) -> usize {
-    const SMALL_BYTES: u64 = 32 << 10;
+    const SMALL_BYTES: u64 = 256 << 10;
     matches!(inputs, [input] if input.metadata().is_ok_and(|file| file.is_file() && file.len() < SMALL_BYTES))
         .into()
 }

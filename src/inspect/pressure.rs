@@ -10,7 +10,7 @@ use crate::llvm::Lines;
 
 /// By [`Bank`].
 pub(super) fn peaks(f: &Function, pressure: &Pressure, lines: &Lines) -> [Peak; 2] {
-    Bank::ALL.map(|bank| {
+    Bank::MAIN.map(|bank| {
         let Some((inst, values)) = pressure.peak(f, bank) else { return Peak::default() };
         let mut by_line = BTreeMap::<_, u32>::new();
         for &value in &values {

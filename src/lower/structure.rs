@@ -62,7 +62,7 @@ pub(crate) struct Structure {
 impl Structure {
     /// Fails unless `f` is structured.
     pub(crate) fn of(f: &Function) -> Result<Self, Fault> {
-        let mut position = SecondaryMap::new();
+        let mut position = f.block_table();
         f.blocks().enumerate().for_each(|(index, block)| position[block] = index);
         let mut parser = Parser { f, cfg: f.cfg(), position, open: Vec::new(), structure: Self::default() };
         for block in f.blocks() {

@@ -22,7 +22,7 @@ impl<I: InstSet> Function<I> {
     }
 
     pub(crate) fn cfg(&self) -> Cfg {
-        let mut cfg = Cfg::new(self.entry());
+        let mut cfg = Cfg::with_capacity(self.entry(), self.block_count());
         for block in self.blocks() {
             cfg.set_succs(block, self.successors(block));
         }
@@ -36,9 +36,9 @@ impl<I: InstSet> Function<I> {
 
     /// The physical registers live on entry to `block`, from its code and its successors' live-ins.
     pub(crate) fn derive_live_ins(&self, block: Block) -> RegSet {
-        let mut live = self.live_outs(block);
+        let mut live = [self.live_outs(block)];
         self.insts(block).rev().for_each(|inst| I::step_back(self, inst, &mut live));
-        live
+        live[0]
     }
 
     /// Finds out anew where `regs` are live, and leaves the other live-ins alone.
@@ -48,9 +48,7 @@ impl<I: InstSet> Function<I> {
         let mut effects = Vec::with_capacity(blocks.len());
         for &block in &blocks {
             let mut sets = [RegSet::default(), regs];
-            self.insts(block)
-                .rev()
-                .for_each(|inst| sets.iter_mut().for_each(|set| I::step_back(self, inst, set)));
+            self.insts(block).rev().for_each(|inst| I::step_back(self, inst, &mut sets));
             self.live_ins[block] = self.live_ins[block].difference(regs).union(sets[0].intersection(regs));
             effects.push(sets[1].intersection(regs));
         }

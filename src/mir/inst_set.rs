@@ -36,8 +36,8 @@ pub(crate) trait InstSet: Clone + Debug + Sized {
 
     fn flow(op: Self::Op) -> Flow;
 
-    /// Turns the physical registers live after `inst` into those live before it.
-    fn step_back(_f: &Function<Self>, _inst: Inst, _live: &mut RegSet) {}
+    /// Turns sets of physical registers that are live after `inst` into those live before it.
+    fn step_back<const N: usize>(_f: &Function<Self>, _inst: Inst, _sets: &mut [RegSet; N]) {}
 
     /// A second graph over the same blocks, for sets in which some values travel along other
     /// edges than control does.

@@ -15,7 +15,6 @@ mod function;
 pub(crate) mod generic;
 mod inst_set;
 mod module;
-mod order;
 mod reg_set;
 mod signature;
 mod source_lines;

@@ -7,8 +7,7 @@ use super::{Function, Inst, InstSet, Value};
 impl<I: InstSet> Function<I> {
     /// How many operands name each value.
     pub(crate) fn use_counts(&self) -> SecondaryMap<Value, u32> {
-        let mut counts = SecondaryMap::new();
-        counts.resize(self.value_count());
+        let mut counts = self.value_table();
         self.all_insts().flat_map(|inst| self.args(inst)).for_each(|&arg| counts[arg] += 1);
         counts
     }

@@ -55,7 +55,7 @@ pub(super) fn is_exported(data: &SymbolData) -> bool {
 }
 
 fn named_symbols(f: &Function, symbols: &mut Vec<Symbol>) {
-    let mut seen = EntitySet::new();
+    let mut seen = EntitySet::with_capacity(f.value_count());
     let operands = f.all_insts().flat_map(|inst| f.args(inst)).copied();
     let mut constants: Vec<Value> =
         operands.filter(|&arg| f.as_const(arg).is_some() && seen.insert(arg)).collect();

@@ -7,7 +7,7 @@ use super::platform::Platform;
 use super::sroa::Indexed;
 use super::{Inline, Stage, dce, dse, fold, gvn, infer_spaces, inline, instcombine, licm, merge_accesses};
 use super::{narrow, noclobber, rotate, simplifycfg, sink, split_offsets, sroa, unroll};
-use crate::mir::{Context, Fault, Function, Module};
+use crate::mir::{Context, Fault, FnAttrs, Function, Module};
 
 /// A pass that can be asked for by name.
 pub(crate) struct Pass {
@@ -54,10 +54,10 @@ pub(crate) const PASSES: &[Pass] = &[
         Ok(())
     }),
     module_pass("inline", |module| {
-        inline(module, Goal { optimise: true, inline: Inline::Selected }, |_, _| {})
+        inline(module, Goal { optimise: true, inline: Inline::Selected }, |_, _, _| {})
     }),
     module_pass("inline-all", |module| {
-        inline(module, Goal { optimise: true, inline: Inline::Everything }, |_, _| {})
+        inline(module, Goal { optimise: true, inline: Inline::Everything }, |_, _, _| {})
     }),
 ];
 
@@ -80,13 +80,26 @@ pub(crate) struct Goal {
 
 /// All that happens to a module before it is lowered.
 pub(crate) fn optimise(module: &mut Module, goal: Goal) -> Result<(), Fault> {
-    inline(module, goal, |cx, f| if goal.optimise { simplify(cx, f) } else { _ = fold::run(cx, f) })
+    inline(module, goal, |cx, f, has_inlined| {
+        // All that such a kernel still needs is in `clean_up`, unless its pointers or arrays give new chances.
+        let is_finished = |f: &mut Function| {
+            cx.is_kernel(f.symbol)
+                && cx.decl(f.symbol).attrs.contains(FnAttrs::OPTIMISED)
+                && goal.inline == Inline::Eager
+                && !(has_inlined || infer_spaces::run(cx, f) || sroa::run(cx, f, Indexed::Select))
+        };
+        if !goal.optimise {
+            fold::run(cx, f);
+        } else if !is_finished(f) {
+            simplify(cx, f);
+        }
+    })
 }
 
 /// As [`optimise`], for code that a driver will inline and optimise itself. Calls stay calls. Only a
 /// function that keeps its variables in stack slots, as unoptimised input does, is worked on.
 pub(crate) fn optimise_for_driver(module: &mut Module, optimise: bool) -> Result<(), Fault> {
-    inline(module, Goal { optimise: false, inline: Inline::Selected }, |cx, f| {
+    inline(module, Goal { optimise: false, inline: Inline::Selected }, |cx, f, _| {
         if optimise && sroa::run(cx, f, Indexed::Keep) {
             simplify(cx, f);
         }
@@ -132,7 +145,7 @@ fn simplify(cx: &Context, f: &mut Function) {
 fn inline(
     module: &mut Module,
     goal: Goal,
-    simplify: impl Fn(&Context, &mut Function) + Sync,
+    simplify: impl Fn(&Context, &mut Function, bool) + Sync,
 ) -> Result<(), Fault> {
     let entries = if goal.inline == Inline::Everything { Entries::Kernels } else { Entries::Exported };
     globaldce::run(module, entries);

@@ -15,15 +15,17 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::mir::generic::Effects;
-use crate::mir::{Builder, Context, Flags, Function, Inst, Op, Type, Value};
+use crate::mir::{Builder, Context, Flags, Function, Op, Type, Value};
 
 /// How many additions to a pointer, and how many operations within an offset, are looked through.
 const DEEPEST: usize = 6;
-/// Larger constants fit no instruction's offset field.
+/// Larger constants fit no instruction's offset field, and are only drawn out of a variable that so many
+/// addresses share.
 const LARGEST_OFFSET: u64 = 1 << 16;
+const FEWEST_SHARERS: u32 = 4;
 
 pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
-    let mut stretches = SecondaryMap::<Inst, u32>::new();
+    let mut stretches = f.inst_table::<u32>();
     let (mut stretch, mut accesses) = (0, Vec::new());
     for inst in f.all_insts() {
         stretches[inst] = stretch;
@@ -33,13 +35,16 @@ pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
             _ => stretch += u32::from(f.effects(cx, inst).contains(Effects::CONTROL)),
         }
     }
-    let mut splitter = Splitter { sums: FxHashMap::default(), stretch: 0 };
+    let mut splitter = Splitter { sharers: f.value_table(), ..Splitter::default() };
     for &(inst, index) in &accesses {
         splitter.stretch = stretches[inst];
-        offsets(f, f.args(inst)[index]).into_iter().for_each(|term| splitter.note_sums(f, term));
+        for term in offsets(f, f.args(inst)[index]) {
+            splitter.note_sums(f, term);
+            splitter.sharers[term.variable(f)] += 1;
+        }
     }
 
-    let mut rebuilt = SecondaryMap::<Value, Option<Value>>::new();
+    let mut rebuilt = f.value_table::<Option<Value>>();
     let mut changed = false;
     for (inst, index) in accesses {
         let old = f.args(inst)[index];
@@ -122,6 +127,12 @@ impl Term {
             _ => self,
         }
     }
+
+    /// The value without the constants that it is added to and multiplied by.
+    fn variable(self, f: &Function) -> Value {
+        let core = self.core(f);
+        if let Form::Scaled(term, _) = core.form(f) { term.variable(f) } else { core.value }
+    }
 }
 
 /// A sum of two variables under an extension, in one stretch of code that runs as a whole.
@@ -140,8 +151,11 @@ struct Sightings {
     count: u32,
 }
 
+#[derive(Default)]
 struct Splitter {
     sums: FxHashMap<Sum, Sightings>,
+    /// In how many addresses each [`Term::variable`] is.
+    sharers: SecondaryMap<Value, u32>,
     stretch: u32,
 }
 
@@ -182,8 +196,9 @@ impl Splitter {
         terms.truncate(constants.iter().rposition(|&constant| constant != 0)? + 1);
         let ty = b.f.ty(terms[0].value);
         let total = b.f.int(ty, constants.into_iter().fold(0, i64::wrapping_add));
+        let is_shared = terms.iter().all(|term| self.sharers[term.variable(b.f)] >= FEWEST_SHARERS);
         if terms.len() == 1 && total == terms[0].value
-            || b.f.as_signed(total)?.unsigned_abs() >= LARGEST_OFFSET
+            || b.f.as_signed(total)?.unsigned_abs() >= LARGEST_OFFSET && !is_shared
         {
             return None;
         }

@@ -10,8 +10,8 @@ pub(crate) use runner::{Halt, Runner, Stage, Watcher};
 use self::target::Architecture;
 #[cfg(feature = "amdgpu")]
 use crate::amdgpu::{
-    branches, calls, combine, control_flow, dce, expand, numbering, program, regalloc, schedule, select,
-    waterfall,
+    accumulators, branches, calls, combine, control_flow, dce, expand, numbering, program, regalloc,
+    schedule, select, waterfall,
 };
 use crate::api::{FileType, OptLevel, Output};
 use crate::lower::{structurize, switch};
@@ -49,6 +49,7 @@ fn amdgpu(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
     run.each("machine-dce", &mut m, |_, f| dce::run(f))?;
     if goal.optimise {
         run.each("machine-combine", &mut m, |_, f| combine::run(f, subtarget))?;
+        run.each("accumulators", &mut m, |cx, f| accumulators::run(cx, f, subtarget))?;
         run.each("machine-scheduler", &mut m, |cx, f| schedule::run(cx, f, subtarget))?;
     }
     run.each("regalloc", &mut m, |cx, f| regalloc::run(cx, f, subtarget, options.verify))?;

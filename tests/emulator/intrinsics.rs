@@ -3,7 +3,7 @@
 use half::f16;
 use lanec::run::{Argument, Launch};
 
-use crate::launches::{TARGETS, check, check_on, kernel};
+use crate::launches::{SOME, TARGETS, check, check_body, check_on, kernel};
 use crate::{lanec, launch, llc, load};
 
 /// llc turns this atomic into a scan over the wave, with a different DPP sequence for each generation.
@@ -182,24 +182,6 @@ fn matrix_products() {
 }
 
 const GFX11: &[&str] = &["gfx1100", "gfx1201 -mattr=+wavefrontsize64"];
-const SOME: &[&str] = &["gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1201 -mattr=+wavefrontsize64"];
-
-/// `body` makes `%result` from `%id`, and finds 256 dwords that count from zero at `%data`.
-#[track_caller]
-fn check_body(targets: &[&str], body: &str, items: u32, expected: impl Fn(u32) -> u32) {
-    for target in targets {
-        for (name, compile) in [("llc", llc as fn(&str, &str) -> Vec<u8>), ("lanec", lanec)] {
-            let mut data: Vec<u32> = (0..256).collect();
-            let outcome = launch(&mut load(&compile(target, &kernel(body))), items, &mut data);
-            outcome.unwrap_or_else(|error| panic!("{name} for {target}: {error}"));
-            assert_eq!(
-                data[..items as usize],
-                (0..items).map(&expected).collect::<Vec<_>>(),
-                "{name} for {target}"
-            );
-        }
-    }
-}
 
 #[test]
 fn dpp_leaves_its_operands_alive() {
@@ -307,4 +289,98 @@ fn matrix_products_of_other_types() {
     check_body(cdna, &product("<4 x double>", doubles, "fptoui"), 64, |_| 25);
     let floats = "mfma.f32.32x32x2f32(float 3.0, float 4.0, SUM zeroinitializer, i32 0, i32 0, i32 0)";
     check_body(cdna, &product("<16 x float>", floats, "fptoui"), 64, |_| 24);
+}
+
+#[test]
+fn comparisons_as_ballots() {
+    let body = "%small = call i64 @llvm.amdgcn.icmp.i64.i32(i32 %id, i32 5, i32 36)
+        %real = uitofp i32 %id to float
+        %large = call i64 @llvm.amdgcn.fcmp.i64.f32(float %real, float 17.0, i32 2)
+        %both = or i64 %small, %large
+        %shifted = lshr i64 %both, 1
+        %chosen = call i1 @llvm.amdgcn.inverse.ballot.i64(i64 %shifted)
+        %result = zext i1 %chosen to i32";
+    let wide = ["gfx900", "gfx942", "gfx1100 -mattr=+wavefrontsize64"];
+    check_body(&wide, body, 20, |id| u32::from(id < 4 || id == 17 || id == 18));
+}
+
+#[test]
+fn a_scalar_buffer_load_may_have_an_offset_for_each_lane() {
+    let body = "%address = ptrtoint ptr addrspace(1) %data to i64
+        %fields = insertelement <2 x i64> <i64 0, i64 u0x3101600000000400>, i64 %address, i32 0
+        %buffer = bitcast <2 x i64> %fields to <4 x i32>
+        %scaled = shl i32 %id, 2
+        %offset = add i32 %scaled, 400
+        %own = call <8 x i32> @llvm.amdgcn.s.buffer.load.v8i32(<4 x i32> %buffer, i32 %offset, i32 0)
+        %shared = call <2 x i32> @llvm.amdgcn.s.buffer.load.v2i32(<4 x i32> %buffer, i32 800, i32 0)
+        %seventh = extractelement <8 x i32> %own, i32 6
+        %second = extractelement <2 x i32> %shared, i32 1
+        %result = add i32 %seventh, %second";
+    check_body(SOME, body, 8, |id| 106 + id + 201);
+}
+
+#[test]
+fn the_general_counters_advance() {
+    for name in ["readcyclecounter", "readsteadycounter"] {
+        let body = format!(
+            "%before = call i64 @llvm.{name}()
+             %after = call i64 @llvm.{name}()
+             %is_later = icmp ugt i64 %after, %before
+             %result = zext i1 %is_later to i32"
+        );
+        check_body(SOME, &body, 1, |_| 1);
+    }
+}
+
+#[test]
+fn constrained_arithmetic_is_not_fused() {
+    let modes = "metadata !\"round.dynamic\", metadata !\"fpexcept.strict\"";
+    let body = format!(
+        "%odd = add i32 %id, 4097
+         %x = uitofp i32 %odd to float
+         %square = call float @llvm.experimental.constrained.fmul.f32(float %x, float %x, {modes})
+         %negated = call float @llvm.experimental.constrained.fsub.f32(float 0.0, float %square, {modes})
+         %error = call float @llvm.experimental.constrained.fma.f32(float %x, float %x, float %negated, {modes})
+         %raised = call float @llvm.experimental.constrained.fadd.f32(float %error, float 2.0, {modes})
+         %result = fptoui float %raised to i32"
+    );
+    check_body(SOME, &body, 8, |id| 2 + (id + 1) % 2);
+}
+
+/// The sums alone would fill the VGPRs.
+#[test]
+fn many_sums_live_in_agprs() {
+    const SUMS: u32 = 64;
+    let each = |line: &dyn Fn(u32) -> String| (0..SUMS).map(line).collect::<Vec<_>>().join("\n");
+    let phis =
+        each(&|n| format!("%sum{n} = phi <4 x float> [ splat (float {n}.0), %0 ], [ %next{n}, %loop ]"));
+    let products = each(&|n| {
+        let operands = format!("float %factor, float 1.0, <4 x float> %sum{n}, i32 0, i32 0, i32 0");
+        format!("%next{n} = call <4 x float> @llvm.amdgcn.mfma.f32.16x16x4f32({operands})")
+    });
+    let totals = each(&|n| format!("%total{} = fadd <4 x float> %total{n}, %next{n}", n + 1));
+    let body = format!(
+        "%limit.at = getelementptr i32, ptr addrspace(1) %data, i32 3
+         %limit = load i32, ptr addrspace(1) %limit.at
+         br label %loop
+       loop:
+         %step = phi i32 [ 1, %0 ], [ %later, %loop ]
+         {phis}
+         %factor = uitofp i32 %step to float
+         {products}
+         %later = add i32 %step, 1
+         %again = icmp ult i32 %step, %limit
+         br i1 %again, label %loop, label %exit
+       exit:
+         %total0 = freeze <4 x float> zeroinitializer
+         {totals}
+         %reduced = call float @llvm.vector.reduce.fadd(float 0.0, <4 x float> %total{SUMS})
+         %result = fptoui float %reduced to i32"
+    );
+    let ir = kernel(&body).replacen(" {", " \"amdgpu-flat-work-group-size\"=\"1,64\" {", 1);
+    check_on(&["gfx90a", "gfx942"], &ir, 64, |_| 4 * (SUMS * (SUMS - 1) / 2 + SUMS * 4 * (1 + 2 + 3)));
+    let options = lanec::Options::new().cpu("gfx942").file_type(lanec::FileType::Assembly);
+    let output = lanec::compile(&lanec::Source::new("test.ll", ir), &options).unwrap();
+    let assembly = String::from_utf8_lossy(output.bytes());
+    assert!(assembly.contains("v_mfma_f32_16x16x4_f32 a[") && !assembly.contains("scratch_"), "{assembly}");
 }

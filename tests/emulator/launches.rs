@@ -34,6 +34,26 @@ pub(crate) fn check_on(targets: &[&str], ir: &str, items: u32, expected: impl Fn
     }
 }
 
+pub(crate) const SOME: &[&str] =
+    &["gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1201 -mattr=+wavefrontsize64"];
+
+/// `body` makes `%result` from `%id`, and finds 256 dwords that count from zero at `%data`.
+#[track_caller]
+pub(crate) fn check_body(targets: &[&str], body: &str, items: u32, expected: impl Fn(u32) -> u32) {
+    for target in targets {
+        for (name, compile) in [("llc", llc as fn(&str, &str) -> Vec<u8>), ("lanec", lanec)] {
+            let mut data: Vec<u32> = (0..256).collect();
+            let outcome = launch(&mut load(&compile(target, &kernel(body))), items, &mut data);
+            outcome.unwrap_or_else(|error| panic!("{name} for {target}: {error}"));
+            assert_eq!(
+                data[..items as usize],
+                (0..items).map(&expected).collect::<Vec<_>>(),
+                "{name} for {target}"
+            );
+        }
+    }
+}
+
 /// A kernel whose `body` makes `%result` from `%id`.
 pub(crate) fn kernel(body: &str) -> String {
     format!(

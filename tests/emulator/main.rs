@@ -6,6 +6,8 @@ mod checks;
 mod instructions;
 mod intrinsics;
 mod launches;
+mod packed;
+mod stack;
 
 use std::process::Command;
 

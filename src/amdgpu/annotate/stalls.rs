@@ -2,7 +2,7 @@
 
 use super::Annotator;
 use crate::amdgpu::dataflow::{self, State};
-use crate::amdgpu::hazards::Hazards;
+use crate::amdgpu::hazards::{Hazards, Rigour};
 use crate::amdgpu::isa::{Instruction, Opcode, Span};
 use crate::amdgpu::object::{Item, Topic};
 use crate::amdgpu::waits::Scoreboard;
@@ -91,13 +91,18 @@ impl Annotator<'_> {
 
     fn hazards(&self) -> Vec<(usize, &'static str)> {
         use Opcode::*;
-        dataflow::solve(self.items, Hazards::new(self.subtarget), |hazards, index, inst, found| {
-            if self.origins[index].is_none()
-                && matches!(inst.opcode, S_NOP | V_NOP | V_MOV_B32 | S_WAITCNT_DEPCTR)
-            {
-                found.extend(self.held_back(index).and_then(|next| Some((index, hazards.missed(&next)?))));
-            }
-            hazards.advance(inst);
-        })
+        dataflow::solve(
+            self.items,
+            Hazards::new(self.subtarget, Rigour::Cautious),
+            |hazards, index, inst, found| {
+                if self.origins[index].is_none()
+                    && matches!(inst.opcode, S_NOP | V_NOP | V_MOV_B32 | S_WAITCNT_DEPCTR)
+                {
+                    found
+                        .extend(self.held_back(index).and_then(|next| Some((index, hazards.missed(&next)?))));
+                }
+                hazards.advance(inst);
+            },
+        )
     }
 }

@@ -9,7 +9,7 @@ use object::read::elf::{ElfFile64, ElfSymbol64, FileHeader};
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SymbolKind};
 
 use super::dataflow;
-use super::hazards::Hazards;
+use super::hazards::{Hazards, Rigour};
 use super::isa::{Decoded, Flags, Format, Instruction, Opcode, Operand, Subtarget, Wait, WaveSize, decode};
 use super::object::descriptor::Descriptor;
 use super::object::{Item, Label};
@@ -136,7 +136,7 @@ impl Listing {
             });
         findings.extend(dataflow::solve(
             &self.items,
-            Hazards::new(self.subtarget),
+            Hazards::new(self.subtarget, Rigour::Proven),
             |hazards, index, inst, found| {
                 found.extend(
                     hazards

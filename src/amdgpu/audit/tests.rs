@@ -63,6 +63,7 @@ fn loads_are_awaited_as_late_and_as_little_as_possible() {
             // Only a load of the same kind may overwrite another's result.
             "global_load_b32 v0, v9, s[0:1]; scratch_load_b32 v0, v9, off; +s_waitcnt vmcnt(0)
              image_sample_lz v0, v9, s[0:7], s[8:11] dmask:1 dim:1D",
+            "global_load_u16 v0, v9, s[0:1]; global_load_d16_hi_b16 v0, v9, s[0:1]; +s_waitcnt vmcnt(0); v_not_b32 v0, v0",
             "global_load_b32 v3, v9, s[0:1]; +s_waitcnt vmcnt(0); image_load v0, [v1, v3], s[0:7] dmask:1 dim:2D",
         ],
     );
@@ -123,6 +124,7 @@ fn rdna3_hazards() {
             "v_rcp_f32 v0, v1; v_nop; v_nop; v_nop; v_nop; v_nop; v_nop; v_not_b32 v2, v0",
             "v_rcp_f32 v0, v1; v_rcp_f32 v3, v1; v_rcp_f32 v4, v1; v_not_b32 v2, v0; ds_store_b32 v9, v9; v_not_b32 v2, v4",
             "again:; +s_waitcnt_depctr 0xf9f; v_not_b32 v2, v0; v_rcp_f32 v0, v1; s_cbranch_scc0 again",
+            "v_nop; +s_nop 0; s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)",
             "v_cmpx_eq_u32 v0, v1; v_nop; +v_mov_b32 v1, v1; v_permlane64_b32 v0, v1",
             "v_wmma_f16_16x16x16_f16 v[0:7], v[8:15], v[8:15], v[0:7]; v_wmma_f16_16x16x16_f16 v[0:7], v[8:15], v[8:15], v[0:7]
              +v_nop; v_wmma_f16_16x16x16_f16 v[16:23], v[8:15], v[0:7], v[16:23]",
@@ -136,6 +138,22 @@ fn rdna3_hazards() {
          s_not_b64 s[4:5], s[2:3]",
     ] {
         check_on(Subtarget::new(Chip::GFX1100, WaveSize::Wave64), case);
+    }
+}
+
+#[test]
+fn lanec_is_more_cautious_than_the_checker() {
+    let stores = (0..6).map(|index| format!("global_store_dword v9, v{index}, s[0:1];")).collect::<String>();
+    let clause = stores + "global_load_dword v7, v9, s[0:1]; global_load_dword v0, v9, s[0:1]";
+    let forwarding = "v_mov_b32 v0, 0; v_nop; v_nop; s_mov_b64 exec, -1; v_mov_b32 v1, 0; v_mov_b32 v2, 0;
+        v_fma_f32 v3, v0, v1, v2";
+    let wave64 = Subtarget::new(Chip::GFX1100, WaveSize::Wave64);
+    for (subtarget, case) in [(subtarget("gfx900"), clause.as_str()), (wave64, forwarding)] {
+        let given = listing(subtarget, case.split(';'));
+        assert!(given.findings().is_empty(), "{case}");
+        let mut items = given.items.clone();
+        hazards::insert(&mut items, subtarget, false);
+        assert_eq!(items.len(), given.items.len() + 1, "{case}");
     }
 }
 
@@ -172,6 +190,7 @@ fn gfx9_hazards() {
         &[
             "v_rcp_f32 v0, v1; +s_nop 0; v_cmp_eq_u32 vcc, v0, v1; +s_nop 1; v_cndmask_b32 v0, v0, v1, vcc
              +s_nop 0; v_readfirstlane_b32 s0, v0",
+            "v_pk_add_f32 v[0:1], v[0:1], v[2:3]; +s_nop 0; v_add_f32 v0, v0, v1",
             "v_mov_b32 v8, 0; +s_nop 1; v_mfma_f32_16x16x16_f16 v[0:3], v[8:9], v[8:9], v[4:7]
              v_mfma_f32_16x16x16_f16 v[0:3], v[8:9], v[8:9], v[0:3]; +s_nop 6; v_mov_b32 v8, v3",
         ],

@@ -15,7 +15,7 @@ use crate::amdgpu::kernel::PRIVATE;
 use crate::mir::generic::CallSite;
 use crate::mir::{
     Align, Builder, Context, Fault, Flags, Function, Inst, Loc, Module, Op, Param, ParamAttrs, Scalar,
-    Signature, SignatureId, SymbolKind, Type, Value,
+    Signature, SignatureId, Symbol, SymbolKind, Type, Value,
 };
 
 /// The most bytes that one argument or result may have.
@@ -35,7 +35,7 @@ pub(crate) fn run(Module { context: cx, functions }: &mut Module) -> Result<(), 
         let data = &cx.symbols[symbol];
         let decl = data.as_function().filter(|_| !cx.is_kernel(symbol) && !is_intrinsic(&data.name));
         // A declaration that cannot be converted is not called.
-        if let Some(plan) = decl.and_then(|decl| Plan::new(cx, decl.signature, data.loc).ok())
+        if let Some(plan) = decl.and_then(|decl| Plan::new(cx, decl.signature, Some(symbol), data.loc).ok())
             && let signature = cx.intern_signature(plan.dwords())
             && let SymbolKind::Function(decl) = &mut cx.symbols[symbol].kind
         {
@@ -56,15 +56,17 @@ struct Plan {
 }
 
 impl Plan {
-    fn new(cx: &Context, id: SignatureId, loc: Loc) -> Result<Self, Fault> {
+    /// `inreg` asks for SGPRs. A local function, whose callers are all at hand, can do without.
+    fn new(cx: &Context, id: SignatureId, callee: Option<Symbol>, loc: Loc) -> Result<Self, Fault> {
         let signature = cx.signature(id).clone();
         let values = || signature.params.iter().chain([&signature.result]);
         let construct = match () {
             () if signature.variadic => Some("a variadic function"),
             () if signature.conv.is_kernel() => Some("an indirect or recursive call of a kernel"),
+            () if callee.is_some_and(|callee| cx.symbols[callee].linkage.is_local()) => None,
             () => values()
                 .any(|param| param.attrs.contains(ParamAttrs::IN_REG))
-                .then_some("an `inreg` parameter"),
+                .then_some("an `inreg` parameter of an indirect call or of a function that is not internal"),
         };
         construct.map_or(Ok(()), |construct| Err(Fault::unsupported(construct, loc)))?;
         if values().any(|param| cx.layout.size_of(copied(param).unwrap_or(param.ty)) > LARGEST_VALUE) {
@@ -117,7 +119,7 @@ fn convert_call(cx: &mut Context, f: &mut Function, call: Inst) -> Result<(), Fa
     if site.in_funclet {
         return Err(Fault::unsupported("exception handling", f.loc(call)));
     }
-    let plan = Plan::new(cx, site.signature, f.loc(call))?;
+    let plan = Plan::new(cx, site.signature, f.callee(call), f.loc(call))?;
     let op = Op::Call(CallSite { signature: cx.intern_signature(plan.dwords()), ..site });
     let (old_args, ty) = (f.args(call).to_vec(), plan.signature.result.ty);
     let buffer = plan.result.is_none().then(|| new_variable(f, ty, cx.layout.align_of(ty)));
@@ -160,7 +162,7 @@ fn convert_call(cx: &mut Context, f: &mut Function, call: Inst) -> Result<(), Fa
 
 fn convert_body(cx: &Context, f: &mut Function) -> Result<(), Fault> {
     let loc = cx.symbols[f.symbol].loc;
-    let plan = Plan::new(cx, cx.decl(f.symbol).signature, loc)?;
+    let plan = Plan::new(cx, cx.decl(f.symbol).signature, Some(f.symbol), loc)?;
     let old_params = f.take_params();
     let dwords: Vec<Value> = (0..plan.count).map(|_| f.add_param(Type::I32)).collect();
     let start = f.start_of(f.entry());

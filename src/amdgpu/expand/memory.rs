@@ -4,35 +4,32 @@ use smallvec::smallvec;
 
 use super::Target;
 use super::intrinsics::Intrinsic;
+use crate::amdgpu::kernel;
 use crate::amdgpu::legality::region;
 use crate::lower::expand::{Results, updated};
 use crate::lower::legality::{Legality, Operation, Support};
 use crate::mir::generic::{Access, IntCond};
-use crate::mir::{Align, Builder, Context, Flags, Function, Inst, Op, ParamAttrs, Type, ValueDef};
+use crate::mir::{Align, Builder, Context, Fault, Flags, Function, Inst, Op, Type, ValueDef};
 use crate::opt::Region;
 
 /// Replaces each kernel parameter of a type that the selector lacks with a load from the argument
 /// segment, which legalization can take apart.
-pub(super) fn load_unusual_parameters(cx: &Context, f: &mut Function, target: &Target) {
+pub(super) fn load_unusual_parameters(cx: &Context, f: &mut Function, target: &Target) -> Result<(), Fault> {
     let is_unusual = |ty| target.support(ty) == Support::Split;
     let params = &cx.signature(cx.decl(f.symbol).signature).params;
     if !cx.is_kernel(f.symbol) || !params.iter().any(|param| is_unusual(param.ty)) {
-        return;
+        return Ok(());
     }
+    let arguments = kernel::arguments(cx, f.symbol)?.explicit;
     let b = &mut Builder::new(f, f.start_of(f.entry()), cx.symbols[f.symbol].loc);
     let segment = target.intrinsics.call(b, Intrinsic::KernargSegment, &[]);
     let mut loaded = vec![None; params.len()];
-    let mut end = 0;
-    for (param, loaded) in params.iter().zip(&mut loaded) {
-        let by_ref = param.pointee.filter(|_| param.attrs.contains(ParamAttrs::BY_REF));
-        let ty = by_ref.unwrap_or(param.ty);
-        let offset = by_ref.and(param.align).unwrap_or(cx.layout.align_of(ty)).round_up(end);
-        end = offset.saturating_add(cx.layout.size_of(ty));
-        if is_unusual(param.ty) {
-            let bytes = b.f.int(Type::I64, offset as i64);
-            let address = b.with(Flags::INBOUNDS | Flags::NUW).binary(Op::PtrAdd, segment, bytes);
-            *loaded = Some(b.with(Flags::INVARIANT).load(ty, address, Align::DWORD.at_offset(offset)));
-        }
+    for (index, param) in params.iter().enumerate().filter(|(_, param)| is_unusual(param.ty)) {
+        let offset = arguments[index].offset;
+        let bytes = b.f.int(Type::I64, offset.into());
+        let address = b.with(Flags::INBOUNDS | Flags::NUW).binary(Op::PtrAdd, segment, bytes);
+        loaded[index] =
+            Some(b.with(Flags::INVARIANT).load(param.ty, address, Align::DWORD.at_offset(offset.into())));
     }
     for inst in f.all_insts().collect::<Vec<Inst>>() {
         for at in 0..f.args(inst).len() {
@@ -43,6 +40,7 @@ pub(super) fn load_unusual_parameters(cx: &Context, f: &mut Function, target: &T
             }
         }
     }
+    Ok(())
 }
 
 /// No other thread sees private memory, and the chip has no atomics on it.

@@ -17,7 +17,7 @@ mod memory;
 
 use smallvec::smallvec;
 
-use super::isa::{Generation, Subtarget};
+use super::isa::Subtarget;
 use super::legality;
 use super::object::{Denormals, FloatMode};
 use crate::lower::expand::Results;
@@ -36,12 +36,12 @@ pub(crate) fn run(
 ) -> Result<(), Fault> {
     let divides = f.all_insts().any(|inst| is_integer_division(f.op(inst)));
     let target = Target {
-        generation: subtarget.chip.generation,
+        subtarget,
         intrinsics,
         flushes: FloatMode::of(cx.decl(f.symbol)).f32_denormals == Denormals::Flush,
         known: if divides { KnownBits::of(cx, f) } else { KnownBits::default() },
     };
-    memory::load_unusual_parameters(cx, f, &target);
+    memory::load_unusual_parameters(cx, f, &target)?;
     legalize::run(cx, f, &target)
 }
 
@@ -64,7 +64,7 @@ fn is_integer_division(op: Op) -> bool {
 
 /// The chip, as one function sees it.
 struct Target<'a> {
-    generation: Generation,
+    subtarget: Subtarget,
     intrinsics: &'a Intrinsics,
     /// Whether denormal `float`s count as zero. The transcendental unit always takes them so.
     flushes: bool,
@@ -74,11 +74,11 @@ struct Target<'a> {
 
 impl Legality for Target<'_> {
     fn vector(&self, lane: Scalar, lanes: u16) -> Support {
-        legality::vector(lane, lanes)
+        legality::vector(self.subtarget, lane, lanes)
     }
 
     fn takes(&self, operation: Operation) -> bool {
-        legality::takes(self.generation, operation)
+        legality::takes(self.subtarget, operation)
     }
 
     fn takes_unaligned_accesses(&self) -> bool {

@@ -3,7 +3,8 @@
 //! ```text
 //! SGPRs    values │ two temporaries, also for long jumps │ two for spill code
 //! VGPRs    values │ scalar slots, one in each lane │ two temporaries
-//! private  allocas │ vector slots │ the scalar slots that found no lane
+//! AGPRs    sums of matrix products │ vector slots
+//! private  allocas │ the other vector slots │ the scalar slots that found no lane
 //! ```
 //!
 //! Whatever follows the values only counts towards the kernel's registers if the code names it.
@@ -31,7 +32,7 @@ const CALL_VGPRS: u16 = 38;
 const CALL_LANES: Range<u16> = 40..48;
 /// Enough for the operands of any instruction.
 const FEWEST_VGPRS: u16 = 24;
-const LARGEST_PRIVATE_BYTES: u64 = 128 << 10;
+pub(crate) const LARGEST_PRIVATE_BYTES: u64 = 128 << 10;
 
 pub(crate) fn check_private_bytes(bytes: u64, loc: Loc) -> Result<u32, Fault> {
     let what = "the private memory of a work-item in bytes";
@@ -41,7 +42,7 @@ pub(crate) fn check_private_bytes(bytes: u64, loc: Loc) -> Result<u32, Fault> {
 }
 
 fn follows_convention(info: &Info) -> bool {
-    info.is_callee || info.makes_calls
+    info.is_callee || info.uses_stack
 }
 
 /// The SGPRs that a function saves on entry. The old frame pointer is in a temporary by then.
@@ -56,17 +57,26 @@ fn saved_sgprs(info: &Info) -> impl Iterator<Item = Reg> {
 pub(crate) struct Budget {
     subtarget: Subtarget,
     vgprs: u16,
+    /// Whether there is room for the AGPRs too, which takes all of a SIMD's registers.
+    has_room_for_agprs: bool,
 }
 
 impl Budget {
     pub(crate) fn new(decl: &FunctionDecl, subtarget: Subtarget) -> Self {
         let waves = kernel::least_occupancy(decl, subtarget);
         let vgprs = (FEWEST_VGPRS..=subtarget.chip.vgprs).rfind(|&count| subtarget.occupancy(count) >= waves);
-        Self { subtarget, vgprs: vgprs.unwrap_or(FEWEST_VGPRS) }
+        let has_room_for_agprs = subtarget.has(Features::MATRIX_CORES) && waves == 1;
+        Self { subtarget, vgprs: vgprs.unwrap_or(FEWEST_VGPRS), has_room_for_agprs }
     }
 
-    pub(crate) fn vgprs(self) -> u16 {
-        self.vgprs
+    /// The calling convention has no place for them here.
+    pub(crate) fn allows_agprs(self, info: &Info) -> bool {
+        self.has_room_for_agprs && !follows_convention(info)
+    }
+
+    /// What a function of another compiler may take, AGPRs included.
+    pub(crate) fn all_vector_registers(self) -> u16 {
+        if self.has_room_for_agprs { 2 * Reg::VGPRS } else { self.vgprs }
     }
 
     /// How many registers of `bank` values may have, for each occupancy from the highest down.
@@ -75,8 +85,10 @@ impl Budget {
             true => (0, CALL_LANES.end, 0),
             false => (SPARE_SGPRS, FEWEST_VGPRS, self.lane_vgprs(info) + SPARE_VGPRS),
         };
-        if bank == Bank::Scalar {
-            return vec![self.subtarget.chip.sgprs - spare_sgprs];
+        match bank {
+            Bank::Scalar => return vec![self.subtarget.chip.sgprs - spare_sgprs],
+            Bank::Accumulator => return vec![Reg::VGPRS],
+            Bank::Vector => {}
         }
         // Only spill code needs the second temporary.
         let occupancy = |count: u16| self.subtarget.occupancy(count + above.saturating_sub(1));
@@ -88,6 +100,7 @@ impl Budget {
     pub(crate) fn set_aside(self, bank: Bank, info: &Info) -> impl Iterator<Item = u16> + use<> {
         let ranges = match bank {
             _ if !follows_convention(info) => [0..0, 0..0],
+            Bank::Accumulator => [0..0, 0..0],
             Bank::Scalar => [CALL_SGPRS, CALL_POINTERS],
             Bank::Vector => {
                 [CALL_VGPRS..CALL_LANES.start, CALL_LANES.start..CALL_LANES.start + self.lane_vgprs(info)]
@@ -104,7 +117,7 @@ impl Budget {
 
     /// The layout after allocation.
     pub(crate) fn frame(self, info: &Info) -> Frame {
-        let ([sgprs, vgprs], lanes) = (info.registers, self.lane_vgprs(info));
+        let ([sgprs, vgprs, agprs], lanes) = (info.registers, self.lane_vgprs(info));
         let (spare_sgpr, first_lanes, spare_vgpr, align) = match follows_convention(info) {
             true => (CALL_SGPRS.start, CALL_LANES.start, CALL_VGPRS, STACK_ALIGN),
             false => (sgprs.next_multiple_of(2), vgprs, vgprs + lanes, 1),
@@ -126,16 +139,19 @@ impl Budget {
             saved_whole.extend(whole.map(Reg::vgpr).map(with_slot));
         }
         let vector_start = u64::from(info.frame_bytes).next_multiple_of(4);
-        let scalar_start = vector_start + 4 * u64::from(slots[Bank::Vector as usize]);
+        let agpr_slots = if self.allows_agprs(info) { agprs..Reg::VGPRS } else { 0..0 };
+        let in_memory = slots[Bank::Vector as usize].saturating_sub(agpr_slots.len() as u32);
+        let scalar_start = vector_start + 4 * u64::from(in_memory);
         let end = scalar_start + 4 * u64::from(slots[Bank::Scalar as usize].saturating_sub(lane_slots));
         Frame {
             subtarget: self.subtarget,
             base: info.frame_base(),
-            makes_calls: info.makes_calls,
+            uses_stack: info.uses_stack,
             spare_sgpr: Reg::from_number(spare_sgpr),
             first_lanes: Reg::vgpr(0).offset(first_lanes),
             spare_vgpr: Reg::vgpr(0).offset(spare_vgpr),
             lane_slots,
+            agpr_slots,
             vector_start,
             scalar_start,
             saved,
@@ -148,11 +164,13 @@ impl Budget {
 pub(crate) struct Frame {
     pub(crate) subtarget: Subtarget,
     base: Option<Reg>,
-    makes_calls: bool,
+    uses_stack: bool,
     spare_sgpr: Reg,
     first_lanes: Reg,
     spare_vgpr: Reg,
     lane_slots: u32,
+    /// The AGPRs that are the first vector slots.
+    agpr_slots: Range<u16>,
     vector_start: u64,
     scalar_start: u64,
     /// The registers that a callee saves, and their slots: in the active lanes, and in all.
@@ -184,6 +202,15 @@ impl Frame {
     ) {
         let (wave, for_spills) = (self.subtarget.wave, self.spare_sgpr.offset(2));
         if reg.is_vgpr() {
+            let Some(slot) = slot.checked_sub(self.agpr_slots.len() as u32) else {
+                let home = Reg::agpr(self.agpr_slots.start + slot as u16);
+                let (to, from) = if transfer == Transfer::Spill { (home, reg) } else { (reg, home) };
+                return emit(Instruction::new(
+                    Bank::of(to).move_from(Bank::of(from)),
+                    &[to.into()],
+                    &[from.into()],
+                ));
+            };
             return self.access(
                 transfer,
                 reg,

@@ -14,7 +14,7 @@ impl Frame {
     pub(crate) fn prologue(&self, mut emit: impl FnMut(Instruction)) {
         let size = Operand::Imm(self.private_bytes);
         match self.base {
-            None if self.makes_calls => emit(copy(STACK_POINTER, size)),
+            None if self.uses_stack => emit(copy(STACK_POINTER, size)),
             None => return,
             Some(FRAME_POINTER) => {
                 emit(copy(self.spare_sgpr, FRAME_POINTER));

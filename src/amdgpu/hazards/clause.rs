@@ -1,18 +1,25 @@
 //! With XNACK, a page fault replays a whole *clause*: a run of scalar or of vector memory instructions.
 //! So a clause must not overwrite what it reads, nor store after it has loaded.
 
-use super::{Hazard, Remedy};
+use super::{Hazard, Remedy, Rigour};
 use crate::amdgpu::dataflow::{State, unite};
 use crate::amdgpu::isa::{Flags, Format, Instruction, Span, Subtarget};
 
-/// The registers of the run that may be going on, for scalar and for vector memory.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Clause([Run; 2]);
+/// How many instructions of a clause llc looks back at.
+const PROVEN_REACH: u8 = 5;
 
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Clause {
+    rigour: Rigour,
+    /// The run that may be going on, for scalar and for vector memory.
+    runs: [Run; 2],
+}
+
+/// Registers, each with the number of instructions since.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 struct Run {
-    read: Vec<Span>,
-    written: Vec<Span>,
+    read: Vec<(Span, u8)>,
+    written: Vec<(Span, u8)>,
 }
 
 fn kind(inst: &Instruction) -> Option<usize> {
@@ -25,27 +32,31 @@ fn sources(inst: &Instruction) -> impl Iterator<Item = Span> {
 }
 
 impl Clause {
-    pub(super) fn new(subtarget: Subtarget) -> Option<Self> {
-        subtarget.may_replay().then(Self::default)
+    pub(super) fn new(subtarget: Subtarget, rigour: Rigour) -> Option<Self> {
+        subtarget.may_replay().then(|| Self { rigour, runs: Default::default() })
     }
 
     pub(super) fn find(&self, inst: &Instruction) -> Option<Hazard> {
-        let run = Some(&self.0[kind(inst)?]).filter(|run| !run.written.is_empty())?;
+        let run = Some(&self.runs[kind(inst)?]).filter(|run| !run.written.is_empty())?;
         let is_read =
-            |regs: Span| run.read.iter().copied().chain(sources(inst)).any(|read| read.overlaps(regs));
+            |regs: Span| run.read.iter().map(|it| it.0).chain(sources(inst)).any(|read| read.overlaps(regs));
         (inst.opcode.info().is(Flags::STORE)
-            || run.written.iter().copied().chain(inst.defs[0].span()).any(is_read))
+            || run.written.iter().map(|it| it.0).chain(inst.defs[0].span()).any(is_read))
         .then_some(Hazard { name: "a clause cannot be replayed", remedy: Remedy::Nop })
     }
 
     pub(super) fn advance(&mut self, inst: &Instruction) {
-        for (index, run) in self.0.iter_mut().enumerate() {
-            if kind(inst) == Some(index) {
-                sources(inst).for_each(|regs| _ = unite(&mut run.read, &[regs]));
-                unite(&mut run.written, inst.defs[0].span().as_slice());
-            } else {
-                run.read.clear();
-                run.written.clear();
+        let (kind, step) = (kind(inst), u8::from(self.rigour == Rigour::Proven));
+        for (index, Run { read, written }) in self.runs.iter_mut().enumerate() {
+            for regs in [&mut *read, written] {
+                regs.retain_mut(|(_, age)| {
+                    *age += step;
+                    kind == Some(index) && *age < PROVEN_REACH
+                });
+            }
+            if kind == Some(index) {
+                sources(inst).for_each(|regs| _ = unite(read, &[(regs, 0)]));
+                unite(written, inst.defs[0].span().map(|regs| (regs, 0)).as_slice());
             }
         }
     }
@@ -53,7 +64,7 @@ impl Clause {
 
 impl State for Clause {
     fn merge(&mut self, other: &Self) -> bool {
-        (self.0.iter_mut().zip(&other.0)).fold(false, |grew, (run, other)| {
+        (self.runs.iter_mut().zip(&other.runs)).fold(false, |grew, (run, other)| {
             grew | unite(&mut run.read, &other.read) | unite(&mut run.written, &other.written)
         })
     }

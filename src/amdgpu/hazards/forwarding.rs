@@ -7,9 +7,13 @@
 //! v_add_f32 v2, v0, v1     and at most four before this one
 //! ```
 
-use super::{Hazard, Remedy, drains_valu};
+use super::{Hazard, Remedy, Rigour, drains_valu};
 use crate::amdgpu::dataflow::{State, unite};
 use crate::amdgpu::isa::{DepCtr, Features, Instruction, Reg, Span, Subtarget, WaveSize};
+
+/// The most VALU instructions between the two results, and after the second.
+const BETWEEN: u8 = 2;
+const AFTER: u8 = 4;
 
 /// How far the pattern has got since a result was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,16 +31,17 @@ struct Match {
     slack: u8,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Forwarding {
+    rigour: Rigour,
     /// Sorted.
     matches: Vec<Match>,
 }
 
 impl Forwarding {
-    pub(super) fn new(subtarget: Subtarget) -> Option<Self> {
+    pub(super) fn new(subtarget: Subtarget, rigour: Rigour) -> Option<Self> {
         (subtarget.has(Features::PARTIAL_FORWARDING_HAZARD) && subtarget.wave == WaveSize::Wave64)
-            .then(Self::default)
+            .then(|| Self { rigour, matches: Vec::new() })
     }
 
     pub(super) fn find(&self, inst: &Instruction) -> Option<Hazard> {
@@ -44,7 +49,17 @@ impl Forwarding {
             inst.srcs.iter().filter_map(|src| src.span()).any(|src| src.overlaps(regs) && !src.overlaps(but))
         };
         let nothing = Span { start: 0, end: 0 };
-        let is_hit = |it: &Match| matches!(it.stage, Stage::Paired(second) if reads(it.first, second) && reads(second, nothing));
+        // llc pairs only the freshest source with an older one.
+        let has_fresher = |pair: &Match| {
+            let is_fresher =
+                |it: &Match| it.stage == Stage::Written && BETWEEN - it.slack < AFTER - pair.slack;
+            self.rigour == Rigour::Proven
+                && self.matches.iter().any(|it| is_fresher(it) && reads(it.first, nothing))
+        };
+        let is_hit = |it: &Match| match it.stage {
+            Stage::Paired(second) => reads(it.first, second) && reads(second, nothing) && !has_fresher(it),
+            _ => false,
+        };
         (inst.opcode.info().format.is_valu() && self.matches.iter().any(is_hit)).then_some(Hazard {
             name: "a VALU reads results from before and after a change of EXEC",
             remedy: Remedy::Await(DepCtr::VALU_RESULTS),
@@ -58,12 +73,12 @@ impl Forwarding {
         } else if inst.opcode.info().format.is_valu() {
             let result = inst.defs[0].span().filter(|regs| regs.is_vector());
             let is_overwritten = |regs: Span| result.is_some_and(|result| result.overlaps(regs));
-            new.extend(result.map(|first| Match { first, stage: Stage::Written, slack: 2 }));
+            new.extend(result.map(|first| Match { first, stage: Stage::Written, slack: BETWEEN }));
             for old in self.matches.drain(..).filter(|old| !is_overwritten(old.first)) {
                 match (old.stage, result) {
                     (Stage::Paired(second), _) if is_overwritten(second) => continue,
                     (Stage::ExecChanged, Some(second)) => {
-                        new.push(Match { stage: Stage::Paired(second), slack: 4, ..old })
+                        new.push(Match { stage: Stage::Paired(second), slack: AFTER, ..old })
                     }
                     _ => {}
                 }

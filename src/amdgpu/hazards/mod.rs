@@ -23,11 +23,11 @@ use self::matrix::Products;
 use self::rules::Windows;
 use self::sgprs::SgprWrites;
 use super::dataflow::{self, State};
-use super::isa::{DepCtr, Instruction, Opcode, Operand, Subtarget};
+use super::isa::{DepCtr, Features, Instruction, Opcode, Operand, Subtarget};
 use super::object::Item;
 
 pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget, is_callee: bool) {
-    let mut initial = Hazards::new(subtarget);
+    let mut initial = Hazards::new(subtarget, Rigour::Cautious);
     initial.sgprs.iter_mut().filter(|_| is_callee).for_each(SgprWrites::watch_all);
     let remedies = dataflow::solve(items, initial, |hazards, index, inst, remedies| {
         // Other code may read any SGPR next, and may have read any when it comes back.
@@ -40,16 +40,7 @@ pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget, is_callee: boo
         hazards.advance(inst);
         hazards.sgprs.iter_mut().filter(|_| leaves).for_each(SgprWrites::watch_all);
     });
-    if remedies.is_empty() {
-        return;
-    }
-    let (mut result, mut copied) = (Vec::with_capacity(items.len() + remedies.len()), 0);
-    for (index, remedy) in remedies {
-        result.extend(&items[std::mem::replace(&mut copied, index)..index]);
-        result.push(Item::Instruction(remedy));
-    }
-    result.extend(&items[copied..]);
-    *items = result;
+    dataflow::insert_all(items, &remedies);
 }
 
 /// Makes `first` do the work of `second` too, if one instruction can.
@@ -94,6 +85,15 @@ struct Hazard {
     remedy: Remedy,
 }
 
+/// How to read the two rules that llc applies less widely than their descriptions suggest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Rigour {
+    /// As described, for code that lanec writes.
+    Cautious,
+    /// As llc does, whose code is known to run. For judging code.
+    Proven,
+}
+
 /// What recent instructions have left behind.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Hazards {
@@ -103,18 +103,21 @@ pub(crate) struct Hazards {
     forwarding: Option<Forwarding>,
     clause: Option<Clause>,
     products: Option<Products>,
+    /// Whether the last instruction was anything but `s_nop`, on chips where that matters.
+    lacks_pause: bool,
 }
 
 impl Hazards {
     /// At the start of a kernel.
-    pub(crate) fn new(subtarget: Subtarget) -> Self {
+    pub(crate) fn new(subtarget: Subtarget, rigour: Rigour) -> Self {
         Self {
             subtarget,
             windows: Windows::new(subtarget),
             sgprs: SgprWrites::new(subtarget),
-            forwarding: Forwarding::new(subtarget),
-            clause: Clause::new(subtarget),
+            forwarding: Forwarding::new(subtarget, rigour),
+            clause: Clause::new(subtarget, rigour),
             products: Products::new(subtarget),
+            lacks_pause: false,
         }
     }
 
@@ -139,11 +142,19 @@ impl Hazards {
             .or_else(|| self.forwarding.as_ref()?.find(inst))
             .or_else(|| self.clause.as_ref()?.find(inst))
             .or_else(|| self.products.as_ref()?.find(inst))
+            .or_else(|| self.find_early_release(inst))
+    }
+
+    fn find_early_release(&self, inst: &Instruction) -> Option<Hazard> {
+        const RELEASE_VGPRS: u64 = 3;
+        (self.lacks_pause && inst.opcode == Opcode::S_SENDMSG && inst.immediate() == RELEASE_VGPRS)
+            .then_some(Hazard { name: "VGPRs are given back without a pause", remedy: Remedy::Nop })
     }
 
     pub(crate) fn advance(&mut self, inst: &Instruction) {
         self.windows.advance(inst, self.subtarget.wave);
         self.advance_first_half(inst);
+        self.lacks_pause = inst.opcode != Opcode::S_NOP && self.subtarget.has(Features::PAUSE_BEFORE_RELEASE);
         self.forwarding.iter_mut().for_each(|forwarding| forwarding.advance(inst));
         self.clause.iter_mut().for_each(|clause| clause.advance(inst));
         self.products.iter_mut().for_each(|products| products.advance(inst));
@@ -160,7 +171,9 @@ impl State for Hazards {
         fn merge_part<S: State>(part: &mut Option<S>, other: &Option<S>) -> bool {
             part.as_mut().zip(other.as_ref()).is_some_and(|(part, other)| part.merge(other))
         }
-        self.windows.merge(&other.windows)
+        let loses_pause = other.lacks_pause && !std::mem::replace(&mut self.lacks_pause, true);
+        loses_pause
+            | self.windows.merge(&other.windows)
             | merge_part(&mut self.sgprs, &other.sgprs)
             | merge_part(&mut self.forwarding, &other.forwarding)
             | merge_part(&mut self.clause, &other.clause)

@@ -156,7 +156,8 @@ fn names_hardware_register(inst: &Instruction) -> bool {
 }
 
 fn needs_settled_m0(inst: &Instruction) -> bool {
-    inst.opcode == Opcode::S_SENDMSG || is_salu(inst) && inst.opcode.info().is(Flags::READS_M0)
+    let info = inst.opcode.info();
+    inst.opcode == Opcode::S_SENDMSG || info.is(Flags::WAVE_SYNC) || is_salu(inst) && info.is(Flags::READS_M0)
 }
 
 /// Over 64 bits. Images, and buffers with a scalar offset, take long enough to be safe.
@@ -169,8 +170,12 @@ fn is_wide_store(inst: &Instruction) -> bool {
     }
 }
 
+/// llc counts packed arithmetic too, unless its high result reads the first source's low half.
 fn writes_part(inst: &Instruction) -> bool {
+    let info = inst.opcode.info();
+    let is_packed = info.format == Format::Vop3p && info.name.starts_with("v_pk_");
     inst.opcode == Opcode::V_FMA_MIXHI_F16
+        || is_packed && inst.mods.opsel_hi & 1 == 0
         || inst.mods.opsel & Modifiers::OPSEL_DST != 0
         || matches!(inst.mods.extension(), Some(Extension::Sdwa(sdwa)) if sdwa.result.width < 32)
 }

@@ -147,8 +147,9 @@ impl Instruction {
                 Operand::Imm(_) if operand.inline_code().is_some() => banks.contains(Banks::INLINE),
                 Operand::Imm(bits) => banks.contains(Banks::LITERAL) && literal(bits, wanted.ty).is_some(),
                 Operand::Reg { first, count } => {
+                    let is_single = count == 1 && !info.is(Flags::WAVE_SYNC);
                     let is_aligned =
-                        count == 1 || !first.is_vgpr() || first.number() % subtarget.vgpr_alignment() == 0;
+                        is_single || !first.is_vgpr() || first.number() % subtarget.vgpr_alignment() == 0;
                     require(count == dwords, Problem::Width(value, dwords))?;
                     require(first.starts_tuple(count) && is_aligned, Problem::Tuple(value))?;
                     banks.contains(Banks::of(first))
@@ -261,8 +262,11 @@ impl Instruction {
         }
         flags.set(
             ModifierFlags::SCATTERED,
-            layout.more_addresses.width > 0 && self.image_address_dwords() > 1,
+            layout.more_addresses.width > 0 && (2..=4).contains(&self.image_address_dwords()),
         );
+        if self.opcode == Opcode::IMAGE_SAMPLE_D {
+            flags -= ModifierFlags::A16;
+        }
         let sources =
             |takes: &dyn Fn(usize) -> bool| (0..3).filter(|&src| takes(src)).map(|src| 1 << src).sum::<u8>();
         let is_packed = |src: usize| {
@@ -309,7 +313,8 @@ impl Instruction {
             && mods.opsel & !halves == 0
             && mods.opsel_hi & !sources(&is_packed) == 0
             && if is_image {
-                (1..16).contains(&mods.dmask)
+                let is_gather = self.opcode == Opcode::IMAGE_GATHER4_LZ;
+                (1..16).contains(&mods.dmask) && (!is_gather || mods.dmask.is_power_of_two())
             } else {
                 mods.dmask == 0 && mods.dim == Dim::default()
             };

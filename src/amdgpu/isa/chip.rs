@@ -47,6 +47,8 @@ bitflags::bitflags! {
         const POINT_SAMPLING_SHORTCUT = 1 << 12;
         /// A 64-bit shift goes wrong if its amount is in the wave's last VGPR.
         const LAST_VGPR_SHIFT_BUG = 1 << 13;
+        /// The message that gives a wave's VGPRs back must follow an `s_nop`.
+        const PAUSE_BEFORE_RELEASE = 1 << 14;
 
         // Modes.
         /// Can replay memory instructions after a page fault.
@@ -139,7 +141,8 @@ const RDNA2: Chip = Chip {
     ..CDNA
 };
 
-const SINCE_RDNA3: Features = features!(CMPX_PERMLANE_HAZARD PACKED_ITEM_IDS ARCHITECTED_SCRATCH WMMA);
+const SINCE_RDNA3: Features =
+    features!(CMPX_PERMLANE_HAZARD PAUSE_BEFORE_RELEASE PACKED_ITEM_IDS ARCHITECTED_SCRATCH WMMA);
 
 const GFX11: Chip = Chip { generation: Generation::Gfx11, ..RDNA2 }
     .with(SINCE_RDNA3)

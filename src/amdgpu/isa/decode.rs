@@ -64,7 +64,7 @@ pub(crate) fn decode(code: &[u8], subtarget: Subtarget) -> Option<Decoded> {
         if is_scalar || code >= 256 { Code::Any(code) } else { Code::Narrow(code) }
     })?;
     if format == Format::Mimg && (address_dwords > 0 || generation == Generation::Gfx12) {
-        gather_address(&mut inst, layout.more_addresses.extract(word) as u32);
+        gather_address(&mut inst, layout.more_addresses.extract(word) as u32)?;
     }
     Some(Decoded { instruction: inst.reordered(generation), dual: None, size: reader.size() })
 }
@@ -106,19 +106,19 @@ fn is_left_out(slot: Slot, format: Format, layout: &Layout, word: u128) -> bool 
     }
 }
 
-/// Makes an image's address its first register and `more`, unless they lie in a row.
-fn gather_address(inst: &mut Instruction, more: u32) {
-    let Some(index) = inst.opcode.info().srcs().iter().position(|src| src.slot == Slot::Address) else {
-        return;
-    };
-    let Operand::Reg { first, count: count @ 2.. } = inst.srcs[index] else { return };
-    let mut scattered = *inst;
-    scattered.srcs[index] = first.into();
-    scattered.mods.flags |= ModifierFlags::SCATTERED;
-    scattered.mods.offset = (more & u32::MAX >> (40 - 8 * count)).cast_signed();
-    if !scattered.address_regs().eq(inst.address_regs()) {
-        *inst = scattered;
+/// Makes an image's address its first register and `more`, unless they lie in a row. One of over four
+/// registers must.
+fn gather_address(inst: &mut Instruction, more: u32) -> Option<()> {
+    let index = inst.opcode.info().srcs().iter().position(|src| src.slot == Slot::Address)?;
+    let Operand::Reg { first, count: count @ 2.. } = inst.srcs[index] else { return Some(()) };
+    let more = more & u32::MAX >> (40 - 8 * count.min(4));
+    let listed = more.to_le_bytes().into_iter().take(3).map(|index| Reg::vgpr(index.into()));
+    if !inst.address_regs().skip(1).zip(listed).all(|(in_row, listed)| in_row == listed) {
+        inst.srcs[index] = (count <= 4).then_some(first)?.into();
+        inst.mods.flags |= ModifierFlags::SCATTERED;
+        inst.mods.offset = more.cast_signed();
     }
+    Some(())
 }
 
 fn modifiers(opcode: Opcode, layout: &Layout, word: u128) -> Modifiers {

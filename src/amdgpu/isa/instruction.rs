@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::{
-    Flags, Format, Generation, ModifierFlags, Modifiers, Opcode, OperandInfo, OperandType, Reg, Slot,
-    WaveSize,
+    Coordinates, Flags, Format, Generation, ModifierFlags, Modifiers, Opcode, OperandInfo, OperandType, Reg,
+    Slot, WaveSize,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -147,22 +147,29 @@ impl Instruction {
             OperandType::GlobalAddress => 1 + u8::from(self.operand(Slot::Base) == Operand::Off),
             OperandType::BufferAddress => has(ModifierFlags::IDXEN) + has(ModifierFlags::OFFEN),
             OperandType::ImageData => {
-                (self.mods.dmask.count_ones() as u8).div_ceil(1 + has(ModifierFlags::D16))
+                let is_gather = self.opcode == Opcode::IMAGE_GATHER4_LZ;
+                (if is_gather { 4 } else { self.mods.dmask.count_ones() as u8 })
+                    .div_ceil(1 + has(ModifierFlags::D16))
             }
-            OperandType::ImageAddress { .. } if self.mods.has(ModifierFlags::SCATTERED) => 1,
-            OperandType::ImageAddress { .. } => self.image_address_dwords(),
+            OperandType::ImageAddress(_) if self.mods.has(ModifierFlags::SCATTERED) => 1,
+            OperandType::ImageAddress(_) => self.image_address_dwords(),
             _ => ty.dwords(wave).unwrap_or_default(),
         }
     }
 
     pub(super) fn image_address_dwords(&self) -> u8 {
-        let lod = self.opcode.info().srcs().iter().find_map(|src| match src.ty {
-            OperandType::ImageAddress { lod } => Some(u8::from(lod)),
+        let (dim, per_dword) = (self.mods.dim, 1 + u8::from(self.mods.has(ModifierFlags::A16)));
+        let dwords = |src: &OperandInfo| match src.ty {
+            OperandType::ImageAddress(Coordinates::Plain) => Some(dim.coordinates().div_ceil(per_dword)),
+            OperandType::ImageAddress(Coordinates::WithLevel) => {
+                Some((dim.coordinates() + 1).div_ceil(per_dword))
+            }
+            OperandType::ImageAddress(Coordinates::WithGradients) => {
+                Some(dim.gradients() + dim.coordinates())
+            }
             _ => None,
-        });
-        lod.map_or(1, |lod| {
-            (self.mods.dim.coordinates() + lod).div_ceil(1 + u8::from(self.mods.has(ModifierFlags::A16)))
-        })
+        };
+        self.opcode.info().srcs().iter().find_map(dwords).unwrap_or(1)
     }
 
     /// The VGPRs of an image's address. If they are scattered, the operand is only the first, and

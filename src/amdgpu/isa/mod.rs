@@ -39,7 +39,7 @@ pub(crate) use instruction::{Instruction, Operand, Tag};
 pub(crate) use modifiers::{Dim, ModifierFlags, Modifiers};
 pub(crate) use occupancy::{Limit, Occupancy};
 pub(crate) use opcode::{Flags, Format, Info, Unit};
-pub(crate) use profile::{Banks, OperandInfo, OperandType, Slot};
+pub(crate) use profile::{Banks, Coordinates, OperandInfo, OperandType, Slot};
 pub(crate) use reg::Reg;
 pub(crate) use span::Span;
 pub(crate) use subtarget::{Subtarget, WaveSize};

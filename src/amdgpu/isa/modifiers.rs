@@ -80,6 +80,11 @@ impl Dim {
     pub(crate) const fn coordinates(self) -> u8 {
         Self::FACTS[self as usize].2
     }
+
+    /// Two for each coordinate that names no layer or face.
+    pub(crate) const fn gradients(self) -> u8 {
+        2 * (self.coordinates() - self.is_array() as u8)
+    }
 }
 
 /// The default modifies nothing. Bit `i` of each mask belongs to source `i`.

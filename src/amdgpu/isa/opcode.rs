@@ -1,6 +1,6 @@
 //! The facts that a row of the opcode table holds.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -79,6 +79,8 @@ bitflags::bitflags! {
         const WRITES_BACK = 1 << 24;
         /// Overwrites its first source too.
         const WRITES_SOURCE = 1 << 25;
+        /// Works on one of the counters with which the waves of a whole grid wait for each other.
+        const WAVE_SYNC = 1 << 26;
 
         // Registers that are not operands.
         const READS_SCC = 1 << 10;
@@ -234,9 +236,9 @@ impl Opcode {
 
     /// The opcode that gives the same result when the first two sources change places.
     pub(crate) fn swapped(self) -> Option<Self> {
-        static SWAPPED: LazyLock<Vec<Option<Opcode>>> =
-            LazyLock::new(|| Opcode::ALL.iter().map(|opcode| opcode.find_swapped()).collect());
-        SWAPPED[self as usize]
+        static SWAPPED: [OnceLock<Option<Opcode>>; Opcode::ALL.len()] = [const { OnceLock::new() }; _];
+        let is_commutative = self.info().is(Flags::COMMUTES);
+        is_commutative.then(|| *SWAPPED[self as usize].get_or_init(|| self.find_swapped()))?
     }
 
     /// The conditional branch that is taken exactly when this one is not.
@@ -250,13 +252,13 @@ impl Opcode {
     }
 
     fn find_swapped(self) -> Option<Self> {
-        let info = self.info();
+        let name = self.info().name;
         let mut words = MIRRORED.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
-        match words.find(|(word, _)| info.name.contains(word)) {
-            _ if !info.is(Flags::COMMUTES) => None,
-            Some((word, mirror)) => Self::from_name(&info.name.replace(word, mirror)),
-            None => Some(self),
-        }
+        let Some((word, mirror)) = words.find(|(word, _)| name.contains(word)) else { return Some(self) };
+        // Mirrors stand close together, so a search from here is far cheaper than an index of all names.
+        let (wanted, (before, after)) = (name.replace(word, mirror), Self::ALL.split_at(self as usize));
+        let nearest_first = (0..Self::ALL.len()).flat_map(|n| [after.get(n), before.iter().nth_back(n)]);
+        nearest_first.flatten().copied().find(|other| other.info().name == wanted)
     }
 }
 

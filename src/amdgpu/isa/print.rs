@@ -108,6 +108,9 @@ impl fmt::Display for Assembly<'_> {
             Format::Vop3p => self.fmt_packed(f)?,
             _ => self.fmt_addressing(f)?,
         }
+        if info.is(Flags::WAVE_SYNC) {
+            f.write_str(" gds")?;
+        }
         self.fmt_cache_policy(f)?;
         self.fmt_flags(f)
     }
@@ -159,9 +162,14 @@ impl Assembly<'_> {
                 offset => write!(f, "{offset:#x}"),
             },
             _ if format == Format::Mimg && info.slot == Slot::Address && self.lists_address() => {
-                let mut separator = "[";
-                self.address_regs()
+                // The last of a sample's four fields starts a tuple of all that is left.
+                let count = self.image_address_dwords();
+                let singles = if count > 4 && self.opcode.info().has_sampler() { 3 } else { count };
+                let (mut separator, mut regs) = ("[", self.address_regs());
+                (regs.by_ref().take(singles.into()))
                     .try_for_each(|reg| write!(f, "{}{reg}", std::mem::replace(&mut separator, ", ")))?;
+                regs.next()
+                    .map_or(Ok(()), |first| write!(f, ", {}", Operand::tuple(first, count - singles)))?;
                 f.write_str("]")
             }
             (Operand::Reg { first, count }, _)

@@ -39,10 +39,17 @@ pub(crate) enum OperandType {
     BufferAddress,
     /// The channels that `dmask` names.
     ImageData,
-    /// The coordinates that `dim` needs, and a level of detail if `lod` is set.
-    ImageAddress {
-        lod: bool,
-    },
+    ImageAddress(Coordinates),
+}
+
+/// What an image's address has besides the coordinates that `dim` needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Coordinates {
+    Plain,
+    /// A level of detail follows them.
+    WithLevel,
+    /// Their rates of change along both axes of the screen precede them.
+    WithGradients,
 }
 
 impl OperandType {
@@ -53,7 +60,7 @@ impl OperandType {
             Spread(dwords) => Some(dwords / wave.mask_dwords()),
             Tuple(dwords) => Some(dwords),
             LaneMask => Some(wave.mask_dwords()),
-            GlobalAddress | BufferAddress | ImageData | ImageAddress { .. } => None,
+            GlobalAddress | BufferAddress | ImageData | ImageAddress(_) => None,
             _ => Some(1),
         }
     }

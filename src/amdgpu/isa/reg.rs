@@ -30,6 +30,8 @@ const NAMED: [(Reg, &str, Option<&str>); 11] = [
 impl Reg {
     /// Every register's number is below this.
     pub(crate) const COUNT: usize = 768;
+    /// How many VGPRs have a name, and how many AGPRs.
+    pub(crate) const VGPRS: u16 = 256;
 
     pub(crate) const VCC_LO: Self = Self(106);
     pub(crate) const VCC_HI: Self = Self(107);
@@ -55,6 +57,11 @@ impl Reg {
     pub(crate) const fn vgpr(index: u16) -> Self {
         debug_assert!(index < 256);
         Self(256 + index)
+    }
+
+    pub(crate) const fn agpr(index: u16) -> Self {
+        debug_assert!(index < 256);
+        Self(512 + index)
     }
 
     pub(crate) const fn ttmp(index: u16) -> Self {

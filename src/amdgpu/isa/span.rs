@@ -1,6 +1,6 @@
 //! The registers that an instruction reads and writes.
 
-use super::{Flags, Instruction, Operand, Reg, WaveSize};
+use super::{Flags, Instruction, Operand, Reg, Slot, WaveSize};
 
 /// Registers in a row, by number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,7 +36,8 @@ impl Operand {
 }
 
 impl Instruction {
-    /// Its sources, and VCC, EXEC and M0 where they are implied.
+    /// Its sources, and VCC, EXEC and M0 where they are implied. A load into half a register does not
+    /// read the other half.
     pub(crate) fn reads(&self, wave: WaveSize) -> impl Iterator<Item = Span> + Clone {
         let (flags, mask) = (self.opcode.info().flags, wave.mask_dwords());
         let implied = [
@@ -46,7 +47,9 @@ impl Instruction {
         ];
         let implied =
             implied.into_iter().filter(move |it| flags.contains(it.0)).map(|it| Span::new(it.1, it.2));
-        self.srcs
+        let info = self.opcode.info();
+        let keeps_half = info.is(Flags::LOAD) && info.srcs().last().is_some_and(|src| src.slot == Slot::Tied);
+        self.srcs[..info.srcs().len() - usize::from(keeps_half)]
             .iter()
             .filter_map(|src| src.span())
             .chain(implied)

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Chip, Features};
+use super::{Chip, Features, Reg};
 
 /// The number of lanes in a wave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -99,9 +99,15 @@ impl Subtarget {
         self.has(Features::XNACK) && self.xnack != Some(false)
     }
 
-    /// For code that names `vgprs`.
+    /// Whether a load can fill half a register while an earlier load fills the other. With ECC, it writes both.
+    pub(crate) fn loads_halves_in_order(self) -> bool {
+        (!self.has(Features::SRAM_ECC) || self.sram_ecc == Some(false))
+            && !self.has(Features::LOADS_WRITE_IN_ANY_ORDER)
+    }
+
+    /// For code that names `vgprs`. AGPRs count on from 256.
     pub(crate) fn vgprs_to_allocate(self, vgprs: u16) -> u16 {
-        (vgprs + u16::from(self.has(Features::LAST_VGPR_SHIFT_BUG))).max(1)
+        (vgprs + u16::from(self.has(Features::LAST_VGPR_SHIFT_BUG) && vgprs < Reg::VGPRS)).max(1)
     }
 
     /// How many waves fit on a SIMD if each has `vgprs` VGPRs.

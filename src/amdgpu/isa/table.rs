@@ -4,6 +4,7 @@
 //! number from 256 up is that of the `Vop3` form, and tells by its range whether there is a short one.
 //! Opcodes that only some chips of a generation have are listed in [`super::availability`].
 
+use super::Coordinates::*;
 use super::OperandType::*;
 use super::opcode::{lower_case, opcodes};
 use super::profile::*;
@@ -529,6 +530,7 @@ opcodes! {
         DS_OR_RTN_B64[106] DS_XOR_RTN_B64[107] DS_STOREXCHG_RTN_B64[109] DS_MIN_RTN_F64[114]
         DS_MAX_RTN_F64[115] DS_ADD_RTN_F64[124 _];
     Ds, ds(2, 2).returns(2), [ATOMIC] => DS_MSKOR_RTN_B64[108] DS_CMPSTORE_RTN_B64[112];
+    Ds, ds(0, 0), [STORE SIDE_EFFECTS READS_M0 WAVE_SYNC] => DS_GWS_INIT[153 25 25 _] DS_GWS_BARRIER[157 29 29 _];
 
     // Global memory.
     Global, global(0).returns(1), [LOAD] =>
@@ -642,12 +644,14 @@ opcodes! {
     Mubuf, buffer(2), [STORE] => BUFFER_STORE_D16_FORMAT_XYZW[15 _ 15];
 
     // Images.
-    Mimg, image_read(ImageAddress { lod: false }), [LOAD] => IMAGE_LOAD[0];
-    Mimg, image_read(ImageAddress { lod: true }), [LOAD] => IMAGE_LOAD_MIP[1];
-    Mimg, image_write(ImageAddress { lod: false }), [STORE] => IMAGE_STORE[8 8 6];
-    Mimg, image_write(ImageAddress { lod: true }), [STORE] => IMAGE_STORE_MIP[9 9 7];
+    Mimg, image_read(ImageAddress(Plain)), [LOAD] => IMAGE_LOAD[0];
+    Mimg, image_read(ImageAddress(WithLevel)), [LOAD] => IMAGE_LOAD_MIP[1];
+    Mimg, image_write(ImageAddress(Plain)), [STORE] => IMAGE_STORE[8 8 6];
+    Mimg, image_write(ImageAddress(WithLevel)), [STORE] => IMAGE_STORE_MIP[9 9 7];
     Mimg, image_read(B32), [] => IMAGE_GET_RESINFO[14 14 23];
-    Mimg, image_sample(ImageAddress { lod: false }), [LOAD] =>
+    Mimg, image_sample(ImageAddress(Plain)), [LOAD] =>
         IMAGE_SAMPLE[32 32 27] IMAGE_SAMPLE_LZ[39 39 31];
-    Mimg, image_sample(ImageAddress { lod: true }), [LOAD] => IMAGE_SAMPLE_L[36 36 29];
+    Mimg, image_sample(ImageAddress(WithLevel)), [LOAD] => IMAGE_SAMPLE_L[36 36 29];
+    Mimg, image_sample(ImageAddress(WithGradients)), [LOAD] => IMAGE_SAMPLE_D[34 34 28];
+    Mimg, image_sample(ImageAddress(Plain)), [LOAD] => IMAGE_GATHER4_LZ[71 71 50];
 }

@@ -44,7 +44,7 @@ fn random_instruction(rng: &mut Rng, opcode: Opcode, subtarget: Subtarget) -> Op
         inst.mods.dim = Dim::from_code(if is_gfx9 { 4 * rng.u64(..2) } else { rng.u64(..6) });
         inst.mods.flags.set(ModifierFlags::A16, rng.bool());
         inst.mods.flags.set(ModifierFlags::D16, rng.bool() && opcode != Opcode::IMAGE_GET_RESINFO);
-        if !is_gfx9 && inst.image_address_dwords() > 1 && rng.bool() {
+        if !is_gfx9 && (2..=4).contains(&inst.image_address_dwords()) && rng.bool() {
             inst.mods.flags |= ModifierFlags::SCATTERED;
             inst.mods.offset = 0xf2f1f5 & i32::MAX >> (39 - 8 * inst.image_address_dwords());
         }

@@ -159,8 +159,7 @@ impl Emitter {
         let (opcode, source) = match word {
             Word::Value(value) if self.f.ty(value) == bank => return value,
             _ if let Some(&copy) = self.copies.get(&(word, bank)) => return copy,
-            Word::Value(value) if bank == Bank::Scalar => (Opcode::V_READFIRSTLANE_B32, value),
-            Word::Value(value) => (Opcode::V_MOV_B32, value),
+            Word::Value(value) => (bank.move_from(self.f.ty(value)), value),
             Word::Const(bits) => (bank.move_opcode(), self.f.immediate(bits)),
             Word::Undef => (bank.move_opcode(), self.f.immediate(0)),
         };

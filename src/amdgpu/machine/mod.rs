@@ -39,20 +39,39 @@ pub(crate) enum Machine {}
 pub(crate) enum Bank {
     Scalar,
     Vector,
+    /// AGPRs, which hold the sums of matrix products where the VGPRs do not suffice.
+    Accumulator,
 }
 
 impl Bank {
-    pub(crate) const ALL: [Self; 2] = [Self::Scalar, Self::Vector];
+    pub(crate) const ALL: [Self; 3] = [Self::Scalar, Self::Vector, Self::Accumulator];
+    /// The banks that have a graph and spill slots of their own.
+    pub(crate) const MAIN: [Self; 2] = [Self::Scalar, Self::Vector];
 
     pub(crate) fn of(reg: Reg) -> Self {
-        if reg.is_vgpr() { Self::Vector } else { Self::Scalar }
+        Self::ALL[usize::from(reg.is_vgpr()) + usize::from(reg.is_agpr())]
     }
 
-    pub(crate) fn move_opcode(self) -> Opcode {
-        match self {
-            Self::Scalar => Opcode::S_MOV_B32,
-            Self::Vector => Opcode::V_MOV_B32,
+    /// Its place in [`Self::MAIN`]. Accumulators share that of vectors.
+    pub(crate) fn main(self) -> usize {
+        (self != Self::Scalar).into()
+    }
+
+    /// The instruction that copies a value of `source` into this bank.
+    pub(crate) fn move_from(self, source: Self) -> Opcode {
+        match (self, source) {
+            (Self::Scalar, Self::Scalar) => Opcode::S_MOV_B32,
+            (Self::Scalar, _) => Opcode::V_READFIRSTLANE_B32,
+            (Self::Vector, Self::Accumulator) => Opcode::V_ACCVGPR_READ_B32,
+            (Self::Vector, _) => Opcode::V_MOV_B32,
+            (Self::Accumulator, Self::Accumulator) => Opcode::V_ACCVGPR_MOV_B32,
+            (Self::Accumulator, _) => Opcode::V_ACCVGPR_WRITE_B32,
         }
+    }
+
+    /// The instruction that copies a constant into this bank.
+    pub(crate) fn move_opcode(self) -> Opcode {
+        self.move_from(Self::Scalar)
     }
 }
 
@@ -164,15 +183,17 @@ pub(crate) struct Info {
     pub(crate) wave: WaveSize,
     /// Whether it is called by other code, and is no kernel.
     pub(crate) is_callee: bool,
-    pub(crate) makes_calls: bool,
+    /// Whether it needs the stack pointer: for calls, or because it `grows_stack` by an amount not known before.
+    pub(crate) uses_stack: bool,
+    pub(crate) grows_stack: bool,
     pub(crate) inputs: Inputs,
     pub(crate) reads_hidden_arguments: bool,
     pub(crate) lds_bytes: u32,
     /// The private memory of one lane, without spills.
     pub(crate) frame_bytes: u32,
     /// For each bank, the registers that the allocator has given to values.
-    pub(crate) registers: [u16; 2],
-    /// For each bank, the number of spill slots.
+    pub(crate) registers: [u16; 3],
+    /// For each main bank, the number of spill slots.
     pub(crate) slots: [u32; 2],
     pub(super) nesting: Nesting,
 }
@@ -180,7 +201,7 @@ pub(crate) struct Info {
 impl Info {
     /// The register that points to the function's private memory. A kernel's starts at zero.
     pub(crate) fn frame_base(&self) -> Option<Reg> {
-        self.is_callee.then_some(if self.makes_calls { calls::FRAME_POINTER } else { calls::STACK_POINTER })
+        self.is_callee.then_some(if self.uses_stack { calls::FRAME_POINTER } else { calls::STACK_POINTER })
     }
 }
 
@@ -189,12 +210,13 @@ impl Default for Info {
         Self {
             wave: WaveSize::Wave32,
             is_callee: false,
-            makes_calls: false,
+            uses_stack: false,
+            grows_stack: false,
             inputs: Inputs::empty(),
             reads_hidden_arguments: false,
             lds_bytes: 0,
             frame_bytes: 0,
-            registers: [0; 2],
+            registers: [0; 3],
             slots: [0; 2],
             nesting: Nesting::default(),
         }
@@ -256,7 +278,7 @@ impl Function {
     /// The graph along which the values of `bank` flow.
     pub(crate) fn graph_of(&self, bank: Bank) -> Cfg {
         let mut cfg = self.cfg();
-        if bank == Bank::Vector {
+        if bank != Bank::Scalar {
             for block in self.blocks() {
                 if let Some(turn) = self.last_inst(block).filter(|&last| self.op(last) == Op::Else)
                     && let Some(then_end) = self.prev_block(block)
@@ -268,6 +290,14 @@ impl Function {
         }
         cfg
     }
+}
+
+/// The SGPRs, VCC and M0 among `values`.
+fn scalar_registers(f: &Function, values: &[Value]) -> impl Iterator<Item = Reg> {
+    values
+        .iter()
+        .filter_map(|&value| f.as_physical(value))
+        .filter(|&reg| reg <= Reg::VCC_HI || reg == Reg::M0)
 }
 
 impl InstSet for Machine {
@@ -289,17 +319,17 @@ impl InstSet for Machine {
     }
 
     /// Tracks SGPRs, VCC, M0 and SCC. Exec is live everywhere, so it is left out.
-    fn step_back(f: &Function, inst: Inst, live: &mut RegSet) {
+    fn step_back<const N: usize>(f: &Function, inst: Inst, sets: &mut [RegSet; N]) {
         let flags = f.op(inst).flags();
-        f.defs(inst).iter().filter_map(|&def| f.as_reg(def)).for_each(|reg| live.remove(reg));
-        if flags.contains(Flags::WRITES_SCC) {
-            live.remove(Reg::SCC.into());
-        }
-        let named = f.args(inst).iter().filter_map(|&arg| f.as_physical(arg));
-        let implied = [(Flags::READS_SCC, Reg::SCC), (Flags::READS_M0, Reg::M0)];
-        let implied = implied.into_iter().filter_map(|(flag, reg)| flags.contains(flag).then_some(reg));
-        let tracked = named.filter(|&reg| reg <= Reg::VCC_HI || reg == Reg::M0);
-        tracked.chain(implied).for_each(|reg| live.insert(reg.into()));
+        let implied = |flag, reg: Reg| flags.contains(flag).then_some(reg);
+        let named = |values| scalar_registers(f, values);
+        named(f.defs(inst))
+            .chain(implied(Flags::WRITES_SCC, Reg::SCC))
+            .for_each(|reg| sets.iter_mut().for_each(|live| live.remove(reg.into())));
+        (named(f.args(inst))
+            .chain(implied(Flags::READS_SCC, Reg::SCC))
+            .chain(implied(Flags::READS_M0, Reg::M0)))
+        .for_each(|reg| sets.iter_mut().for_each(|live| live.insert(reg.into())));
     }
 
     fn logical_cfg(f: &Function) -> Option<Cfg> {
@@ -307,6 +337,6 @@ impl InstSet for Machine {
     }
 
     fn is_logical(f: &Function, value: Value) -> bool {
-        f.ty(value) == Bank::Vector
+        f.ty(value) != Bank::Scalar
     }
 }

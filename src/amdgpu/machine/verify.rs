@@ -7,14 +7,16 @@ use crate::mir::{self, Fault, Inst, Loc, Value};
 
 /// No instruction has a wider operand.
 const WIDEST: usize = 32;
-const MOST_VGPRS: u16 = 256;
 /// Far more than private memory holds, and few enough to add up without overflow.
 const MOST_SLOTS: u32 = 1 << 28;
 
 pub(crate) fn verify(f: &Function) -> Result<(), Fault> {
     mir::verify(f)?;
-    let Info { registers: [sgprs, vgprs], slots, .. } = f.info;
-    if sgprs > Reg::VCC_LO.number() || vgprs > MOST_VGPRS || slots.iter().any(|&count| count > MOST_SLOTS) {
+    let Info { registers: [sgprs, vgprs, agprs], slots, .. } = f.info;
+    if sgprs > Reg::VCC_LO.number()
+        || vgprs.max(agprs) > Reg::VGPRS
+        || slots.iter().any(|&count| count > MOST_SLOTS)
+    {
         return Err(Fault::invalid(
             "this function has more registers or slots than any chip",
             Loc::default(),
@@ -31,7 +33,7 @@ pub(crate) fn verify(f: &Function) -> Result<(), Fault> {
                 _ => {
                     has_scc |= flags.contains(Flags::WRITES_SCC);
                     let mut values = f.defs(inst).iter().chain(f.args(inst));
-                    has_vector_code |= !f.is_phi(inst) && values.any(|&value| f.ty(value) == Bank::Vector);
+                    has_vector_code |= !f.is_phi(inst) && values.any(|&value| f.ty(value) != Bank::Scalar);
                     continue;
                 }
             };
@@ -75,7 +77,7 @@ fn has_shape(f: &Function, inst: Inst) -> bool {
             let suits =
                 |(index, &arg): (usize, &Value)| op.fixed_source(index).map(Bank::of) == Some(f.ty(arg));
             let is_allowed =
-                if op == Op::Return { f.info.is_callee && defs.is_empty() } else { f.info.makes_calls };
+                if op == Op::Return { f.info.is_callee && defs.is_empty() } else { f.info.uses_stack };
             let has_results = defs.len() <= RESULT_REGISTERS && are_registers(defs, Bank::Vector);
             is_allowed && has_results && args.len() >= 2 && args.iter().enumerate().all(suits)
         }
@@ -88,8 +90,8 @@ fn has_shape(f: &Function, inst: Inst) -> bool {
                 && Banks::of(reg).intersects(Banks::SGPR | Banks::VGPR)
         }
         Op::Address { .. } => counts == (2, 0, 0) && is_scalar,
-        Op::Spill(slot) => counts == (0, 1, 0) && slot < f.info.slots[f.ty(args[0]) as usize],
-        Op::Reload(slot) => counts == (1, 0, 0) && slot < f.info.slots[f.ty(defs[0]) as usize],
+        Op::Spill(slot) => counts == (0, 1, 0) && slot < f.info.slots[f.ty(args[0]).main()],
+        Op::Reload(slot) => counts == (1, 0, 0) && slot < f.info.slots[f.ty(defs[0]).main()],
         Op::If => counts == (mask, mask, 1) && is_scalar,
         Op::Else | Op::Loop => counts == (0, mask, 1) && is_scalar,
         Op::IfBreak => counts == (mask, 2 * mask, 0) && is_scalar,
@@ -108,7 +110,7 @@ fn is_operand(f: &Function, values: &[Value], wanted: &OperandInfo) -> bool {
             .zip(0..)
             .all(|(&value, index)| f.as_physical(value) == Some(reg.offset(step * index)));
     }
-    let bank = if f.ty(first) == Bank::Vector { Banks::VGPR } else { Banks::SGPR };
+    let bank = [Banks::SGPR, Banks::VGPR, Banks::AGPR][f.ty(first) as usize];
     let is_virtual =
         |&value: &Value| f.ty(value) == f.ty(first) && (f.def_inst(value).is_some() || f.is_undef(value));
     values.iter().all(|&value| f.as_bits(value).is_some())

@@ -3,7 +3,7 @@
 use rmpv::Value;
 
 use super::{Access, AddressSpace, Argument, ArgumentKind, Kernel, Program, Qualifiers};
-use crate::amdgpu::isa::{Features, Generation};
+use crate::amdgpu::isa::{Features, Generation, Reg};
 
 /// A map of the entries that have a value. Like LLVM's, its keys are sorted.
 fn map<'a>(entries: impl IntoIterator<Item = (&'a str, Option<Value>)>) -> Value {
@@ -65,7 +65,13 @@ fn kernel(kernel: &Kernel, program: &Program) -> Value {
             ".workgroup_processor_mode",
             (program.subtarget.chip.generation > Generation::Gfx9).then(|| 1.into()),
         ),
-        (".agpr_count", program.subtarget.has(Features::MATRIX_CORES).then(|| 0.into())),
+        (
+            ".agpr_count",
+            program
+                .subtarget
+                .has(Features::MATRIX_CORES)
+                .then(|| resources.vgprs.saturating_sub(Reg::VGPRS).into()),
+        ),
     ])
 }
 

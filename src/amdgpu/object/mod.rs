@@ -184,6 +184,7 @@ impl Kernel {
 pub(crate) struct Resources {
     /// One more than the highest numbered SGPR that the items name.
     pub(crate) sgprs: u16,
+    /// The same for VGPRs. AGPRs count on from 256.
     pub(crate) vgprs: u16,
     pub(crate) uses_vcc: bool,
     /// LDS for each work-group, without that of `local` arguments.

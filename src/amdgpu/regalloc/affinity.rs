@@ -1,7 +1,7 @@
 //! Which values would like to be in the same register, or in neighbouring ones.
 //!
-//! The dwords of a wide operand, and a phi and its inputs, are merged into one *cluster*, in which each
-//! has an offset. When the first member gets a register, the others know where they should go. These
+//! The dwords of a wide operand, a result and its tied source, and a phi and its inputs are merged into one
+//! *cluster*, in which each has an offset. When the first member gets a register, the others know where they should go. These
 //! are only wishes, so nothing checks that members with one offset are never live together.
 
 use cranelift_entity::packed_option::PackedOption;
@@ -24,6 +24,7 @@ pub(super) struct Cluster {
     /// The strictest alignment, if any, that an operand needs, and that operand's offset.
     pub(super) align: u16,
     pub(super) aligned: i16,
+    pub(super) widest_operand: u8,
     /// The last definition of a member; zero for a value on its own.
     pub(super) last_def: Point,
     /// The register that offset zero has, once it is chosen.
@@ -51,20 +52,31 @@ pub(super) struct Affinities {
 
 impl Affinities {
     pub(super) fn new(f: &Function, liveness: &Liveness, subtarget: Subtarget) -> Self {
-        let mut this = Self { nodes: SecondaryMap::new(), subtarget };
-        this.nodes.resize(f.value_count());
+        let mut this = Self { nodes: f.value_table(), subtarget };
         // Results come first, since nothing can move them apart.
         let (phis, others): (Vec<Inst>, Vec<Inst>) = f.all_insts().partition(|&inst| f.is_phi(inst));
         for &inst in &others {
             let wide = f.widths(inst).def_ranges().into_iter().filter(|range| range.len() > 1);
             wide.for_each(|range| this.merge_operand(f, liveness, &f.defs(inst)[range]));
         }
+        others.iter().for_each(|&inst| this.merge_tied(f, liveness, inst));
         this.merge_phis(f, liveness, &phis);
         for &inst in &others {
             let wide = f.widths(inst).src_ranges().into_iter().filter(|range| range.len() > 1);
             wide.for_each(|range| this.merge_operand(f, liveness, &f.args(inst)[range]));
         }
         this
+    }
+
+    fn merge_tied(&mut self, f: &Function, liveness: &Liveness, inst: Inst) {
+        let Some(source) = f.op(inst).opcode().and_then(|opcode| opcode.info().tied()) else { return };
+        for (&def, &arg) in
+            f.defs(inst).iter().zip(&f.args(inst)[f.widths(inst).src_ranges()[source].clone()])
+        {
+            if f.def_inst(arg).is_some() && liveness.values[arg].end == liveness.values[def].start {
+                self.merge(liveness, def, arg, 0);
+            }
+        }
     }
 
     /// An input can share the phi's register if it ends there, and if no other phi has taken it.
@@ -87,6 +99,7 @@ impl Affinities {
         members.for_each(|(value, index)| self.merge(liveness, first, value, index - position));
         let align = alignment(f.ty(first), dwords.len() as u16, self.subtarget);
         let (cluster, offset) = self.cluster(first);
+        cluster.widest_operand = cluster.widest_operand.max(dwords.len() as u8);
         if align > cluster.align {
             (cluster.align, cluster.aligned) = (align, offset - position);
         }
@@ -105,6 +118,7 @@ impl Affinities {
         if other.align > merged.align {
             (merged.align, merged.aligned) = (other.align, other.aligned + shift);
         }
+        merged.widest_operand = merged.widest_operand.max(other.widest_operand);
         let defs = [liveness.values[a].start, liveness.values[b].start, other.last_def];
         merged.last_def = defs.into_iter().fold(merged.last_def, Point::max);
         self.nodes[root].cluster = merged;

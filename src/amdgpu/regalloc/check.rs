@@ -62,7 +62,10 @@ impl Checker<'_> {
     }
 
     fn cell(&self, value: Value) -> Option<Cell> {
-        self.allocated.as_physical(value).filter(|&reg| Bank::of(reg) == self.bank).map(Cell::Register)
+        self.allocated
+            .as_physical(value)
+            .filter(|&reg| Bank::of(reg).main() == self.bank.main())
+            .map(Cell::Register)
     }
 
     fn expect(&self, state: &State, cell: Option<Cell>, value: Value, user: Inst) -> Result<(), Fault> {

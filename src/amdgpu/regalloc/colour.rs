@@ -62,8 +62,9 @@ impl<'a> Colouring<'a> {
         bounds: &'a [Index],
         set_aside: Set,
     ) -> Edits {
-        let clobbered = if f.info.makes_calls { super::calls::clobbered(bank) } else { Set::default() };
-        let (block, file) = (f.entry(), File::new(f.value_count()));
+        let clobbered = if f.info.uses_stack { super::calls::clobbered(bank) } else { Set::default() };
+        let (block, file, ends) = (f.entry(), File::new(f.value_count()), f.block_table());
+        let edits = Edits::new(f);
         let mut this = Self {
             f,
             bank,
@@ -73,12 +74,12 @@ impl<'a> Colouring<'a> {
             bounds,
             set_aside,
             clobbered,
-            edits: Edits::default(),
+            edits,
             file,
             reserved: [0; SIZE],
             stored: EntitySet::new(),
             constants: SecondaryMap::new(),
-            ends: SecondaryMap::new(),
+            ends,
             loop_starts: Vec::new(),
             block,
             point: 0,
@@ -305,7 +306,7 @@ impl<'a> Colouring<'a> {
     }
 
     pub(super) fn note_written(&mut self, index: Index) {
-        if self.bank == Bank::Vector || index < VCC {
+        if self.bank != Bank::Scalar || index < VCC {
             self.edits.registers = self.edits.registers.max(index + 1);
         }
     }

@@ -73,6 +73,10 @@ pub(super) struct Edits {
 }
 
 impl Edits {
+    pub(super) fn new(f: &Function) -> Self {
+        Self { births: f.value_table(), ..Self::default() }
+    }
+
     pub(super) fn add(&mut self, site: Site, moves: impl IntoIterator<Item = Move>) {
         let start = self.moves.len();
         self.moves.extend(moves.into_iter().filter(|step| !step.is_idle()));
@@ -81,18 +85,18 @@ impl Edits {
         }
     }
 
-    /// Lets values whose spans do not meet share a slot, and returns the number of slots.
-    pub(super) fn number_slots(&mut self) -> u32 {
+    /// Lets values whose spans do not meet share a slot, from `first` on. Returns where the slots end.
+    pub(super) fn number_slots(&mut self, first: u32) -> u32 {
         self.slots.sort_by_key(|(_, span)| span.start);
         let mut ends = BinaryHeap::new();
         for &(value, span) in &self.slots {
             let is_reusable = ends.peek().is_some_and(|&Reverse((end, _))| end + 1 < span.start);
             let reused = if is_reusable { ends.pop() } else { None };
-            let slot = reused.map_or(ends.len() as u32, |Reverse((_, slot))| slot);
+            let slot = reused.map_or(first + ends.len() as u32, |Reverse((_, slot))| slot);
             self.slot_numbers[value] = slot;
             ends.push(Reverse((span.end, slot)));
         }
-        ends.len() as u32
+        first + ends.len() as u32
     }
 
     pub(super) fn cell(&self, bank: Bank, location: Location) -> Cell {
@@ -117,7 +121,7 @@ impl Edits {
             let (position, from) = self.after_definition(f, bank, value);
             let loc = f.loc(f.def_inst(value).expect("only results are spilled"));
             let to = Cell::Slot(self.slot_numbers[value]);
-            Copier { builder: Builder::new(f, position, loc), bank, temporaries }.copy(to, from);
+            Copier { builder: Builder::new(f, position, loc), temporaries }.copy(to, from);
         }
         for (site, range) in &self.copies {
             let position = match *site {
@@ -131,7 +135,7 @@ impl Edits {
             let loc = loc_at(f, position);
             let moves = self.moves[range.clone()].iter();
             let moves = moves.map(|step| (self.cell(bank, step.to), self.cell(bank, step.from)));
-            Copier { builder: Builder::new(f, position, loc), bank, temporaries }.copy_all(moves.collect());
+            Copier { builder: Builder::new(f, position, loc), temporaries }.copy_all(moves.collect());
         }
     }
 
@@ -151,7 +155,7 @@ impl Edits {
             Op::Phi => {
                 let block = f.block_of(inst);
                 let restore = f.insts(block).find(|&inst| !f.is_phi(inst) && !is_scalar_edit(f, inst));
-                let restore = restore.filter(|&inst| f.op(inst) == Op::EndCf && bank == Bank::Vector);
+                let restore = restore.filter(|&inst| f.op(inst) == Op::EndCf && bank != Bank::Scalar);
                 (restore.map_or(f.after_phis(block), |restore| f.after(restore)), birth)
             }
             _ => (f.after(inst), birth),
@@ -176,7 +180,6 @@ fn loc_at(f: &Function, position: Position) -> Loc {
 /// Writes moves as instructions, none of which touches SCC.
 struct Copier<'f> {
     builder: Builder<'f>,
-    bank: Bank,
     /// One breaks cycles, and the other carries a value from slot to slot.
     temporaries: [Reg; 2],
 }
@@ -217,13 +220,16 @@ impl Copier<'_> {
 
     fn copy(&mut self, to: Cell, from: Cell) {
         let f = &mut *self.builder.f;
-        let moves = Op::Native(Native::new(self.bank.move_opcode(), &[1], &[1]));
+        let moves = |to, source| Op::Native(Native::new(Bank::of(to).move_from(source), &[1], &[1]));
         let (op, def, arg) = match (to, from) {
             _ if to == from => return,
             (Cell::Register(to), Cell::Register(from)) => {
-                (moves, Some(f.physical(to)), Some(f.physical(from)))
+                (moves(to, Bank::of(from)), Some(f.physical(to)), Some(f.physical(from)))
             }
-            (Cell::Register(to), Cell::Constant(bits)) => (moves, Some(f.physical(to)), Some(bits)),
+            // An AGPR takes no literal.
+            (Cell::Register(to), Cell::Constant(bits)) if !to.is_agpr() || f.as_bits(bits) == Some(0) => {
+                (moves(to, Bank::Scalar), Some(f.physical(to)), Some(bits))
+            }
             (Cell::Register(to), Cell::Slot(slot)) => (Op::Reload(slot), Some(f.physical(to)), None),
             (Cell::Slot(slot), Cell::Register(from)) => (Op::Spill(slot), None, Some(f.physical(from))),
             _ => {

@@ -7,6 +7,7 @@ use cranelift_entity::packed_option::PackedOption;
 
 use crate::amdgpu::isa::{Reg, Subtarget};
 use crate::amdgpu::machine::Bank;
+use crate::cfg::table;
 use crate::mir::Value;
 
 /// A register's number within its bank.
@@ -20,6 +21,7 @@ pub(super) fn register(bank: Bank, index: Index) -> Reg {
     match bank {
         Bank::Scalar => Reg::from_number(index),
         Bank::Vector => Reg::vgpr(index),
+        Bank::Accumulator => Reg::agpr(index),
     }
 }
 
@@ -31,7 +33,7 @@ pub(super) fn index_of(reg: Reg) -> Index {
 pub(super) fn alignment(bank: Bank, width: u16, subtarget: Subtarget) -> u16 {
     match bank {
         Bank::Scalar => width.next_power_of_two().min(4),
-        Bank::Vector => width.min(subtarget.vgpr_alignment()),
+        Bank::Vector | Bank::Accumulator => width.min(subtarget.vgpr_alignment()),
     }
 }
 
@@ -108,9 +110,7 @@ pub(super) struct File {
 
 impl File {
     pub(super) fn new(value_count: usize) -> Self {
-        let mut homes = SecondaryMap::new();
-        homes.resize(value_count);
-        Self { contents: [None.into(); SIZE], occupied: Set::default(), homes }
+        Self { contents: [None.into(); SIZE], occupied: Set::default(), homes: table(value_count) }
     }
 
     pub(super) fn occupied(&self) -> Set {

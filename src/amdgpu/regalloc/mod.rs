@@ -30,6 +30,7 @@ use cranelift_entity::SecondaryMap;
 
 use self::affinity::Affinities;
 use self::colour::Colouring;
+use self::edits::Edits;
 use super::frame::Budget;
 use super::isa::Subtarget;
 use super::liveness::Liveness;
@@ -40,38 +41,33 @@ use crate::mir::{Cfg, Context, Fault, Inst, RegSet};
 pub(crate) fn run(cx: &Context, f: &mut Function, subtarget: Subtarget, verify: bool) -> Result<(), Fault> {
     let budget = Budget::new(cx.decl(f.symbol), subtarget);
     let original = verify.then(|| f.clone());
-    let graphs = Bank::ALL.map(|bank| f.graph_of(bank));
+    let graphs = Bank::MAIN.map(|bank| f.graph_of(bank));
     check_shape(f, &graphs)?;
     let mut liveness = Liveness::new(f, &graphs);
     let mut affinities = Affinities::new(f, &liveness, subtarget);
+    let has_accumulators = f.values().any(|value| f.ty(value) == Bank::Accumulator);
+    let banks = if has_accumulators { &Bank::ALL[..] } else { &Bank::MAIN };
     // Scalars go first, since their slots are lanes of vector registers.
-    let edits = Bank::ALL.map(|bank| {
+    let colour = |&bank: &Bank| {
         let (bounds, set_aside) = (budget.bounds(bank, &f.info), budget.set_aside(bank, &f.info).collect());
-        let mut edits = Colouring::run(
-            f,
-            bank,
-            &graphs[bank as usize],
-            &mut liveness,
-            &mut affinities,
-            &bounds,
-            set_aside,
-        );
+        let graph = &graphs[bank.main()];
+        let mut edits = Colouring::run(f, bank, graph, &mut liveness, &mut affinities, &bounds, set_aside);
         f.info.registers[bank as usize] = edits.registers;
-        f.info.slots[bank as usize] = edits.number_slots();
-        edits
-    });
+        f.info.slots[bank.main()] = edits.number_slots(f.info.slots[bank.main()]);
+        (bank, edits)
+    };
+    let edits: Vec<(Bank, Edits)> = banks.iter().map(colour).collect();
 
-    let mut back_edges = SecondaryMap::new();
-    for (bank, edits) in Bank::ALL.into_iter().zip(&edits) {
-        let temporaries = budget.frame(&f.info).temporaries(bank);
-        edits.insert(f, bank, temporaries, &mut back_edges);
+    let (frame, mut back_edges) = (budget.frame(&f.info), SecondaryMap::new());
+    for (bank, edits) in &edits {
+        edits.insert(f, *bank, frame.temporaries(*bank), &mut back_edges);
     }
     let phis: Vec<Inst> = f.blocks().flat_map(|block| f.phis(block)).collect();
     phis.into_iter().for_each(|phi| f.remove_inst(phi));
     f.update_live_ins(RegSet::ALL);
 
     let Some(original) = original else { return Ok(()) };
-    Bank::ALL.into_iter().zip(&edits).try_for_each(|(bank, edits)| check::check(&original, f, bank, edits))
+    edits.iter().try_for_each(|(bank, edits)| check::check(&original, f, *bank, edits))
 }
 
 /// Refuses hand-written code whose joins are not those of structured code.

@@ -8,6 +8,9 @@ use super::file::{Index, Set, alignment};
 use crate::amdgpu::liveness::Point;
 use crate::mir::Value;
 
+/// From this width on, an operand is worth a step of occupancy.
+const MATRIX: u8 = 8;
+
 impl Colouring<'_> {
     /// The registers below the bound that are neither a value's home nor `excluded`.
     pub(super) fn free(&self, excluded: Set) -> Set {
@@ -62,6 +65,18 @@ impl Colouring<'_> {
             return Some(start);
         }
         let (&mut cluster, offset) = self.affinities.cluster(first);
+        // The parts of a matrix would each be moved again if they did not find their place at once.
+        while cluster.widest_operand >= MATRIX
+            && self
+                .quiet_window(free, cluster.width(), cluster.align, cluster.aligned - cluster.lowest)
+                .is_none()
+        {
+            let before = self.allowed();
+            if !self.raise_bound() {
+                break;
+            }
+            free = free.union(self.allowed().without(before));
+        }
         let roomy = (cluster.width() > width || cluster.align > 1)
             .then(|| {
                 self.quiet_window(free, cluster.width(), cluster.align, cluster.aligned - cluster.lowest)

@@ -70,7 +70,7 @@ impl Selector<'_> {
         if access.is_atomic() { Flags::VOLATILE } else { self.f.flags(inst) & Flags::VOLATILE }
     }
 
-    fn wait(&mut self, counters: impl IntoIterator<Item = Counter>) {
+    pub(super) fn wait(&mut self, counters: impl IntoIterator<Item = Counter>) {
         for wait in Wait::for_all(counters).instructions(self.e.subtarget.chip.generation) {
             let src = |operand: &Operand| match *operand {
                 Operand::Off => None,

@@ -21,6 +21,9 @@ const NARROW_LOADS: [(u32, Opcode, Opcode); 8] = [
     (16, DS_LOAD_U16, DS_LOAD_I16),
 ];
 
+/// Makes `v_perm_b32` put the low half of its first source above that of its second.
+pub(crate) const LOW_HALVES: u32 = 0x0504_0100;
+
 impl Selector<'_> {
     pub(super) fn resize(&mut self, op: Op, x: Value, to: Type) -> Option<Words> {
         let (from, is_signed) = (self.f.ty(x), op == Op::SExt);
@@ -150,7 +153,9 @@ impl Selector<'_> {
     /// The `bits` low bits of `low`, with `high` above them.
     pub(super) fn pack(&mut self, low: Word, high: Word, bits: u32) -> Word {
         let has_constant = low.constant().is_some() || high.constant() == Some(0);
-        if high == Word::Undef {
+        let [(low_source, low_start), (high_source, high_start)] = [low, high].map(|it| self.unshifted(it));
+        if high == Word::Undef || !has_constant && (high_source, high_start) == (low_source, low_start + bits)
+        {
             low
         } else if has_constant || self.e.are_scalar(&[low, high]) && bits < 16 {
             let (low, high) = (self.zero_extended(low, bits), self.alu(Alu::Shl, high, bits));
@@ -158,8 +163,30 @@ impl Selector<'_> {
         } else if self.e.are_scalar(&[low, high]) {
             self.e.word(S_PACK_LL_B32_B16, &[low.into(), high.into()])
         } else {
-            let bytes: u32 = if bits == 16 { 0x0504_0100 } else { 0x0c0c_0400 };
-            self.e.word(V_PERM_B32, &[high.into(), low.into(), bytes.into()])
+            // A byte of the selector counts the bytes of the two sources, and 12 stands for zero.
+            let (selector, each) = if bits == 16 { (LOW_HALVES, 0x0101) } else { (0x0c0c_0400, 1) };
+            let [(low, low_start), (high, high_start)] =
+                [(low, low_source, low_start), (high, high_source, high_start)].map(
+                    |(word, source, start)| if start + bits <= 32 { (source, start) } else { (word, 0) },
+                );
+            let selector = selector + each * (low_start / 8) + ((each * (high_start / 8)) << bits);
+            self.e.word(V_PERM_B32, &[high.into(), low.into(), selector.into()])
         }
+    }
+
+    /// The word that `word` was shifted out of in this block, by whole bytes, and by how many bits.
+    fn unshifted(&self, word: Word) -> (Word, u32) {
+        let f = &self.e.f;
+        let shift = || {
+            let Word::Value(value) = word else { return None };
+            let inst = f.def_inst(value).filter(|&inst| f.block_of(inst) == self.e.block())?;
+            let (source, amount) = match (f.op(inst).opcode()?, f.args(inst)) {
+                (S_LSHR_B32, &[source, amount]) | (V_LSHRREV_B32, &[amount, source]) => (source, amount),
+                _ => return None,
+            };
+            let amount = f.as_bits(amount).filter(|amount| [8, 16, 24].contains(amount))?;
+            f.def_inst(source).map(|_| (Word::Value(source), amount as u32))
+        };
+        shift().unwrap_or((word, 0))
     }
 }

@@ -182,19 +182,24 @@ impl Selector<'_> {
     /// The mask of a comparison or of its negation. None for any other instruction.
     pub(super) fn compare(&mut self, inst: Inst, negate: bool) -> Option<Words> {
         match self.f.op(inst) {
-            Op::ICmp(cond) => {
-                let (cond, a, b) = self.compared_words(inst, cond);
-                Some(self.compare_words(if negate { cond.inverted() } else { cond }, &a, &b))
+            Op::ICmp(cond) => Some(
+                self.compare_integers(if negate { cond.inverted() } else { cond }, self.f.first_args(inst)),
+            ),
+            Op::FCmp(cond) => {
+                self.compare_floats(if negate { cond.inverted() } else { cond }, self.f.first_args(inst))
             }
-            Op::FCmp(cond) => self.compare_floats(inst, if negate { cond.inverted() } else { cond }),
             Op::IsFpClass(classes) => self.classify(inst, if negate { !classes } else { classes }),
             _ => None,
         }
     }
 
+    pub(super) fn compare_integers(&mut self, cond: IntCond, args: [Value; 2]) -> Words {
+        let [a, b] = self.compared_words(cond, args);
+        self.compare_words(cond, &a, &b)
+    }
+
     /// The operands of an integer comparison, in whole dwords and as few as will do.
-    fn compared_words(&mut self, inst: Inst, cond: IntCond) -> (IntCond, Words, Words) {
-        let args: [Value; 2] = self.f.first_args(inst);
+    fn compared_words(&mut self, cond: IntCond, args: [Value; 2]) -> [Words; 2] {
         let ty = self.f.ty(args[0]);
         let [mut a, mut b] = args.map(|arg| match ty {
             Type::I1 => {
@@ -212,7 +217,7 @@ impl Selector<'_> {
             a.truncate(1);
             b.truncate(1);
         }
-        (cond, a, b)
+        [a, b]
     }
 
     /// The scalar instruction for a comparison, if there is one.
@@ -250,7 +255,7 @@ impl Selector<'_> {
         if let Some(inst) = self.f.def_inst(value)
             && let Op::ICmp(cond) = self.f.op(inst)
             && is_near(self, inst)
-            && let (cond, a, b) = self.compared_words(inst, cond)
+            && let [a, b] = self.compared_words(cond, self.f.first_args(inst))
             && let Some(opcode) = self.scalar_compare(cond, &a, &b)
         {
             self.e.op(opcode, &[a.into(), b.into()]);

@@ -5,7 +5,8 @@ use smallvec::{SmallVec, smallvec};
 use super::Selector;
 use super::image::cache_policy;
 use super::integer::Alu;
-use crate::amdgpu::isa::{Features, ModifierFlags, Modifiers, Opcode};
+use crate::amdgpu::isa::Opcode::{self, *};
+use crate::amdgpu::isa::{Features, ModifierFlags, Modifiers};
 use crate::amdgpu::machine::{Src, Word, Words};
 use crate::mir::{Flags, Inst, Type, Value};
 
@@ -140,6 +141,28 @@ impl Selector<'_> {
         let mut words = self.e.results(inst);
         words.resize(result.map_or(0, |_| self.size(ty)), Word::Undef);
         Some(words)
+    }
+
+    /// The scalar unit loads if the wave agrees on the offset.
+    pub(super) fn scalar_buffer_load(
+        &mut self,
+        [descriptor, offset, _]: [Value; 3],
+        size: usize,
+    ) -> Option<Words> {
+        let (descriptor, offset) =
+            (Some(self.words(descriptor)).filter(|it| it.len() == 4)?, self.word(offset));
+        if self.e.are_scalar(&[offset])
+            && let Some(opcode) = Opcode::from_name(&format!("s_buffer_load_b{}", 32 * size))
+        {
+            return Some(self.e.op(opcode, &[descriptor.into(), offset.into()]));
+        }
+        let piece = |start: usize| {
+            let opcode = [BUFFER_LOAD_B32, BUFFER_LOAD_B64, BUFFER_LOAD_B96, BUFFER_LOAD_B128]
+                [(size - start).min(4) - 1];
+            let mods = Modifiers { flags: ModifierFlags::OFFEN, ..Modifiers::offset(4 * start as i32) };
+            self.e.op_with(opcode, mods, &[offset.into(), (&descriptor).into(), 0.into()])
+        };
+        (size <= 16).then(|| (0..size).step_by(4).flat_map(piece).collect())
     }
 
     /// From a 48-bit address, a stride, a number of records and the last dword.

@@ -40,7 +40,11 @@ impl Selector<'_> {
 
     /// So many bytes above the pointer in `base`, or above the start of private memory.
     pub(super) fn stack_address(&mut self, base: Option<Reg>, offset: u32) -> Word {
-        let base = base.map_or(Word::ZERO, |base| Word::Value(self.e.f.physical(base)));
+        let base = match base {
+            None => Word::ZERO,
+            Some(STACK_POINTER) if self.e.f.info.grows_stack => self.stack_top(),
+            Some(base) => Word::Value(self.e.f.physical(base)),
+        };
         let address = self.alu(Alu::Add, base, offset);
         self.e.detached(address)
     }

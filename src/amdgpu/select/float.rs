@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::Selector;
 use super::integer::Alu;
+use crate::amdgpu::isa::Modifiers;
 use crate::amdgpu::isa::Opcode::{self, *};
 use crate::amdgpu::machine::{Src, Word, Words};
 use crate::amdgpu::object::{Denormals, FloatMode};
@@ -13,9 +14,9 @@ use crate::mir::{Flags, FloatKind, Inst, Op, Type, Value};
 /// An operation's opcodes for half, float and double.
 pub(super) type ByWidth = [Opcode; 3];
 
-const ADD: ByWidth = [V_ADD_F16, V_ADD_F32, V_ADD_F64];
-const MUL: ByWidth = [V_MUL_F16, V_MUL_F32, V_MUL_F64];
-const FMA: ByWidth = [V_FMA_F16, V_FMA_F32, V_FMA_F64];
+pub(super) const ADD: ByWidth = [V_ADD_F16, V_ADD_F32, V_ADD_F64];
+pub(super) const MUL: ByWidth = [V_MUL_F16, V_MUL_F32, V_MUL_F64];
+pub(super) const FMA: ByWidth = [V_FMA_F16, V_FMA_F32, V_FMA_F64];
 const MAX: ByWidth = [V_MAX_F16, V_MAX_F32, V_MAX_F64];
 pub(super) const RCP: ByWidth = [V_RCP_F16, V_RCP_F32, V_RCP_F64];
 pub(super) const DIV_FIXUP: ByWidth = [V_DIV_FIXUP_F16, V_DIV_FIXUP_F32, V_DIV_FIXUP_F64];
@@ -165,24 +166,42 @@ impl Selector<'_> {
         })
     }
 
+    /// The sum or difference `inst` as `x × y + z`, if it may be fused so. Each says whether it is negated.
+    pub(super) fn contracted(&self, inst: Inst) -> Option<[(Value, bool); 3]> {
+        let ([a, b], subtracts) = (self.f.first_args(inst), self.f.op(inst) == Op::FSub);
+        let contracts = |inst: Inst| self.f.flags(inst).contains(Flags::CONTRACT);
+        [((a, false), (b, subtracts)), ((b, subtracts), (a, false))].into_iter().find_map(
+            |(product, addend)| {
+                let mul = self.sole_def(product.0).filter(|&mul| self.f.op(mul) == Op::FMul)?;
+                let [x, y] = self.f.first_args(mul);
+                (contracts(inst) && contracts(mul)).then_some([(x, false), (y, product.1), addend])
+            },
+        )
+    }
+
+    /// An operation that stays where it is, between the instructions that change the rounding mode.
+    pub(super) fn strict(&mut self, opcodes: ByWidth, args: &[Value], negates_last: bool) -> Option<Words> {
+        let (&last, ty) = args.last().map(|last| (last, self.f.ty(*last)))?;
+        let opcode = opcodes[column(ty)?];
+        (args.len() == opcode.info().srcs().len() && args.iter().all(|&arg| self.f.ty(arg) == ty))
+            .then_some(())?;
+        let mut srcs = self.srcs(args);
+        if negates_last {
+            srcs[args.len() - 1] = self.negated_src(last);
+        }
+        let inst =
+            self.e.sized(opcode, Modifiers::default(), [self.size(ty) as u8, 0], &srcs, Flags::VOLATILE);
+        Some(self.e.results(inst))
+    }
+
     fn add_floats(&mut self, inst: Inst, column: usize) -> Words {
         let [a, b] = self.f.first_args(inst);
         let subtracts = self.f.op(inst) == Op::FSub;
         let signed =
             |this: &mut Self, x, negate| if negate { this.negated_src(x) } else { this.float_src(x) };
-        let contracts = |inst: Inst| self.f.flags(inst).contains(Flags::CONTRACT);
-        for (product, negate_product, addend, negate_addend) in
-            [(a, false, b, subtracts), (b, subtracts, a, false)]
-        {
-            if let Some(mul) = self.sole_def(product).filter(|&mul| self.f.op(mul) == Op::FMul)
-                && contracts(inst)
-                && contracts(mul)
-            {
-                let [x, y] = self.f.first_args(mul);
-                let srcs =
-                    [self.float_src(x), signed(self, y, negate_product), signed(self, addend, negate_addend)];
-                return self.e.op(FMA[column], &srcs);
-            }
+        if let Some(operands) = self.contracted(inst) {
+            let srcs = operands.map(|(x, negate)| signed(self, x, negate));
+            return self.e.op(FMA[column], &srcs);
         }
         match [Some(V_SUB_F16), Some(V_SUB_F32), None][column].filter(|_| subtracts) {
             Some(subtract) => {
@@ -276,13 +295,12 @@ impl Selector<'_> {
         (self.size(self.f.ty(self.f.defs(inst)[1])) == 1).then_some(words)
     }
 
-    pub(super) fn compare_floats(&mut self, inst: Inst, cond: FloatCond) -> Option<Words> {
-        let args = self.f.args(inst);
+    pub(super) fn compare_floats(&mut self, cond: FloatCond, args: [Value; 2]) -> Option<Words> {
         let column = column(self.f.ty(args[0]))?;
         if let FloatCond::False | FloatCond::True = cond {
             return Some(self.mask_of(cond == FloatCond::True));
         }
-        let srcs = self.srcs(args);
+        let srcs = self.srcs(&args);
         Some(self.e.op(COMPARES[cond as usize - 1][column], &srcs))
     }
 

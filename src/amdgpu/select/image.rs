@@ -7,7 +7,9 @@ use crate::amdgpu::machine::{Src, Word, Words};
 use crate::mir::{Flags, Inst, Type, Value};
 
 /// Longer names stand before their prefixes.
-const OPERATIONS: [(&str, Opcode); 8] = [
+const OPERATIONS: [(&str, Opcode); 10] = [
+    ("gather4.lz.", IMAGE_GATHER4_LZ),
+    ("sample.d.", IMAGE_SAMPLE_D),
     ("sample.lz.", IMAGE_SAMPLE_LZ),
     ("sample.l.", IMAGE_SAMPLE_L),
     ("sample.", IMAGE_SAMPLE),
@@ -43,6 +45,11 @@ pub(super) fn cache_policy(bits: u64, chip: &Chip) -> ModifierFlags {
     (0..).zip(flags).filter(|&(bit, _)| bits >> bit & 1 == 1).map(|(_, &flag)| flag).collect()
 }
 
+/// `name` is what follows `image.`.
+pub(super) fn takes_sampler(name: &str) -> bool {
+    name.starts_with("sample") || name.starts_with("gather")
+}
+
 impl Selector<'_> {
     /// The operands are `[data,] channels, coordinates…, image, [sampler, unnormalized,] failure, cache`.
     pub(super) fn image(&mut self, inst: Inst, name: &str, args: &[Value]) -> Option<Words> {
@@ -54,7 +61,7 @@ impl Selector<'_> {
         let (&channels, args) = args.split_first()?;
         let (args, &[failure, cache]) = args.split_last_chunk()?;
         let (args, sampling) =
-            args.split_at_checked(args.len().checked_sub(if name.starts_with("sample") { 2 } else { 0 })?)?;
+            args.split_at_checked(args.len().checked_sub(2 * usize::from(takes_sampler(name)))?)?;
         let (&image, coordinates) = args.split_last()?;
         let ty = self.f.ty(*data.first().or(self.f.defs(inst).first())?);
 
@@ -65,16 +72,25 @@ impl Selector<'_> {
                 self.f.as_bits(unnormalized) == Some(1)
             }),
         );
-        flags.set(ModifierFlags::A16, self.bits(self.f.ty(*coordinates.first()?)) == 16);
+        let has_halves = coordinates.iter().any(|&coordinate| self.bits(self.f.ty(coordinate)) == 16);
+        flags.set(ModifierFlags::A16, has_halves);
         flags.set(ModifierFlags::D16, ty.lane() == Type::F16);
         let mut dmask = self.f.as_bits(channels)? as u8 & 15;
         while dmask.count_ones() > ty.lanes().into() {
             dmask &= !(1 << dmask.ilog2());
         }
-        if dmask == 0 || ty.scalar().is_none() || self.f.as_bits(failure)? != 0 {
+        let is_gather = opcode == IMAGE_GATHER4_LZ;
+        let is_odd = is_gather && !dmask.is_power_of_two() || opcode == IMAGE_SAMPLE_D && has_halves;
+        if is_odd
+            || coordinates.is_empty()
+            || dmask == 0
+            || ty.scalar().is_none()
+            || self.f.as_bits(failure)? != 0
+        {
             return None;
         }
-        let width = (dmask.count_ones() * self.bits(ty.lane())).div_ceil(32) as usize;
+        let channels = if is_gather { 4 } else { dmask.count_ones() };
+        let width = (channels * self.bits(ty.lane())).div_ceil(32) as usize;
 
         let mut srcs: Vec<Src> = data.iter().map(|&data| self.words(data)[..width].into()).collect();
         srcs.push(self.build_vector(coordinates).into());

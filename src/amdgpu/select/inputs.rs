@@ -1,18 +1,17 @@
-//! What a function is given: its parameters, the registers that it starts with, and its memory.
+//! What a function is given: its parameters, the registers that it starts with, and its LDS.
 
 use smallvec::smallvec;
 
 use super::Selector;
 use super::integer::Alu;
 use super::wide::{Pair, constant_pair, pair};
-use crate::amdgpu::calls::{LdsLayout, Needs, STACK_ALIGN, forwarded_register};
-use crate::amdgpu::frame::check_private_bytes;
+use crate::amdgpu::calls::{LdsLayout, Needs, forwarded_register};
 use crate::amdgpu::isa::{Features, Reg};
-use crate::amdgpu::kernel::{self, CONSTANT, FLAT, GLOBAL, LOCAL, PRIVATE};
+use crate::amdgpu::kernel::{self, CONSTANT, FLAT, GLOBAL, LOCAL};
 use crate::amdgpu::machine::{Bank, Builder, Info, Op, Word, Words};
 use crate::amdgpu::object::{Arguments, Inputs};
 use crate::mir::generic::IntCond;
-use crate::mir::{Align, Const, Context, Fault, Function, Inst, Linkage, ParamAttrs, Symbol, Type, Value};
+use crate::mir::{Const, Context, Fault, Function, Inst, Linkage, ParamAttrs, Symbol, Type, Value};
 
 const ITEM_IDS: [Inputs; 3] = [Inputs::empty(), Inputs::ITEM_ID_Y, Inputs::ITEM_ID_Z];
 pub(super) const GROUP_IDS: [Inputs; 3] = [Inputs::GROUP_ID_X, Inputs::GROUP_ID_Y, Inputs::GROUP_ID_Z];
@@ -31,7 +30,7 @@ impl Environment {
         f.all_insts().try_for_each(|inst| check_symbols(cx, f, inst))?;
         let arguments = if info.is_callee { Arguments::default() } else { kernel::arguments(cx, f.symbol)? };
         let mut lds =
-            if info.is_callee || info.makes_calls { needs.lds.clone() } else { LdsLayout::default() };
+            if info.is_callee || info.uses_stack { needs.lds.clone() } else { LdsLayout::default() };
         lds.extend(cx, [f]);
         Ok(Self { arguments, registers: Vec::new(), arguments_in_registers: Vec::new(), lds })
     }
@@ -206,21 +205,5 @@ impl Selector<'_> {
         let inst = self.e.pseudo(Op::Address { symbol, offset: near }, 2, &[]);
         let address = pair(&self.e.results(inst));
         self.add_pairs(Alu::Add, address, constant_pair((offset - i64::from(near)) as u64))[..].into()
-    }
-
-    pub(super) fn alloca(&mut self, inst: Inst, ty: Type, align: Align) -> Result<Words, Fault> {
-        let count = self.f.as_bits(self.f.args(inst)[0]);
-        let count = count.ok_or_else(|| Fault::unsupported("an `alloca` of variable size", self.loc()))?;
-        if self.f.ty(self.f.result(inst)) != Type::Ptr(PRIVATE) {
-            return Err(Fault::unsupported("an `alloca` outside address space 5", self.loc()));
-        }
-        // The stack promises no more than its own alignment, so a callee rounds the address up itself.
-        let base = self.e.f.info.frame_base();
-        let slack = if base.is_some() && align.bytes() > STACK_ALIGN { align.bytes() - 1 } else { 0 };
-        let offset = align.round_up(self.e.f.info.frame_bytes.into()).saturating_add(slack);
-        let end = offset.saturating_add(self.cx.layout.size_of(ty).saturating_mul(count));
-        self.e.f.info.frame_bytes = check_private_bytes(end, self.loc())?;
-        let address = self.stack_address(base, offset as u32);
-        Ok(smallvec![self.alu(Alu::And, address, !(slack as u32))])
     }
 }

@@ -1,13 +1,15 @@
-//! The `llvm.amdgcn.*` intrinsics.
+//! The intrinsics that are calls in MIR: `llvm.amdgcn.*`, and a few general ones.
 
 use smallvec::{SmallVec, smallvec};
 
 use super::Selector;
 use super::buffer::BufferAccess;
 use super::float::{self, ByWidth};
+use super::image::takes_sampler;
 use super::inputs::GROUP_IDS;
 use super::lanes::Permutation;
 use super::product::Product;
+use crate::amdgpu::calls::STACK_POINTER;
 use crate::amdgpu::isa::Opcode::{self, *};
 use crate::amdgpu::isa::{Modifiers, OperandType, Reg};
 use crate::amdgpu::kernel::{BUFFER_RESOURCE, FLAT, LOCAL, PRIVATE};
@@ -16,8 +18,6 @@ use crate::amdgpu::object::Inputs;
 use crate::lower::uniformity::Source;
 use crate::mir::generic::IntCond;
 use crate::mir::{Context, Fault, Function, Inst, Op, Scalar, Type, Value};
-
-const PREFIX: &str = "llvm.amdgcn.";
 
 /// How an intrinsic is selected.
 #[derive(Clone, Copy)]
@@ -35,6 +35,9 @@ enum Recipe {
     HiddenArguments,
     IsIn(crate::mir::AddrSpace),
     Ballot,
+    /// A ballot on a comparison, whose condition is the last operand.
+    ComparisonBallot,
+    InverseBallot,
     ReadFirstLane,
     ReadLane,
     WriteLane,
@@ -48,6 +51,16 @@ enum Recipe {
     Boundary,
     Message(Opcode),
     Image,
+    /// `operand, counter`
+    WaveSync(Opcode),
+    ScalarBufferLoad,
+    /// As `Float`, in whatever rounding mode the code has set.
+    Strict(ByWidth),
+    StrictDifference,
+    Cycles,
+    RealTime,
+    SaveStack,
+    RestoreStack,
 }
 
 /// The recipe for a name without its type suffixes.
@@ -70,6 +83,14 @@ fn recipe(name: &str) -> Option<Recipe> {
         "wavefrontsize" => WaveSize,
 
         "s.barrier" => Barrier,
+        "s.barrier.signal" => Direct(S_BARRIER_SIGNAL),
+        "s.barrier.wait" => Direct(S_BARRIER_WAIT),
+        "ds.gws.init" => WaveSync(DS_GWS_INIT),
+        "ds.gws.barrier" => WaveSync(DS_GWS_BARRIER),
+        "s.wait.loadcnt" => Direct(S_WAIT_LOADCNT),
+        "s.wait.storecnt" => Direct(S_WAIT_STORECNT),
+        "s.wait.dscnt" => Direct(S_WAIT_DSCNT),
+        "s.wait.kmcnt" => Direct(S_WAIT_KMCNT),
         "s.sleep" => Direct(S_SLEEP),
         "s.setprio" => Direct(S_SETPRIO),
         "s.sethalt" => Direct(S_SETHALT),
@@ -86,6 +107,8 @@ fn recipe(name: &str) -> Option<Recipe> {
         "wave.barrier" | "sched.barrier" | "sched.group.barrier" | "iglp.opt" => Boundary,
 
         "ballot" => Ballot,
+        "icmp" | "fcmp" => ComparisonBallot,
+        "inverse.ballot" => InverseBallot,
         "readfirstlane" => ReadFirstLane,
         "readlane" => ReadLane,
         "writelane" => WriteLane,
@@ -148,13 +171,24 @@ fn recipe(name: &str) -> Option<Recipe> {
         "mulhi.i24" => Direct(V_MUL_HI_I32_I24),
         "image" => Image,
         "make.buffer.rsrc" => BufferDescriptor,
+        "s.buffer.load" => ScalarBufferLoad,
+
+        "llvm.experimental.constrained.fadd" => Strict(float::ADD),
+        "llvm.experimental.constrained.fsub" => StrictDifference,
+        "llvm.experimental.constrained.fmul" => Strict(float::MUL),
+        "llvm.experimental.constrained.fma" => Strict(float::FMA),
+        "llvm.readcyclecounter" => Cycles,
+        "llvm.readsteadycounter" => RealTime,
+        "llvm.stacksave" => SaveStack,
+        "llvm.stackrestore" => RestoreStack,
         _ => Product(super::product::Product::named(name)?),
     })
 }
 
-/// What follows `llvm.amdgcn.` in the name of the function that `inst` calls.
+/// The name of the intrinsic that `inst` calls, without any `llvm.amdgcn.` at its start.
 pub(super) fn name<'a>(cx: &'a Context, f: &Function, inst: Inst) -> Option<&'a str> {
-    cx.symbols[f.callee(inst)?].name.strip_prefix(PREFIX)
+    let name = &cx.symbols[f.callee(inst)?].name;
+    name.strip_prefix("llvm.amdgcn.").or_else(|| name.starts_with("llvm.").then_some(name))
 }
 
 /// The recipe of the longest known prefix of `name`, and the rest.
@@ -188,16 +222,24 @@ pub(crate) fn divergence(cx: &Context, f: &Function, inst: Inst) -> Source {
             | Some(
                 Recipe::ItemId(_)
                 | Recipe::PerLane(_)
+                | Recipe::InverseBallot
                 | Recipe::WriteLane
                 | Recipe::Swizzle
                 | Recipe::Permute(_),
             ) => Source::Divergent,
             Some(Recipe::Product(product)) if product.is_matrix() => Source::Divergent,
-            Some(Recipe::Ballot | Recipe::ReadFirstLane | Recipe::ReadLane) => Source::Uniform,
+            Some(Recipe::Ballot | Recipe::ComparisonBallot | Recipe::ReadFirstLane | Recipe::ReadLane) => {
+                Source::Uniform
+            }
             Some(_) => Source::AsOperands,
         },
         _ => Source::AsOperands,
     }
+}
+
+/// Whether `inst` reads or writes the stack pointer by name.
+pub(super) fn names_stack(cx: &Context, f: &Function, inst: Inst) -> bool {
+    name(cx, f, inst).is_some_and(|name| name.starts_with("llvm.stack"))
 }
 
 /// The input of the kernel that `inst` reads. Any work-item id brings that in x with it.
@@ -219,8 +261,8 @@ pub(crate) fn uniform_operands(cx: &Context, f: &Function, inst: Inst) -> SmallV
     }
     let count = f.args(inst).len();
     let from_end: &[usize] = match name(cx, f, inst) {
-        Some(name) if name.starts_with("image.sample") => &[5, 4],
-        Some(name) if name.starts_with("image.") => &[3],
+        Some(name) if name.strip_prefix("image.").is_some_and(takes_sampler) => &[5, 4],
+        Some(name) if name.starts_with("image.") || name.starts_with("s.buffer.load") => &[3],
         Some(name) if let Some(access) = BufferAccess::named(name) => access.uniform_operands(),
         _ => &[],
     };
@@ -237,6 +279,8 @@ impl Selector<'_> {
         let size = f.defs(inst).first().map_or(0, |&def| self.size(f.ty(def)));
         let words = match name(cx, f, inst).and_then(look_up) {
             Some((Recipe::Image, rest)) => self.image(inst, rest, args),
+            // Narrower ones extend their result, and ignore fewer bits of the offset.
+            Some((Recipe::ScalarBufferLoad, "i8" | "i16" | "f16" | "v2i8" | "v3i16" | "v3f16")) => None,
             Some((Recipe::DivisionScale, _)) => self.division_scale(args),
             Some((recipe, _)) => self.follow(recipe, args, size).filter(|words| words.len() == size),
             None => name(cx, f, inst)
@@ -273,19 +317,30 @@ impl Selector<'_> {
             }
             (Recipe::Message(opcode), &[message, data]) => {
                 let (message, data) = (self.f.as_bits(message)? as u32, self.word(data));
-                self.write_m0(data);
+                self.write_register(Reg::M0, data);
                 self.e.op(opcode, &[message.into()])
             }
             (Recipe::Ballot, &[condition]) if self.f.ty(condition) == Type::I1 => {
                 let mask = self.words(condition);
-                let mut lanes = self.confined(&mask);
-                lanes.iter_mut().for_each(|word| *word = self.e.detached(*word));
-                lanes.resize(size, Word::ZERO);
-                lanes
+                self.ballot(&mask, size)
             }
-            (Recipe::ReadFirstLane, &[x]) => {
-                self.each_word(x, |this, word| Word::Value(this.e.in_bank(word, Bank::Scalar)))?
+            (Recipe::ComparisonBallot, &[a, b, condition]) => {
+                self.comparison_ballot([a, b], condition, size)?
             }
+            (Recipe::InverseBallot, &[lanes]) => self.in_sgprs(lanes)?,
+            (Recipe::WaveSync(opcode), &[operand, counter]) => self.wave_sync(opcode, operand, counter)?,
+            (Recipe::ScalarBufferLoad, _) => self.scalar_buffer_load(args.try_into().ok()?, size)?,
+            (Recipe::Strict(opcodes), _) => self.strict(opcodes, args, false)?,
+            (Recipe::StrictDifference, _) => self.strict(float::ADD, args, true)?,
+            (Recipe::Cycles, []) => self.cycles(),
+            (Recipe::RealTime, []) => self.real_time(),
+            (Recipe::SaveStack, []) => smallvec![self.stack_top()],
+            (Recipe::RestoreStack, &[top]) => {
+                let top = self.word(top);
+                self.write_register(STACK_POINTER, top);
+                Words::new()
+            }
+            (Recipe::ReadFirstLane, &[x]) => self.in_sgprs(x)?,
             (Recipe::ReadLane, &[x, lane]) => {
                 let lane = self.word(lane);
                 self.each_word(x, |this, word| this.e.word(V_READLANE_B32, &[word.into(), lane.into()]))?
@@ -329,6 +384,10 @@ impl Selector<'_> {
         Some(words.into_iter().map(|word| change(self, word)).collect())
     }
 
+    fn in_sgprs(&mut self, x: Value) -> Option<Words> {
+        self.each_word(x, |this, word| Word::Value(this.e.in_bank(word, Bank::Scalar)))
+    }
+
     fn direct(&mut self, opcode: Opcode, args: &[Value]) -> Option<Words> {
         let (info, wave) = (opcode.info(), self.e.subtarget.wave);
         let fits = |(&arg, wanted): (&Value, &crate::amdgpu::isa::OperandInfo)| {
@@ -346,25 +405,5 @@ impl Selector<'_> {
         }
         let srcs: SmallVec<[Src; 4]> = self.srcs(args);
         Some(self.e.op(opcode, &srcs))
-    }
-
-    fn barrier(&mut self) -> Words {
-        const WORK_GROUP: u32 = u32::MAX;
-        if S_BARRIER.exists_on(self.e.subtarget.chip) {
-            return self.e.op(S_BARRIER, &[]);
-        }
-        self.e.op(S_BARRIER_SIGNAL, &[WORK_GROUP.into()]);
-        self.e.op(S_BARRIER_WAIT, &[WORK_GROUP.into()])
-    }
-
-    fn write_m0(&mut self, word: Word) {
-        let (source, m0) = (self.e.in_bank(word, Bank::Scalar), self.e.f.physical(Reg::M0));
-        let op = machine::Op::Native(machine::Native::new(S_MOV_B32, &[1], &[1]));
-        self.e.builder().inst(op, &[m0], &[source]);
-    }
-
-    pub(super) fn trap(&mut self) -> Words {
-        const ABORT: u32 = 2;
-        self.e.op(S_TRAP, &[ABORT.into()])
     }
 }

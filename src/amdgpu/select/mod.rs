@@ -32,14 +32,19 @@ mod integer;
 mod intrinsic;
 mod lanes;
 mod memory;
+mod packed;
 mod phi;
 mod product;
+mod stack;
+mod wave;
 mod wide;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::smallvec;
 
-pub(crate) use self::intrinsic::{divergence, input_read_by, uniform_operands};
+pub(crate) use self::bits::LOW_HALVES;
+pub(crate) use self::intrinsic::{input_read_by, uniform_operands};
+pub(crate) use self::packed::packed_opcode;
 
 use self::control::Region;
 use self::inputs::Environment;
@@ -60,11 +65,15 @@ pub(crate) fn run(
     let structure = Structure::of(f)?;
     let uniformity = uniformity(cx, f, &structure);
     let mut out = machine::Function::new(f.symbol);
+    out.reserve(2 * f.inst_count());
     out.info.wave = subtarget.wave;
     out.info.is_callee = !cx.is_kernel(f.symbol);
-    out.info.makes_calls = f.all_insts().any(|inst| calls::is_real(cx, f, inst));
+    let dynamic_allocas = stack::dynamic_allocas(f, &structure);
+    out.info.grows_stack = !dynamic_allocas.is_empty();
+    out.info.uses_stack = out.info.grows_stack
+        || f.all_insts().any(|inst| calls::is_real(cx, f, inst) || intrinsic::names_stack(cx, f, inst));
     let environment = Environment::new(cx, f, &out.info, needs)?;
-    let mut blocks = SecondaryMap::new();
+    let mut blocks = f.block_table();
     for block in f.blocks() {
         let copy = out.append_block();
         f.block_name(block).into_iter().for_each(|name| out.set_block_name(copy, name));
@@ -78,13 +87,13 @@ pub(crate) fn run(
         known: KnownBits::of(cx, f),
         use_counts: f.use_counts(),
         e: Emitter::new(out, subtarget),
-        words: SecondaryMap::new(),
+        words: f.value_table(),
         blocks,
         regions: SecondaryMap::new(),
         environment,
+        dynamic_allocas,
         needs,
     };
-    selector.words.resize(f.value_count());
     if selector.e.f.info.is_callee {
         selector.receive_arguments()
     } else {
@@ -113,6 +122,7 @@ struct Selector<'a> {
     /// What is known of the `if` or the loop that each header begins.
     regions: SecondaryMap<Block, Region>,
     environment: Environment,
+    dynamic_allocas: EntitySet<Inst>,
     needs: &'a Needs,
 }
 
@@ -158,9 +168,9 @@ impl<'a> Selector<'a> {
             Op::Trap => Some(self.trap()),
             Op::Freeze => Some(self.words(args[0])),
             Op::Bitcast | Op::BuildVector | Op::ExtractElement | Op::ExtractValue(_) => self.rearrange(inst),
-            _ if ty.is_vector() => None,
-            Op::ICmp(_) | Op::FCmp(_) | Op::IsFpClass(_) => self.compare(inst, false),
             Op::Select => Some(self.choose(args[0], args[1], args[2])),
+            _ if ty.is_vector() => self.packed(inst),
+            Op::ICmp(_) | Op::FCmp(_) | Op::IsFpClass(_) => self.compare(inst, false),
             Op::AddrSpaceCast => self.cast_address(args[0], ty),
             Op::Trunc | Op::ZExt | Op::SExt | Op::PtrToInt | Op::IntToPtr => self.resize(op, args[0], ty),
             _ if ty.float_kind().is_some() || matches!(op, Op::FpToSi | Op::FpToUi) => self.float(inst),

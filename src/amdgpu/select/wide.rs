@@ -34,6 +34,7 @@ impl Selector<'_> {
             Alu::And | Alu::Or | Alu::Xor => [self.alu(op, x[0], y[0]), self.alu(op, x[1], y[1])],
             Alu::Add if let Some([m, n]) = self.vector_product(b) => self.multiply_add(m, n, x),
             Alu::Add if let Some([m, n]) = self.vector_product(a) => self.multiply_add(m, n, y),
+            Alu::Add if let Some(sum) = self.add_shifted(b, x).or_else(|| self.add_shifted(a, y)) => sum,
             Alu::Add | Alu::Sub => self.add_pairs(op, x, y),
             Alu::Mul => self.multiply_add(a, b, constant_pair(0)),
             Alu::Shl if self.fits_low_word(self.f.result(inst)) && self.known(b).fits_unsigned(5) => {
@@ -54,6 +55,16 @@ impl Selector<'_> {
         (is_vector && !self.fits_low_word(value)).then(|| self.f.first_args(inst))
     }
 
+    /// `value + addend` in one instruction, if `value` is a small shift to the left and the chip has one.
+    fn add_shifted(&mut self, value: Value, addend: Pair) -> Option<Pair> {
+        let shift = self.f.def_inst(value).filter(|_| V_LSHL_ADD_U64.exists_on(self.e.subtarget.chip))?;
+        let is_here = self.blocks[self.f.block_of(shift)] == Some(self.e.block());
+        let (Op::Shl, &[x, amount]) = self.f.def_op(value).filter(|_| is_here)? else { return None };
+        let (amount, x) = (self.f.as_bits(amount).filter(|&amount| amount <= 4)? as u32, self.pair(x));
+        (!self.e.are_scalar(&x))
+            .then(|| pair(&self.e.op(V_LSHL_ADD_U64, &[x.into(), amount.into(), addend.into()])))
+    }
+
     /// `op` is `Add` or `Sub`.
     pub(super) fn add_pairs(&mut self, op: Alu, x: Pair, y: Pair) -> Pair {
         if y[0].constant() == Some(0) || op == Alu::Add && x[0].constant() == Some(0) {
@@ -63,6 +74,12 @@ impl Selector<'_> {
         if self.e.are_scalar(&[x, y].concat()) {
             let [low, high] = if op == Alu::Add { [S_ADD_U32, S_ADDC_U32] } else { [S_SUB_U32, S_SUBB_U32] };
             return [self.e.word(low, &lows), self.e.word(high, &highs)];
+        }
+        // It reads one scalar pair, and gathering any other would cost what it saves.
+        let is_whole =
+            |[low, high]: Pair| self.e.are_scalar(&[low]) == self.e.are_scalar(&[high]) || high == Word::ZERO;
+        if op == Alu::Add && V_LSHL_ADD_U64.exists_on(self.e.subtarget.chip) && is_whole(x) && is_whole(y) {
+            return pair(&self.e.op(V_LSHL_ADD_U64, &[x.into(), 0.into(), y.into()]));
         }
         let [low, high] =
             if op == Alu::Add { [V_ADD_CO_U32, V_ADD_CO_CI_U32] } else { [V_SUB_CO_U32, V_SUB_CO_CI_U32] };

@@ -4,7 +4,6 @@ use super::Decoder;
 use super::body::{Operand, Slot};
 use super::codes::{self, constant, inst};
 use super::stream::text;
-use super::types::FunctionType;
 use crate::llvm::translate::intrinsics::Intrinsic;
 use crate::llvm::translate::{Call, Callee, Operands};
 use crate::mir::{Fault, Flags, Value};
@@ -23,7 +22,17 @@ impl Decoder<'_, '_> {
         let callee = self.callee(callee)?;
 
         let is_hint = matches!(callee, Callee::Intrinsic(Intrinsic::Hint));
-        let args = if is_hint { Operands::new() } else { self.arguments(&ty, operands)? };
+        let args = match callee {
+            _ if is_hint => Operands::new(),
+            Callee::Intrinsic(Intrinsic::Strict(_, count)) => {
+                self.fixed_arguments(ty.params.iter().take(count), operands)?
+            }
+            _ => {
+                let mut args = self.fixed_arguments(ty.params.iter(), operands)?;
+                args.extend(self.typed_values(operands)?);
+                args
+            }
+        };
         let attributes = self.attribute_list(if is_hint { 0 } else { attributes }, args.len())?;
         let call = Call {
             callee,
@@ -44,13 +53,16 @@ impl Decoder<'_, '_> {
         self.out.call(call)
     }
 
-    fn arguments(&mut self, ty: &FunctionType, operands: &mut &[u64]) -> Result<Operands, Fault> {
+    fn fixed_arguments<'t>(
+        &mut self,
+        types: impl Iterator<Item = &'t u64>,
+        operands: &mut &[u64],
+    ) -> Result<Operands, Fault> {
         let mut args = Operands::new();
-        for &param in ty.params {
+        for &param in types {
             let ty = self.value_type(param)?;
             args.push(self.value_of(ty, operands)?);
         }
-        args.extend(self.typed_values(operands)?);
         Ok(args)
     }
 

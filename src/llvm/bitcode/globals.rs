@@ -5,7 +5,9 @@ use super::codes::{self, module};
 use super::index::Index;
 use crate::llvm::translate::attributes::{CONVENTIONS, VISIBILITIES};
 use crate::llvm::translate::{Nested, intrinsics, is_program_data, unnamed};
-use crate::mir::{Align, CallConv, Fault, FunctionDecl, Signature, Symbol, SymbolData, SymbolKind, Variable};
+use crate::mir::{
+    Align, CallConv, Fault, FnAttrs, FunctionDecl, Signature, Symbol, SymbolData, SymbolKind, Variable,
+};
 
 /// The places of the operands of a global's record, after its name.
 mod variable {
@@ -22,8 +24,11 @@ mod variable {
 mod function {
     pub(super) const TYPE: usize = 0;
     pub(super) const CONVENTION: usize = 1;
+    pub(super) const IS_DECLARATION: usize = 2;
     pub(super) const ATTRIBUTES: usize = 4;
     pub(super) const VISIBILITY: usize = 7;
+    /// 1 for `unnamed_addr`, and 2 for `local_unnamed_addr`.
+    pub(super) const UNNAMED_ADDRESS: usize = 9;
     pub(super) const PROLOGUE: usize = 10;
     pub(super) const PREFIX: usize = 13;
     pub(super) const PERSONALITY: usize = 14;
@@ -168,6 +173,8 @@ impl Decoder<'_, '_> {
         };
         let mut decl = FunctionDecl::new(self.out.cx_mut().intern_signature(signature));
         decl.attrs = intrinsics::attributes(name, attributes.function.of_function());
+        let is_optimised = field(function::UNNAMED_ADDRESS) == 2 && field(function::IS_DECLARATION) == 0;
+        decl.attrs.set(FnAttrs::OPTIMISED, is_optimised);
         decl.string_attrs = attributes.function.strings.unwrap_or_default();
         Ok(decl)
     }

@@ -2,6 +2,7 @@
 
 use super::function::BodyPrinter;
 use super::{address_space, commas, convention, function_attributes, when};
+use crate::llvm::translate::intrinsics::STRICT;
 use crate::llvm::translate::metadata::MARKERS;
 use crate::mir::generic::{Access, CallSite, Scope, Shape, Spelling};
 use crate::mir::{Align, Flags, FloatKind, Inst, Op, Scalar, Type, Value};
@@ -197,6 +198,10 @@ impl BodyPrinter<'_> {
             let attributes = signature.params.get(index).map(|param| module.param_attributes(param));
             format!("{}{} {}", self.type_of(arg), attributes.unwrap_or_default(), self.value(arg))
         });
+        let is_strict =
+            self.f.callee(inst).is_some_and(|callee| module.cx.symbols[callee].name.starts_with(STRICT));
+        let args = args
+            .chain(is_strict.then(|| r#"metadata !"round.dynamic", metadata !"fpexcept.strict""#.to_owned()));
         let param_types = signature.params.iter().map(|param| module.ty(param.ty)).chain(["...".to_owned()]);
         format!(
             "{}{}{} {}{} {}({}){}{}",

@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 
 use self::names::{identifier, quoted};
 use super::translate::attributes::{CONVENTIONS, FUNCTION_ATTRS, LINKAGES, PARAM_ATTRS, VISIBILITIES};
+use super::translate::intrinsics::STRICT;
 use super::translate::metadata::KERNEL_ARG_KINDS;
 use crate::mir::{
     AddrSpace, Aggregate, AggregateId, CallConv, Context, FnAttrs, FunctionDecl, Linkage, Module, Param,
@@ -26,6 +27,8 @@ pub(crate) fn print(module: &Module) -> String {
     for (symbol, data) in &cx.symbols {
         match &data.kind {
             SymbolKind::Variable(variable) => variables += &printer.variable(data, variable),
+            // LLVM declares these by itself.
+            SymbolKind::Function(_) if data.name.starts_with(STRICT) => {}
             SymbolKind::Function(_) if !defined.contains(&symbol) => {
                 declarations += &format!("declare {}\n", printer.prototype(symbol, None));
             }

@@ -1,11 +1,10 @@
 //! A function's blocks, and the names of its values and blocks.
 
-use std::collections::hash_map::Entry;
-
 use rustc_hash::FxHashMap;
 
 use super::lexer::{Kind, Name};
 use super::{Parser, Tokens};
+use crate::limits;
 use crate::mir::{Block, Fault, Function, Symbol, Type, Value};
 
 #[derive(Clone, Copy)]
@@ -23,13 +22,38 @@ struct Local {
 
 #[derive(Default)]
 pub(super) struct Locals<'s> {
-    names: FxHashMap<Name<'s>, Local>,
+    /// By number, as far as the body has room for so many.
+    numbered: Vec<Option<Local>>,
+    others: FxHashMap<Name<'s>, Option<Local>>,
     /// The number that the next value or block without a name gets.
     next_number: u64,
 }
 
+impl<'s> Locals<'s> {
+    fn entry(&mut self, name: Name<'s>) -> &mut Option<Local> {
+        match name {
+            Name::Number(number) if number < self.numbered.len() as u64 => {
+                &mut self.numbered[number as usize]
+            }
+            _ => self.others.entry(name).or_default(),
+        }
+    }
+}
+
+/// About as long as a short instruction.
+const BYTES_PER_INSTRUCTION: usize = 32;
+
 impl<'s> Parser<'_, 's> {
-    pub(super) fn body(&mut self, symbol: Symbol, params: &[Option<Tokens<'s>>]) -> Result<(), Fault> {
+    /// `length` is that of the function's text.
+    pub(super) fn body(
+        &mut self,
+        symbol: Symbol,
+        params: &[Option<Tokens<'s>>],
+        length: usize,
+    ) -> Result<(), Fault> {
+        let expected = (length / BYTES_PER_INSTRUCTION).min(limits::INSTRUCTIONS as usize);
+        self.locals.numbered = vec![None; expected];
+        self.out.f.reserve(expected);
         self.out.start_function(symbol);
         for (index, name) in params.iter().enumerate() {
             let param = self.out.f.params()[index];
@@ -48,7 +72,8 @@ impl<'s> Parser<'_, 's> {
                 break;
             }
         }
-        match self.locals.names.values().filter_map(|local| local.pending).min() {
+        let locals = self.locals.numbered.iter().chain(self.locals.others.values());
+        match locals.filter_map(|&local| local?.pending).min() {
             Some(offset) => Err(self.tokens.at(offset as usize).complaint("is not defined")),
             None => Ok(()),
         }
@@ -113,7 +138,7 @@ impl<'s> Parser<'_, 's> {
         if let (Name::Text(text), true) = (&name, is_fresh) {
             self.out.f.set_value_name(value, &String::from_utf8_lossy(text));
         }
-        match self.locals.names.insert(name, Local { meaning: Meaning::Value(value), pending: None }) {
+        match self.locals.entry(name).replace(Local { meaning: Meaning::Value(value), pending: None }) {
             None => Ok(()),
             Some(Local { meaning: Meaning::Value(placeholder), pending: Some(_) }) => {
                 self.out.resolve_forward(placeholder, value)
@@ -126,15 +151,15 @@ impl<'s> Parser<'_, 's> {
     fn block_label(&mut self, entry: Option<Block>) -> Result<(), Fault> {
         let written = Some(self.tokens).filter(|label| label.kind == Kind::Label);
         let name = self.new_name(written.as_ref())?;
-        let block = match self.locals.names.get(&name) {
+        let block = match *self.locals.entry(name.clone()) {
             None => entry.unwrap_or_else(|| self.out.f.new_block()),
-            Some(&Local { meaning: Meaning::Block(block), pending: Some(_) }) => block,
-            Some(&earlier) => return Err(self.redefinition(written.as_ref(), earlier)),
+            Some(Local { meaning: Meaning::Block(block), pending: Some(_) }) => block,
+            Some(earlier) => return Err(self.redefinition(written.as_ref(), earlier)),
         };
         if let Name::Text(text) = &name {
             self.out.f.set_block_name(block, &String::from_utf8_lossy(text));
         }
-        self.locals.names.insert(name, Local { meaning: Meaning::Block(block), pending: None });
+        *self.locals.entry(name) = Some(Local { meaning: Meaning::Block(block), pending: None });
         self.out.start_block(block);
         if written.is_some() {
             self.tokens.advance();
@@ -144,13 +169,9 @@ impl<'s> Parser<'_, 's> {
 
     /// What the current token names. If that is not known yet, `placeholder` stands in for it.
     fn local(&mut self, placeholder: impl FnOnce(&mut Function) -> Meaning) -> Meaning {
-        match self.locals.names.entry(self.tokens.name_or_number()) {
-            Entry::Occupied(known) => known.get().meaning,
-            Entry::Vacant(unknown) => {
-                let pending = Some(self.tokens.start as u32);
-                unknown.insert(Local { meaning: placeholder(&mut self.out.f), pending }).meaning
-            }
-        }
+        let (local, pending) =
+            (self.locals.entry(self.tokens.name_or_number()), Some(self.tokens.start as u32));
+        local.get_or_insert_with(|| Local { meaning: placeholder(&mut self.out.f), pending }).meaning
     }
 
     /// The value that the current token names.

@@ -22,6 +22,11 @@ impl Parser<'_, '_> {
         } else {
             self.tokens.expect(b'(')?;
             self.list(b')', |parser| {
+                if matches!(callee, Callee::Intrinsic(Intrinsic::Strict(..)))
+                    && parser.tokens.eat_word(b"metadata")
+                {
+                    return parser.tokens.skip_metadata();
+                }
                 let ty = parser.value_type()?;
                 params.push(parser.attributes()?.of_param(ty));
                 parser.value(ty).map(|arg| args.push(arg))

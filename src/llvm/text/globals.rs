@@ -6,7 +6,7 @@ use super::{Parser, Tokens, well_formed};
 use crate::llvm::translate::attributes::{LINKAGES, VISIBILITIES};
 use crate::llvm::translate::{intrinsics, is_program_data, unnamed};
 use crate::mir::{
-    AddrSpace, Fault, FunctionDecl, Linkage, Signature, Symbol, SymbolData, SymbolKind, Type, Value,
+    AddrSpace, Fault, FnAttrs, FunctionDecl, Linkage, Signature, Symbol, SymbolData, SymbolKind, Type, Value,
     Variable, Visibility,
 };
 
@@ -123,7 +123,7 @@ impl<'s> Parser<'_, 's> {
                         Some(self.out.as_address(personality, "a personality")?.0);
                 }
                 self.function_attachments(symbol)?;
-                self.body(symbol, &params)?;
+                self.body(symbol, &params, self.outline.globals[number].span.len())?;
                 self.end_of_entity()?;
                 self.out.finish_function()
             }
@@ -268,10 +268,12 @@ impl<'s> Parser<'_, 's> {
     fn function(&mut self, data: &mut SymbolData, kind: GlobalKind) -> Result<Contents<'s>, Fault> {
         let (signature, params) = self.prototype()?;
         let mut decl = FunctionDecl::new(self.out.cx_mut().intern_signature(signature));
+        let is_optimised = kind == GlobalKind::Definition && self.tokens.word() == b"local_unnamed_addr";
         self.skip_qualifiers();
         data.space = self.address_space()?.unwrap_or_default();
         let attributes = self.attributes()?;
         decl.attrs = intrinsics::attributes(&data.name, attributes.of_function());
+        decl.attrs.set(FnAttrs::OPTIMISED, is_optimised);
         decl.string_attrs = attributes.strings.unwrap_or_default();
         while self.skip_placement()? {
             self.attributes()?;

@@ -48,10 +48,11 @@ impl Call {
 impl Translator<'_> {
     /// What a call to the global `name` is read as, if it is not read as a call.
     pub(in crate::llvm) fn special_callee(&self, name: &[u8]) -> Result<Option<Intrinsic>, Fault> {
-        if intrinsics::takes_metadata(name) {
+        let intrinsic = Intrinsic::named(name);
+        if intrinsic.is_none() && intrinsics::takes_metadata(name) {
             return Err(self.unsupported(format_args!("the intrinsic `{}`", name.escape_ascii())));
         }
-        Ok(Intrinsic::named(name))
+        Ok(intrinsic)
     }
 
     pub(in crate::llvm) fn call(&mut self, mut call: Call) -> Result<Option<Value>, Fault> {
@@ -59,6 +60,14 @@ impl Translator<'_> {
             Callee::Pointer(pointer) => *pointer,
             Callee::Undeclared(name) => self.declare_intrinsic(name, &call)?,
             _ if call.destinations.is_some() => return Err(self.unsupported("an `invoke` of an intrinsic")),
+            Callee::Intrinsic(Intrinsic::Strict(name, _)) => {
+                let kinds = [Type::F16, Type::F32, Type::F64];
+                if !kinds.contains(&call.result.ty) {
+                    return Err(self.unsupported("constrained arithmetic on this type"));
+                }
+                let bits = self.cx().layout.bits_of(call.result.ty);
+                self.declare_intrinsic(&format!("{}{name}.f{bits}", intrinsics::STRICT), &call)?
+            }
             Callee::Intrinsic(intrinsic) => return self.intrinsic(*intrinsic, &call),
             Callee::Assembly { text, constraints } => return self.assembly(text, constraints, &call),
         };

@@ -26,6 +26,9 @@ pub(in crate::llvm) enum Intrinsic {
     FromHalfBits,
     /// What is now an `atomicrmw`.
     Atomic(RmwOp),
+    /// Arithmetic on so many operands, in the rounding mode that the hardware is in. It stays a call, without
+    /// the metadata that says what may be assumed about that mode.
+    Strict(&'static str, usize),
     /// Returns its first operand.
     Identity,
     /// Returns zero, which is always a right answer.
@@ -38,7 +41,7 @@ pub(in crate::llvm) enum Intrinsic {
 const OTHERS: &[(&str, Intrinsic)] = {
     use Intrinsic::{
         Atomic, FromHalfBits, Hint, Identity, IsFpClass, MemCpy, MemMove, MemSet, Modf, ObjectSize, Reduce,
-        RoundToInt, SinCos, ToHalfBits, Zero,
+        RoundToInt, SinCos, Strict, ToHalfBits, Zero,
     };
     &[
         ("nearbyint", Intrinsic::Op(Op::FRint)),
@@ -81,6 +84,10 @@ const OTHERS: &[(&str, Intrinsic)] = {
         ("amdgcn.ds.fmax", Atomic(RmwOp::FMax)),
         ("amdgcn.global.atomic.fadd", Atomic(RmwOp::FAdd)),
         ("amdgcn.flat.atomic.fadd", Atomic(RmwOp::FAdd)),
+        ("experimental.constrained.fadd", Strict("fadd", 2)),
+        ("experimental.constrained.fsub", Strict("fsub", 2)),
+        ("experimental.constrained.fmul", Strict("fmul", 2)),
+        ("experimental.constrained.fma", Strict("fma", 3)),
         ("expect", Identity),
         ("expect.with.probability", Identity),
         ("annotation", Identity),
@@ -90,9 +97,7 @@ const OTHERS: &[(&str, Intrinsic)] = {
         ("ssa.copy", Identity),
         ("is.constant", Zero),
         ("invariant.start", Zero),
-        // Not giving stack space back is safe, and convergence tokens only forbid what no pass does.
-        ("stacksave", Zero),
-        ("stackrestore", Hint),
+        // Convergence tokens only forbid what no pass does.
         ("experimental.convergence.anchor", Zero),
         ("experimental.convergence.entry", Zero),
         ("experimental.convergence.loop", Zero),
@@ -144,6 +149,9 @@ impl Intrinsic {
         BY_NAME.get(stem).copied()
     }
 }
+
+/// How the names of the [`Intrinsic::Strict`] calls start.
+pub(in crate::llvm) const STRICT: &str = "llvm.experimental.constrained.";
 
 /// Whether an intrinsic has an operand that MIR cannot hold, such as a rounding mode or a register's name.
 pub(super) fn takes_metadata(name: &[u8]) -> bool {

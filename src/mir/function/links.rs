@@ -1,7 +1,7 @@
-//! The order of blocks and instructions, kept apart from their content.
+//! Doubly linked lists of dense ids.
 
 use cranelift_entity::packed_option::{PackedOption, ReservedValue};
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::{EntityRef, PrimaryMap};
 
 /// The two ends of a doubly linked list whose nodes' links are in a [`Links`].
 #[derive(Clone, Copy, Debug)]
@@ -18,14 +18,23 @@ impl<N: ReservedValue> Default for List<N> {
 
 /// Each node's neighbours, for any number of disjoint lists.
 #[derive(Clone, Debug)]
-pub(super) struct Links<N: EntityRef + ReservedValue>(SecondaryMap<N, [PackedOption<N>; 2]>);
+pub(super) struct Links<N: EntityRef + ReservedValue>(PrimaryMap<N, [PackedOption<N>; 2]>);
 
 const PREV: usize = 0;
 const NEXT: usize = 1;
 
 impl<N: EntityRef + ReservedValue> Links<N> {
     pub(super) fn new() -> Self {
-        Self(SecondaryMap::new())
+        Self(PrimaryMap::new())
+    }
+
+    pub(super) fn reserve(&mut self, nodes: usize) {
+        self.0.reserve(nodes);
+    }
+
+    /// Adds the next id, as a node that is in no list.
+    pub(super) fn add_node(&mut self) {
+        self.0.push(Default::default());
     }
 
     pub(super) fn prev(&self, node: N) -> Option<N> {

@@ -22,8 +22,13 @@ pub(in crate::opt) fn narrow_width(ty: Type) -> Option<u32> {
 }
 
 impl KnownBits {
+    /// Knows nothing yet.
+    pub(in crate::opt) fn new(f: &Function) -> Self {
+        Self { table: f.value_table() }
+    }
+
     pub(crate) fn of(cx: &Context, f: &Function) -> Self {
-        let mut known = Self::default();
+        let mut known = Self::new(f);
         for block in f.cfg().reverse_post_order() {
             f.insts(block).for_each(|inst| known.learn(cx, f, inst));
         }

@@ -42,11 +42,11 @@ const SMALL: [[usize; 2]; 2] = [[40, 400], [500, 2500]];
 /// The size past which a caller takes only the callees that it must.
 const LARGE_CALLER: usize = 50_000;
 
-/// Inlines, and runs `simplify` once on every function after its own calls are inlined.
+/// Inlines, and runs `simplify` once on every function after its own calls are inlined, saying whether any were.
 pub(super) fn run(
     module: &mut Module,
     goal: Goal,
-    simplify: impl Fn(&Context, &mut Function) + Sync,
+    simplify: impl Fn(&Context, &mut Function, bool) + Sync,
 ) -> Result<(), Fault> {
     let cx = &module.context;
     let (levels, call_counts) = bottom_up(cx, &module.functions);
@@ -64,11 +64,11 @@ pub(super) fn run(
     for mut level in by_level {
         let plans = level.iter().map(|f| inliner.plan(f, &mut growth)).collect::<Result<Vec<_>, _>>()?;
         level.par_iter_mut().zip(plans).for_each(|(f, plan)| {
-            for (call, callee) in plan.into_iter().rev() {
+            for &(call, callee) in plan.iter().rev() {
                 splice::splice(cx, f, call, &callee.body);
             }
             f.resolve_aliases();
-            simplify(cx, f);
+            simplify(cx, f, !plan.is_empty());
         });
         for body in level {
             let symbol = body.symbol;
@@ -145,7 +145,7 @@ impl Inliner<'_> {
                 continue;
             };
             let callee = match self.callee(f, call, symbol) {
-                Ok(callee) if self.must_inline(f, call, symbol) => callee,
+                Ok(callee) if self.must_inline(f, call, callee) => callee,
                 Ok(callee)
                     if size < LARGE_CALLER
                         && *growth + callee.size < GROWTH_LIMIT / 2
@@ -185,11 +185,13 @@ impl Inliner<'_> {
         }
     }
 
-    fn must_inline(&self, f: &Function, call: Inst, callee: Symbol) -> bool {
+    fn must_inline(&self, f: &Function, call: Inst, callee: &Callee) -> bool {
+        let symbol = callee.body.symbol;
+        // Only a return gives back what a dynamic alloca takes.
         self.goal.inline == Inline::Everything
-            || f.call_attrs(self.cx, call).contains(FnAttrs::ALWAYS_INLINE)
-            || self.cx.symbols[callee].name.starts_with(globaldce::KERNEL_BODY)
-            || self.cx.is_kernel(callee)
+            || f.call_attrs(self.cx, call).contains(FnAttrs::ALWAYS_INLINE) && !callee.has_dynamic_alloca
+            || self.cx.symbols[symbol].name.starts_with(globaldce::KERNEL_BODY)
+            || self.cx.is_kernel(symbol)
     }
 
     fn is_worth_it(&self, f: &Function, call: Inst, callee: &Callee) -> bool {

@@ -29,7 +29,7 @@ use crate::mir::generic::Shape;
 use crate::mir::{Builder, Context, Flags, Function, Inst, Op, Type, Value};
 
 pub(super) fn run(cx: &Context, f: &mut Function, stage: Stage) -> bool {
-    let mut known = KnownBits::default();
+    let mut known = KnownBits::new(f);
     rewrite::run(cx, f, |sweep, inst| {
         known.learn(cx, sweep.b.f, inst);
         Combiner { sweep, known: &known, stage, inst }.combine()

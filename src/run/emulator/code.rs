@@ -108,6 +108,7 @@ impl Op {
             S_BARRIER_WAIT if inst.immediate() == WORK_GROUP_BARRIER & 0xffff => {
                 Action::Barrier { arrives: false, waits: true }
             }
+            DS_GWS_INIT | DS_GWS_BARRIER => return Err(unsupported()),
             S_TRAP | S_SETHALT => return Err(ErrorKind::Trap.because("the kernel trapped")),
             S_CODE_END => return Err(ErrorKind::Memory.because("the wave ran past the end of its code")),
             _ if HINTS.contains(&inst.opcode) => Action::Nothing,

@@ -10,7 +10,7 @@ use super::scoreboard::Scoreboard;
 use super::state::Mode;
 use super::worlds::Worlds;
 use super::{JUNK, Result, image, lanes, scalar};
-use crate::amdgpu::hazards::Hazards;
+use crate::amdgpu::hazards::{Hazards, Rigour};
 use crate::run::{Error, ErrorKind, Launch, Step, Summary};
 
 /// How many instructions a wave runs before the next has a turn, so that one can spin on a lock.
@@ -88,7 +88,7 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
                 current: first.pc,
                 worlds: Worlds { first, second: None },
                 scoreboard: Scoreboard::new(),
-                hazards: Hazards::new(self.dispatch.subtarget),
+                hazards: Hazards::new(self.dispatch.subtarget, Rigour::Proven),
             })
             .collect();
         loop {

@@ -61,6 +61,8 @@ fn special(inst: &Instruction, a: u64, b: u64, state: &mut State) -> Result {
     const MODE: u64 = 1;
     const FLAT_SCRATCH_LO: u64 = 20;
     const FLAT_SCRATCH_HI: u64 = 21;
+    const CYCLES_LO: u64 = 29;
+    const CYCLES_HI: u64 = 30;
     // The bit field that `s_getreg` and `s_setreg` name.
     let (register, shift, width) = (a & 63, a >> 6 & 31, (a >> 11 & 31) + 1);
     let mode = u64::from(state.mode.0);
@@ -84,6 +86,11 @@ fn special(inst: &Instruction, a: u64, b: u64, state: &mut State) -> Result {
         }
         (S_SET_GPR_IDX_OFF, _) => state.mode.0 &= !Mode::INDEXING,
         (S_GETREG_B32, MODE) => state.set_scalar(inst.defs[0], mode >> shift & ones(width)),
+        (S_GETREG_B32, CYCLES_LO | CYCLES_HI) => {
+            state.clock += 1;
+            state
+                .set_scalar(inst.defs[0], state.clock >> (32 * (register - CYCLES_LO) + shift) & ones(width));
+        }
         (S_SETREG_B32 | S_SETREG_IMM32_B32, MODE) => state.mode.0 = replace(mode, shift, width, b) as u32,
         (S_SETREG_B32 | S_SETREG_IMM32_B32, FLAT_SCRATCH_LO | FLAT_SCRATCH_HI) => {
             state.scratch_base =

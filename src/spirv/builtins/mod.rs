@@ -129,6 +129,15 @@ impl<'a, 'm> Call<'a, 'm> {
 
     /// `family` is the one that last took this callee, which is asked first.
     fn replace(mut self, inst: Inst, family: &mut usize) -> Result<(), Fault> {
+        // Every variable of SPIR-V has its own place for the whole call, so there is no stack to give back.
+        if self.name.starts_with("llvm.stacksave") || self.name.starts_with("llvm.stackrestore") {
+            if let Some(&saved) = self.b.f.defs(inst).first() {
+                let null = self.b.f.zero(self.ty);
+                self.b.f.replace_value(saved, null);
+            }
+            self.b.f.remove_inst(inst);
+            return Ok(());
+        }
         let mut order = [*family].into_iter().chain(0..FAMILIES.len());
         let Some(result) = order.find_map(|next| FAMILIES[next](&mut self).inspect(|_| *family = next))
         else {

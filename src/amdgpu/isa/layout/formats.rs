@@ -5,7 +5,8 @@ use crate::amdgpu::isa::Generation::*;
 use crate::amdgpu::isa::Slot::{self, *};
 use crate::amdgpu::isa::{Chip, Features, Format, ModifierFlags as M};
 
-/// `is_special` picks the second layout of a format that has one: for matrices, or with a sampler.
+/// `is_special` picks the second layout of a format that has one: for matrices, for the grid's
+/// counters, or with a sampler.
 pub(super) fn layout(format: Format, is_special: bool, chip: &Chip) -> &'static Layout {
     let is_cdna3 = chip.has(Features::CDNA3);
     match (format, chip.generation) {
@@ -28,6 +29,8 @@ pub(super) fn layout(format: Format, is_special: bool, chip: &Chip) -> &'static 
         (Format::Smem, Gfx11) => &SMEM_11,
         (Format::Smem, Gfx12) => &SMEM_12,
 
+        (Format::Ds, Gfx9) if is_special => const { &Layout { opcode: bits(17, 8), constant: 1 << 16, ..DS } },
+        (Format::Ds, _) if is_special => const { &Layout { constant: 1 << 17, ..DS } },
         (Format::Ds, Gfx9) => const { &Layout { opcode: bits(17, 8), accumulators: DS_ACCUMULATORS, ..DS } },
         (Format::Ds, _) => &DS,
 

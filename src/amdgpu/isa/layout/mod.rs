@@ -75,7 +75,11 @@ pub(super) struct Layout {
 impl Layout {
     /// The layout of `info`'s opcode when it is encoded as `format`.
     pub(super) fn of(format: Format, info: &Info, chip: &Chip) -> &'static Self {
-        formats::layout(format, info.is(Flags::MATRIX) || info.has_sampler(), chip)
+        formats::layout(
+            format,
+            info.flags.intersects(Flags::MATRIX | Flags::WAVE_SYNC) || info.has_sampler(),
+            chip,
+        )
     }
 
     /// The format of the instruction whose first dword is `first`, and a layout that has its opcode field.

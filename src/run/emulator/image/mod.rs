@@ -69,13 +69,17 @@ impl<'a> Transfer<'a> {
         let &image =
             image.ok_or_else(|| ErrorKind::Memory.because("the descriptor is that of no image argument"))?;
         let count = image.layout.axes.div_ceil(1 + usize::from(inst.mods.has(ModifierFlags::A16)));
+        // With one level, gradients have nothing to choose.
+        let gradients = if inst.opcode == Opcode::IMAGE_SAMPLE_D { 2 * image.layout.axes } else { 0 };
         let coordinates = match inst.address_regs().next() {
             _ if inst.opcode == Opcode::IMAGE_GET_RESINFO => SmallVec::new(),
             // There, only the descriptor says how many there are.
             Some(first) if generation == Generation::Gfx9 => {
-                (0..count as u16).map(|index| first.offset(index)).collect()
+                (gradients..gradients + count).map(|index| first.offset(index as u16)).collect()
             }
-            _ if inst.mods.dim as usize + 1 == image.layout.axes => inst.address_regs().take(count).collect(),
+            _ if inst.mods.dim as usize + 1 == image.layout.axes => {
+                inst.address_regs().skip(gradients).take(count).collect()
+            }
             _ => return Err(ErrorKind::Memory.because(format!("the image has {} axes", image.layout.axes))),
         };
         Ok(Self { inst, image, coordinates })
@@ -95,6 +99,7 @@ impl<'a> Transfer<'a> {
             Opcode::IMAGE_GET_RESINFO => {
                 [image.layout.size[0], image.layout.size[1], image.layout.size[2], 1]
             }
+            Opcode::IMAGE_GATHER4_LZ => return Err(unsupported()),
             Opcode::IMAGE_LOAD | Opcode::IMAGE_LOAD_MIP => image.read(point, memory)?.unwrap_or_default(),
             _ => {
                 let sampler = dwords(inst.operand(Slot::Extra).regs(), &worlds.first, 0);

@@ -1,0 +1,104 @@
+//! What concerns a wave as a whole: ballots, barriers, clocks, traps and special registers.
+
+use smallvec::smallvec;
+
+use super::Selector;
+use super::integer::Alu;
+use crate::amdgpu::isa::Opcode::{self, *};
+use crate::amdgpu::isa::{Counter, Generation, Reg};
+use crate::amdgpu::machine::{Bank, Native, Op, Word, Words};
+use crate::mir::generic::{FloatCond, IntCond};
+use crate::mir::{Flags, Type, Value};
+
+/// The operand of `s_getreg_b32` for the low `bits` of a hardware register.
+const fn hardware_register(number: u32, bits: u32) -> u32 {
+    number | (bits - 1) << 11
+}
+
+impl Selector<'_> {
+    /// The active lanes of `mask`, as an integer of `size` words.
+    pub(super) fn ballot(&mut self, mask: &[Word], size: usize) -> Words {
+        let mut lanes = self.confined(mask);
+        lanes.iter_mut().for_each(|word| *word = self.e.detached(*word));
+        lanes.resize(size, Word::ZERO);
+        lanes
+    }
+
+    /// `condition` is a number of LLVM's: one for floats from 0, and one for integers from 32.
+    pub(super) fn comparison_ballot(
+        &mut self,
+        operands: [Value; 2],
+        condition: Value,
+        size: usize,
+    ) -> Option<Words> {
+        use IntCond::*;
+        let (condition, types) = (self.f.as_bits(condition)? as usize, operands.map(|it| self.f.ty(it)));
+        let mask = match types {
+            [a, b] if a != b => return None,
+            [Type::Int(1 | 8 | 16 | 32 | 64), _] => {
+                let cond =
+                    [Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle].get(condition.checked_sub(32)?)?;
+                self.compare_integers(*cond, operands)
+            }
+            _ => self.compare_floats(*FloatCond::ALL.get(condition)?, operands)?,
+        };
+        Some(self.ballot(&mask, size))
+    }
+
+    pub(super) fn barrier(&mut self) -> Words {
+        const WORK_GROUP: u32 = u32::MAX;
+        if S_BARRIER.exists_on(self.e.subtarget.chip) {
+            return self.e.op(S_BARRIER, &[]);
+        }
+        self.e.op(S_BARRIER_SIGNAL, &[WORK_GROUP.into()]);
+        self.e.op(S_BARRIER_WAIT, &[WORK_GROUP.into()])
+    }
+
+    /// The hardware wants a wait for everything right after such an instruction.
+    pub(super) fn wave_sync(&mut self, opcode: Opcode, operand: Value, counter: Value) -> Option<Words> {
+        opcode.exists_on(self.e.subtarget.chip).then_some(())?;
+        let (operand, counter) = (self.word(operand), self.word(counter));
+        let (operand, selector) = (self.e.in_bank(operand, Bank::Vector), self.alu(Alu::Shl, counter, 16));
+        self.write_register(Reg::M0, selector);
+        self.e.op(opcode, &[Word::Value(operand).into()]);
+        self.wait(Counter::ALL);
+        Some(Words::new())
+    }
+
+    /// gfx11 counts cycles in 20 bits, and gfx12 in two registers, of which the low one may wrap meanwhile.
+    pub(super) fn cycles(&mut self) -> Words {
+        const LOW: u32 = 29;
+        const HIGH: u32 = 30;
+        let read = |this: &mut Self, number, bits| {
+            this.e.word(S_GETREG_B32, &[hardware_register(number, bits).into()])
+        };
+        match self.e.subtarget.chip.generation {
+            Generation::Gfx9 | Generation::Gfx10 => self.e.op(S_MEMTIME, &[]),
+            Generation::Gfx11 => smallvec![read(self, LOW, 20), Word::ZERO],
+            Generation::Gfx12 => {
+                let [before, low, high] = [HIGH, LOW, HIGH].map(|number| read(self, number, 32));
+                self.e.op(S_CMP_EQ_U32, &[before.into(), high.into()]);
+                smallvec![self.e.word(S_CSELECT_B32, &[low.into(), 0.into()]), high]
+            }
+        }
+    }
+
+    pub(super) fn real_time(&mut self) -> Words {
+        const GET_REAL_TIME: u32 = 0x83;
+        match S_MEMREALTIME.exists_on(self.e.subtarget.chip) {
+            true => self.e.op(S_MEMREALTIME, &[]),
+            false => self.e.op(S_SENDMSG_RTN_B64, &[GET_REAL_TIME.into()]),
+        }
+    }
+
+    pub(super) fn write_register(&mut self, reg: Reg, word: Word) {
+        let (source, reg) = (self.e.in_bank(word, Bank::Scalar), self.e.f.physical(reg));
+        let op = Op::Native(Native::new(S_MOV_B32, &[1], &[1]));
+        self.e.builder().with(Flags::VOLATILE).inst(op, &[reg], &[source]);
+    }
+
+    pub(super) fn trap(&mut self) -> Words {
+        const ABORT: u32 = 2;
+        self.e.op(S_TRAP, &[ABORT.into()])
+    }
+}

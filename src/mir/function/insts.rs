@@ -1,0 +1,146 @@
+//! The content of instructions.
+
+use cranelift_entity::EntityList;
+
+use super::operands::Operands;
+use super::{Function, InstData, ValueDef};
+use crate::mir::{Block, Flags, Flow, Inst, InstSet, Loc, Value};
+
+impl<I: InstSet> Function<I> {
+    /// One more than the highest instruction id, for sizing side tables.
+    pub(crate) fn inst_count(&self) -> usize {
+        self.insts.len()
+    }
+
+    /// An instruction that is in no block yet. It becomes the definition of `defs`.
+    pub(crate) fn new_inst(&mut self, op: I::Op, defs: &[Value], args: &[Value], loc: Loc) -> Inst {
+        let inst = self.insts.push(InstData {
+            op,
+            flags: Flags::empty(),
+            loc,
+            block: None.into(),
+            operands: Operands::default(),
+            targets: EntityList::new(),
+        });
+        self.inst_links.add_node();
+        self.set_operands(inst, defs, args);
+        inst
+    }
+
+    /// Gives `inst` new results and operands.
+    pub(crate) fn set_operands(&mut self, inst: Inst, defs: &[Value], args: &[Value]) {
+        for &def in defs {
+            if self.as_reg(def).is_none() {
+                self.values[def].def = ValueDef::Inst(inst);
+            }
+        }
+        self.insts[inst].operands = self.operand_pool.add(defs, args);
+    }
+
+    /// Makes `inst` compute its results in another way.
+    pub(crate) fn rewrite(&mut self, inst: Inst, op: I::Op, args: &[Value]) {
+        let data = &mut self.insts[inst];
+        data.op = op;
+        self.operand_pool.set_args(&mut data.operands, args);
+    }
+
+    pub(crate) fn op(&self, inst: Inst) -> I::Op {
+        self.insts[inst].op
+    }
+
+    pub(crate) fn set_op(&mut self, inst: Inst, op: I::Op) {
+        self.insts[inst].op = op;
+    }
+
+    pub(crate) fn flow(&self, inst: Inst) -> Flow {
+        I::flow(self.op(inst))
+    }
+
+    pub(crate) fn is_phi(&self, inst: Inst) -> bool {
+        self.flow(inst) == Flow::Phi
+    }
+
+    pub(crate) fn is_terminator(&self, inst: Inst) -> bool {
+        matches!(self.flow(inst), Flow::Conditional | Flow::Final)
+    }
+
+    pub(crate) fn flags(&self, inst: Inst) -> Flags {
+        self.insts[inst].flags
+    }
+
+    pub(crate) fn set_flags(&mut self, inst: Inst, flags: Flags) {
+        self.insts[inst].flags = flags;
+    }
+
+    pub(crate) fn loc(&self, inst: Inst) -> Loc {
+        self.insts[inst].loc
+    }
+
+    pub(crate) fn set_loc(&mut self, inst: Inst, loc: Loc) {
+        self.insts[inst].loc = loc;
+    }
+
+    pub(crate) fn defs(&self, inst: Inst) -> &[Value] {
+        &self.operand_pool[self.insts[inst].operands.defs()]
+    }
+
+    /// For replacing results with physical registers.
+    pub(crate) fn defs_mut(&mut self, inst: Inst) -> &mut [Value] {
+        &mut self.operand_pool[self.insts[inst].operands.defs()]
+    }
+
+    /// The first result of an instruction that has one.
+    pub(crate) fn result(&self, inst: Inst) -> Value {
+        self.defs(inst)[0]
+    }
+
+    pub(crate) fn args(&self, inst: Inst) -> &[Value] {
+        &self.operand_pool[self.insts[inst].operands.args()]
+    }
+
+    /// The first `N` operands, copied out: `let [a, b] = f.first_args(add)`.
+    pub(crate) fn first_args<const N: usize>(&self, inst: Inst) -> [Value; N] {
+        *self.args(inst).first_chunk().expect("the opcode fixes the number of operands")
+    }
+
+    pub(crate) fn args_mut(&mut self, inst: Inst) -> &mut [Value] {
+        &mut self.operand_pool[self.insts[inst].operands.args()]
+    }
+
+    /// The blocks that an instruction names: a terminator's destinations or a phi's predecessors.
+    pub(crate) fn targets(&self, inst: Inst) -> &[Block] {
+        self.insts[inst].targets.as_slice(&self.target_pool)
+    }
+
+    pub(crate) fn targets_mut(&mut self, inst: Inst) -> &mut [Block] {
+        self.insts[inst].targets.as_mut_slice(&mut self.target_pool)
+    }
+
+    pub(crate) fn set_targets(&mut self, inst: Inst, targets: &[Block]) {
+        self.insts[inst].targets.clear(&mut self.target_pool);
+        self.insts[inst].targets = EntityList::from_slice(targets, &mut self.target_pool);
+    }
+
+    pub(crate) fn add_phi_input(&mut self, phi: Inst, pred: Block, value: Value) {
+        self.operand_pool.push_arg(&mut self.insts[phi].operands, value);
+        self.insts[phi].targets.push(pred, &mut self.target_pool);
+    }
+
+    /// Removes and returns what `phi` takes from `pred`.
+    pub(crate) fn remove_phi_input(&mut self, phi: Inst, pred: Block) -> Option<Value> {
+        let index = self.targets(phi).iter().position(|&block| block == pred)?;
+        let value = self.args(phi)[index];
+        let data = &mut self.insts[phi];
+        self.operand_pool.remove_arg(&mut data.operands, index);
+        data.targets.remove(index, &mut self.target_pool);
+        Some(value)
+    }
+
+    pub(crate) fn phi_inputs(&self, phi: Inst) -> impl Iterator<Item = (Block, Value)> {
+        self.targets(phi).iter().copied().zip(self.args(phi).iter().copied())
+    }
+
+    pub(crate) fn phi_input(&self, phi: Inst, pred: Block) -> Option<Value> {
+        self.phi_inputs(phi).find_map(|(block, value)| (block == pred).then_some(value))
+    }
+}

@@ -1,0 +1,165 @@
+//! A function's values: their types, definitions, aliases and names.
+
+use super::{Function, ValueData, ValueDef};
+use crate::mir::{Block, Const, Inst, InstSet, Reg, Value};
+
+impl<I: InstSet> Function<I> {
+    /// One more than the highest value id, for sizing side tables.
+    pub(crate) fn value_count(&self) -> usize {
+        self.values.len()
+    }
+
+    /// Every value that was ever made, whether or not it is still used.
+    pub(crate) fn values(&self) -> impl Iterator<Item = Value> + use<I> {
+        self.values.keys()
+    }
+
+    /// A value for an instruction to define later.
+    pub(crate) fn new_value(&mut self, ty: I::Type) -> Value {
+        self.values.push(ValueData { ty, def: ValueDef::Pending })
+    }
+
+    pub(crate) fn add_param(&mut self, ty: I::Type) -> Value {
+        let param = self.values.push(ValueData { ty, def: ValueDef::Param(self.params.len() as u32) });
+        self.params.push(param);
+        param
+    }
+
+    /// Leaves the function without parameters. The caller replaces the old ones, which are returned.
+    pub(crate) fn take_params(&mut self) -> Vec<Value> {
+        std::mem::take(&mut self.params)
+    }
+
+    pub(crate) fn params(&self) -> &[Value] {
+        &self.params
+    }
+
+    pub(crate) fn constant(&mut self, ty: I::Type, constant: Const) -> Value {
+        *self.constant_values.entry((ty, constant)).or_insert_with_key(|(_, constant)| {
+            self.constants.push(constant.clone());
+            self.values.push(ValueData { ty, def: ValueDef::Const(self.constants.len() as u32 - 1) })
+        })
+    }
+
+    /// Every constant that was ever made for this function, whether or not it is still used.
+    pub(crate) fn constants(&self) -> &[Const] {
+        &self.constants
+    }
+
+    pub(crate) fn undef(&mut self, ty: I::Type) -> Value {
+        self.constant(ty, Const::Undef)
+    }
+
+    /// The value that stands for a physical register, which always has the same type.
+    pub(crate) fn reg(&mut self, ty: I::Type, reg: Reg) -> Value {
+        let index = usize::from(reg.0);
+        if self.reg_values.len() <= index {
+            self.reg_values.resize(index + 1, None.into());
+        }
+        self.reg_values[index].expand().unwrap_or_else(|| {
+            let value = self.values.push(ValueData { ty, def: ValueDef::Reg(reg) });
+            self.reg_values[index] = value.into();
+            value
+        })
+    }
+
+    pub(crate) fn ty(&self, value: Value) -> I::Type {
+        self.values[value].ty
+    }
+
+    /// Changes the type of a result or a parameter.
+    pub(crate) fn set_type(&mut self, value: Value, ty: I::Type) {
+        self.values[value].ty = ty;
+    }
+
+    pub(crate) fn value_def(&self, value: Value) -> ValueDef {
+        self.values[value].def
+    }
+
+    pub(crate) fn def_inst(&self, value: Value) -> Option<Inst> {
+        if let ValueDef::Inst(inst) = self.value_def(value) { Some(inst) } else { None }
+    }
+
+    pub(crate) fn def_block(&self, value: Value) -> Option<Block> {
+        self.insts[self.def_inst(value)?].block.expand()
+    }
+
+    pub(crate) fn as_const(&self, value: Value) -> Option<&Const> {
+        if let ValueDef::Const(index) = self.value_def(value) {
+            Some(&self.constants[index as usize])
+        } else {
+            None
+        }
+    }
+
+    /// The bits of a scalar constant.
+    pub(crate) fn as_bits(&self, value: Value) -> Option<u64> {
+        if let Some(&Const::Bits(bits)) = self.as_const(value) { Some(bits) } else { None }
+    }
+
+    pub(crate) fn as_reg(&self, value: Value) -> Option<Reg> {
+        if let ValueDef::Reg(reg) = self.value_def(value) { Some(reg) } else { None }
+    }
+
+    pub(crate) fn is_undef(&self, value: Value) -> bool {
+        self.as_const(value) == Some(&Const::Undef)
+    }
+
+    /// Makes every use of `old` mean `new`. The instruction that defined `old` is the caller's to remove.
+    pub(crate) fn replace_value(&mut self, old: Value, new: Value) {
+        let new = self.resolve(new);
+        if new != old {
+            self.values[old].def = ValueDef::Alias(new);
+            self.has_aliases = true;
+        }
+    }
+
+    /// What `value` was last replaced with, or itself.
+    pub(crate) fn resolve(&self, mut value: Value) -> Value {
+        while let ValueDef::Alias(next) = self.value_def(value) {
+            value = next;
+        }
+        value
+    }
+
+    /// Resolves the operands of one instruction.
+    pub(crate) fn resolve_args(&mut self, inst: Inst) {
+        if !self.has_aliases {
+            return;
+        }
+        for arg in &mut self.operand_pool[self.insts[inst].operands.args()] {
+            let mut step = *arg;
+            while let ValueDef::Alias(next) = self.values[*arg].def {
+                *arg = next;
+            }
+            // Shorten the chain, so that its other users do not walk it again.
+            while let ValueDef::Alias(next) = &mut self.values[step].def {
+                step = std::mem::replace(next, *arg);
+            }
+        }
+    }
+
+    /// Resolves every operand. Costs nothing if no value was replaced since the last call.
+    pub(crate) fn resolve_aliases(&mut self) {
+        if self.has_aliases {
+            self.insts.keys().for_each(|inst| self.resolve_args(inst));
+            self.has_aliases = false;
+        }
+    }
+
+    /// The name that the input gave a value. Names need not be unique.
+    pub(crate) fn value_name(&self, value: Value) -> Option<&str> {
+        self.name(self.value_names[value])
+    }
+
+    /// Gives `to` the name of `from`.
+    pub(crate) fn share_name(&mut self, from: Value, to: Value) {
+        if self.value_name(from).is_some() {
+            self.value_names[to] = self.value_names[from];
+        }
+    }
+
+    pub(crate) fn set_value_name(&mut self, value: Value, name: &str) {
+        self.value_names[value] = self.store_name(name);
+    }
+}
