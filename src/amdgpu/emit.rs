@@ -9,7 +9,7 @@ use super::isa::{Counter, Instruction, Opcode, Operand, Reg, Subtarget, Wait};
 use super::machine::{Bank, Function, Native, Op};
 use super::object::{Address, Annotations, Code, Item, Label, Resources};
 use super::program::Symbols;
-use super::{hazards, hints, quirks, waits};
+use super::{hazards, hints, pairing, quirks, waits};
 use crate::llvm::Lines;
 use crate::mir::{Block, Context, Fault, Inst, Value};
 
@@ -27,6 +27,7 @@ pub(super) fn function(
     f: &Function,
     subtarget: Subtarget,
     symbols: &Symbols,
+    optimise: bool,
     lines: Option<&Lines>,
 ) -> Result<Emitted, Fault> {
     let loc = cx.symbols[f.symbol].loc;
@@ -55,9 +56,12 @@ pub(super) fn function(
         let waits = Wait::for_all(Counter::ALL).instructions(subtarget.chip.generation);
         items.splice(..0, waits.into_iter().map(Item::Instruction));
     }
+    if optimise {
+        pairing::run(&mut items, subtarget);
+    }
     hazards::insert(&mut items, subtarget, f.info.is_callee);
     hints::insert(&mut items, subtarget);
-    let code = Code::new(items.iter().copied(), frame.temporaries(Bank::Scalar)[0], subtarget);
+    let code = Code::new(&items, frame.temporaries(Bank::Scalar)[0], subtarget);
     let code = code.map_err(|error| Fault::internal(error, loc))?;
     // A register may only be passed on, and so appear in no instruction.
     resources.sgprs =

@@ -16,6 +16,7 @@
 use super::dataflow::insert_all;
 use super::isa::{Counter, DepCtr, Flags, Format, Instruction, Opcode, Operand, Reg, Subtarget};
 use super::object::Item;
+use super::pairing::partner;
 
 const LONGEST_CLAUSE: usize = 32;
 
@@ -30,8 +31,8 @@ pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget) {
         if run.len() > 1 {
             hints.push((index, hint(Opcode::S_CLAUSE, run.len() as u64 - 1)));
         }
-        for item in run {
-            delays.iter_mut().for_each(|delays| delays.before(item, index, &mut hints));
+        for _ in run {
+            delays.iter_mut().for_each(|delays| delays.before(items, index, &mut hints));
             index += 1;
         }
     }
@@ -64,25 +65,37 @@ struct Delays {
     done: [u32; 2],
     /// The pipeline that last wrote each register, and its count then.
     writers: Vec<(usize, u32)>,
-    /// The number of a hint whose second half is free.
-    open: Option<usize>,
+    /// The number of a hint whose second half is free, and how many dual-issue pairs came before it.
+    open: Option<(usize, usize)>,
+    pairs: usize,
 }
 
 impl Delays {
     fn new(subtarget: Subtarget) -> Self {
-        Self { subtarget, issued: [0; 2], done: [0; 2], writers: vec![(VALU, 0); Reg::COUNT], open: None }
+        Self {
+            subtarget,
+            issued: [0; 2],
+            done: [0; 2],
+            writers: vec![(VALU, 0); Reg::COUNT],
+            open: None,
+            pairs: 0,
+        }
     }
 
     /// Branches are not followed: the layout is the likely path.
-    fn before(&mut self, item: &Item, index: usize, hints: &mut Vec<(usize, Instruction)>) {
-        let Item::Instruction(inst) = item else { return self.open = None };
+    fn before(&mut self, items: &[Item], index: usize, hints: &mut Vec<(usize, Instruction)>) {
+        let Item::Instruction(inst) = &items[index] else { return self.open = None };
         let (info, wave) = (inst.opcode.info(), self.subtarget.wave);
         let mut writer = (VALU, 0);
-        if info.format.is_valu() {
+        if index > 0 && partner(items, index - 1).is_some() {
+            (writer, self.pairs) = ((VALU, self.issued[VALU]), self.pairs + 1);
+        } else if info.format.is_valu() {
             let mut needed = self.done;
-            for reg in inst.reads(wave).flat_map(|regs| regs.start..regs.end) {
-                let (pipeline, count) = self.writers[usize::from(reg)];
-                needed[pipeline] = needed[pipeline].max(count);
+            for half in std::iter::once(inst).chain(partner(items, index)) {
+                half.reads(wave).flat_map(|regs| regs.start..regs.end).for_each(|reg| {
+                    let (pipeline, count) = self.writers[usize::from(reg)];
+                    needed[pipeline] = needed[pipeline].max(count);
+                });
             }
             for (pipeline, (latest, reach)) in PIPELINES.into_iter().enumerate() {
                 let distance = self.issued[pipeline] - needed[pipeline];
@@ -102,14 +115,17 @@ impl Delays {
 
     /// Delays the item at `index`, in the second half of the last hint if that is near enough.
     fn add(&mut self, code: u64, index: usize, hints: &mut Vec<(usize, Instruction)>) {
-        let skipped = |open: usize| index - hints[open].0 + hints.len() - open - 1;
-        match self.open.take().map(|open| (open, skipped(open))).filter(|&(_, skip)| skip <= FURTHEST_SKIP) {
+        let skipped =
+            |open: usize, pairs: usize| index - hints[open].0 - (self.pairs - pairs) + hints.len() - open - 1;
+        let open = self.open.map(|(open, pairs)| (open, skipped(open, pairs)));
+        self.open = None;
+        match open.filter(|&(_, skip)| skip <= FURTHEST_SKIP) {
             Some((open, skip)) => {
                 let first = &mut hints[open].1;
                 *first = hint(Opcode::S_DELAY_ALU, first.immediate() | (skip as u64) << 4 | code << 7);
             }
             None => {
-                self.open = Some(hints.len());
+                self.open = Some((hints.len(), self.pairs));
                 hints.push((index, hint(Opcode::S_DELAY_ALU, code)));
             }
         }

@@ -22,6 +22,7 @@ pub(crate) mod machine;
 mod nesting;
 pub(crate) mod numbering;
 pub(crate) mod object;
+mod pairing;
 pub(crate) mod pressure;
 pub(crate) mod program;
 mod quirks;

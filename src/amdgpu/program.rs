@@ -113,11 +113,15 @@ pub(crate) fn require_definitions(module: &Module<Machine>) -> Result<(), Fault>
 pub(crate) fn assemble(
     module: &Module<Machine>,
     subtarget: Subtarget,
+    optimise: bool,
     lines: Option<&Lines>,
 ) -> Result<Program, Fault> {
     let (cx, symbols) = (&module.context, Symbols::new(module));
-    let emitted: Vec<_> =
-        module.functions.par_iter().map(|f| emit::function(cx, f, subtarget, &symbols, lines)).collect();
+    let emitted: Vec<_> = module
+        .functions
+        .par_iter()
+        .map(|f| emit::function(cx, f, subtarget, &symbols, optimise, lines))
+        .collect();
     let mut emitted = emitted.into_iter().collect::<Result<Vec<_>, _>>()?;
     include_callees(module, subtarget, &mut emitted)?;
     let (mut kernels, mut callees) = (Vec::new(), Vec::new());

@@ -13,13 +13,17 @@
 use smallvec::SmallVec;
 
 use super::expand::{Intrinsic, Intrinsics};
-use super::select::{self, uniform_operands};
+use super::select::{self, divergence, uniform_operands};
 use crate::lower::structure::Structure;
+use crate::lower::uniformity::Source;
 use crate::mir::generic::{Branch, IntCond};
-use crate::mir::{Builder, Context, Fault, Function, Inst, Op, Position, Scalar, Type, Value};
+use crate::mir::{Builder, Context, Fault, Function, Inst, Op, Position, Scalar, Type, Value, ValueDef};
 
 pub(crate) fn run(cx: &Context, f: &mut Function, intrinsics: &Intrinsics) -> Result<(), Fault> {
-    let calls: Vec<Inst> = f.all_insts().filter(|&inst| !uniform_operands(cx, f, inst).is_empty()).collect();
+    let is_doubtful = |&inst: &Inst| {
+        !uniform_operands(cx, f, inst).iter().all(|&index| is_plainly_uniform(cx, f, f.args(inst)[index]))
+    };
+    let calls: Vec<Inst> = f.all_insts().filter(is_doubtful).collect();
     if calls.is_empty() {
         return Ok(());
     }
@@ -34,6 +38,24 @@ pub(crate) fn run(cx: &Context, f: &mut Function, intrinsics: &Intrinsics) -> Re
     }
     f.resolve_aliases();
     Ok(())
+}
+
+/// Most descriptors are a few steps away from a kernel's parameters, which spares the whole analysis.
+fn is_plainly_uniform(cx: &Context, f: &Function, value: Value) -> bool {
+    const MOST_STEPS: usize = 32;
+    let mut pending = SmallVec::<[Value; 16]>::from_slice(&[value]);
+    for _ in 0..MOST_STEPS {
+        match pending.pop().map(|value| f.value_def(value)) {
+            None => return true,
+            Some(ValueDef::Const(_)) => {}
+            Some(ValueDef::Param(_)) if cx.is_kernel(f.symbol) => {}
+            Some(ValueDef::Inst(inst)) if !f.is_phi(inst) && divergence(cx, f, inst) != Source::Divergent => {
+                pending.extend_from_slice(f.args(inst));
+            }
+            Some(_) => break,
+        }
+    }
+    false
 }
 
 fn wrap(cx: &Context, f: &mut Function, call: Inst, operands: &[usize], intrinsics: &Intrinsics) {

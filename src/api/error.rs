@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::Source;
-use crate::mir::{Fault, SourceLine};
+use crate::mir::{Fault, FaultKind, SourceLine};
 
 /// Whose fault an [`Error`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,11 +74,11 @@ impl Error {
     }
 
     pub(crate) fn of_fault(fault: &Fault) -> Self {
-        let kind = match fault {
-            Fault::Invalid { .. } => ErrorKind::Invalid,
-            Fault::Unsupported { .. } => ErrorKind::Unsupported,
-            Fault::Limit { .. } => ErrorKind::Limit,
-            Fault::Internal { .. } => ErrorKind::Internal,
+        let kind = match fault.kind() {
+            FaultKind::Invalid => ErrorKind::Invalid,
+            FaultKind::Unsupported => ErrorKind::Unsupported,
+            FaultKind::Limit => ErrorKind::Limit,
+            FaultKind::Internal => ErrorKind::Internal,
         };
         Self::new(kind, fault)
     }

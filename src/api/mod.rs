@@ -23,7 +23,7 @@ pub use source::Source;
 
 use self::source::Sources;
 use crate::llvm;
-use crate::mir::Module;
+use crate::mir::{DataLayout, Module};
 use crate::pipeline::target::{self, Architecture};
 use crate::pipeline::{self, Halt, Runner, Watcher};
 
@@ -111,6 +111,15 @@ fn read<'a>(
     if let Some(text) = sources.main().as_mir() {
         let mut module = run.load_mir(text)?;
         module.context.triple = target::triple(options, module.context.triple.as_deref()).map(str::to_owned);
+        // Sizes and offsets were worked out with it, so it cannot be replaced as that of LLVM IR is.
+        if let Ok(architecture) = Architecture::of(module.context.triple.as_deref())
+            && !module.functions.is_empty()
+            && !DataLayout::parse(architecture.data_layout())
+                .is_ok_and(|it| it.has_pointers_of(&module.context.layout))
+        {
+            let wanted = architecture.data_layout();
+            return Err(Halt::Usage(format!("for this target, generic MIR needs the layout \"{wanted}\"")));
+        }
         return Ok(module);
     }
     if let Some(kernel) = sources.main().as_kernel() {

@@ -122,6 +122,13 @@ impl DataLayout {
         self.pointer(space).0
     }
 
+    /// Whether pointers have the same widths in both, and the stack the same address space.
+    pub(crate) fn has_pointers_of(&self, other: &Self) -> bool {
+        let mut spaces = self.pointers.iter().chain(&other.pointers).map(|entry| entry.0);
+        self.alloca_space == other.alloca_space
+            && spaces.all(|it| self.pointer_bits(it) == other.pointer_bits(it))
+    }
+
     /// The integer type of the byte offsets that are added to a pointer in `space`.
     pub(crate) fn offset_type(&self, space: AddrSpace) -> Type {
         Type::Int(self.pointer_bits(space))

@@ -1,48 +1,68 @@
 //! What readers and passes fail with. The driver adds the file, the function and the source line.
 
-use std::fmt::Display;
+use std::fmt::{Arguments, Display};
 
 use super::Loc;
 
-/// Why a module cannot be compiled.
+/// Why a module cannot be compiled. It is one pointer, so that a `Result` comes back in registers.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Fault {
+#[error("{}", .0.message)]
+pub(crate) struct Fault(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    kind: FaultKind,
+    message: String,
+    loc: Loc,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FaultKind {
     /// The input is not legal IR.
-    #[error("{message}")]
-    Invalid { message: String, loc: Loc },
+    Invalid,
     /// The input is legal, but lanec cannot compile it.
-    #[error("{construct} is not supported")]
-    Unsupported { construct: String, loc: Loc },
+    Unsupported,
     /// The input is past a limit of lanec or of the chip.
-    #[error("{what} exceeds the limit of {limit}")]
-    Limit { what: String, limit: u64, loc: Loc },
+    Limit,
     /// One of lanec's checks of its own work failed.
-    #[error("internal error: {message}")]
-    Internal { message: String, loc: Loc },
+    Internal,
 }
 
 impl Fault {
+    #[cold]
+    fn new(kind: FaultKind, message: Arguments, loc: Loc) -> Self {
+        Self(Box::new(Details { kind, message: message.to_string(), loc }))
+    }
+
     pub(crate) fn invalid(message: impl Display, loc: Loc) -> Self {
-        Self::Invalid { message: message.to_string(), loc }
+        Self::new(FaultKind::Invalid, format_args!("{message}"), loc)
     }
 
     pub(crate) fn unsupported(construct: impl Display, loc: Loc) -> Self {
-        Self::Unsupported { construct: construct.to_string(), loc }
+        Self::new(FaultKind::Unsupported, format_args!("{construct} is not supported"), loc)
     }
 
     pub(crate) fn limit(what: impl Display, limit: u64, loc: Loc) -> Self {
-        Self::Limit { what: what.to_string(), limit, loc }
+        Self::new(FaultKind::Limit, format_args!("{what} exceeds the limit of {limit}"), loc)
     }
 
     pub(crate) fn internal(message: impl Display, loc: Loc) -> Self {
-        Self::Internal { message: message.to_string(), loc }
+        Self::new(FaultKind::Internal, format_args!("internal error: {message}"), loc)
+    }
+
+    pub(crate) fn kind(&self) -> FaultKind {
+        self.0.kind
     }
 
     pub(crate) fn loc(&self) -> Loc {
-        let (Self::Invalid { loc, .. }
-        | Self::Unsupported { loc, .. }
-        | Self::Limit { loc, .. }
-        | Self::Internal { loc, .. }) = self;
-        *loc
+        self.0.loc
+    }
+
+    /// Gives it `loc` if it has no location yet.
+    pub(crate) fn or_at(mut self, loc: Loc) -> Self {
+        if self.0.loc == Loc::default() {
+            self.0.loc = loc;
+        }
+        self
     }
 }

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::analysis::{Aliases, Base, Footprint, Location, alignment_of};
-use super::platform::Region;
+use super::platform::{Platform, Region};
 use super::reinterpret;
 use crate::mir::generic::Effects;
 use crate::mir::{Align, Block, Builder, Const, Context, Flags, Function, Inst, Op, Scalar, Type, Value};
@@ -38,6 +38,19 @@ struct Member {
     align: Align,
     start: i64,
     end: i64,
+}
+
+impl Member {
+    fn size(&self, cx: &Context) -> i64 {
+        cx.layout.store_size(self.ty) as i64
+    }
+
+    /// Whether it can be part of an access that starts with `first`.
+    fn goes_with(&self, cx: &Context, f: &Function, first: &Self) -> bool {
+        let is_packed_alike = self.ty == first.ty || self.size(cx).min(first.size(cx)) >= 4;
+        (self.location.offset - first.start) % self.size(cx).min(4) == 0
+            && (is_packed_alike || matches!(f.op(self.inst), Op::Load(_)))
+    }
 }
 
 /// Accesses from one base that could all be made at one place.
@@ -70,7 +83,8 @@ fn member(cx: &Context, f: &Function, aliases: &Aliases, inst: Inst, position: u
         && access.align >= Align::DWORD;
     let is_within_lane =
         matches!(ty, Type::I8 | Type::I16 | Type::F16) && access.align.bytes() as i64 >= size;
-    let is_mergeable = has_lanes || is_within_lane && matches!(f.op(inst), Op::Load(_));
+    let is_mergeable = has_lanes
+        || is_within_lane && (matches!(f.op(inst), Op::Load(_)) || Platform::of(cx) == Platform::Amdgpu);
     let location = aliases.accessed(f, inst).filter(|_| is_plain && is_mergeable && size <= 32)?;
     Some(Member {
         inst,
@@ -148,7 +162,9 @@ fn merge(cx: &Context, f: &mut Function, mut members: Group) {
         members.iter().map(|member| (member.align, member.start)).chain([(alignment_of(cx, f, base), 0)]);
     let (anchor_align, anchor) = known.max().expect("the base is among them");
     let align_at = |offset: i64| anchor_align.at_offset(offset.wrapping_sub(anchor) as u64);
-    if anchor_align < Align::DWORD {
+    let takes_any_address = region == Region::Global && Platform::of(cx) == Platform::Amdgpu;
+    let least_align = if takes_any_address { Align::BYTE } else { Align::DWORD };
+    if anchor_align < least_align {
         return;
     }
     // The rest of an aligned dword is always there, and reading constant memory races with nothing.
@@ -164,8 +180,8 @@ fn merge(cx: &Context, f: &mut Function, mut members: Group) {
     while let [first, ..] = rest {
         let fits = |size: i64| SIZES.contains(&size) || is_constant && SCALAR_SIZES.contains(&size);
         let (mut end, mut best) = (first.start, None);
-        for (index, member) in rest.iter().enumerate().take_while(|_| align_at(first.start) >= Align::DWORD) {
-            if member.start > end || end - first.start > SCALAR_SIZES[1] {
+        for (index, member) in rest.iter().enumerate().take_while(|_| align_at(first.start) >= least_align) {
+            if member.start > end || end - first.start > SCALAR_SIZES[1] || !member.goes_with(cx, f, first) {
                 break;
             }
             end = end.max(member.end);
@@ -173,7 +189,7 @@ fn merge(cx: &Context, f: &mut Function, mut members: Group) {
         }
         let run;
         (run, rest) = rest.split_at(best.map_or(1, |(count, _)| count));
-        let is_widened = cx.layout.store_size(first.ty) < 4;
+        let is_widened = first.size(cx) < 4;
         if let Some((_, end)) = best.filter(|_| run.len() > 1 || is_widened) {
             replace(cx, f, run, end, align_at(first.start));
         }
@@ -219,6 +235,11 @@ fn replace(cx: &Context, f: &mut Function, run: &[Member], end: i64, align: Alig
             );
             b.f.replace_value(b.f.result(member.inst), part);
         }
+    } else if run[0].size(cx) < 4 {
+        let parts: SmallVec<[Value; 16]> = run.iter().map(|member| b.f.args(member.inst)[0]).collect();
+        let narrow = run[0].ty.scalar().expect("members are scalars or vectors");
+        let whole = b.value(Op::BuildVector, Type::Vector(narrow, parts.len() as u16), &parts);
+        b.with(flags).store(whole, address, align);
     } else {
         let mut parts = SmallVec::<[Value; 4]>::new();
         for member in run {

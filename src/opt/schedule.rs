@@ -54,10 +54,10 @@ pub(crate) const PASSES: &[Pass] = &[
         Ok(())
     }),
     module_pass("inline", |module| {
-        inline(module, Goal { optimise: true, inline: Inline::Selected }, |_, _, _| {})
+        inline(module, Goal { optimise: true, inline: Inline::Selected }, |_, _, _| false)
     }),
     module_pass("inline-all", |module| {
-        inline(module, Goal { optimise: true, inline: Inline::Everything }, |_, _, _| {})
+        inline(module, Goal { optimise: true, inline: Inline::Everything }, |_, _, _| false)
     }),
 ];
 
@@ -88,11 +88,7 @@ pub(crate) fn optimise(module: &mut Module, goal: Goal) -> Result<(), Fault> {
                 && goal.inline == Inline::Eager
                 && !(has_inlined || infer_spaces::run(cx, f) || sroa::run(cx, f, Indexed::Select))
         };
-        if !goal.optimise {
-            fold::run(cx, f);
-        } else if !is_finished(f) {
-            simplify(cx, f);
-        }
+        if goal.optimise { !is_finished(f) && simplify(cx, f) } else { fold::run(cx, f) }
     })
 }
 
@@ -100,9 +96,7 @@ pub(crate) fn optimise(module: &mut Module, goal: Goal) -> Result<(), Fault> {
 /// function that keeps its variables in stack slots, as unoptimised input does, is worked on.
 pub(crate) fn optimise_for_driver(module: &mut Module, optimise: bool) -> Result<(), Fault> {
     inline(module, Goal { optimise: false, inline: Inline::Selected }, |cx, f, _| {
-        if optimise && sroa::run(cx, f, Indexed::Keep) {
-            simplify(cx, f);
-        }
+        optimise && sroa::run(cx, f, Indexed::Keep) && simplify(cx, f)
     })
 }
 
@@ -111,7 +105,7 @@ const UNROLL_ROUNDS: usize = 4;
 
 /// Optimises a function whose calls are inlined. A step that only tidies up after another runs only
 /// if that one changed something, so input that is optimised already costs little.
-fn simplify(cx: &Context, f: &mut Function) {
+fn simplify(cx: &Context, f: &mut Function) -> bool {
     let tidy = |f: &mut Function| {
         instcombine::run(cx, f, Stage::Generic);
         let has_new_selects = simplifycfg::run(cx, f);
@@ -139,18 +133,20 @@ fn simplify(cx: &Context, f: &mut Function) {
     licm::run(cx, f);
     dse::run(cx, f);
     dce::run(cx, f);
+    true
 }
 
 /// Inlines, between two removals of what nothing reaches.
 fn inline(
     module: &mut Module,
     goal: Goal,
-    simplify: impl Fn(&Context, &mut Function, bool) + Sync,
+    simplify: impl Fn(&Context, &mut Function, bool) -> bool + Sync,
 ) -> Result<(), Fault> {
     let entries = if goal.inline == Inline::Everything { Entries::Kernels } else { Entries::Exported };
     globaldce::run(module, entries);
-    inline::run(module, goal, simplify)?;
-    globaldce::run(module, entries);
+    if inline::run(module, goal, simplify)? {
+        globaldce::run(module, entries);
+    }
     Ok(())
 }
 

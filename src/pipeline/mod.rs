@@ -59,7 +59,8 @@ fn amdgpu(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
         program::require_definitions(&m)?;
     }
     let lines = run.lines.take();
-    let program = run.finish("emit", &m, |m| program::assemble(m, subtarget, lines.as_ref()))?;
+    let program =
+        run.finish("emit", &m, |m| program::assemble(m, subtarget, goal.optimise, lines.as_ref()))?;
     run.show("write", Stage::Program(&program));
     Ok(run.timed("write", || program::write(&program, options.file_type))?)
 }

@@ -14,7 +14,7 @@ use crate::amdgpu::object::Program;
 use crate::api::{Boundary, Options, PassTime};
 use crate::llvm::Lines;
 use crate::mir::text::{self, Syntax};
-use crate::mir::{self, Context, Fault, Function, Generic, Loc, Module};
+use crate::mir::{self, Context, Fault, Function, Generic, Module};
 
 /// An instruction set that passes work on.
 pub(crate) trait Phase: Syntax<Op: Send + Sync, Type: Send + Sync, Info: Send + Sync> {
@@ -271,13 +271,6 @@ pub(crate) fn in_order<T: Send>(
 }
 
 /// Gives a fault without a location that of the function.
-fn place<I: Phase>(mut fault: Fault, cx: &Context, f: &Function<I>) -> Fault {
-    let (Fault::Invalid { loc, .. }
-    | Fault::Unsupported { loc, .. }
-    | Fault::Limit { loc, .. }
-    | Fault::Internal { loc, .. }) = &mut fault;
-    if *loc == Loc::default() {
-        *loc = cx.symbols[f.symbol].loc;
-    }
-    fault
+fn place<I: Phase>(fault: Fault, cx: &Context, f: &Function<I>) -> Fault {
+    fault.or_at(cx.symbols[f.symbol].loc)
 }

@@ -1,4 +1,4 @@
-//! Runs every kernel in a folder of IR as two compilers compile it, and compares. See `docs/running.md`.
+//! Runs every kernel in a folder of IR as two compilers compile it, and compares. See `docs/differential-testing.md`.
 
 #[path = "../common/command.rs"]
 mod command;
@@ -9,25 +9,28 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use costs::Costs;
+use costs::{Cost, Costs};
 use inputs::Recipes;
-use lanec::run::{Addressing, Argument, Device, Launch, ParameterKind, Program, Sampler, Signature, Summary};
+use lanec::run::{Addressing, Argument, Device, Launch, ParameterKind, Program, Sampler, Signature};
 
 /// Values for a kernel's integer parameters, tried in turn until the reference's code changes a buffer.
 const SIZES: [u32; 4] = [16, 3, 1, 0];
 /// How far floats may differ, relative to their size or to one. Relaxed operations may round either way.
 const TOLERANCE: f32 = 1e-5;
+/// How often a kernel runs on a device that is timed.
+const TIMINGS: usize = 15;
 
-/// Compiles AMDGPU modules with two compilers, runs each kernel on the emulator with generated
-/// inputs, and compares the buffers.
+/// Compiles modules with two compilers, runs each kernel with generated inputs, and compares the buffers
+/// and the costs. AMDGPU code runs on the emulator, and SPIR-V on an OpenCL driver.
 #[derive(Parser)]
 struct Options {
     /// A folder of .ll files
     folder: PathBuf,
-    /// A processor
+    /// A chip, or spirv64. Nothing stops a stray access on a driver, so there only kernels with a recipe run
     #[arg(long, default_value = "gfx1100")]
     target: String,
     /// A command that takes llc's flags
@@ -68,12 +71,13 @@ fn main() -> Result<ExitCode> {
     let (mut tally, mut costs) = (BTreeMap::new(), Costs::default());
     for file in files {
         let module = file.file_stem().unwrap_or_default().to_string_lossy();
-        if !options.only.matches(&module) {
+        let is_wanted = |kernel: &str| options.target != "spirv64" || recipes.get(kernel, "grid").is_some();
+        if !options.only.matches(&module) || !fs::read_to_string(&file)?.split(['@', '(']).any(is_wanted) {
             continue;
         }
         let mut reference = load(&options.reference, &options.target, &file)?;
         let mut ours = load(&options.compiler, &options.target, &file);
-        for kernel in reference.kernels().to_vec() {
+        for kernel in reference.kernels().to_vec().into_iter().filter(|it| is_wanted(it.name())) {
             let (verdict, detail) = match &mut ours {
                 Ok(ours) => judge(&mut reference, ours, &kernel, &recipes, &mut costs),
                 Err(error) => (Verdict::Different, format!("{error:#}")),
@@ -94,9 +98,12 @@ fn main() -> Result<ExitCode> {
 }
 
 fn load(compiler: &str, target: &str, file: &Path) -> Result<Program> {
-    let command = format!("{compiler} -mtriple=amdgcn-amd-amdhsa -mcpu={target} -filetype=obj -o -");
-    let object = command::pipe(&command, &[file.as_os_str()], b"")?;
-    Program::load(Device::Emulator, &object).with_context(|| file.display().to_string())
+    let (device, flags) = match target {
+        "spirv64" => (Device::OpenCl, "-mtriple=spirv64".to_owned()),
+        chip => (Device::Emulator, format!("-mtriple=amdgcn-amd-amdhsa -mcpu={chip}")),
+    };
+    let object = command::pipe(&format!("{compiler} {flags} -filetype=obj -o -"), &[file.as_os_str()], b"")?;
+    Program::load(device, &object).with_context(|| file.display().to_string())
 }
 
 fn judge(
@@ -119,7 +126,7 @@ fn judge(
             Ok((expected, reference_cost)) => {
                 return match run(ours, kernel, grid, &inputs) {
                     Ok((outputs, cost)) => {
-                        costs.record(kernel.name(), cost, reference_cost);
+                        costs.record(kernel.name(), &cost, &reference_cost);
                         compare(kernel, &inputs, &outputs, &expected)
                     }
                     Err(error) => (Verdict::Different, error.to_string()),
@@ -130,15 +137,31 @@ fn judge(
     (Verdict::NotCounted, reason)
 }
 
-/// The arguments after the run, and what it took.
+/// The arguments after the run, and what it took: by the emulator's counts, or else by the clock.
 fn run(
     program: &mut Program,
     kernel: &Signature,
     grid: &[u32],
     inputs: &[Vec<u8>],
-) -> Result<(Vec<Vec<u8>>, Summary)> {
-    let mut contents = inputs.to_vec();
-    let mut arguments: Vec<Argument> = (kernel.parameters().iter().zip(&mut contents))
+) -> Result<(Vec<Vec<u8>>, Cost)> {
+    let (mut contents, mut shortest) = (Vec::new(), f64::INFINITY);
+    for _ in 0..TIMINGS {
+        contents = inputs.to_vec();
+        let (launch, start) = (Launch::new(kernel.name(), grid).step_limit(50_000_000), Instant::now());
+        if let Some(counts) = program.run(launch, &mut arguments(kernel, &mut contents))? {
+            let (executed, stalled) = (counts.instructions as f64, counts.stall_cycles as f64);
+            return Ok((
+                contents,
+                vec![("instructions executed", executed), ("cycles stalled on memory", stalled)],
+            ));
+        }
+        shortest = shortest.min(start.elapsed().as_micros() as f64);
+    }
+    Ok((contents, vec![("run time", shortest)]))
+}
+
+fn arguments<'a>(kernel: &Signature, contents: &'a mut [Vec<u8>]) -> Vec<Argument<'a>> {
+    (kernel.parameters().iter().zip(contents))
         .map(|(parameter, bytes)| match parameter.kind() {
             ParameterKind::Value(_) => Argument::Value(bytes),
             ParameterKind::Buffer => Argument::Buffer(bytes),
@@ -147,9 +170,7 @@ fn run(
             ParameterKind::Sampler => Argument::Sampler(Sampler::new(Addressing::Edge)),
             _ => Argument::Null,
         })
-        .collect();
-    let summary = program.run(Launch::new(kernel.name(), grid).step_limit(50_000_000), &mut arguments)?;
-    Ok((contents, summary.context("the emulator counts")?))
+        .collect()
 }
 
 fn words(bytes: &[u8]) -> impl Iterator<Item = u32> {

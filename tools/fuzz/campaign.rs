@@ -201,7 +201,9 @@ impl Campaign {
         let optimise = |passes: &str| -> Result<String> {
             let text =
                 pipe(&format!("{} opt -mtriple={triple} {passes} -S -o - -", self.compiler), &[], input)?;
-            Ok(String::from_utf8(text)?.replacen(triple, &host, 1))
+            let text = String::from_utf8(text)?;
+            let contents = text.lines().filter(|line| !line.starts_with("target "));
+            Ok(host::header()?.lines().chain(contents).collect::<Vec<_>>().join("\n"))
         };
         let (before, after) = (optimise("")?, optimise(&format!("-passes={passes}"))?);
         pipe("opt-22 -passes=verify -disable-output", &[], after.as_bytes())?;

@@ -17,6 +17,7 @@ use super::isa::{Opcode, Subtarget, Tag};
 use super::machine::{Function, Op};
 use super::nesting::Step;
 use super::object::{Annotations, Code, Comment, Item, Topic, shortened};
+use super::pairing::partner;
 use crate::llvm::{Line, Lines};
 use crate::mir::{Block, Inst};
 
@@ -81,7 +82,7 @@ struct Annotator<'a> {
 impl Annotator<'_> {
     fn comments(&self, code: &Code) -> Vec<Comment> {
         let (f, mut reasons) = (self.f, self.reasons_for_stalls());
-        let mut comments = Vec::new();
+        let mut comments = Vec::<Comment>::new();
         let (mut last_block, mut last_inst, mut last_line) = (None, None, None);
         for (index, inst) in self.owners() {
             let (block, is_own) = (f.block_of(inst), self.origins[index].is_some());
@@ -107,6 +108,12 @@ impl Annotator<'_> {
                     .map(|line| (Topic::Source, self.quote(inst, line))),
             };
             let is_else = is_own && f.info.nesting.steps[inst] == Some(Step::Else);
+            if let Some(pair) = comments.last_mut().filter(|_| partner(self.items, index - 1).is_some()) {
+                // A pair has one remark. The next instruction of this line quotes it instead.
+                last_line.take_if(|_| pair.remark.is_some() && remark.is_some());
+                pair.remark = pair.remark.take().or(remark);
+                continue;
+            }
             comments.push(Comment {
                 offset: code.offset_of_item(index),
                 heading: opens_block.then(|| self.heading(block)),

@@ -5,6 +5,7 @@ use crate::amdgpu::dataflow::{self, State};
 use crate::amdgpu::hazards::{Hazards, Rigour};
 use crate::amdgpu::isa::{Instruction, Opcode, Span};
 use crate::amdgpu::object::{Item, Topic};
+use crate::amdgpu::pairing::partner;
 use crate::amdgpu::waits::Scoreboard;
 
 const MOST_LOADS_NAMED: usize = 2;
@@ -41,12 +42,17 @@ impl Annotator<'_> {
         reasons
     }
 
-    /// The instruction that the added item at `index` holds back.
-    fn held_back(&self, index: usize) -> Option<Instruction> {
-        match self.items[(index..self.items.len()).find(|&later| self.origins[later].is_some())?] {
-            Item::Instruction(instruction) => Some(instruction),
-            Item::Branch(opcode, _) => Some(Instruction::new(opcode, &[], &[])),
-            _ => None,
+    /// The instruction that the added item at `index` holds back, or both halves of a pair.
+    fn held_back(&self, index: usize) -> Vec<Instruction> {
+        let Some(next) = (index..self.items.len()).find(|&later| self.origins[later].is_some()) else {
+            return Vec::new();
+        };
+        match self.items[next] {
+            Item::Instruction(first) => {
+                [first].into_iter().chain(partner(self.items, next).copied()).collect()
+            }
+            Item::Branch(opcode, _) => vec![Instruction::new(opcode, &[], &[])],
+            _ => Vec::new(),
         }
     }
 
@@ -98,8 +104,9 @@ impl Annotator<'_> {
                 if self.origins[index].is_none()
                     && matches!(inst.opcode, S_NOP | V_NOP | V_MOV_B32 | S_WAITCNT_DEPCTR)
                 {
-                    found
-                        .extend(self.held_back(index).and_then(|next| Some((index, hazards.missed(&next)?))));
+                    found.extend(
+                        self.held_back(index).iter().find_map(|next| Some((index, hazards.missed(next)?))),
+                    );
                 }
                 hazards.advance(inst);
             },

@@ -145,11 +145,7 @@ impl Listing {
                 );
                 // One gap is reported once.
                 while hazards.next_remedy(inst, false).is_some() {}
-                if self.offsets.get(index + 1) == Some(&self.offsets[index]) {
-                    hazards.advance_first_half(inst);
-                } else {
-                    hazards.advance(inst);
-                }
+                hazards.advance(inst);
             },
         ));
         findings.sort_by_key(|finding| finding.offset);

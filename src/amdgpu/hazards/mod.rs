@@ -25,6 +25,7 @@ use self::sgprs::SgprWrites;
 use super::dataflow::{self, State};
 use super::isa::{DepCtr, Features, Instruction, Opcode, Operand, Subtarget};
 use super::object::Item;
+use super::pairing::partner;
 
 pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget, is_callee: bool) {
     let mut initial = Hazards::new(subtarget, Rigour::Cautious);
@@ -32,9 +33,11 @@ pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget, is_callee: boo
     let remedies = dataflow::solve(items, initial, |hazards, index, inst, remedies| {
         // Other code may read any SGPR next, and may have read any when it comes back.
         let leaves = matches!(inst.opcode, Opcode::S_SWAPPC_B64 | Opcode::S_SETPC_B64);
-        while let Some(remedy) = hazards.next_remedy(inst, leaves) {
-            if !remedies.last_mut().is_some_and(|(at, last)| *at == index && absorb(last, &remedy)) {
-                remedies.push((index, remedy));
+        for half in std::iter::once(inst).chain(partner(items, index)) {
+            while let Some(remedy) = hazards.next_remedy(half, leaves) {
+                if !remedies.last_mut().is_some_and(|(at, last)| *at == index && absorb(last, &remedy)) {
+                    remedies.push((index, remedy));
+                }
             }
         }
         hazards.advance(inst);
@@ -151,18 +154,17 @@ impl Hazards {
             .then_some(Hazard { name: "VGPRs are given back without a pause", remedy: Remedy::Nop })
     }
 
+    /// The first half of a dual-issue pair takes no time of its own.
     pub(crate) fn advance(&mut self, inst: &Instruction) {
+        self.sgprs.iter_mut().for_each(|sgprs| sgprs.advance(inst, self.subtarget.wave));
+        if inst.leads_pair {
+            return;
+        }
         self.windows.advance(inst, self.subtarget.wave);
-        self.advance_first_half(inst);
         self.lacks_pause = inst.opcode != Opcode::S_NOP && self.subtarget.has(Features::PAUSE_BEFORE_RELEASE);
         self.forwarding.iter_mut().for_each(|forwarding| forwarding.advance(inst));
         self.clause.iter_mut().for_each(|clause| clause.advance(inst));
         self.products.iter_mut().for_each(|products| products.advance(inst));
-    }
-
-    /// As [`Self::advance`] for the first half of a dual-issue pair, which takes no time of its own.
-    pub(crate) fn advance_first_half(&mut self, inst: &Instruction) {
-        self.sgprs.iter_mut().for_each(|sgprs| sgprs.advance(inst, self.subtarget.wave));
     }
 }
 

@@ -207,6 +207,10 @@ impl Instruction {
     /// An instruction has one literal, and a VALU reads it and all scalar registers over a narrow bus.
     fn check_scalar_reads(&self, subtarget: Subtarget) -> Result<(), Problem> {
         let info = self.opcode.info();
+        let scalars = self.srcs.iter().filter(|&&src| src != Operand::Off && !src.is_vgpr()).count();
+        if scalars <= 1 && !info.flags.intersects(Flags::READS_VCC | Flags::READS_M0) {
+            return Ok(());
+        }
         let mut bus: SmallVec<[Operand; 5]> = SmallVec::new();
         if info.is(Flags::READS_VCC) {
             bus.push(Operand::tuple(Reg::VCC_LO, subtarget.wave.mask_dwords()));

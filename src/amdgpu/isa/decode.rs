@@ -5,10 +5,11 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use super::constant::{LITERAL_CODE, inline_value, literal_value};
+use super::dual;
 use super::encode::{HIGH_HALF, NO_ADDRESS};
 use super::extension::{self, Overrides};
 use super::instruction::Described;
-use super::layout::{Field, Layout, bits};
+use super::layout::{Field, Layout};
 use super::{
     Banks, Chip, Dim, Flags, Format, Generation, Instruction, ModifierFlags, Modifiers, Opcode, Operand,
     OperandType, Reg, Slot, Subtarget,
@@ -23,11 +24,22 @@ pub(crate) struct Decoded {
     pub(crate) size: usize,
 }
 
+impl Decoded {
+    pub(crate) fn assembly(&self, chip: &Chip) -> String {
+        match &self.dual {
+            Some(second) => {
+                format!("{} :: {}", dual::assembly(&self.instruction, chip), dual::assembly(second, chip))
+            }
+            None => self.instruction.assembly(chip).to_string(),
+        }
+    }
+}
+
 /// Decodes the instruction at the start of `code`, if it is complete and the table covers it.
 pub(crate) fn decode(code: &[u8], subtarget: Subtarget) -> Option<Decoded> {
     let (chip, generation) = (subtarget.chip, subtarget.chip.generation);
     let first = u32::from_le_bytes(*code.first_chunk()?);
-    if first >> 26 == DUAL_TAG && generation >= Generation::Gfx11 {
+    if first >> 26 == dual::TAG && generation >= Generation::Gfx11 {
         return decode_dual(code, subtarget);
     }
     let (format, layout) = Layout::find(first, chip)?;
@@ -143,53 +155,27 @@ fn modifiers(opcode: Opcode, layout: &Layout, word: u128) -> Modifiers {
     }
 }
 
-const DUAL_TAG: u32 = 0x32;
-
-/// The opcodes of a dual-issue half, by number.
-const DUAL_OPCODES: [Option<Opcode>; 19] = {
-    use Opcode::*;
-    [
-        Some(V_FMAC_F32),
-        Some(V_FMAAK_F32),
-        Some(V_FMAMK_F32),
-        Some(V_MUL_F32),
-        Some(V_ADD_F32),
-        Some(V_SUB_F32),
-        Some(V_SUBREV_F32),
-        Some(V_MUL_DX9_ZERO_F32),
-        Some(V_MOV_B32),
-        Some(V_CNDMASK_B32),
-        Some(V_MAX_F32),
-        Some(V_MIN_F32),
-        Some(V_DOT2ACC_F32_F16),
-        None,
-        None,
-        None,
-        Some(V_ADD_NC_U32),
-        Some(V_LSHLREV_B32),
-        Some(V_AND_B32),
-    ]
-};
-
 fn decode_dual(code: &[u8], subtarget: Subtarget) -> Option<Decoded> {
     let mut reader = Reader::new(code, 2, subtarget)?;
     let word = reader.word;
-    // The two destinations differ in their lowest bit, so the second one leaves it out.
-    let first_dst = bits(56, 8).extract(word);
-    let second_dst = bits(49, 7).extract(word) << 1 | !first_dst & 1;
-    let mut half = |opcode: Field, dst: u128, low: u8| {
-        let mut instruction =
-            Instruction::new((*DUAL_OPCODES.get(opcode.extract(word) as usize)?)?, &[], &[]);
+    let mut half = |fields: &dual::Fields, lowest_bit: u128| {
+        let opcode = (*dual::OPCODES.get(fields.opcode.extract(word) as usize)?)?;
+        let mut instruction = Instruction::new(opcode, &[], &[]);
         reader.operands(&mut instruction, |slot| match slot {
-            Slot::Dst => Code::Narrow(dst as u16),
-            Slot::Src0 => Code::Any(bits(low, 9).extract(word) as u16),
-            Slot::Src1 => Code::Narrow(bits(low + 9, 8).extract(word) as u16),
+            Slot::Dst => Code::Narrow((fields.dst.extract(word) | lowest_bit) as u16),
+            Slot::Src0 => Code::Any(fields.srcs[0].extract(word) as u16),
+            Slot::Src1 => Code::Narrow(fields.srcs[1].extract(word) as u16),
             _ => Code::Implied,
         })?;
         Some(instruction)
     };
-    let (instruction, dual) = (half(bits(22, 4), first_dst, 0)?, half(bits(17, 5), second_dst, 32)?);
-    Some(Decoded { instruction, dual: Some(dual), size: reader.size() })
+    let [first, second] = &dual::FIELDS;
+    let (instruction, dual) = (half(first, 0)?, half(second, !first.dst.extract(word) & 1)?);
+    Some(Decoded {
+        instruction: Instruction { leads_pair: true, ..instruction },
+        dual: Some(dual),
+        size: reader.size(),
+    })
 }
 
 /// What an instruction word says about an operand.

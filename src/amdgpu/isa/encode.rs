@@ -4,8 +4,8 @@ use super::constant::LITERAL_CODE;
 use super::instruction::Described;
 use super::layout::Layout;
 use super::{
-    Banks, Format, Generation, IllegalInstruction, Info, Instruction, ModifierFlags, Operand, OperandType,
-    Reg, Slot, Subtarget,
+    Banks, Format, Generation, IllegalInstruction, Info, Instruction, ModifierFlags, Modifiers, Operand,
+    OperandType, Reg, Slot, Subtarget,
 };
 
 /// In the short VALU forms, this bit of a 16-bit operand's VGPR number selects the high half.
@@ -92,6 +92,9 @@ impl Instruction {
             mods.flags |= ModifierFlags::GLC;
         }
         let opsel_hi = mods.opsel_hi ^ self.opcode.info().default_opsel_hi();
+        if mods == Modifiers::default() && opsel_hi == 0 && layout.dim.width == 0 {
+            return 0;
+        }
         let masks = [
             (layout.neg, mods.neg),
             (layout.abs, mods.abs),

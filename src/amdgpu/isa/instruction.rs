@@ -71,6 +71,8 @@ pub(crate) struct Instruction {
     pub(crate) defs: [Operand; 2],
     pub(crate) srcs: [Operand; 4],
     pub(crate) mods: Modifiers,
+    /// Whether it issues together with the next one.
+    pub(crate) leads_pair: bool,
     pub(crate) tag: Tag,
 }
 
@@ -104,8 +106,9 @@ impl std::hash::Hash for Tag {
 impl Instruction {
     /// Panics on more than two defs or four sources.
     pub(crate) fn new(opcode: Opcode, defs: &[Operand], srcs: &[Operand]) -> Self {
-        let (mods, tag) = Default::default();
-        let mut inst = Self { opcode, defs: Default::default(), srcs: Default::default(), mods, tag };
+        let (mods, leads_pair, tag) = Default::default();
+        let mut inst =
+            Self { opcode, defs: Default::default(), srcs: Default::default(), mods, leads_pair, tag };
         inst.defs[..defs.len()].copy_from_slice(defs);
         inst.srcs[..srcs.len()].copy_from_slice(srcs);
         inst
@@ -122,13 +125,22 @@ impl Instruction {
 
     /// The defs and then the sources, each with what the table and the modifiers say about it.
     pub(super) fn operands(&self) -> impl Iterator<Item = Described> {
-        let info = self.opcode.info();
-        let defs = (info.defs().iter().zip(self.defs).zip([Modifiers::OPSEL_DST, 0]))
-            .map(|((&info, value), bit)| Described { info, value, bit });
-        let srcs = (info.srcs().iter().zip(self.srcs).zip([1, 2, 4, 0])).map(|((&info, value), bit)| {
-            Described { info: OperandInfo { ty: self.resolve(info.ty, bit), ..info }, value, bit }
-        });
-        defs.chain(srcs)
+        let (defs, srcs) = (self.opcode.info().defs(), self.opcode.info().srcs());
+        (0..defs.len() + srcs.len()).map(move |index| match index.checked_sub(defs.len()) {
+            None => Described {
+                info: defs[index],
+                value: self.defs[index],
+                bit: [Modifiers::OPSEL_DST, 0][index],
+            },
+            Some(index) => {
+                let (info, bit) = (srcs[index], [1, 2, 4, 0][index]);
+                Described {
+                    info: OperandInfo { ty: self.resolve(info.ty, bit), ..info },
+                    value: self.srcs[index],
+                    bit,
+                }
+            }
+        })
     }
 
     /// The type of a source whose bit in the modifiers' masks is `bit`.
@@ -207,10 +219,14 @@ impl Instruction {
         if self.srcs[1].is_vgpr() || !self.srcs[0].is_vgpr() || self.opcode.info().format == Format::Vop3p {
             return self;
         }
-        let Some(opcode) = self.opcode.swapped() else { return self };
-        let mut swapped = Self { opcode, mods: self.mods.swapped(), ..self };
+        self.swapped().filter(|swapped| swapped.fits_short_form(Generation::Gfx9)).unwrap_or(self)
+    }
+
+    /// An equivalent instruction with its first two sources in the other order.
+    pub(crate) fn swapped(&self) -> Option<Self> {
+        let mut swapped = Self { opcode: self.opcode.swapped()?, mods: self.mods.swapped(), ..*self };
         swapped.srcs.swap(0, 1);
-        if swapped.fits_short_form(Generation::Gfx9) { swapped } else { self }
+        Some(swapped)
     }
 
     /// The shortest encoding that can hold the operands and modifiers.

@@ -132,7 +132,9 @@ impl Reg {
     /// Whether `count` registers from this one can be an operand. Scalar tuples must be aligned.
     pub(super) fn starts_tuple(self, count: u8) -> bool {
         match self.in_file(count) {
-            Some((_, index)) => self.is_vgpr() || index % u16::from(count).next_power_of_two().min(4) == 0,
+            Some((_, index)) => {
+                self.is_vgpr() || index & (u16::from(count).next_power_of_two().min(4) - 1) == 0
+            }
             None => self.special_name(count).is_some(),
         }
     }

@@ -148,13 +148,37 @@ fn every_row_agrees_with_llvm_mc_and_decodes_to_itself() {
     }
 }
 
+/// The assembler also refuses a pair that the register file or the constant bus cannot serve.
+#[test]
+fn dual_issue_pairs_agree_with_llvm_mc() {
+    let mut rng = Rng::with_seed(2);
+    for subtarget in Subtarget::all().filter(|subtarget| subtarget.has_dual_issue()) {
+        let mut random_half = || {
+            let opcode = rng.choice(dual::OPCODES)??;
+            random_instruction(&mut rng, opcode, subtarget).and_then(|inst| Some((inst, Half::of(&inst)?)))
+        };
+        let halves: Vec<_> = (0..6000).filter_map(|_| random_half()).collect();
+        let (mut encodings, mut text) = (Vec::new(), String::new());
+        for &[(a, first), (b, second)] in halves.array_windows().filter(|[a, b]| a.1.goes_with(b.1)) {
+            let mut bytes = Vec::new();
+            first.encode_with(second, &mut bytes);
+            let decoded = decode(&bytes, subtarget).unwrap();
+            let found = [Instruction { leads_pair: false, ..decoded.instruction }, decoded.dual.unwrap()];
+            assert!(found == [a, b] || found == [b, a], "{a} :: {b}");
+            writeln!(text, "{}", decoded.assembly(subtarget.chip)).unwrap();
+            encodings.push(bytes);
+        }
+        assert!(encodings.len() > 100 && encodings == assemble(&text, subtarget), "{}", subtarget.chip.name);
+    }
+}
+
 #[test]
 fn dual_issue_pairs_decode() {
     let text = "v_dual_fmaak_f32 v4, v1, v2, 0x41200000 :: v_dual_cndmask_b32 v7, v0, v3";
     let decoded = decode(&assemble(text, WAVE32)[0], WAVE32).unwrap();
     assert_eq!(decoded.instruction.to_string(), "v_fmaak_f32 v4, v1, v2, 0x41200000");
     assert_eq!(decoded.dual.unwrap().to_string(), "v_cndmask_b32_e32 v7, v0, v3, vcc_lo");
-    assert_eq!(decoded.size, 12);
+    assert_eq!((decoded.size, decoded.assembly(WAVE32.chip).as_str()), (12, text));
 }
 
 #[test]

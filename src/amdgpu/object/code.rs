@@ -16,7 +16,7 @@
 //! so the result is right after any number of rounds, and a fixed number keeps the time linear.
 
 use super::{Address, ObjectError};
-use crate::amdgpu::isa::{DepCtr, Generation, Instruction, Opcode, Operand, Reg, Subtarget};
+use crate::amdgpu::isa::{DepCtr, Generation, Half, Instruction, Opcode, Operand, Reg, Subtarget};
 
 /// Numbered densely within a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,19 +68,20 @@ const SHORTENING_ROUNDS: usize = 4;
 
 impl Code {
     /// `spare_pair` is the first of two SGPRs that long jumps may overwrite.
-    pub(crate) fn new(
-        items: impl IntoIterator<Item = Item>,
-        spare_pair: Reg,
-        subtarget: Subtarget,
-    ) -> Result<Self, ObjectError> {
+    pub(crate) fn new(items: &[Item], spare_pair: Reg, subtarget: Subtarget) -> Result<Self, ObjectError> {
         let (mut plain, mut gaps) = (Vec::new(), Vec::new());
         let (jump_size, address_size) = sizes(subtarget);
-        let mut item_offsets = Vec::new();
-        for (index, item) in items.into_iter().enumerate() {
+        let (mut item_offsets, mut first_half) = (Vec::with_capacity(items.len()), None);
+        for (index, item) in items.iter().enumerate() {
             item_offsets.push(plain.len());
             let size = match item {
                 Item::Instruction(instruction) => {
-                    instruction.encode(subtarget, &mut plain)?;
+                    let half = || Half::of(instruction).expect("only what can be a half is paired");
+                    match first_half.take() {
+                        None if instruction.leads_pair => first_half = Some(half()),
+                        None => instruction.encode(subtarget, &mut plain)?,
+                        Some(first) => first.encode_with(half(), &mut plain),
+                    }
                     continue;
                 }
                 Item::Label(_) => 0,
@@ -88,7 +89,7 @@ impl Code {
                 Item::Branch(..) => BRANCH_SIZE + jump_size,
                 Item::Address(..) => address_size,
             };
-            gaps.push(Gap { at: plain.len(), index, item, size });
+            gaps.push(Gap { at: plain.len(), index, item: *item, size });
         }
         for _ in 0..SHORTENING_ROUNDS {
             if !shorten(&mut gaps)? {

@@ -20,7 +20,7 @@ fn kernel(name: &str, items: impl IntoIterator<Item = Item>) -> Kernel {
     let items = items.into_iter().chain([instruction(Opcode::S_ENDPGM, &[])]);
     Kernel {
         name: name.to_owned(),
-        code: Code::new(items, Reg::sgpr(20), GFX1100).unwrap(),
+        code: Code::new(&Vec::from_iter(items), Reg::sgpr(20), GFX1100).unwrap(),
         inputs: Inputs::empty(),
         resources: Resources::default(),
         mode: FloatMode::default(),
@@ -135,7 +135,7 @@ fn every_chip_agrees_with_the_assembler() {
             Program { subtarget, ..with_data(["table", "pointers", "cursor", "heap", "second"]) };
         let address = Item::Address(Reg::sgpr(2), Address { symbol: Symbol::Global(0), offset: 4 });
         for (kernel, registers) in program.kernels.iter_mut().zip([1, 56]) {
-            kernel.code = Code::new([address], Reg::sgpr(20), subtarget).unwrap();
+            kernel.code = Code::new(&[address], Reg::sgpr(20), subtarget).unwrap();
             kernel.inputs = Inputs::all();
             kernel.resources =
                 Resources { sgprs: registers, vgprs: registers, scratch_bytes: 8, ..Resources::default() };

@@ -191,6 +191,6 @@ mod tests {
     #[test]
     fn a_scalar_for_the_else_must_survive_the_then() {
         assert_eq!(verdict(0, 1), Ok(()));
-        assert!(matches!(verdict(0, 0), Err(Fault::Internal { .. })));
+        assert_eq!(verdict(0, 0).unwrap_err().kind(), crate::mir::FaultKind::Internal);
     }
 }

@@ -43,7 +43,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::smallvec;
 
 pub(crate) use self::bits::LOW_HALVES;
-pub(crate) use self::intrinsic::{input_read_by, uniform_operands};
+pub(crate) use self::intrinsic::{divergence, input_read_by, uniform_operands};
 pub(crate) use self::packed::packed_opcode;
 
 use self::control::Region;
@@ -105,7 +105,7 @@ pub(crate) fn run(
 }
 
 pub(crate) fn uniformity(cx: &Context, f: &Function, structure: &Structure) -> Uniformity {
-    Uniformity::of(cx, f, structure, |inst| intrinsic::divergence(cx, f, inst))
+    Uniformity::of(cx, f, structure, |inst| divergence(cx, f, inst))
 }
 
 struct Selector<'a> {
@@ -221,11 +221,11 @@ impl<'a> Selector<'a> {
     fn words(&mut self, value: Value) -> Words {
         let ty = self.f.ty(value);
         match self.f.as_const(value) {
-            None => self.words[value].clone(),
+            None => Words::from_slice(&self.words[value]),
             Some(&Const::Bits(bit)) if ty == Type::I1 => self.mask_of(bit != 0),
-            Some(&Const::Bits(bits)) => {
-                [bits as u32, (bits >> 32) as u32].into_iter().take(self.size(ty)).map(Word::Const).collect()
-            }
+            Some(&Const::Bits(bits)) => Words::from_slice(
+                &[bits as u32, (bits >> 32) as u32].map(Word::Const)[..self.size(ty).min(2)],
+            ),
             Some(Const::Composite(lanes)) => self.build_vector(lanes),
             Some(&Const::Address { symbol, offset }) => self.symbol_address(symbol, offset),
             Some(Const::Zero) => smallvec![Word::ZERO; self.size(ty)],

@@ -77,7 +77,7 @@ impl<'s> Lexer<'s> {
         if self.kind == Kind::Word { self.text } else { &[] }
     }
 
-    /// Nearly every token is a word, a local name or a comma, after at most one space.
+    /// Nearly every token is a word, a local name or a mark, after at most one space.
     pub(super) fn advance(&mut self) {
         let start = self.end + usize::from(self.source.get(self.end) == Some(&b' '));
         match self.source.get(start..).unwrap_or_default() {
@@ -85,7 +85,9 @@ impl<'s> Lexer<'s> {
             [b'%', b'0'..=b'9' | b'a'..=b'z', ..] => {
                 self.set(Kind::Local, start, start + 1..self.name_end(start + 2))
             }
-            &[punct @ (b',' | b'='), ..] => self.set(Kind::Punct(punct), start, start..start + 1),
+            &[punct @ (b',' | b'=' | b'(' | b')' | b'<' | b'>' | b'[' | b']'), ..] => {
+                self.set(Kind::Punct(punct), start, start..start + 1)
+            }
             _ => self.advance_from(start),
         }
     }
@@ -251,7 +253,7 @@ pub(super) enum Name<'s> {
 /// The value of a non-empty run of digits that fits in 64 bits.
 pub(super) fn decimal(digits: &[u8]) -> Option<u64> {
     let append = |number: u64, &byte: &u8| {
-        let digit = byte.checked_sub(b'0').filter(|&digit| digit < 10)?;
+        let digit = Some(byte.wrapping_sub(b'0')).filter(|&digit| digit < 10)?;
         number.checked_mul(10)?.checked_add(digit.into())
     };
     digits.iter().try_fold(0, append).filter(|_| !digits.is_empty())

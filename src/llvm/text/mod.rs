@@ -25,7 +25,7 @@ use self::tokens::Tokens;
 use super::link::{Header, Linker, Unit};
 use super::translate::attributes::Attributes;
 use super::translate::{Nested, Translator};
-use crate::mir::{Fault, Loc, SourceLines, Symbol, SymbolData, Type};
+use crate::mir::{Fault, FaultKind, Loc, SourceLines, Symbol, SymbolData, Type};
 
 pub(super) struct TextUnit<'s> {
     source: &'s [u8],
@@ -152,7 +152,7 @@ impl Parser<'_, '_> {
 /// An entity that nothing uses must be well-formed, but need not be one that lanec supports.
 fn well_formed<T>(result: Result<T, Fault>) -> Result<(), Fault> {
     match result {
-        Ok(_) | Err(Fault::Unsupported { .. }) => Ok(()),
-        Err(fault) => Err(fault),
+        Err(fault) if fault.kind() != FaultKind::Unsupported => Err(fault),
+        _ => Ok(()),
     }
 }

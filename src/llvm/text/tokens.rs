@@ -84,6 +84,7 @@ impl<'s> Tokens<'s> {
         self.eat_if(self.is(punct))
     }
 
+    #[inline]
     pub(super) fn eat_word(&mut self, word: &[u8]) -> bool {
         self.eat_if(self.word() == word)
     }
@@ -101,10 +102,12 @@ impl<'s> Tokens<'s> {
         next.map(|next| self.lexer = next).is_some()
     }
 
+    #[inline]
     pub(super) fn expect(&mut self, punct: u8) -> Result<(), Fault> {
         if self.eat(punct) { Ok(()) } else { Err(self.expected(format_args!("`{}`", char::from(punct)))) }
     }
 
+    #[inline]
     pub(super) fn expect_word(&mut self, word: &str) -> Result<(), Fault> {
         if self.eat_word(word.as_bytes()) { Ok(()) } else { Err(self.expected(format_args!("`{word}`"))) }
     }

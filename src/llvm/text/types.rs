@@ -1,6 +1,6 @@
 //! Types. A typed pointer is read as an opaque one, and what it points to is not looked at.
 
-use super::lexer::{Kind, decimal};
+use super::lexer::{Kind, Lexer, decimal};
 use super::{Parser, well_formed};
 use crate::llvm::translate::Nested;
 use crate::mir::{AddrSpace, Aggregate, Fault, FloatKind, Opaque, Type};
@@ -34,11 +34,12 @@ impl Parser<'_, '_> {
 
     /// Whether `*`, `addrspace(1)*` or `(parameters)*` comes next.
     fn at_pointer_suffix(&self) -> bool {
-        let mut ahead = *self.tokens;
-        if ahead.kind == Kind::Punct(b'(') {
-            ahead.skip();
+        let is_suffix = |token: &Lexer| token.kind == Kind::Punct(b'*') || token.word() == b"addrspace";
+        if !self.tokens.is(b'(') {
+            return is_suffix(&self.tokens);
         }
-        ahead.kind == Kind::Punct(b'*') || ahead.word() == b"addrspace"
+        let mut ahead = *self.tokens;
+        ahead.skip() && is_suffix(&ahead)
     }
 
     pub(super) fn address_space(&mut self) -> Result<Option<AddrSpace>, Fault> {

@@ -128,6 +128,7 @@ impl<I: InstSet> Function<I> {
             return;
         }
         for arg in &mut self.operand_pool[self.insts[inst].operands.args()] {
+            let ValueDef::Alias(_) = self.values[*arg].def else { continue };
             let mut step = *arg;
             while let ValueDef::Alias(next) = self.values[*arg].def {
                 *arg = next;

@@ -43,11 +43,12 @@ const SMALL: [[usize; 2]; 2] = [[40, 400], [500, 2500]];
 const LARGE_CALLER: usize = 50_000;
 
 /// Inlines, and runs `simplify` once on every function after its own calls are inlined, saying whether any were.
+/// That, and this, return whether they may have changed anything.
 pub(super) fn run(
     module: &mut Module,
     goal: Goal,
-    simplify: impl Fn(&Context, &mut Function, bool) + Sync,
-) -> Result<(), Fault> {
+    simplify: impl Fn(&Context, &mut Function, bool) -> bool + Sync,
+) -> Result<bool, Fault> {
     let cx = &module.context;
     let (levels, call_counts) = bottom_up(cx, &module.functions);
     let order: Vec<Symbol> = module.functions.iter().map(|f| f.symbol).collect();
@@ -60,25 +61,29 @@ pub(super) fn run(
         by_level[levels[f.symbol]].push(f);
     }
 
-    let mut growth = 0;
+    let (mut growth, mut changed) = (0, false);
+    let mut uncalled = SecondaryMap::<Symbol, Option<Function>>::new();
     for mut level in by_level {
         let plans = level.iter().map(|f| inliner.plan(f, &mut growth)).collect::<Result<Vec<_>, _>>()?;
-        level.par_iter_mut().zip(plans).for_each(|(f, plan)| {
+        let changes = level.par_iter_mut().zip(plans).map(|(f, plan)| {
             for &(call, callee) in plan.iter().rev() {
                 splice::splice(cx, f, call, &callee.body);
             }
             f.resolve_aliases();
-            simplify(cx, f, !plan.is_empty());
+            simplify(cx, f, !plan.is_empty()) || !plan.is_empty()
         });
+        changed |= changes.reduce(|| false, |a, b| a || b);
         for body in level {
             let symbol = body.symbol;
-            inliner.finished[symbol] = Some(Callee::new(cx, body));
+            match inliner.call_counts[symbol] {
+                0 => uncalled[symbol] = Some(body),
+                _ => inliner.finished[symbol] = Some(Callee::new(cx, body)),
+            }
         }
     }
-    module
-        .functions
-        .extend(order.into_iter().filter_map(|symbol| Some(inliner.finished[symbol].take()?.body)));
-    Ok(())
+    let body = |symbol| uncalled[symbol].take().or_else(|| Some(inliner.finished[symbol].take()?.body));
+    module.functions.extend(order.into_iter().filter_map(body));
+    Ok(changed)
 }
 
 /// For each function, a level above those of its callees, but for calls that close a cycle; and how
@@ -204,6 +209,10 @@ impl Inliner<'_> {
         let is_only_call = self.call_counts[symbol] == 1 && !globaldce::is_exported(data);
         let is_private = |&arg| matches!(f.def_op(underlying(f, arg)), Some((Op::Alloca { .. }, _)));
         let limit = SMALL[usize::from(is_eager)][usize::from(f.args(call).iter().any(is_private))];
-        is_allowed && (is_only_call || callee.may_duplicate && callee.size <= limit)
+        // LLVM has weighed these calls already, so only a little code is spent on being rid of them.
+        let was_declined =
+            self.cx.decl(f.symbol).attrs.contains(FnAttrs::OPTIMISED) && data.linkage.is_local();
+        let copies = if was_declined { self.call_counts[symbol].div_ceil(2) as usize } else { 1 };
+        is_allowed && (is_only_call || callee.may_duplicate && callee.size * copies <= limit)
     }
 }

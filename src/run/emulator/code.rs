@@ -204,9 +204,8 @@ impl Code {
 
     pub(super) fn assembly(&self, address: u64) -> impl fmt::Display {
         fmt::from_fn(move |f| {
-            let Ok(Decoded { instruction, dual, .. }) = self.decode(address) else { return f.write_str("?") };
-            write!(f, "{}", instruction.assembly(self.subtarget.chip))?;
-            dual.iter().try_for_each(|dual| write!(f, " :: {}", dual.assembly(self.subtarget.chip)))
+            let text = self.decode(address).map(|decoded| decoded.assembly(self.subtarget.chip));
+            f.write_str(text.as_deref().unwrap_or("?"))
         })
     }
 

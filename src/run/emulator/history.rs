@@ -55,9 +55,6 @@ fn advance(mut hazards: Hazards, Decoded { instruction, dual, .. }: Decoded) -> 
     if let Some(name) = hazards.missed(&instruction).or_else(|| hazards.missed(dual.as_ref()?)) {
         return Err(ErrorKind::Hazard.because(format!("a missed hazard: {name}")));
     }
-    if dual.is_some() {
-        hazards.advance_first_half(&instruction);
-    }
-    hazards.advance(&dual.unwrap_or(instruction));
+    std::iter::once(instruction).chain(dual).for_each(|half| hazards.advance(&half));
     Ok(hazards)
 }

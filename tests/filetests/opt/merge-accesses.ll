@@ -65,3 +65,36 @@ define void @stay_apart(ptr %p) {
   store i32 4, ptr %p4
   ret void
 }
+
+; Global memory takes any address, so narrow accesses merge there whatever their alignment.
+; CHECK-LABEL: @halves(
+; CHECK: load i32, ptr addrspace(1) %in, align 2
+; CHECK: store <2 x i16> {{.*}}, ptr addrspace(1) %out, align 2
+; CHECK-COUNT-2: store i16 {{.*}}, ptr addrspace(3)
+define void @halves(ptr addrspace(1) %in, ptr addrspace(1) noalias %out, ptr addrspace(3) %tile) {
+  %in1 = getelementptr i16, ptr addrspace(1) %in, i64 1
+  %out1 = getelementptr i16, ptr addrspace(1) %out, i64 1
+  %tile1 = getelementptr i16, ptr addrspace(3) %tile, i32 1
+  %x = load i16, ptr addrspace(1) %in
+  %y = load i16, ptr addrspace(1) %in1
+  store i16 %y, ptr addrspace(1) %out
+  store i16 %x, ptr addrspace(1) %out1
+  store i16 %y, ptr addrspace(3) %tile
+  store i16 %x, ptr addrspace(3) %tile1
+  ret void
+}
+
+; The `i16` would not be a lane of the merged value.
+; CHECK-LABEL: @straddles(
+; CHECK: load i16
+define i16 @straddles(ptr addrspace(1) %p) {
+  %p1 = getelementptr i8, ptr addrspace(1) %p, i64 1
+  %p3 = getelementptr i8, ptr addrspace(1) %p, i64 3
+  %a = load i8, ptr addrspace(1) %p
+  %b = load i16, ptr addrspace(1) %p1, align 2
+  %c = load i8, ptr addrspace(1) %p3
+  %sum = add i8 %a, %c
+  %wide = zext i8 %sum to i16
+  %all = add i16 %wide, %b
+  ret i16 %all
+}

@@ -63,3 +63,24 @@ define void @sum_may_overflow(ptr %a, i32 %row, i32 %x) {
   store i8 1, ptr %q
   ret void
 }
+
+; No instruction holds such offsets, but one addition each is less than an extension, a shift and an addition.
+; CHECK-LABEL: @far_and_shared(
+; CHECK: sext i32 %i to i64
+; CHECK-NOT: sext
+; CHECK: getelementptr i8, ptr addrspace(1) {{.*}}, i64 1200000
+define void @far_and_shared(ptr addrspace(1) %p, i32 %i) {
+  %i1 = add nsw i32 %i, 100000
+  %p1 = getelementptr i32, ptr addrspace(1) %p, i32 %i1
+  store i32 1, ptr addrspace(1) %p1
+  %i2 = add nsw i32 %i, 200000
+  %p2 = getelementptr i32, ptr addrspace(1) %p, i32 %i2
+  store i32 2, ptr addrspace(1) %p2
+  %i3 = add nsw i32 %i, 300000
+  %p3 = getelementptr i32, ptr addrspace(1) %p, i32 %i3
+  store i32 3, ptr addrspace(1) %p3
+  %i4 = add nsw i32 %i, 400000
+  %p4 = getelementptr i32, ptr addrspace(1) %p, i32 %i4
+  store i32 4, ptr addrspace(1) %p4
+  ret void
+}

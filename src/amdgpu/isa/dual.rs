@@ -1,0 +1,132 @@
+//! Dual issue: from gfx11 on, two simple VALU instructions of a wave of 32 can share an encoding and a cycle.
+
+use std::fmt;
+
+use super::constant::LITERAL_CODE;
+use super::layout::{Field, bits};
+use super::{
+    Banks, Chip, Generation, Instruction, Modifiers, Opcode, Operand, Reg, Slot, Subtarget, WaveSize,
+};
+
+pub(super) const TAG: u32 = 0x32;
+
+/// By number. Those from 16 on do not fit the first half's field.
+pub(super) const OPCODES: [Option<Opcode>; 19] = {
+    use Opcode::*;
+    [
+        Some(V_FMAC_F32),
+        Some(V_FMAAK_F32),
+        Some(V_FMAMK_F32),
+        Some(V_MUL_F32),
+        Some(V_ADD_F32),
+        Some(V_SUB_F32),
+        Some(V_SUBREV_F32),
+        Some(V_MUL_DX9_ZERO_F32),
+        Some(V_MOV_B32),
+        Some(V_CNDMASK_B32),
+        Some(V_MAX_F32),
+        Some(V_MIN_F32),
+        Some(V_DOT2ACC_F32_F16),
+        None,
+        None,
+        None,
+        Some(V_ADD_NC_U32),
+        Some(V_LSHLREV_B32),
+        Some(V_AND_B32),
+    ]
+};
+
+/// Where the parts of one half lie.
+pub(super) struct Fields {
+    pub(super) opcode: Field,
+    pub(super) dst: Field,
+    pub(super) srcs: [Field; 2],
+}
+
+/// The two destinations differ in their lowest bit, so the second one leaves it out.
+pub(super) const FIELDS: [Fields; 2] = [
+    Fields { opcode: bits(22, 4), dst: bits(56, 8), srcs: [bits(0, 9), bits(9, 8)] },
+    Fields { opcode: bits(17, 5), dst: super::layout::scaled(49, 7, 1), srcs: [bits(32, 9), bits(41, 8)] },
+];
+
+impl Subtarget {
+    pub(crate) fn has_dual_issue(self) -> bool {
+        self.chip.generation >= Generation::Gfx11 && self.wave == WaveSize::Wave32
+    }
+}
+
+/// An instruction that can be half of a pair.
+#[derive(Clone, Copy)]
+pub(crate) struct Half {
+    number: u8,
+    dst: u16,
+    /// Their codes. A move has no second one.
+    srcs: [u16; 2],
+    literal: Option<u32>,
+    /// How many SGPRs it reads.
+    scalars: u8,
+}
+
+impl Half {
+    pub(crate) fn of(inst: &Instruction) -> Option<Self> {
+        let number = OPCODES.iter().position(|&opcode| opcode == Some(inst.opcode))? as u8;
+        let dst = inst.defs[0].first_reg().filter(|_| inst.mods == Modifiers::default())?.number();
+        let mut half = Self { number, dst, srcs: [0; 2], literal: None, scalars: 0 };
+        for operand in inst.operands().skip(1) {
+            match (operand.info.slot, operand.value) {
+                (Slot::Src0, Operand::Imm(_)) => {
+                    (half.srcs[0], half.literal) =
+                        (operand.inline_code().unwrap_or(LITERAL_CODE), operand.literal());
+                }
+                (Slot::Src0, Operand::Reg { first, .. })
+                    if Banks::of(first).intersects(Banks::SGPR | Banks::VGPR) =>
+                {
+                    half.srcs[0] = first.number();
+                    half.scalars += u8::from(!first.is_vgpr());
+                }
+                (Slot::Src1, Operand::Reg { first, .. }) if first.is_vgpr() => half.srcs[1] = first.number(),
+                (Slot::Src2, Operand::Reg { first: Reg::VCC_LO, .. }) => half.scalars += 1,
+                (Slot::Tied, _) => {}
+                _ => return None,
+            }
+        }
+        Some(half)
+    }
+
+    fn may_lead(self) -> bool {
+        self.number >> FIELDS[0].opcode.width == 0
+    }
+
+    /// Whether the register file and the constant bus can serve both at once. VGPRs lie in four banks for
+    /// reading, and in two for writing.
+    pub(crate) fn goes_with(self, other: Self) -> bool {
+        let clash = |(a, b): (u16, u16)| Reg::from_number(a.min(b)).is_vgpr() && a % 4 == b % 4;
+        let literal = self.literal.or(other.literal);
+        (self.may_lead() || other.may_lead())
+            && self.dst % 2 != other.dst % 2
+            && !self.srcs.into_iter().zip(other.srcs).any(clash)
+            && other.literal.is_none_or(|other| literal == Some(other))
+            && self.scalars + other.scalars + u8::from(literal.is_some()) <= 2
+    }
+
+    /// Appends the encoding of two halves that go together.
+    pub(crate) fn encode_with(self, other: Self, out: &mut Vec<u8>) {
+        let halves = if self.may_lead() { [self, other] } else { [other, self] };
+        let parts = halves.iter().zip(&FIELDS).flat_map(|(half, fields)| {
+            let values = [half.number.into(), half.dst, half.srcs[0], half.srcs[1]];
+            [fields.opcode, fields.dst, fields.srcs[0], fields.srcs[1]].into_iter().zip(values)
+        });
+        let word = parts.fold(u128::from(TAG) << 26, |word, (field, value)| word | field.place(value.into()));
+        out.extend_from_slice(&word.to_le_bytes()[..8]);
+        out.extend(self.literal.or(other.literal).into_iter().flat_map(u32::to_le_bytes));
+    }
+}
+
+/// A half has its own prefix, and names neither its encoding nor VCC.
+pub(super) fn assembly(half: &Instruction, chip: &Chip) -> impl fmt::Display {
+    let text = half.assembly(chip).to_string().replacen("v_", "v_dual_", 1).replacen("_e32", "", 1);
+    match text.rsplit_once(',') {
+        Some((before_mask, _)) if half.opcode == Opcode::V_CNDMASK_B32 => before_mask.to_owned(),
+        _ => text,
+    }
+}
