@@ -17,6 +17,8 @@ pub(crate) const INSTRUCTIONS: u64 = 1 << 20;
 pub(crate) const VALUES: u64 = 4 << 20;
 /// The elements of one constant; in bitcode, the operands of one record or of one table of records.
 pub(crate) const ELEMENTS: u64 = 16 << 20;
+/// The functions, variables and aliases of one file of bitcode.
+pub(crate) const GLOBALS: u64 = 1 << 20;
 /// The bytes of one aggregate or vector that is held as a value, and not in memory.
 pub(crate) const VALUE_BYTES: u64 = 64 << 10;
 /// The instructions, and the parts of values, that one function is legalized into.

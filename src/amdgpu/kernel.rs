@@ -3,6 +3,7 @@
 use super::isa::Subtarget;
 use super::object::{Access, AddressSpace, Argument, ArgumentKind, Arguments, Qualifiers};
 use crate::mir::{AddrSpace, Context, Fault, FunctionDecl, KernelArgInfo, Param, ParamAttrs, Symbol, Type};
+use crate::opt::largest_work_group;
 
 pub(crate) const FLAT: AddrSpace = AddrSpace(0);
 pub(crate) const GLOBAL: AddrSpace = AddrSpace(1);
@@ -11,7 +12,6 @@ pub(crate) const CONSTANT: AddrSpace = AddrSpace(4);
 pub(crate) const PRIVATE: AddrSpace = AddrSpace(5);
 pub(crate) const BUFFER_RESOURCE: AddrSpace = AddrSpace(8);
 
-const LARGEST_WORK_GROUP: u32 = 1024;
 /// Far more than a runtime accepts, and within the reach of a scalar load's offset.
 const LARGEST_ARGUMENTS: u64 = 1 << 19;
 
@@ -71,14 +71,6 @@ fn describe(argument: &mut Argument, param: &Param, info: &KernelArgInfo) {
     }
     let qualifier = |word: &str| Qualifiers::from_name(&word.to_ascii_uppercase());
     argument.qualifiers = info.qualifiers.split_ascii_whitespace().filter_map(qualifier).collect();
-}
-
-/// The most work-items that a work-group of this kernel may have.
-pub(crate) fn largest_work_group(decl: &FunctionDecl) -> u32 {
-    let promised = || decl.string_attr("amdgpu-flat-work-group-size")?.split_once(',')?.1.trim().parse().ok();
-    let required = || decl.reqd_work_group_size?.into_iter().try_fold(1, u32::checked_mul);
-    let size = promised().or_else(required);
-    size.filter(|size| (1..=LARGEST_WORK_GROUP).contains(size)).unwrap_or(LARGEST_WORK_GROUP)
 }
 
 /// How many waves of this kernel must fit on one SIMD at once, for a whole work-group to be resident.

@@ -18,6 +18,7 @@ use crate::llvm::Lines;
 use crate::mir::{
     Context, Fault, Initializer, Linkage, Loc, Module, Symbol, SymbolData, Variable, Visibility,
 };
+use crate::opt::largest_work_group;
 
 /// The symbols of the code object.
 pub(super) struct Symbols {
@@ -145,7 +146,7 @@ pub(crate) fn assemble(
                 }),
                 ..kernel::arguments(cx, f.symbol)?
             },
-            max_flat_workgroup_size: kernel::largest_work_group(decl),
+            max_flat_workgroup_size: largest_work_group(decl),
             required_workgroup_size: decl.reqd_work_group_size,
             uniform_workgroup_size: decl.string_attr("uniform-work-group-size") == Some("true"),
         });

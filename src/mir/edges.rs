@@ -49,7 +49,7 @@ impl<I: InstSet> Function<I> {
         for &block in &blocks {
             let mut sets = [RegSet::default(), regs];
             self.insts(block).rev().for_each(|inst| I::step_back(self, inst, &mut sets));
-            self.live_ins[block] = self.live_ins[block].difference(regs).union(sets[0].intersection(regs));
+            self.live_ins[block] = self.live_ins[block].without(regs).union(sets[0].intersection(regs));
             effects.push(sets[1].intersection(regs));
         }
         let mut has_grown = true;

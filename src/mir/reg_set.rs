@@ -1,46 +1,100 @@
 //! A set of physical registers.
 
+use std::marker::PhantomData;
+
 use super::Reg;
 
-/// The registers whose liveness is tracked from block to block: those numbered below
-/// [`RegSet::CAPACITY`]. A target numbers its wave-wide registers there. Others are ignored, since
-/// a write under a lane mask does not end the life of a per-lane register.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct RegSet([u64; 4]);
+/// Holds the registers numbered below [`Self::CAPACITY`], and ignores others.
+///
+/// For liveness from block to block, a target numbers its wave-wide registers there: a write under a lane
+/// mask does not end the life of a per-lane register. An allocator numbers each bank from zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct RegSet<R = Reg>([u64; 4], PhantomData<R>);
 
-impl RegSet {
+impl<R> Default for RegSet<R> {
+    fn default() -> Self {
+        Self([0; 4], PhantomData)
+    }
+}
+
+impl<R: Copy + From<u16> + Into<u16>> RegSet<R> {
     pub(crate) const CAPACITY: u16 = 256;
-    pub(crate) const ALL: Self = Self([u64::MAX; 4]);
+    pub(crate) const ALL: Self = Self([u64::MAX; 4], PhantomData);
 
-    pub(crate) fn contains(&self, reg: Reg) -> bool {
-        self.0.get(usize::from(reg.0 / 64)).is_some_and(|word| word >> (reg.0 % 64) & 1 == 1)
+    fn from_words(word: impl FnMut(usize) -> u64) -> Self {
+        Self(std::array::from_fn(word), PhantomData)
     }
 
-    pub(crate) fn insert(&mut self, reg: Reg) {
-        if let Some(word) = self.0.get_mut(usize::from(reg.0 / 64)) {
-            *word |= 1 << (reg.0 % 64);
+    pub(crate) fn below(bound: R) -> Self {
+        Self::from_words(|word| !u64::MAX.unbounded_shl(bound.into().saturating_sub(64 * word as u16).into()))
+    }
+
+    pub(crate) fn contains(&self, reg: R) -> bool {
+        self.0.get(usize::from(reg.into() / 64)).is_some_and(|word| word >> (reg.into() % 64) & 1 == 1)
+    }
+
+    pub(crate) fn contains_all(&self, mut regs: impl Iterator<Item = R>) -> bool {
+        regs.all(|reg| self.contains(reg))
+    }
+
+    pub(crate) fn insert(&mut self, reg: R) {
+        if let Some(word) = self.0.get_mut(usize::from(reg.into() / 64)) {
+            *word |= 1 << (reg.into() % 64);
         }
     }
 
-    pub(crate) fn remove(&mut self, reg: Reg) {
-        if let Some(word) = self.0.get_mut(usize::from(reg.0 / 64)) {
-            *word &= !(1 << (reg.0 % 64));
+    pub(crate) fn remove(&mut self, reg: R) {
+        if let Some(word) = self.0.get_mut(usize::from(reg.into() / 64)) {
+            *word &= !(1 << (reg.into() % 64));
         }
     }
 
     pub(crate) fn union(self, other: Self) -> Self {
-        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+        Self::from_words(|word| self.0[word] | other.0[word])
     }
 
     pub(crate) fn intersection(self, other: Self) -> Self {
-        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
+        Self::from_words(|word| self.0[word] & other.0[word])
     }
 
-    pub(crate) fn difference(self, other: Self) -> Self {
-        Self(std::array::from_fn(|word| self.0[word] & !other.0[word]))
+    pub(crate) fn without(self, other: Self) -> Self {
+        Self::from_words(|word| self.0[word] & !other.0[word])
     }
 
-    pub(crate) fn iter(self) -> impl Iterator<Item = Reg> {
-        (0..Self::CAPACITY).map(Reg).filter(move |&reg| self.contains(reg))
+    pub(crate) fn len(self) -> u16 {
+        self.0.iter().map(|word| word.count_ones() as u16).sum()
+    }
+
+    /// In ascending order.
+    pub(crate) fn iter(mut self) -> impl Iterator<Item = R> {
+        let mut word = 0;
+        std::iter::from_fn(move || {
+            while *self.0.get(word)? == 0 {
+                word += 1;
+            }
+            let bit = self.0[word].trailing_zeros() as u16;
+            self.0[word] &= self.0[word] - 1;
+            Some((64 * word as u16 + bit).into())
+        })
+    }
+}
+
+impl<R: Copy + From<u16> + Into<u16>> FromIterator<R> for RegSet<R> {
+    fn from_iter<T: IntoIterator<Item = R>>(regs: T) -> Self {
+        let mut set = Self::default();
+        regs.into_iter().for_each(|reg| set.insert(reg));
+        set
+    }
+}
+
+impl From<u16> for Reg {
+    fn from(number: u16) -> Self {
+        Self(number)
+    }
+}
+
+impl From<Reg> for u16 {
+    fn from(reg: Reg) -> Self {
+        reg.0
     }
 }

@@ -31,6 +31,7 @@ mod split_offsets;
 mod sroa;
 mod unroll;
 
+pub(crate) use analysis::dispatch::largest_work_group;
 pub(crate) use analysis::{Bits, KnownBits};
 pub(crate) use fold::evaluate;
 pub(crate) use inline::Inline;

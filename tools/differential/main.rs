@@ -116,10 +116,8 @@ fn judge(
     let grid = recipes.get(kernel.name(), "grid").unwrap_or(&[16, 8]);
     let mut reason = String::new();
     for size in SIZES {
-        let input = |(at, parameter)| {
-            inputs::contents(parameter, at, size, recipes.get(kernel.name(), &at.to_string()))
-        };
-        let inputs: Vec<Vec<u8>> = kernel.parameters().iter().enumerate().map(input).collect();
+        let inputs: Vec<_> =
+            (0..kernel.parameters().len()).map(|at| inputs::contents(kernel, at, size, recipes)).collect();
         match run(reference, kernel, grid, &inputs) {
             Err(error) => reason = format!("the reference's code fails: {error}"),
             Ok((expected, _)) if expected == inputs => reason = "no buffer changes".to_owned(),
@@ -127,7 +125,7 @@ fn judge(
                 return match run(ours, kernel, grid, &inputs) {
                     Ok((outputs, cost)) => {
                         costs.record(kernel.name(), &cost, &reference_cost);
-                        compare(kernel, &inputs, &outputs, &expected)
+                        compare(kernel, recipes, &inputs, &outputs, &expected)
                     }
                     Err(error) => (Verdict::Different, error.to_string()),
                 };
@@ -179,18 +177,19 @@ fn words(bytes: &[u8]) -> impl Iterator<Item = u32> {
 
 fn compare(
     kernel: &Signature,
+    recipes: &Recipes,
     inputs: &[Vec<u8>],
     outputs: &[Vec<u8>],
     expected: &[Vec<u8>],
 ) -> (Verdict, String) {
     let (mut verdict, mut changes) = (Verdict::Identical, String::new());
-    for (at, parameter) in kernel.parameters().iter().enumerate() {
+    for at in 0..kernel.parameters().len() {
         let pairs = words(&outputs[at]).zip(words(&expected[at])).enumerate();
         for (word, (got, wanted)) in pairs.filter(|(_, (got, wanted))| got != wanted) {
             let [x, y] = [got, wanted].map(f32::from_bits);
             let is_close =
                 (x - y).abs() <= TOLERANCE * y.abs().max(1.0) && y.is_finite() || x.is_nan() && y.is_nan();
-            if !(inputs::holds_floats(parameter) && is_close) {
+            if !(recipes.holds_floats(kernel, at) && is_close) {
                 return (
                     Verdict::Different,
                     format!("word {word} of argument {at} is {got:#x} ({x}), not {wanted:#x} ({y})"),

@@ -1,19 +1,17 @@
 //! What the registers of one bank hold at one point.
 
-use std::ops::Range;
-
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
 use crate::amdgpu::isa::{Reg, Subtarget};
 use crate::amdgpu::machine::Bank;
 use crate::cfg::table;
-use crate::mir::Value;
+use crate::mir::{RegSet, Value};
 
 /// A register's number within its bank.
 pub(super) type Index = u16;
 
-pub(super) const SIZE: usize = 256;
+pub(super) const SIZE: usize = Set::CAPACITY as usize;
 /// VCC counts among the scalar registers, but is only given to values that ask for it.
 pub(super) const VCC: Index = Reg::VCC_LO.number();
 
@@ -38,66 +36,7 @@ pub(super) fn alignment(bank: Bank, width: u16, subtarget: Subtarget) -> u16 {
 }
 
 /// A set of registers of one bank.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Set([u64; SIZE / 64]);
-
-impl Set {
-    pub(super) fn below(bound: Index) -> Self {
-        Self(std::array::from_fn(|word| match bound.saturating_sub(64 * word as u16) {
-            64.. => u64::MAX,
-            bits => (1 << bits) - 1,
-        }))
-    }
-
-    pub(super) fn contains(&self, index: Index) -> bool {
-        self.0.get(usize::from(index / 64)).is_some_and(|word| word >> (index % 64) & 1 == 1)
-    }
-
-    pub(super) fn contains_all(&self, mut window: Range<Index>) -> bool {
-        window.all(|index| self.contains(index))
-    }
-
-    pub(super) fn insert(&mut self, index: Index) {
-        self.0[usize::from(index / 64)] |= 1 << (index % 64);
-    }
-
-    fn remove(&mut self, index: Index) {
-        self.0[usize::from(index / 64)] &= !(1 << (index % 64));
-    }
-
-    pub(super) fn union(self, other: Self) -> Self {
-        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
-    }
-
-    pub(super) fn without(self, other: Self) -> Self {
-        Self(std::array::from_fn(|word| self.0[word] & !other.0[word]))
-    }
-
-    pub(super) fn len(self) -> u16 {
-        self.0.iter().map(|word| word.count_ones() as u16).sum()
-    }
-
-    /// In ascending order.
-    pub(super) fn iter(mut self) -> impl Iterator<Item = Index> {
-        let mut word = 0;
-        std::iter::from_fn(move || {
-            while *self.0.get(word)? == 0 {
-                word += 1;
-            }
-            let bit = self.0[word].trailing_zeros() as u16;
-            self.0[word] &= self.0[word] - 1;
-            Some(64 * word as u16 + bit)
-        })
-    }
-}
-
-impl FromIterator<Index> for Set {
-    fn from_iter<T: IntoIterator<Item = Index>>(indices: T) -> Self {
-        let mut set = Self::default();
-        indices.into_iter().for_each(|index| set.insert(index));
-        set
-    }
-}
+pub(super) type Set = RegSet<Index>;
 
 /// A live value has at most one *home*. Other registers may hold copies of it, but count as free.
 pub(super) struct File {

@@ -40,12 +40,7 @@ const LINKAGE: usize = 3;
 
 impl Index<'_> {
     fn kind(&self, global: usize) -> u64 {
-        self.records.get(global as u64).map_or(0, |(code, _)| code)
-    }
-
-    /// A record may end early, and then what is missing is zero.
-    fn field(&self, global: usize, place: usize) -> u64 {
-        self.records.get(global as u64).and_then(|(_, operands)| operands.get(place).copied()).unwrap_or(0)
+        self.globals.get(global).map_or(0, |global| global.kind.into())
     }
 
     fn is_defined(&self, global: usize) -> bool {

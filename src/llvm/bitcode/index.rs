@@ -3,23 +3,27 @@
 use rustc_hash::FxHashMap;
 
 use super::codes::{block, constant, module, types};
-use super::stream::{Entry, Record, Span, Stream, Table, malformed, text};
+use super::stream::{Cursor, Entry, Record, Span, Stream, Table, malformed, text};
+use crate::limits;
 use crate::llvm::link::Header;
 use crate::mir::{Fault, Loc};
 
-/// A variable, function or alias. Its record is the row of the same number in [`Index::records`].
+/// A variable, function or alias. A library has thousands, so the rest of its record is read on demand.
 pub(super) struct Global<'s> {
     pub(super) name: &'s [u8],
     pub(super) loc: Loc,
     pub(super) body: Option<Span>,
+    pub(super) kind: u8,
+    has_body: bool,
+    position: u32,
 }
 
 pub(super) struct Index<'s> {
     pub(super) stream: Stream<'s>,
     pub(super) header: Header,
     pub(super) globals: Vec<Global<'s>>,
-    /// The records of globals, without their names.
-    pub(super) records: Table,
+    /// At the end of the module's block.
+    cursor: Cursor<'s>,
     /// A target type's operands start with the length and the bytes of its name.
     pub(super) types: Table,
     /// Each constant's operands start with its type.
@@ -33,18 +37,18 @@ pub(super) struct Index<'s> {
     pub(super) scopes: Vec<String>,
 }
 
-/// No operand after these many tells anything that MIR keeps of a global.
-const GLOBAL_OPERANDS: usize = 17;
+/// Few names are shorter, so room for the globals can be made at once.
+const BYTES_PER_NAME: usize = 16;
 
 impl<'s> Index<'s> {
     pub(super) fn new(bytes: &'s [u8], base: Loc) -> Result<Self, Fault> {
         let stream = Stream::new(bytes, base);
         let (module, names) = find_module(&stream, base)?;
         let mut index = Self {
+            cursor: stream.open(&module),
             stream,
             header: Header::default(),
-            globals: Vec::new(),
-            records: Table::default(),
+            globals: Vec::with_capacity((names.len() / BYTES_PER_NAME).min(limits::GLOBALS as usize)),
             types: Table::default(),
             constants: Table::default(),
             attribute_lists: Table::default(),
@@ -54,24 +58,31 @@ impl<'s> Index<'s> {
             metadata_kinds: FxHashMap::default(),
             scopes: Vec::new(),
         };
-        let (mut cursor, mut record, mut bodies) =
-            (index.stream.open(&module), Record::default(), Vec::new());
-        while let Some(entry) = cursor.next(&mut record)? {
+        // Bodies come in the order of the functions that have one.
+        let (mut record, mut served) = (Record::default(), 0);
+        while let Some(entry) = index.cursor.next(&mut record)? {
             match entry {
                 Entry::Record => index.add_record(&record, names)?,
-                Entry::Block(span) if span.id == block::FUNCTION => bodies.push(span),
+                Entry::Block(span) if span.id == block::FUNCTION => {
+                    served += index.globals[served..].iter().take_while(|global| !global.has_body).count();
+                    let function = index.globals.get_mut(served);
+                    function.ok_or_else(|| malformed("a body has no function", record.loc))?.body =
+                        Some(span);
+                    served += 1;
+                }
                 Entry::Block(span) => index.add_block(span)?,
             }
         }
-
-        // Bodies come in the order of the functions that have one.
-        let mut bodies = bodies.into_iter();
-        for (global, number) in index.globals.iter_mut().zip(0..) {
-            if let Some((module::FUNCTION, [_, _, 0, ..])) = index.records.get(number) {
-                global.body = Some(bodies.next().ok_or_else(|| malformed("a body is missing", global.loc))?);
-            }
+        match index.globals[served..].iter().find(|global| global.has_body) {
+            Some(function) => Err(malformed("a body is missing", function.loc)),
+            None => Ok(index),
         }
-        Ok(index)
+    }
+
+    /// An operand of a global's record, counting from after its name. What is missing is zero.
+    pub(super) fn field(&self, global: usize, place: usize) -> u64 {
+        let record = self.globals.get(global).map(|global| self.cursor.record_at(global.position));
+        record.and_then(|record| record.operands.get(2 + place).copied()).unwrap_or(0)
     }
 
     fn add_record(&mut self, record: &Record, names: &'s [u8]) -> Result<(), Fault> {
@@ -90,8 +101,19 @@ impl<'s> Index<'s> {
             (module::VARIABLE | module::FUNCTION | module::ALIAS, &[start, length, ref rest @ ..]) => {
                 let name = names.get(start as usize..).and_then(|rest| rest.get(..length as usize));
                 let name = name.ok_or_else(|| malformed("a name lies outside the string table", loc))?;
-                self.globals.push(Global { name, loc, body: None });
-                self.records.push(record.code, rest.iter().copied().take(GLOBAL_OPERANDS), loc)?;
+                if self.globals.len() as u64 == limits::GLOBALS {
+                    return Err(Fault::limit("the number of globals in this bitcode", limits::GLOBALS, loc));
+                }
+                let (kind, has_body) =
+                    (record.code as u8, matches!((record.code, rest), (module::FUNCTION, [_, _, 0, ..])));
+                self.globals.push(Global {
+                    name,
+                    loc,
+                    body: None,
+                    kind,
+                    has_body,
+                    position: record.position,
+                });
             }
             _ => {}
         }

@@ -100,7 +100,7 @@ type Abbreviation = Box<[Encoding]>;
 pub(super) struct Span {
     pub(super) id: u64,
     code_width: u8,
-    bytes: Range<usize>,
+    bytes: Range<u32>,
 }
 
 /// A file, with the abbreviations that all blocks of an id share.
@@ -117,16 +117,19 @@ impl<'s> Stream<'s> {
 
     /// All that follows the magic number.
     pub(super) fn top_level(&self) -> Span {
-        Span { id: u64::MAX, code_width: 2, bytes: 4..self.bytes.len() }
+        Span { id: u64::MAX, code_width: 2, bytes: 4..self.bytes.len() as u32 }
     }
 
     pub(super) fn locs(&self, span: &Span) -> Range<Loc> {
-        Loc(self.base.0 + span.bytes.start as u32)..Loc(self.base.0 + span.bytes.end as u32)
+        Loc(self.base.0 + span.bytes.start)..Loc(self.base.0 + span.bytes.end)
     }
 
     pub(super) fn open(&self, span: &Span) -> Cursor<'s> {
         Cursor {
-            bits: Bits { bytes: &self.bytes[..span.bytes.end], position: 8 * span.bytes.start },
+            bits: Bits {
+                bytes: &self.bytes[..span.bytes.end as usize],
+                position: 8 * span.bytes.start as usize,
+            },
             base: self.base,
             code_width: span.code_width,
             abbreviations: self.shared.get(&span.id).cloned().unwrap_or_default(),
@@ -179,6 +182,8 @@ pub(super) struct Record<'s> {
     pub(super) operands: Vec<u64>,
     pub(super) blob: &'s [u8],
     pub(super) loc: Loc,
+    /// In bits, for [`Cursor::record_at`].
+    pub(super) position: u32,
 }
 
 pub(super) enum Entry {
@@ -204,12 +209,13 @@ impl<'s> Cursor<'s> {
         const DEFINE_ABBREVIATION: u64 = 2;
         loop {
             record.loc = Loc(self.base.0 + (self.bits.position / 8).min(self.bits.bytes.len()) as u32);
+            record.position = self.bits.position as u32;
             let entry = match self.bits.fixed(self.code_width) {
                 END_BLOCK => return Ok(None),
                 ENTER_BLOCK => self.skip_block().map(Entry::Block),
                 DEFINE_ABBREVIATION if self.define_abbreviation().is_some() => continue,
                 DEFINE_ABBREVIATION => None,
-                id => self.record(id, record).map(|()| Entry::Record),
+                id => self.bits.record(&self.abbreviations, id, record).map(|()| Entry::Record),
             };
             let entry = entry.filter(|_| self.bits.position <= 8 * self.bits.bytes.len());
             return entry
@@ -218,20 +224,20 @@ impl<'s> Cursor<'s> {
         }
     }
 
+    /// Reads again a record that it has passed.
+    pub(super) fn record_at(&self, position: u32) -> Record<'s> {
+        let (mut bits, mut record) = (Bits { position: position as usize, ..self.bits }, Record::default());
+        let id = bits.fixed(self.code_width);
+        bits.record(&self.abbreviations, id, &mut record).expect("it was read before");
+        record
+    }
+
     fn skip_block(&mut self) -> Option<Span> {
         let (id, code_width) = (self.bits.variable(8), self.bits.variable(4));
         self.bits.align();
         let length = 4 * self.bits.fixed(32);
-        let bytes = self.take_bytes(length)?;
+        let bytes = self.bits.take_bytes(length).map(|bytes| bytes.start as u32..bytes.end as u32)?;
         (2..=32).contains(&code_width).then_some(Span { id, code_width: code_width as u8, bytes })
-    }
-
-    fn take_bytes(&mut self, length: u64) -> Option<Range<usize>> {
-        let start = self.bits.position / 8;
-        let end = start.checked_add(length.try_into().ok()?).filter(|&end| end <= self.bits.bytes.len())?;
-        self.bits.position = 8 * end;
-        self.bits.align();
-        Some(start..end)
     }
 
     fn define_abbreviation(&mut self) -> Option<()> {
@@ -255,29 +261,39 @@ impl<'s> Cursor<'s> {
         self.abbreviations.push(encodings.collect::<Option<_>>()?);
         Some(())
     }
+}
 
-    fn record(&mut self, id: u64, record: &mut Record<'s>) -> Option<()> {
+impl<'s> Bits<'s> {
+    fn take_bytes(&mut self, length: u64) -> Option<Range<usize>> {
+        let start = self.position / 8;
+        let end = start.checked_add(length.try_into().ok()?).filter(|&end| end <= self.bytes.len())?;
+        self.position = 8 * end;
+        self.align();
+        Some(start..end)
+    }
+
+    fn record(&mut self, abbreviations: &[Abbreviation], id: u64, record: &mut Record<'s>) -> Option<()> {
         const UNABBREVIATED: &[Encoding] = &[Encoding::Variable(6), Encoding::Array, Encoding::Variable(6)];
-        let encodings = if id == 3 { UNABBREVIATED } else { self.abbreviations.get(id as usize - 4)? };
+        let encodings = if id == 3 { UNABBREVIATED } else { abbreviations.get(id as usize - 4)? };
         let (&first, mut rest) = encodings.split_first()?;
-        record.code = scalar(&mut self.bits, first)?;
+        record.code = scalar(self, first)?;
         record.operands.clear();
         record.blob = &[];
         loop {
             match *rest {
                 [] => return Some(()),
                 [Encoding::Array, element] => {
-                    let length = self.bits.variable(6);
-                    if length > limits::ELEMENTS.min(self.bits.remaining() as u64) {
+                    let length = self.variable(6);
+                    if length > limits::ELEMENTS.min(self.remaining() as u64) {
                         return None;
                     }
                     let start = record.operands.len();
                     record.operands.resize(start + length as usize, 0);
                     if let Encoding::Variable(6) = element {
-                        self.bits.six_bit_variables(&mut record.operands[start..]);
+                        self.six_bit_variables(&mut record.operands[start..]);
                     } else {
                         for operand in &mut record.operands[start..] {
-                            *operand = scalar(&mut self.bits, element)?;
+                            *operand = scalar(self, element)?;
                         }
                     }
                     // Elements that take no bits would make records cheaper to write than to read.
@@ -285,12 +301,12 @@ impl<'s> Cursor<'s> {
                         .then_some(());
                 }
                 [Encoding::Blob] => {
-                    let length = self.bits.variable(6);
-                    self.bits.align();
-                    record.blob = &self.bits.bytes[self.take_bytes(length)?];
+                    let length = self.variable(6);
+                    self.align();
+                    record.blob = &self.bytes[self.take_bytes(length)?];
                     return Some(());
                 }
-                [encoding, ..] => record.operands.push(scalar(&mut self.bits, encoding)?),
+                [encoding, ..] => record.operands.push(scalar(self, encoding)?),
             }
             rest = &rest[1..];
         }

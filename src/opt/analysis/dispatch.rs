@@ -1,11 +1,22 @@
 //! What an AMDGPU kernel's attributes tell about the grid that it is launched on.
 
 use super::address::{Base, split_address};
-use crate::mir::{Context, Function, Op, Type, Value};
+use crate::mir::{Context, Function, FunctionDecl, Op, Type, Value};
 use crate::opt::platform::amdgpu_intrinsic;
 
 /// The most work-items that a work-group has.
 const LARGEST_WORK_GROUP: u32 = 1024;
+
+fn is_possible(size: &u32) -> bool {
+    (1..=LARGEST_WORK_GROUP).contains(size)
+}
+
+/// The most work-items that a work-group of this kernel may have.
+pub(crate) fn largest_work_group(decl: &FunctionDecl) -> u32 {
+    let promised = || decl.string_attr("amdgpu-flat-work-group-size")?.split_once(',')?.1.trim().parse().ok();
+    let required = || decl.reqd_work_group_size?.into_iter().try_fold(1, u32::checked_mul);
+    promised().or_else(required).filter(is_possible).unwrap_or(LARGEST_WORK_GROUP)
+}
 
 /// A fact about the grid, along one axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,10 +67,8 @@ pub(in crate::opt) fn has_whole_groups(cx: &Context, f: &Function) -> bool {
 pub(in crate::opt) fn bounds(cx: &Context, f: &Function, value: Value) -> Option<(u32, u32)> {
     let (quantity, axis) = quantity(cx, f, value)?;
     let decl = cx.decl(f.symbol);
-    let is_possible = |size: &u32| (1..=LARGEST_WORK_GROUP).contains(size);
     let required = decl.reqd_work_group_size.map(|size| size[axis]).filter(is_possible);
-    let promised = || decl.string_attr("amdgpu-flat-work-group-size")?.split_once(',')?.1.trim().parse().ok();
-    let largest = required.or_else(promised).filter(is_possible).unwrap_or(LARGEST_WORK_GROUP);
+    let largest = required.unwrap_or_else(|| largest_work_group(decl));
     match quantity {
         Quantity::Remainder if has_whole_groups(cx, f) => Some((0, 0)),
         Quantity::WorkItemId | Quantity::Remainder => Some((0, largest - 1)),

@@ -34,7 +34,7 @@ pub(crate) enum Inline {
 }
 
 /// How many instructions inlining may add to a module.
-const GROWTH_LIMIT: usize = 1 << 22;
+const GROWTH_LIMIT: usize = 1 << 21;
 /// The size, in instructions, up to which a callee is worth copying to any number of callers. The rows
 /// are for [`Inline::Selected`] and [`Inline::Eager`], and the second column is for a callee that keeps a
 /// private variable of its caller in memory.
