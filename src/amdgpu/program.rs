@@ -16,7 +16,7 @@ use crate::api::{FileType, KernelStats, Output};
 use crate::cfg::Graph;
 use crate::llvm::Lines;
 use crate::mir::{
-    Context, Fault, Initializer, Linkage, Loc, Module, Symbol, SymbolData, Variable, Visibility,
+    Context, Fault, Initializer, Linkage, Loc, Module, Symbol, SymbolData, Variable, Visibility, in_order,
 };
 use crate::opt::largest_work_group;
 
@@ -93,8 +93,7 @@ impl Symbols {
 }
 
 /// Refuses code that needs a symbol of another object, which only a linker could supply.
-pub(crate) fn require_definitions(module: &Module<Machine>) -> Result<(), Fault> {
-    let symbols = Symbols::new(module);
+fn require_definitions(module: &Module<Machine>, symbols: &Symbols) -> Result<(), Fault> {
     for (f, inst) in module.functions.iter().flat_map(|f| f.all_insts().map(move |inst| (f, inst))) {
         if let Op::Address { symbol, .. } = f.op(inst)
             && let Some(object::Symbol::External(index)) = symbols.get(symbol)
@@ -115,15 +114,15 @@ pub(crate) fn assemble(
     module: &Module<Machine>,
     subtarget: Subtarget,
     optimise: bool,
+    is_loadable: bool,
     lines: Option<&Lines>,
 ) -> Result<Program, Fault> {
     let (cx, symbols) = (&module.context, Symbols::new(module));
-    let emitted: Vec<_> = module
-        .functions
-        .par_iter()
-        .map(|f| emit::function(cx, f, subtarget, &symbols, optimise, lines))
-        .collect();
-    let mut emitted = emitted.into_iter().collect::<Result<Vec<_>, _>>()?;
+    if is_loadable && !symbols.externals.is_empty() {
+        require_definitions(module, &symbols)?;
+    }
+    let emit = |f| emit::function(cx, f, subtarget, &symbols, optimise, lines);
+    let mut emitted = in_order(module.functions.par_iter().map(emit))?;
     include_callees(module, subtarget, &mut emitted)?;
     let (mut kernels, mut callees) = (Vec::new(), Vec::new());
     for (f, Emitted { code, annotations, resources }) in module.functions.iter().zip(emitted) {

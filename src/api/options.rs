@@ -113,6 +113,7 @@ pub struct Options {
     /// If there are any, no other pass runs.
     pub(crate) only: Vec<String>,
     pub(crate) trace: Option<Trace>,
+    pub(crate) times_passes: bool,
 }
 
 impl Options {
@@ -199,6 +200,11 @@ impl Options {
     pub(crate) fn has_comments(&self) -> bool {
         let ends_early = self.stop.is_some() || !self.only.is_empty();
         self.file_type == FileType::Assembly && !self.omits_comments && !ends_early
+    }
+
+    pub(crate) fn looks_between_passes(&self) -> bool {
+        let names_passes = self.start.is_some() || self.stop.is_some() || !self.only.is_empty();
+        names_passes || self.trace.is_some() || self.verify || self.times_passes
     }
 
     pub(crate) fn only_passes(&self) -> impl Iterator<Item = &str> {

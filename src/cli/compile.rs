@@ -92,6 +92,7 @@ pub(super) fn common_options(args: &CommonArgs) -> Result<Options, Failure> {
         device_libs: args.rocm_device_lib_path.clone(),
         float: args.float.settings(),
         verify: args.verify_machineinstrs,
+        times_passes: args.time_passes,
         trace,
         ..Options::new()
     })

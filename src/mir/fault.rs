@@ -2,6 +2,8 @@
 
 use std::fmt::{Arguments, Display};
 
+use rayon::prelude::*;
+
 use super::Loc;
 
 /// Why a module cannot be compiled. It is one pointer, so that a `Result` comes back in registers.
@@ -65,4 +67,11 @@ impl Fault {
         }
         self
     }
+}
+
+/// All results, or the first fault, whichever thread met it.
+pub(crate) fn in_order<T: Send>(
+    results: impl ParallelIterator<Item = Result<T, Fault>>,
+) -> Result<Vec<T>, Fault> {
+    results.collect::<Vec<_>>().into_iter().collect()
 }

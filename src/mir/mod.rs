@@ -30,7 +30,7 @@ pub(crate) use constant::Const;
 pub(crate) use data_layout::{Align, DataLayout};
 pub(crate) use edges::Cfg;
 pub(crate) use entities::{Block, Inst, Loc, Reg, Symbol, Value};
-pub(crate) use fault::{Fault, FaultKind};
+pub(crate) use fault::{Fault, FaultKind, in_order};
 pub(crate) use flags::Flags;
 pub(crate) use function::{Function, ValueDef};
 pub(crate) use generic::{Generic, Op};

@@ -1,5 +1,6 @@
 //! Each target's passes, in order.
 
+mod chain;
 mod runner;
 #[cfg(feature = "spirv")]
 mod spirv;
@@ -7,6 +8,7 @@ pub(crate) mod target;
 
 pub(crate) use runner::{Halt, Runner, Stage, Watcher};
 
+use self::chain::Chain;
 use self::target::Architecture;
 #[cfg(feature = "amdgpu")]
 use crate::amdgpu::{
@@ -38,29 +40,29 @@ fn amdgpu(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
     run.each("lower-switch", &mut m, |_, f| switch::to_trees(f))?;
     run.module("lower-signatures", &mut m, calls::signatures::run)?;
     let intrinsics = expand::Intrinsics::declare(&mut m.context);
-    run.each("legalize", &mut m, |cx, f| expand::run(cx, f, subtarget, &intrinsics))?;
-    run.each("clean-up", &mut m, opt::clean_up)?;
-    run.each("structurizecfg", &mut m, structurize::run)?;
-    run.each("waterfall", &mut m, |cx, f| waterfall::run(cx, f, &intrinsics))?;
+    let lowering = Chain::new()
+        .then("legalize", |cx, f| expand::run(cx, f, subtarget, &intrinsics))
+        .then("clean-up", opt::clean_up)
+        .then("structurizecfg", structurize::run)
+        .then("waterfall", |cx, f| waterfall::run(cx, f, &intrinsics));
+    run.chain(&mut m, lowering)?;
 
     let needs = calls::Needs::of(&m);
-    let mut m = run.convert("select", m, |cx, f| select::run(cx, f, &needs, subtarget))?;
-    run.each("machine-cse", &mut m, |_, f| numbering::run(f))?;
-    run.each("machine-dce", &mut m, |_, f| dce::run(f))?;
-    if goal.optimise {
-        run.each("machine-combine", &mut m, |_, f| combine::run(f, subtarget))?;
-        run.each("accumulators", &mut m, |cx, f| accumulators::run(cx, f, subtarget))?;
-        run.each("machine-scheduler", &mut m, |cx, f| schedule::run(cx, f, subtarget))?;
-    }
-    run.each("regalloc", &mut m, |cx, f| regalloc::run(cx, f, subtarget, options.verify))?;
-    run.each("si-lower-control-flow", &mut m, |_, f| control_flow::run(f, options.verify))?;
-    run.each("simplify-branches", &mut m, |_, f| branches::run(f))?;
-    if options.file_type == FileType::Loadable {
-        program::require_definitions(&m)?;
-    }
+    let machine = Chain::new()
+        .then("machine-cse", |_, f| numbering::run(f))
+        .then("machine-dce", |_, f| dce::run(f))
+        .then_if(goal.optimise, "machine-combine", |_, f| combine::run(f, subtarget))
+        .then_if(goal.optimise, "accumulators", |cx, f| accumulators::run(cx, f, subtarget))
+        .then_if(goal.optimise, "machine-scheduler", |cx, f| schedule::run(cx, f, subtarget))
+        .then("regalloc", |cx, f| regalloc::run(cx, f, subtarget, options.verify))
+        .then("si-lower-control-flow", |_, f| control_flow::run(f, options.verify))
+        .then("simplify-branches", |_, f| branches::run(f));
+    let m = run.convert("select", m, |cx, f| select::run(cx, &f, &needs, subtarget), machine)?;
     let lines = run.lines.take();
-    let program =
-        run.finish("emit", &m, |m| program::assemble(m, subtarget, goal.optimise, lines.as_ref()))?;
+    let is_loadable = options.file_type == FileType::Loadable;
+    let program = run.finish("emit", &m, |m| {
+        program::assemble(m, subtarget, goal.optimise, is_loadable, lines.as_ref())
+    })?;
     run.show("write", Stage::Program(&program));
     Ok(run.timed("write", || program::write(&program, options.file_type))?)
 }

@@ -1,12 +1,13 @@
 //! Runs passes, and does between them what the debugging options ask for.
 //!
-//! A pipeline is a plain function that calls the [`Runner`] once for each pass. Each pass goes over
-//! all functions in parallel, and the first function's fault wins, so threads change no result.
+//! A pipeline is a plain function that hands the [`Runner`] its passes in order. Functions go through
+//! them in parallel, and the first function's fault wins, so threads change no result.
 
 use std::time::Instant;
 
 use rayon::prelude::*;
 
+use super::chain::{Chain, Outcome};
 #[cfg(feature = "amdgpu")]
 use crate::amdgpu::machine::{self, Machine};
 #[cfg(feature = "amdgpu")]
@@ -14,7 +15,7 @@ use crate::amdgpu::object::Program;
 use crate::api::{Boundary, Options, PassTime};
 use crate::llvm::Lines;
 use crate::mir::text::{self, Syntax};
-use crate::mir::{self, Context, Fault, Function, Generic, Module};
+use crate::mir::{self, Context, Fault, Function, Generic, Module, Symbol, in_order};
 
 /// An instruction set that passes work on.
 pub(crate) trait Phase: Syntax<Op: Send + Sync, Type: Send + Sync, Info: Send + Sync> {
@@ -72,23 +73,6 @@ pub(crate) enum Halt {
 impl From<Fault> for Halt {
     fn from(fault: Fault) -> Self {
         Self::Fault(fault)
-    }
-}
-
-/// What a pass may return.
-pub(crate) trait Outcome: Send {
-    fn into_result(self) -> Result<(), Fault>;
-}
-
-impl Outcome for () {
-    fn into_result(self) -> Result<(), Fault> {
-        Ok(())
-    }
-}
-
-impl Outcome for Result<(), Fault> {
-    fn into_result(self) -> Self {
-        self
     }
 }
 
@@ -153,33 +137,42 @@ impl<'a> Runner<'a> {
         module: &mut Module<I>,
         pass: impl Fn(&Context, &mut Function<I>) -> R + Sync,
     ) -> Result<(), Halt> {
-        self.module(name, module, |Module { context, functions }| {
-            let run = |f: &mut Function<I>| {
-                pass(context, f).into_result().map_err(|fault| place(fault, context, f))
-            };
-            in_order(functions.par_iter_mut().map(run)).map(drop)
-        })
+        self.module(name, module, |module| on_each(module, |cx, f| pass(cx, f).into_result()))
     }
 
-    /// Runs a pass that turns each function into one of another instruction set.
-    pub(crate) fn convert<I: Phase, J: Phase>(
+    /// Runs several passes on each function.
+    pub(super) fn chain<I: Phase>(&mut self, module: &mut Module<I>, chain: Chain<I>) -> Result<(), Halt> {
+        if self.looks_between_passes() {
+            chain.passes.iter().try_for_each(|(name, pass)| self.each(name, module, pass))
+        } else {
+            Ok(on_each(module, |cx, f| chain.run(cx, f))?)
+        }
+    }
+
+    /// Runs a pass that turns each function into one of another instruction set, and then `chain`.
+    #[cfg(feature = "amdgpu")]
+    pub(super) fn convert<I: Phase, J: Phase>(
         &mut self,
         name: &'a str,
         module: Module<I>,
-        pass: impl Fn(&Context, &Function<I>) -> Result<Function<J>, Fault> + Sync,
+        pass: impl Fn(&Context, Function<I>) -> Result<Function<J>, Fault> + Sync,
+        chain: Chain<J>,
     ) -> Result<Module<J>, Halt> {
+        if !self.looks_between_passes() {
+            let both = |cx: &Context, f| pass(cx, f).and_then(|mut f| chain.run(cx, &mut f).map(|()| f));
+            return Ok(map_each(module, both)?);
+        }
         let runs = self.before(name, &module)?;
-        let Module { context, functions } = module;
-        let converted = if runs {
-            let run = |f: Function<I>| pass(&context, &f).map_err(|fault| place(fault, &context, &f));
-            Module { functions: self.timed(name, || in_order(functions.into_par_iter().map(run)))?, context }
-        } else if functions.is_empty() {
-            self.take_waiting().unwrap_or(Ok(Module { context, functions: Vec::new() }))?
+        let mut converted = if runs {
+            self.timed(name, || map_each(module, pass))?
+        } else if module.functions.is_empty() {
+            self.take_waiting().unwrap_or(Ok(Module { context: module.context, functions: Vec::new() }))?
         } else {
             self.waiting = Some("");
-            Module { context, functions: Vec::new() }
+            Module { context: module.context, functions: Vec::new() }
         };
         self.after(name, runs, &converted)?;
+        self.chain(&mut converted, chain)?;
         Ok(converted)
     }
 
@@ -211,6 +204,10 @@ impl<'a> Runner<'a> {
 
     pub(crate) fn show(&mut self, next_pass: &str, stage: Stage) {
         self.watcher.iter_mut().for_each(|watcher| watcher(next_pass, stage));
+    }
+
+    fn looks_between_passes(&self) -> bool {
+        self.options.looks_between_passes() || self.watcher.is_some() || self.waiting.is_some()
     }
 
     fn check_input(&self, pass: &str) -> Result<(), Halt> {
@@ -251,7 +248,7 @@ impl<'a> Runner<'a> {
         }
         if has_run && self.options.verify {
             let blame = |fault: Fault| Fault::internal(format_args!("after `{name}`: {fault}"), fault.loc());
-            let check = |f| I::verify(context, f).map_err(|fault| place(blame(fault), context, f));
+            let check = |f| I::verify(context, f).map_err(|fault| place(blame(fault), context, f.symbol));
             self.timed("verify", || in_order(functions.par_iter().map(check)))?;
         }
         let is_here =
@@ -263,14 +260,27 @@ impl<'a> Runner<'a> {
     }
 }
 
-/// All results, or the first fault.
-pub(crate) fn in_order<T: Send>(
-    results: impl ParallelIterator<Item = Result<T, Fault>>,
-) -> Result<Vec<T>, Fault> {
-    results.collect::<Vec<_>>().into_iter().collect()
+fn on_each<I: Phase>(
+    Module { context, functions }: &mut Module<I>,
+    work: impl Fn(&Context, &mut Function<I>) -> Result<(), Fault> + Sync,
+) -> Result<(), Fault> {
+    let run = |f: &mut Function<I>| work(context, f).map_err(|fault| place(fault, context, f.symbol));
+    in_order(functions.par_iter_mut().map(run)).map(drop)
+}
+
+#[cfg(feature = "amdgpu")]
+fn map_each<I: Phase, J: Phase>(
+    Module { context, functions }: Module<I>,
+    work: impl Fn(&Context, Function<I>) -> Result<Function<J>, Fault> + Sync,
+) -> Result<Module<J>, Fault> {
+    let run = |f: Function<I>| {
+        let symbol = f.symbol;
+        work(&context, f).map_err(|fault| place(fault, &context, symbol))
+    };
+    Ok(Module { functions: in_order(functions.into_par_iter().map(run))?, context })
 }
 
 /// Gives a fault without a location that of the function.
-fn place<I: Phase>(fault: Fault, cx: &Context, f: &Function<I>) -> Fault {
-    fault.or_at(cx.symbols[f.symbol].loc)
+fn place(fault: Fault, cx: &Context, function: Symbol) -> Fault {
+    fault.or_at(cx.symbols[function].loc)
 }

@@ -1,6 +1,6 @@
 //! The passes of the two kinds of SPIR-V, in order.
 
-use super::{Halt, Runner, target};
+use super::{Chain, Halt, Runner, target};
 use crate::api::{FileType, KernelStats, OptLevel, Output};
 use crate::lower::{legalize, structurize, switch};
 use crate::mir::{Fault, Function, Module};
@@ -19,9 +19,11 @@ fn opencl(run: &mut Runner, mut m: Module, target: &spirv::Target) -> Result<Out
     run.module("spirv-builtins", &mut m, |m| spirv::builtins::run(m, target))?;
     run.module("optimise", &mut m, |m| opt::optimise_for_driver(m, optimise))?;
     run.module("legalize-signatures", &mut m, |m| legalize::signatures(m, target))?;
-    run.each("legalize", &mut m, |cx, f| legalize::run(cx, f, target))?;
-    run.each("lower-switch", &mut m, |_, f| switch::to_marked_chains(f, spirv::MOST_CASES))?;
-    run.each("spirv-prelegalizer", &mut m, |_, f| spirv::prelegalizer::run(f))?;
+    let lowering = Chain::new()
+        .then("legalize", |cx, f| legalize::run(cx, f, target))
+        .then("lower-switch", |_, f| switch::to_marked_chains(f, spirv::MOST_CASES))
+        .then("spirv-prelegalizer", |_, f| spirv::prelegalizer::run(f));
+    run.chain(&mut m, lowering)?;
     let file_type = run.options.file_type;
     run.finish("emit", &m, |m| output_of(m, &spirv::emit::run(m, target, None)?, file_type))
 }
@@ -36,10 +38,12 @@ fn vulkan(run: &mut Runner, mut m: Module, target: &spirv::Target) -> Result<Out
     run.module("vulkan-builtins", &mut m, |m| vulkan::builtins::run(m, target))?;
     run.each("legalize", &mut m, |cx, f| legalize::run(cx, f, target))?;
     run.module("vulkan-memory", &mut m, |m| vulkan::memory::run(m, target, reflection))?;
-    run.each("clean-up", &mut m, opt::clean_up)?;
-    run.each("legalize-again", &mut m, |cx, f| legalize::run(cx, f, target))?;
-    run.each("lower-switch", &mut m, |_, f| switch::to_marked_chains(f, vulkan::merges::MOST_CASES))?;
-    run.each("structurizecfg", &mut m, structurize::run)?;
+    let lowering = Chain::new()
+        .then("clean-up", opt::clean_up)
+        .then("legalize-again", |cx, f| legalize::run(cx, f, target))
+        .then("lower-switch", |_, f| switch::to_marked_chains(f, vulkan::merges::MOST_CASES))
+        .then("structurizecfg", structurize::run);
+    run.chain(&mut m, lowering)?;
     run.module("vulkan-merges", &mut m, vulkan::merges::run)?;
     let file_type = run.options.file_type;
     run.finish("emit", &m, |m| {
