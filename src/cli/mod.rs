@@ -19,7 +19,6 @@ use self::report::Failure;
 
 /// Runs the command with the arguments of this process.
 pub fn main() -> ExitCode {
-    keep_freed_memory();
     let cli = match Cli::from_llc_spelling(std::env::args_os()) {
         Ok(cli) => cli,
         Err(error) => {
@@ -37,10 +36,4 @@ pub fn main() -> ExitCode {
         Some(Command::Opt(args)) => compile::optimise(&args),
     };
     result.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
-}
-
-/// glibc gives large blocks back to the kernel at once, and the next pass then pays for fresh pages, which is
-/// a twelfth of all time. It takes for large whatever exceeds the largest block that was freed so far.
-fn keep_freed_memory() {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(16 << 20)));
 }

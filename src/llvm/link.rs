@@ -7,11 +7,13 @@
 use std::collections::VecDeque;
 
 use cranelift_entity::SecondaryMap;
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Input;
 use crate::mir::{
-    AggregateId, Context, Fault, Linkage, Loc, Module, SourceLines, Symbol, SymbolData, Visibility,
+    AggregateId, Context, Fault, Function, Linkage, Loc, Module, SourceLines, Symbol, SymbolData, Visibility,
+    in_order, verify_generic,
 };
 
 /// What a file says about itself before any global.
@@ -89,11 +91,15 @@ impl Linker {
     }
 
     fn read_definitions(&mut self, units: &mut [Box<dyn Unit + '_>]) -> Result<(), Fault> {
+        let verified = self.module.functions.len();
         while let Some(Definition { unit, global, symbol }) = self.unread.pop_front() {
             self.unit = unit;
             units[unit].define(self, global, symbol)?;
         }
-        Ok(())
+        let Module { context, functions } = &mut self.module;
+        let verify =
+            |f: &mut Function| verify_generic(context, f).map(|()| _ = f.remove_unreachable_blocks());
+        in_order(functions[verified..].par_iter_mut().map(verify)).map(drop)
     }
 
     fn search(&mut self, units: &mut [Box<dyn Unit + '_>], symbol: Symbol) -> Result<(), Fault> {

@@ -1,6 +1,7 @@
 //! Removes the functions and variables that nothing outside the module can reach.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
+use rayon::prelude::*;
 
 use crate::mir::{Const, Function, Initializer, Linkage, Module, Symbol, SymbolData, SymbolKind, Value};
 
@@ -16,8 +17,9 @@ pub(super) enum Entries {
 
 pub(super) fn run(module: &mut Module, entries: Entries) {
     let cx = &mut module.context;
-    let mut bodies = SecondaryMap::<Symbol, Option<&Function>>::new();
-    module.functions.iter().for_each(|f| bodies[f.symbol] = Some(f));
+    let mut bodies = SecondaryMap::<Symbol, Option<Vec<Symbol>>>::new();
+    let named: Vec<_> = module.functions.par_iter().map(|f| (f.symbol, named_symbols(f))).collect();
+    named.into_iter().for_each(|(symbol, named)| bodies[symbol] = Some(named));
     let is_root = |&(symbol, data): &(Symbol, &SymbolData)| match &data.kind {
         SymbolKind::Function(_) if bodies[symbol].is_none() => false,
         SymbolKind::Function(_) => cx.is_kernel(symbol) || entries == Entries::Exported && is_exported(data),
@@ -31,9 +33,8 @@ pub(super) fn run(module: &mut Module, entries: Entries) {
         if !reached.insert(symbol) {
             continue;
         }
-        if let Some(f) = bodies[symbol] {
-            pending.extend(cx.decl(symbol).personality);
-            named_symbols(f, &mut pending);
+        if let Some(named) = &bodies[symbol] {
+            pending.extend(named.iter().chain(&cx.decl(symbol).personality));
         } else if let Some(variable) = cx.symbols[symbol].as_variable()
             && let Some(Initializer::Bytes { relocations, .. }) = &variable.initializer
         {
@@ -54,8 +55,8 @@ pub(super) fn is_exported(data: &SymbolData) -> bool {
         && !matches!(data.linkage, Linkage::LinkOnce | Linkage::LinkOnceOdr | Linkage::AvailableExternally)
 }
 
-fn named_symbols(f: &Function, symbols: &mut Vec<Symbol>) {
-    let mut seen = EntitySet::with_capacity(f.value_count());
+fn named_symbols(f: &Function) -> Vec<Symbol> {
+    let (mut symbols, mut seen) = (Vec::new(), EntitySet::with_capacity(f.value_count()));
     let operands = f.all_insts().flat_map(|inst| f.args(inst)).copied();
     let mut constants: Vec<Value> =
         operands.filter(|&arg| f.as_const(arg).is_some() && seen.insert(arg)).collect();
@@ -68,4 +69,5 @@ fn named_symbols(f: &Function, symbols: &mut Vec<Symbol>) {
             _ => {}
         }
     }
+    symbols
 }

@@ -1,5 +1,6 @@
 //! The metadata note, which tells the runtime about each kernel and its arguments.
 
+use rayon::prelude::*;
 use rmpv::Value;
 
 use super::{Access, AddressSpace, Argument, ArgumentKind, Kernel, Program, Qualifiers};
@@ -29,7 +30,10 @@ pub(super) fn metadata(program: &Program) -> Value {
             (!program.printf_formats.is_empty())
                 .then(|| list(program.printf_formats.iter().map(String::as_str))),
         ),
-        ("amdhsa.kernels", some(list(program.kernels.iter().map(|it| kernel(it, program))))),
+        (
+            "amdhsa.kernels",
+            some(program.kernels.par_iter().map(|it| kernel(it, program)).collect::<Vec<_>>()),
+        ),
     ])
 }
 

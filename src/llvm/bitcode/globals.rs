@@ -114,7 +114,8 @@ impl Decoder<'_, '_> {
                 Some(self.out.as_address(personality, "a personality")?.0);
         }
         self.body(symbol, body)?;
-        self.out.finish_function()
+        self.out.finish_function();
+        Ok(())
     }
 
     fn symbol_data(&mut self, global: usize) -> Result<SymbolData, Fault> {

@@ -125,7 +125,8 @@ impl<'s> Parser<'_, 's> {
                 self.function_attachments(symbol)?;
                 self.body(symbol, &params, self.outline.globals[number].span.len())?;
                 self.end_of_entity()?;
-                self.out.finish_function()
+                self.out.finish_function();
+                Ok(())
             }
             Head::Symbol(_, Contents::None) | Head::Alias(_) => Ok(()),
         }

@@ -24,7 +24,7 @@ use crate::limits;
 use crate::mir::generic::{Access, Ordering, Scope};
 use crate::mir::{
     AddrSpace, Aggregate, Align, Block, Builder, Const, Context, Fault, Flags, Function, FunctionDecl, Inst,
-    Loc, Op, Position, Symbol, SymbolData, SymbolKind, Type, Value, verify_generic,
+    Loc, Op, Position, Symbol, SymbolData, SymbolKind, Type, Value,
 };
 
 pub(super) type Operands = SmallVec<[Value; 8]>;
@@ -134,14 +134,11 @@ impl<'l> Translator<'l> {
         }
     }
 
-    /// Verifies the body and adds it to the module.
-    pub(super) fn finish_function(mut self) -> Result<(), Fault> {
+    /// Adds the body to the module. The linker verifies it.
+    pub(super) fn finish_function(mut self) {
         self.f.resolve_aliases();
         self.remove_unused_pairs();
-        verify_generic(self.cx(), &self.f)?;
-        self.f.remove_unreachable_blocks();
         self.linker.module.functions.push(self.f);
-        Ok(())
     }
 
     /// Puts `block` last, and continues in it.
