@@ -1,10 +1,12 @@
 //! Runs the commands that the README and the pages in `docs/` show.
 //!
 //! Each page's `sh` blocks run in order under bash, in a scratch folder that holds a copy of `examples/`.
-//! `lanec` and `cargo run --release --` are the command that cargo has just built. A block that cannot
-//! run there says why on the line before it: `<!-- not run: it is this test -->`.
+//! `lanec` and `cargo run --release --` are the command that cargo has just built, and the tests' own
+//! profile stands in for the release one. A block that cannot run there says why on the line before it:
+//! `<!-- not run: it is this test -->`.
 
 use std::error::Error;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 use std::{env, fs};
@@ -74,14 +76,23 @@ fn run(scripts: &[String]) -> Result<(), Box<dyn Error>> {
     for example in files_in("examples") {
         fs::copy(&example, examples.join(example.file_name().unwrap()))?;
     }
-    let lanec = Path::new(env!("CARGO_BIN_EXE_lanec")).with_file_name("");
+    let built = Path::new(env!("CARGO_BIN_EXE_lanec")).with_file_name("");
+    fs::create_dir(scratch.path().join("target"))?;
+    symlink(&built, scratch.path().join("target/release"))?;
+    symlink(Path::new(REPOSITORY).join("capi"), scratch.path().join("capi"))?;
     let path = env::join_paths(
-        [lanec].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())),
+        [built].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())),
     )?;
+    let profile = if cfg!(debug_assertions) { "--profile=dev" } else { "--release" };
+    let cargo = format!(
+        r#"cargo() (cd "$CARGO_MANIFEST_DIR" && HOME=$REAL_HOME "$CARGO" "${{@/--release/{profile}}}")"#
+    );
     for script in scripts {
+        let script = script.replace("cargo run --release -- ", "lanec ");
         let output = Command::new("bash")
-            .args(["-e", "-o", "pipefail", "-c", &script.replace("cargo run --release -- ", "lanec ")])
+            .args(["-e", "-o", "pipefail", "-c", &format!("{cargo}\n{script}")])
             .envs([("PATH", path.as_os_str()), ("HOME", scratch.path().as_os_str())])
+            .env("REAL_HOME", env::var_os("HOME").unwrap_or_default())
             .current_dir(&scratch)
             .stdin(Stdio::null())
             .output()?;
