@@ -88,7 +88,12 @@ pub(crate) fn optimise(module: &mut Module, goal: Goal) -> Result<(), Fault> {
                 && goal.inline == Inline::Eager
                 && !(has_inlined || infer_spaces::run(cx, f) || sroa::run(cx, f, Indexed::Select))
         };
-        if goal.optimise { !is_finished(f) && simplify(cx, f) } else { fold::run(cx, f) }
+        // Its callers will be simplified with it inside, unless they pass the limit, which is to show quickly.
+        let is_huge_part = f.inst_count() > inline::LARGE_CALLER
+            && !cx.is_kernel(f.symbol)
+            && (goal.inline == Inline::Everything
+                || cx.decl(f.symbol).attrs.contains(FnAttrs::ALWAYS_INLINE));
+        if goal.optimise && !is_huge_part { !is_finished(f) && simplify(cx, f) } else { fold::run(cx, f) }
     })
 }
 

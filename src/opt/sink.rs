@@ -10,7 +10,7 @@
 
 use super::{cost, edges};
 use crate::cfg::{DomTree, LoopForest};
-use crate::mir::{Block, Context, Function, Inst, Op, Users};
+use crate::mir::{Block, Context, Function, Inst, Op, Users, Value};
 
 /// How far up the dominator tree a place is looked for.
 const LONGEST_CLIMB: usize = 64;
@@ -19,13 +19,13 @@ pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
     if f.next_block(f.entry()).is_none() || !edges::are_plain(f) {
         return false;
     }
-    let (cfg, users) = (f.cfg(), Users::new(f));
+    let (cfg, uses) = (f.cfg(), Uses::new(f));
     let (tree, forest) = (DomTree::new(&cfg), LoopForest::new(&cfg));
     let insts: Vec<Inst> = forest.order().iter().rev().flat_map(|&block| f.insts(block).rev()).collect();
     let mut changed = false;
     for inst in insts {
         let home = f.block_of(inst);
-        let Some(lowest) = dominator_of_uses(f, &tree, &users, inst) else { continue };
+        let Some(lowest) = dominator_of_uses(f, &tree, &uses, inst) else { continue };
         let mut below_home = dominators(&tree, lowest).take_while(|&block| block != home);
         if f.effects(cx, inst).is_empty()
             && holds_no_more_registers(cx, f, inst)
@@ -38,27 +38,47 @@ pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
     changed
 }
 
+struct Uses {
+    users: Users,
+    /// Each input of a phi and the block that it comes from, sorted, since a phi may have thousands.
+    on_edges: Vec<(Value, Block)>,
+}
+
+impl Uses {
+    fn new(f: &Function) -> Self {
+        let inputs = f.blocks().flat_map(|block| f.phis(block)).flat_map(|phi| f.phi_inputs(phi));
+        let mut on_edges: Vec<_> = inputs.map(|(pred, input)| (input, pred)).collect();
+        on_edges.sort_unstable();
+        Self { users: Users::new(f), on_edges }
+    }
+
+    /// The blocks that need `value` now.
+    fn blocks(&self, f: &Function, value: Value) -> impl Iterator<Item = Block> {
+        let plain = self.users.of(value).iter().filter(|&&user| !f.is_phi(user));
+        let from_first = &self.on_edges[self.on_edges.partition_point(|edge| edge.0 < value)..];
+        let preds = from_first.iter().take_while(move |edge| edge.0 == value).map(|edge| edge.1);
+        plain.map(|&user| f.block_of(user)).chain(preds)
+    }
+}
+
 fn dominators(tree: &DomTree<Block>, block: Block) -> impl Iterator<Item = Block> {
     std::iter::successors(Some(block), |&block| tree.idom(block)).take(LONGEST_CLIMB)
 }
 
 /// The lowest block, other than its own, that dominates every use of the one result of `inst`.
-fn dominator_of_uses(f: &Function, tree: &DomTree<Block>, users: &Users, inst: Inst) -> Option<Block> {
+fn dominator_of_uses(f: &Function, tree: &DomTree<Block>, uses: &Uses, inst: Inst) -> Option<Block> {
     let (&[value], false) = (f.defs(inst), matches!(f.op(inst), Op::Phi | Op::Alloca { .. })) else {
         return None;
     };
     let home = f.block_of(inst);
     let mut lowest: Option<Block> = None;
-    let mut include = |block: Block| {
+    let include = |block: Block| {
         lowest = dominators(tree, lowest.unwrap_or(block))
             .find(|&above| tree.dominates(above, block))
             .filter(|&above| above != home && tree.is_reachable(above));
         lowest.is_some()
     };
-    let is_below = users.of(value).iter().all(|&user| match f.is_phi(user) {
-        true => f.phi_inputs(user).all(|(pred, input)| input != value || include(pred)),
-        false => include(f.block_of(user)),
-    });
+    let is_below = uses.blocks(f, value).all(include);
     lowest.filter(|_| is_below)
 }
 

@@ -58,8 +58,10 @@ impl<'s> Index<'s> {
             metadata_kinds: FxHashMap::default(),
             scopes: Vec::new(),
         };
+        // Most of a library's block is records of functions, whose fifth operand tells if they have a body.
+        let mut record = Record { abridged: Some((module::FUNCTION, 5)), ..Record::default() };
         // Bodies come in the order of the functions that have one.
-        let (mut record, mut served) = (Record::default(), 0);
+        let mut served = 0;
         while let Some(entry) = index.cursor.next(&mut record)? {
             match entry {
                 Entry::Record => index.add_record(&record, names)?,

@@ -55,7 +55,7 @@ impl Bits<'_> {
         }
     }
 
-    /// Fills `numbers` from chunks of six bits, nine chunks a load. Most of a module's block is this.
+    /// Fills `numbers` from chunks of six bits, nine chunks a load.
     fn six_bit_variables(&mut self, mut numbers: &mut [u64]) {
         let (mut value, mut shift) = (0, 0_u32);
         while !numbers.is_empty() {
@@ -70,6 +70,18 @@ impl Bits<'_> {
                 (word, chunks) = (word >> 6, chunks + 1);
             }
             self.position += 6 * chunks;
+        }
+    }
+
+    /// Moves past so many numbers in chunks of six bits, by counting the chunks that end one.
+    fn skip_six_bit_variables(&mut self, mut count: u64) {
+        const TOP_BITS: u64 = 0o40_40_40_40_40_40_40_40_40;
+        while count > 9 {
+            count -= u64::from((!self.peek() & TOP_BITS).count_ones());
+            self.position += 6 * 9;
+        }
+        while count > 0 {
+            count -= u64::from(self.fixed(6) < 32);
         }
     }
 
@@ -184,6 +196,8 @@ pub(super) struct Record<'s> {
     pub(super) loc: Loc,
     /// In bits, for [`Cursor::record_at`].
     pub(super) position: u32,
+    /// A code, and how many operands are wanted of its records. They may come with more.
+    pub(super) abridged: Option<(u64, u64)>,
 }
 
 pub(super) enum Entry {
@@ -288,10 +302,14 @@ impl<'s> Bits<'s> {
                         return None;
                     }
                     let start = record.operands.len();
-                    record.operands.resize(start + length as usize, 0);
                     if let Encoding::Variable(6) = element {
+                        let abridged = record.abridged.filter(|&(code, _)| code == record.code);
+                        let wanted = abridged.map_or(length, |(_, wanted)| wanted.min(length));
+                        record.operands.resize(start + wanted as usize, 0);
                         self.six_bit_variables(&mut record.operands[start..]);
+                        self.skip_six_bit_variables(length - wanted);
                     } else {
+                        record.operands.resize(start + length as usize, 0);
                         for operand in &mut record.operands[start..] {
                             *operand = scalar(self, element)?;
                         }

@@ -40,7 +40,7 @@ const GROWTH_LIMIT: usize = 1 << 21;
 /// private variable of its caller in memory.
 const SMALL: [[usize; 2]; 2] = [[40, 400], [500, 2500]];
 /// The size past which a caller takes only the callees that it must.
-const LARGE_CALLER: usize = 50_000;
+pub(super) const LARGE_CALLER: usize = 50_000;
 
 /// Inlines, and runs `simplify` once on every function after its own calls are inlined, saying whether any were.
 /// That, and this, return whether they may have changed anything.
