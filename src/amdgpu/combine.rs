@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use super::isa::Opcode::{self, *};
 use super::isa::{Flags, ModifierFlags, Modifiers, OperandType, Subtarget};
 use super::machine::{Bank, Function, Native, Op, Src, Widths, Word, fits};
-use super::select::LOW_HALVES;
+use super::select::{GROUP_ID_X, LOW_HALVES};
 use crate::mir::{Inst, Value};
 
 /// `outer(inner(a, b), c)` is `fused(a, b, c)`. A vector shift's operands count in their natural order.
@@ -175,7 +175,7 @@ impl Combiner<'_> {
                 && (opcode.info().format.is_valu()
                     || matches!(
                         opcode,
-                        S_ADD_I32 | S_LSHL_B32 | S_LSHR_B32 | S_ASHR_I32 | S_XOR_B32 | S_BFE_I32
+                        S_ADD_I32 | S_LSHL_B32 | S_LSHR_B32 | S_ASHR_I32 | S_XOR_B32 | S_BFE_I32 | S_MOV_B32
                     ))
                 && self.f.defs(inst).len() == 1
             {
@@ -239,6 +239,7 @@ impl Combiner<'_> {
             V_CVT_F32_U32 | V_CVT_F32_I32 => self.convert_byte(),
             V_PERM_B32 => self.join_loaded_halves(),
             S_ADD_I32 => self.scalar_shift_add(),
+            S_MUL_I32 => self.multiply_group_id(),
             _ => None,
         }
     }
@@ -426,6 +427,16 @@ impl Combiner<'_> {
         self.f.set_op(load, Op::Native(native));
         self.f.set_operands(load, &[result], &args);
         Some(())
+    }
+
+    /// Where a trap temporary holds the work-group's id, it needs no copy.
+    fn multiply_group_id(&mut self) -> Option<()> {
+        both_orders(self.srcs(self.inst)?).into_iter().find_map(|[copy, factor]| {
+            let [id] = self.shared(&copy, S_MOV_B32)?;
+            let is_id =
+                matches!(id.words[0], Word::Value(value) if self.f.as_reg(value) == Some(GROUP_ID_X.into()));
+            is_id.then(|| self.replace(S_MUL_I32, &[id, factor]))?
+        })
     }
 
     fn scalar_shift_add(&mut self) -> Option<()> {

@@ -86,6 +86,19 @@ impl<N: EntityRef> LoopForest<N> {
         if let [header] = *self.entries(of) { Some(header) } else { None }
     }
 
+    /// The header of a loop with one way in and one way round, and the nodes that those come from.
+    pub(crate) fn simple_edges(&self, graph: &Graph<N>, of: Loop) -> Option<(N, N, N)> {
+        let header = self.header(of)?;
+        match *graph.preds(header) {
+            [latch, entrance] | [entrance, latch]
+                if self.contains(of, latch) && !self.contains(of, entrance) =>
+            {
+                Some((header, entrance, latch))
+            }
+            _ => None,
+        }
+    }
+
     /// The nodes of a loop and of the loops inside it, as they stand in [`Self::order`].
     pub(crate) fn nodes(&self, of: Loop) -> &[N] {
         &self.order[self.loops[of].span.clone()]

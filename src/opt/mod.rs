@@ -29,6 +29,7 @@ mod simplifycfg;
 mod sink;
 mod split_offsets;
 mod sroa;
+mod strength_reduce;
 mod unroll;
 
 pub(crate) use analysis::dispatch::largest_work_group;

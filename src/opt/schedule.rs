@@ -6,7 +6,7 @@ use super::globaldce::{self, Entries};
 use super::platform::Platform;
 use super::sroa::Indexed;
 use super::{Inline, Stage, dce, dse, fold, gvn, infer_spaces, inline, instcombine, licm, merge_accesses};
-use super::{narrow, noclobber, rotate, simplifycfg, sink, split_offsets, sroa, unroll};
+use super::{narrow, noclobber, rotate, simplifycfg, sink, split_offsets, sroa, strength_reduce, unroll};
 use crate::mir::{Context, Fault, FnAttrs, Function, Module};
 
 /// A pass that can be asked for by name.
@@ -40,6 +40,7 @@ pub(crate) const PASSES: &[Pass] = &[
     function_pass("infer-address-spaces", infer_spaces::run),
     function_pass("instcombine", |cx, f| instcombine::run(cx, f, Stage::Generic)),
     function_pass("licm", licm::run),
+    function_pass("loop-reduce", strength_reduce::run),
     function_pass("loop-rotate", rotate::run),
     function_pass("loop-unroll", unroll::run),
     function_pass("mark-noclobber", noclobber::run),
@@ -172,5 +173,10 @@ pub(crate) fn clean_up(cx: &Context, f: &mut Function) {
         instcombine::run(cx, f, Stage::Legal);
     }
     dce::run(cx, f);
+    // A driver knows its own addressing modes.
+    if Platform::of(cx) != Platform::Spirv && strength_reduce::run(cx, f) {
+        instcombine::run(cx, f, Stage::Legal);
+        dce::run(cx, f);
+    }
     sink::run(cx, f);
 }

@@ -14,10 +14,11 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::analysis::{Form, Term};
 use crate::mir::generic::Effects;
-use crate::mir::{Builder, Context, Flags, Function, Op, Type, Value};
+use crate::mir::{Builder, Context, Function, Op, Type, Value};
 
-/// How many additions to a pointer, and how many operations within an offset, are looked through.
+/// How many additions to a pointer are looked through.
 const DEEPEST: usize = 6;
 /// Larger constants fit no instruction's offset field, and are only drawn out of a variable that so many
 /// addresses share.
@@ -63,63 +64,12 @@ fn offsets(f: &Function, mut address: Value) -> SmallVec<[Term; DEEPEST]> {
     let next = || {
         let (Op::PtrAdd, &[pointer, offset]) = f.def_op(address)? else { return None };
         address = pointer;
-        Some(Term { value: offset, extension: None, depth: 0 })
+        Some(Term::new(offset))
     };
     std::iter::from_fn(next).take(DEEPEST).collect()
 }
 
-/// Part of an offset: `value`, brought to the offset's width by `extension`.
-#[derive(Clone, Copy)]
-struct Term {
-    value: Value,
-    extension: Option<Op>,
-    depth: usize,
-}
-
-enum Form {
-    Constant(i64),
-    /// `G_ADD` or `G_SUB`.
-    Sum(Op, Term, Term),
-    Scaled(Term, i64),
-    Opaque,
-}
-
 impl Term {
-    /// An extension passes into the operands of an operation that does not wrap in its sense.
-    fn form(self, f: &Function) -> Form {
-        let is_unsigned = self.extension == Some(Op::ZExt);
-        let read =
-            |value| if is_unsigned { f.as_bits(value).map(|bits| bits as i64) } else { f.as_signed(value) };
-        if let Some(constant) = read(self.value) {
-            return Form::Constant(constant);
-        }
-        let Some(def) = f.def_inst(self.value).filter(|_| self.depth < DEEPEST) else { return Form::Opaque };
-        let (flags, inner) = (f.flags(def), |value| Self { value, depth: self.depth + 1, ..self });
-        let is_exact =
-            self.extension.is_none() || flags.contains(if is_unsigned { Flags::NUW } else { Flags::NSW });
-        let scaled = |value, factor: Option<i64>| {
-            factor.map_or(Form::Opaque, |factor| Form::Scaled(inner(value), factor))
-        };
-        match (f.op(def), f.args(def)) {
-            (Op::Or, &[a, b]) if flags.contains(Flags::DISJOINT) => Form::Sum(Op::Add, inner(a), inner(b)),
-            (op @ (Op::Add | Op::Sub), &[a, b]) if is_exact => Form::Sum(op, inner(a), inner(b)),
-            (Op::Mul, &[a, b]) if is_exact => scaled(a, read(b)),
-            (Op::Shl, &[a, b]) if is_exact => {
-                scaled(a, f.as_bits(b).filter(|&amount| amount < 31).map(|amount| 1 << amount))
-            }
-            (op @ (Op::SExt | Op::ZExt), &[narrow]) if self.extension.is_none() => {
-                let promises = f.def_inst(narrow).map_or(Flags::empty(), |def| f.flags(def));
-                let is_better_signed =
-                    flags.contains(Flags::NNEG) && promises & (Flags::NSW | Flags::NUW) == Flags::NSW;
-                Form::Scaled(
-                    Self { extension: Some(if is_better_signed { Op::SExt } else { op }), ..inner(narrow) },
-                    1,
-                )
-            }
-            _ => Form::Opaque,
-        }
-    }
-
     /// The value without the constants that are added to it last.
     fn core(self, f: &Function) -> Self {
         match self.form(f) {
@@ -180,7 +130,7 @@ impl Splitter {
                 [a, b].into_iter().for_each(|term| self.note_sums(f, term));
             }
             Form::Scaled(term, _) => self.note_sums(f, term),
-            Form::Constant(_) | Form::Opaque => {}
+            Form::Constant(_) | Form::Product(..) | Form::Opaque => {}
         }
     }
 
@@ -224,7 +174,7 @@ impl Splitter {
                 if op == Op::Sub { a.wrapping_sub(b) } else { a.wrapping_add(b) }
             }
             Form::Scaled(term, factor) => self.constant(f, term).wrapping_mul(factor),
-            Form::Opaque => 0,
+            Form::Product(..) | Form::Opaque => 0,
         }
     }
 
@@ -244,8 +194,8 @@ impl Splitter {
             Form::Scaled(term, factor) => {
                 return self.rest(b, term, ty).map(|rest| b.binary(Op::Mul, rest, factor));
             }
-            Form::Opaque => term.value,
+            Form::Product(..) | Form::Opaque => term.value,
         };
-        Some(term.extension.map_or(value, |op| b.cast(op, ty, value)))
+        Some(Term { value, ..term }.extended(b, ty))
     }
 }

@@ -94,15 +94,7 @@ struct Counter {
 impl Judge<'_> {
     fn trips_worth_unrolling(&mut self, of: Loop) -> Option<u32> {
         let (f, forest) = (self.f, self.forest);
-        let (header, blocks) = (forest.header(of)?, forest.nodes(of));
-        let (&latch, &entrance) = match self.cfg.preds(header) {
-            [latch, entrance] | [entrance, latch]
-                if forest.contains(of, *latch) && !forest.contains(of, *entrance) =>
-            {
-                (latch, entrance)
-            }
-            _ => return None,
-        };
+        let ((header, entrance, latch), blocks) = (forest.simple_edges(self.cfg, of)?, forest.nodes(of));
         let counter = |phi| {
             let start = f.as_bits(f.phi_input(phi, entrance)?)?;
             Some(Counter { phi: f.result(phi), start, next: f.phi_input(phi, latch)? })

@@ -60,7 +60,12 @@ impl Forwarding {
             Stage::Paired(second) => reads(it.first, second) && reads(second, nothing) && !has_fresher(it),
             _ => false,
         };
-        (inst.opcode.info().format.is_valu() && self.matches.iter().any(is_hit)).then_some(Hazard {
+        self.any().filter(|_| inst.opcode.info().format.is_valu() && self.matches.iter().any(is_hit))
+    }
+
+    /// The hazard that some instructions would meet.
+    pub(super) fn any(&self) -> Option<Hazard> {
+        (!self.matches.is_empty()).then_some(Hazard {
             name: "a VALU reads results from before and after a change of EXEC",
             remedy: Remedy::Await(DepCtr::VALU_RESULTS),
         })

@@ -104,8 +104,14 @@ impl Products {
     }
 
     pub(super) fn find(&self, inst: &Instruction) -> Option<Hazard> {
-        (self.running.iter().any(|product| product.age < product.distance_to(inst, self.is_cdna3)))
-            .then_some(Hazard { name: "a matrix or dot product is still running", remedy: Remedy::Nop })
+        let is_hit = |product: &Product| product.age < product.distance_to(inst, self.is_cdna3);
+        self.any().filter(|_| self.running.iter().any(is_hit))
+    }
+
+    /// The hazard that some instruction would meet.
+    pub(super) fn any(&self) -> Option<Hazard> {
+        let hazard = Hazard { name: "a matrix or dot product is still running", remedy: Remedy::Nop };
+        (!self.running.is_empty()).then_some(hazard)
     }
 
     pub(super) fn advance(&mut self, inst: &Instruction) {

@@ -31,7 +31,7 @@ pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget, is_callee: boo
     let mut initial = Hazards::new(subtarget, Rigour::Cautious);
     initial.sgprs.iter_mut().filter(|_| is_callee).for_each(SgprWrites::watch_all);
     let remedies = dataflow::solve(items, initial, |hazards, index, inst, remedies| {
-        // Other code may read any SGPR next, and may have read any when it comes back.
+        // Other code may do anything next, and may have read any SGPR when it comes back.
         let leaves = matches!(inst.opcode, Opcode::S_SWAPPC_B64 | Opcode::S_SETPC_B64);
         for half in std::iter::once(inst).chain(partner(items, index)) {
             while let Some(remedy) = hazards.next_remedy(half, leaves) {
@@ -129,10 +129,10 @@ impl Hazards {
         self.find(inst).map(|hazard| hazard.name)
     }
 
-    /// An instruction that must come before `inst`, if one still must. It counts as issued. With
-    /// `settles_sgprs`, every SGPR must be safe to read.
-    pub(super) fn next_remedy(&mut self, inst: &Instruction, settles_sgprs: bool) -> Option<Instruction> {
-        let hazard = self.find(inst).or_else(|| self.sgprs.as_ref().filter(|_| settles_sgprs)?.any())?;
+    /// An instruction that must come before `inst`, if one still must. It counts as issued. If `inst`
+    /// `leaves` the function, any instruction must be safe after it.
+    pub(super) fn next_remedy(&mut self, inst: &Instruction, leaves: bool) -> Option<Instruction> {
+        let hazard = self.find(inst).or_else(|| leaves.then(|| self.any())?)?;
         let remedy = hazard.remedy.instruction(inst);
         self.advance(&remedy);
         Some(remedy)
@@ -146,6 +146,13 @@ impl Hazards {
             .or_else(|| self.clause.as_ref()?.find(inst))
             .or_else(|| self.products.as_ref()?.find(inst))
             .or_else(|| self.find_early_release(inst))
+    }
+
+    fn any(&self) -> Option<Hazard> {
+        (self.windows.any())
+            .or_else(|| self.sgprs.as_ref()?.any())
+            .or_else(|| self.forwarding.as_ref()?.any())
+            .or_else(|| self.products.as_ref()?.any())
     }
 
     fn find_early_release(&self, inst: &Instruction) -> Option<Hazard> {

@@ -229,16 +229,16 @@ impl Windows {
     }
 
     pub(super) fn find(&self, inst: &Instruction, wave: WaveSize) -> Option<Hazard> {
-        self.open.iter().find_map(|window| {
-            let Rule { name, victim: (is_victim, part), length, .. } = RULES[usize::from(window.rule)];
-            let remedy = match length {
-                Length::WaitStates(_) => Remedy::Nop,
-                Length::UntilValu(remedy) => remedy,
-                Length::Transcendental => Remedy::Await(DepCtr::VALU_RESULTS),
-            };
-            let is_hit = is_victim(inst) && part.of(inst, wave).iter().any(|regs| regs.overlaps(window.regs));
-            is_hit.then_some(Hazard { name, remedy })
-        })
+        let is_hit = |window: &&Window| {
+            let (is_victim, part) = RULES[usize::from(window.rule)].victim;
+            is_victim(inst) && part.of(inst, wave).iter().any(|regs| regs.overlaps(window.regs))
+        };
+        self.open.iter().find(is_hit).map(Window::hazard)
+    }
+
+    /// The hazard that some instruction would meet. lanec writes no `v_cmpx`, which alone asks for a move.
+    pub(super) fn any(&self) -> Option<Hazard> {
+        self.open.iter().map(Window::hazard).find(|hazard| !matches!(hazard.remedy, Remedy::Move))
     }
 
     pub(super) fn advance(&mut self, inst: &Instruction, wave: WaveSize) {
@@ -264,6 +264,16 @@ impl Windows {
 }
 
 impl Window {
+    fn hazard(&self) -> Hazard {
+        let Rule { name, length, .. } = RULES[usize::from(self.rule)];
+        let remedy = match length {
+            Length::WaitStates(_) => Remedy::Nop,
+            Length::UntilValu(remedy) => remedy,
+            Length::Transcendental => Remedy::Await(DepCtr::VALU_RESULTS),
+        };
+        Hazard { name, remedy }
+    }
+
     fn stays_open_after(&mut self, inst: &Instruction) -> bool {
         let steps = match RULES[usize::from(self.rule)].length {
             Length::WaitStates(_) => wait_states(inst),

@@ -16,7 +16,7 @@
 //! so the result is right after any number of rounds, and a fixed number keeps the time linear.
 
 use super::{Address, ObjectError};
-use crate::amdgpu::isa::{DepCtr, Generation, Half, Instruction, Opcode, Operand, Reg, Subtarget};
+use crate::amdgpu::isa::{DepCtr, Features, Generation, Half, Instruction, Opcode, Operand, Reg, Subtarget};
 
 /// Numbered densely within a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -224,10 +224,15 @@ impl Writer {
         Ok(())
     }
 
-    /// Lets the next instruction read the SGPR that the last one wrote.
+    /// Lets the next instruction read the SGPR that the last one wrote. On gfx11, an earlier write of a VALU
+    /// to it may still be under way.
     fn settle(&mut self) -> Result<(), ObjectError> {
+        let mut counters = DepCtr::SALU_SGPRS.0;
+        if self.subtarget.has(Features::MASK_WRITE_HAZARD) {
+            counters &= DepCtr::VALU_SGPRS.0;
+        }
         if self.subtarget.has_sgpr_write_hazard() {
-            self.emit(Opcode::S_WAITCNT_DEPCTR, &[], &[Operand::Imm(DepCtr::SALU_SGPRS.0.into())])?;
+            self.emit(Opcode::S_WAITCNT_DEPCTR, &[], &[Operand::Imm(counters.into())])?;
         }
         Ok(())
     }

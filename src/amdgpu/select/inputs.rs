@@ -4,6 +4,7 @@ use smallvec::smallvec;
 
 use super::Selector;
 use super::integer::Alu;
+use super::intrinsic::reads_item_y_or_z;
 use super::wide::{Pair, constant_pair, pair};
 use crate::amdgpu::calls::{LdsLayout, Needs, forwarded_register};
 use crate::amdgpu::isa::{Features, Reg};
@@ -15,8 +16,13 @@ use crate::mir::{Const, Context, Fault, Function, Inst, Linkage, ParamAttrs, Sym
 
 const ITEM_IDS: [Inputs; 3] = [Inputs::empty(), Inputs::ITEM_ID_Y, Inputs::ITEM_ID_Z];
 pub(super) const GROUP_IDS: [Inputs; 3] = [Inputs::GROUP_ID_X, Inputs::GROUP_ID_Y, Inputs::GROUP_ID_Z];
+/// On the chips that pass those in trap temporaries.
+pub(crate) const GROUP_ID_X: Reg = Reg::ttmp(9);
+const GROUP_IDS_Y_Z: Reg = Reg::ttmp(7);
 
 pub(super) struct Environment {
+    /// Whether the kernel asks for no other work-item id than x, so that `v0` holds nothing else.
+    has_one_item_id: bool,
     pub(super) arguments: Arguments,
     /// The values of the input registers that are used. The work-item ids are listed as no input.
     registers: Vec<(Inputs, Vec<Value>)>,
@@ -32,7 +38,15 @@ impl Environment {
         let mut lds =
             if info.is_callee || info.uses_stack { needs.lds.clone() } else { LdsLayout::default() };
         lds.extend(cx, [f]);
-        Ok(Self { arguments, registers: Vec::new(), arguments_in_registers: Vec::new(), lds })
+        let has_one_item_id =
+            !(info.is_callee || info.uses_stack || f.all_insts().any(|inst| reads_item_y_or_z(cx, f, inst)));
+        Ok(Self {
+            has_one_item_id,
+            arguments,
+            registers: Vec::new(),
+            arguments_in_registers: Vec::new(),
+            lds,
+        })
     }
 }
 
@@ -90,7 +104,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn item_id(&mut self, axis: u32) -> Word {
-        if !self.has_packed_ids() {
+        if !self.has_packed_ids() || self.environment.has_one_item_id {
             return self.input(ITEM_IDS[axis as usize])[0];
         }
         self.e.f.info.inputs |= ITEM_IDS[axis as usize];
@@ -104,7 +118,7 @@ impl Selector<'_> {
             return self.input(GROUP_IDS[axis as usize])[0];
         }
         self.e.f.info.inputs |= GROUP_IDS[axis as usize];
-        let ids = Word::Value(self.e.f.physical(Reg::ttmp(if axis == 0 { 9 } else { 7 })));
+        let ids = Word::Value(self.e.f.physical(if axis == 0 { GROUP_ID_X } else { GROUP_IDS_Y_Z }));
         match axis {
             0 => self.e.detached(ids),
             1 => self.alu(Alu::And, ids, 0xffff),

@@ -254,6 +254,10 @@ pub(crate) fn input_read_by(cx: &Context, f: &Function, inst: Inst) -> Inputs {
     }
 }
 
+pub(super) fn reads_item_y_or_z(cx: &Context, f: &Function, inst: Inst) -> bool {
+    matches!(name(cx, f, inst).and_then(look_up), Some((Recipe::ItemId(1..), _)))
+}
+
 /// Which operands of `inst` are descriptors, scalar offsets or callees, which the whole wave must agree on.
 pub(crate) fn uniform_operands(cx: &Context, f: &Function, inst: Inst) -> SmallVec<[usize; 2]> {
     if matches!(f.op(inst), Op::Call(_)) && f.callee(inst).is_none() {

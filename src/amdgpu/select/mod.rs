@@ -43,6 +43,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::smallvec;
 
 pub(crate) use self::bits::LOW_HALVES;
+pub(crate) use self::inputs::GROUP_ID_X;
 pub(crate) use self::intrinsic::{divergence, input_read_by, uniform_operands};
 pub(crate) use self::packed::packed_opcode;
 

@@ -72,6 +72,14 @@ impl Selector<'_> {
         }
         let [lows, highs] = [0, 1].map(|half| [x[half].into(), y[half].into()]);
         if self.e.are_scalar(&[x, y].concat()) {
+            // Gathering a constant or an extended dword into a pair would cost what one instruction saves.
+            let is_ready = |pair: Pair| {
+                matches!(pair, [Word::Value(_), Word::Value(_)] | [Word::Const(..=64), Word::ZERO])
+            };
+            let whole = if op == Alu::Add { S_ADD_NC_U64 } else { S_SUB_NC_U64 };
+            if whole.exists_on(self.e.subtarget.chip) && is_ready(x) && is_ready(y) {
+                return pair(&self.e.op(whole, &[x.into(), y.into()]));
+            }
             let [low, high] = if op == Alu::Add { [S_ADD_U32, S_ADDC_U32] } else { [S_SUB_U32, S_SUBB_U32] };
             return [self.e.word(low, &lows), self.e.word(high, &highs)];
         }
