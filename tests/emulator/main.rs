@@ -1,6 +1,7 @@
 //! The emulator, on code that lanec had no part in: assembly through llvm-mc, and IR through llc.
 //! Where a test knows what its IR must compute, lanec's code for every target has to pass it too.
 
+mod addresses;
 mod arithmetic;
 mod checks;
 mod instructions;
