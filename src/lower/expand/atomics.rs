@@ -13,8 +13,7 @@ pub(super) fn expand(cx: &Context, b: &mut Builder, inst: Inst) -> Option<Result
         (Op::Load(access), &[address]) => {
             let ty = b.f.ty(b.f.result(inst));
             let field = Field::locate(cx, b, ty, address, access).filter(|field| field.word != ty)?;
-            let word = b.value(Op::Load(field.access), field.word, &[field.address]);
-            Some(smallvec![field.extract(b, word)])
+            Some(smallvec![field.load(b)])
         }
         (Op::Store(access), &[value, address]) => {
             let ty = b.f.ty(value);
@@ -42,6 +41,33 @@ pub(super) fn expand(cx: &Context, b: &mut Builder, inst: Inst) -> Option<Result
             Some(field.compare_and_swap(b, expected, new, on_failure).into())
         }
         _ => None,
+    }
+}
+
+/// Does what the atomic `inst` does to a `ty` that lies `shift` bits into the `i64` at `address`.
+#[cfg(feature = "spirv")]
+pub(crate) fn within_long_word(
+    b: &mut Builder,
+    inst: Inst,
+    ty: Type,
+    address: Value,
+    shift: Value,
+) -> Results {
+    let (op, args) = (b.f.op(inst), Results::from_slice(b.f.args(inst)));
+    let (Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access) | Op::CmpXchg { access, .. }) = op
+    else {
+        unreachable!("the instruction is an atomic access")
+    };
+    let (access, flags) = (Access { align: Align::covering(8), ..access }, b.f.flags(inst) & Flags::VOLATILE);
+    let field = Field { ty, int: Type::I32, word: Type::I64, address, access, shift: Some(shift), flags };
+    match op {
+        Op::AtomicRmw(rmw, _) => smallvec![field.update(b, rmw, args[1])],
+        Op::CmpXchg { on_failure, .. } => field.compare_and_swap(b, args[1], args[2], on_failure).into(),
+        Op::Store(_) => {
+            field.update(b, RmwOp::Xchg, args[0]);
+            Results::new()
+        }
+        _ => smallvec![field.load(b)],
     }
 }
 
@@ -142,6 +168,11 @@ impl Field {
         let others = b.not(mask);
         let kept = b.and(word, others);
         b.or(kept, bits)
+    }
+
+    fn load(self, b: &mut Builder) -> Value {
+        let word = b.with(self.flags).value(Op::Load(self.access), self.word, &[self.address]);
+        self.extract(b, word)
     }
 
     /// A first guess at the word.

@@ -19,6 +19,8 @@ use crate::mir::generic::Shape;
 use crate::mir::{Builder, Context, Function, Inst, Op, Type, Value};
 
 pub(crate) use atomics::updated;
+#[cfg(feature = "spirv")]
+pub(crate) use atomics::within_long_word;
 pub(crate) use integer::divide_with;
 pub(super) use widen::container_bits;
 

@@ -1,14 +1,15 @@
 //! One load, store or atomic operation, once its address is an integer.
 
+use cranelift_entity::EntityRef;
 use rspirv::spirv::Op as Spv;
 use smallvec::{SmallVec, smallvec};
 
 use super::arrays::{Array, Place, is_atomic};
 use super::{address_of, points_into};
-use crate::lower::expand::{Results, control, updated};
+use crate::lower::expand::{Results, control, updated, within_long_word};
 use crate::lower::legality::Operation;
 use crate::mir::generic::{Access, IntCond, Ordering, RmwOp, Scope};
-use crate::mir::{Align, Builder, Fault, Flags, Function, Inst, Op, Scalar, Type, Value};
+use crate::mir::{Align, Builder, Flags, Function, Inst, Op, Scalar, Type, Value};
 use crate::spirv::native::{Native, Natives, RETURNS, pointing_to};
 use crate::spirv::target::{GLOBAL, LOCAL, PRIVATE, PUSH_CONSTANT};
 
@@ -24,21 +25,11 @@ struct Accessor<'a, 'm> {
 }
 
 /// Rewrites `inst` for the places that it may access, of which a generic pointer has several.
-pub(super) fn replace(
-    natives: &mut Natives,
-    f: &mut Function,
-    inst: Inst,
-    places: &[Place],
-) -> Result<(), Fault> {
+pub(super) fn replace(natives: &mut Natives, f: &mut Function, inst: Inst, places: &[Place]) {
     f.resolve_args(inst);
     let Operation { op, ty, flags, .. } = Operation::of(f, inst);
     let address = address_of(f, inst).expect("the instruction is an access");
     let mut accessor = Accessor { natives, inst, op, flags, ty, address, args: f.args(inst).into() };
-    let is_long = |place: &Place| matches!(place, Place::Array(Array { word: Type::I64, .. }));
-    if is_atomic(op) && ty != Type::I64 && places.iter().any(is_long) {
-        let construct = "on Vulkan, atomics of both 32 and 64 bits on one object in local memory";
-        return Err(Fault::unsupported(construct, f.loc(inst)));
-    }
 
     let defs = Results::from_slice(f.defs(inst));
     let mut results: Results = defs.iter().map(|&def| f.undef(f.ty(def))).collect();
@@ -58,7 +49,6 @@ pub(super) fn replace(
     }
     defs.into_iter().zip(results).for_each(|(old, new)| f.replace_value(old, new));
     f.remove_inst(inst);
-    Ok(())
 }
 
 fn first<const N: usize>(values: &[Value]) -> [Value; N] {
@@ -79,6 +69,9 @@ impl Accessor<'_, '_> {
                 let pointer = self.buffer_pointer(b, self.address, self.ty);
                 self.repeat_with(b, pointer)
             }
+            (_, Place::Array(array)) if is_atomic(self.op) && array.word == Type::I64 && size < 8 => {
+                self.in_half_a_word(b, array)
+            }
             (_, Place::Array(array)) if is_atomic(self.op) && array.space == LOCAL => {
                 let pointer = self.word_pointer(b, array, self.address);
                 self.repeat_with(b, pointer)
@@ -98,6 +91,18 @@ impl Accessor<'_, '_> {
         let results: Results =
             b.f.defs(self.inst).to_vec().into_iter().map(|def| b.f.new_value(b.f.ty(def))).collect();
         b.with(self.flags).inst(self.op, &results, &args);
+        results
+    }
+
+    /// Where an object takes atomics of both widths, the narrow ones are built from the wide.
+    fn in_half_a_word(&mut self, b: &mut Builder, array: Array) -> Results {
+        let (known, shift) = (b.f.inst_count(), self.shift(b, array, self.address));
+        let results = within_long_word(b, self.inst, self.ty, self.address, shift);
+        for wide in (known..b.f.inst_count()).map(Inst::new) {
+            if is_atomic(b.f.op(wide)) {
+                replace(self.natives, b.f, wide, &[Place::Array(array)]);
+            }
+        }
         results
     }
 

@@ -81,7 +81,7 @@ fn lower(natives: &mut Natives, f: &mut Function, target: &Target) -> Result<u64
     }
     // Backwards, so that a block that is split again and again is never long.
     for (inst, places) in accesses.into_iter().rev() {
-        access::replace(natives, f, inst, &places)?;
+        access::replace(natives, f, inst, &places);
     }
     f.resolve_aliases();
     Ok(arrays.local_bytes)
