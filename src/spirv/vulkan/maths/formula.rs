@@ -205,6 +205,17 @@ impl<'f> Term<'f> {
         self.build(|b| b.value(Op::ExtractElement, ty, &[self.value, index.value]))
     }
 
+    /// `lanes` in the shape of `self`, in which a scalar and a vector of one differ.
+    pub(super) fn with_lanes(self, lanes: impl IntoIterator<Item = Self>) -> Self {
+        let whole = Self::gather(lanes);
+        match (self.ty(), whole.ty().scalar()) {
+            (Type::Vector(_, 1), Some(lane)) => {
+                whole.build(|b| b.value(Op::BuildVector, Type::Vector(lane, 1), &[whole.value]))
+            }
+            _ => whole,
+        }
+    }
+
     /// The vector of `lanes`, or the only one.
     pub(super) fn gather(lanes: impl IntoIterator<Item = Self>) -> Self {
         let lanes: Vec<Self> = lanes.into_iter().collect();

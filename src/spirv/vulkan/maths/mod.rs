@@ -185,7 +185,7 @@ impl Library {
             (self.functions[self.functions.len() - 1].symbol, site)
         });
         let lanes: Vec<Vec<Term>> = args.iter().map(|arg| arg.lanes().collect()).collect();
-        Term::gather((0..lanes[0].len()).map(|lane| {
+        args[0].with_lanes((0..lanes[0].len()).map(|lane| {
             let operands: Vec<Value> = lanes.iter().map(|arg| arg[lane].value).collect();
             args[0].build(|b| native::call(b, cx, symbol, site, &operands))
         }))
