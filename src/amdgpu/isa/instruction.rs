@@ -169,7 +169,7 @@ impl Instruction {
         }
     }
 
-    pub(super) fn image_address_dwords(&self) -> u8 {
+    pub(crate) fn image_address_dwords(&self) -> u8 {
         let (dim, per_dword) = (self.mods.dim, 1 + u8::from(self.mods.has(ModifierFlags::A16)));
         let dwords = |src: &OperandInfo| match src.ty {
             OperandType::ImageAddress(Coordinates::Plain) => Some(dim.coordinates().div_ceil(per_dword)),

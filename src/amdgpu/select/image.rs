@@ -2,7 +2,7 @@
 
 use super::Selector;
 use crate::amdgpu::isa::Opcode::{self, *};
-use crate::amdgpu::isa::{Chip, Dim, Features, Generation, ModifierFlags, Modifiers};
+use crate::amdgpu::isa::{Chip, Dim, Features, Generation, Instruction, ModifierFlags, Modifiers};
 use crate::amdgpu::machine::{Src, Word, Words};
 use crate::mir::{Flags, Inst, Type, Value};
 
@@ -93,11 +93,14 @@ impl Selector<'_> {
         let width = (channels * self.bits(ty.lane())).div_ceil(32) as usize;
 
         let mut srcs: Vec<Src> = data.iter().map(|&data| self.words(data)[..width].into()).collect();
-        srcs.push(self.build_vector(coordinates).into());
+        let mods = Modifiers { flags, dmask, dim, ..Modifiers::default() };
+        let needed = Instruction { mods, ..Instruction::new(opcode, &[], &[]) }.image_address_dwords();
+        srcs.push(
+            Some(self.build_vector(coordinates)).filter(|words| words.len() == usize::from(needed))?.into(),
+        );
         for (&descriptor, dwords) in [(&image, 8)].into_iter().chain(sampling.first().zip(Some(4))) {
             srcs.push(Some(self.words(descriptor)).filter(|words| words.len() == dwords)?.into());
         }
-        let mods = Modifiers { flags, dmask, dim, ..Modifiers::default() };
         let widths = [if data.is_empty() { width as u8 } else { 0 }, 0];
         let access = self.e.sized(opcode, mods, widths, &srcs, Flags::empty());
         let mut words = self.e.results(access);
