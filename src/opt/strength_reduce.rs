@@ -71,7 +71,7 @@ fn address(f: &Function, inst: Inst) -> Option<Value> {
 enum Motion {
     Fixed(Term),
     Constant(i64),
-    /// A phi of the header: its first value, `G_ADD` or `G_SUB`, and its step.
+    /// A phi of the header: its first value, the operation that advances it, and its step.
     Counter(Term, Op, Term),
     Sum(Op, Box<Self>, Box<Self>),
     /// The second factor does not move.
@@ -104,12 +104,11 @@ impl Motion {
         let (op, x, y) = match self {
             Self::Fixed(_) | Self::Constant(_) => return b.f.zero(ty),
             Self::Counter(_, op, step) => (*op, b.f.zero(ty), step.extended(b, ty)),
-            Self::Sum(op, x, y) => {
-                (if *op == Op::Sub { Op::Sub } else { Op::Add }, x.step(b, ty), y.step(b, ty))
-            }
+            Self::Sum(op, x, y) => (*op, x.step(b, ty), y.step(b, ty)),
             Self::Product(x, y) => (Op::Mul, x.step(b, ty), y.start(b, ty)),
         };
-        b.binary(op, x, y)
+        // A pointer's step is an integer.
+        b.binary(if op == Op::PtrAdd { Op::Add } else { op }, x, y)
     }
 }
 
@@ -203,7 +202,6 @@ impl Round<'_> {
             Form::Sum(Op::Add, step, b) if b.value == term.value => (Op::Add, step),
             _ => return None,
         };
-        let op = if op == Op::Sub { Op::Sub } else { Op::Add };
         self.def_inside(f, step.value).is_none().then_some(Motion::Counter(first, op, step))
     }
 }

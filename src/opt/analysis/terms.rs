@@ -45,16 +45,15 @@ impl Term {
         let (flags, inner) = (f.flags(def), |value| Self { value, depth: self.depth + 1, ..self });
         let is_exact =
             self.extension.is_none() || flags.contains(if is_unsigned { Flags::NUW } else { Flags::NSW });
-        let scaled = |value, factor: Option<i64>| {
-            factor.map_or(Form::Opaque, |factor| Form::Scaled(inner(value), factor))
-        };
         match (f.op(def), f.args(def)) {
             (Op::Or, &[a, b]) if flags.contains(Flags::DISJOINT) => Form::Sum(Op::Add, inner(a), inner(b)),
             (op @ (Op::Add | Op::Sub), &[a, b]) if is_exact => Form::Sum(op, inner(a), inner(b)),
-            (Op::Mul, &[a, b]) if is_exact && read(b).is_none() => Form::Product(inner(a), inner(b)),
-            (Op::Mul, &[a, b]) if is_exact => scaled(a, read(b)),
-            (Op::Shl, &[a, b]) if is_exact => {
-                scaled(a, f.as_bits(b).filter(|&amount| amount < 31).map(|amount| 1 << amount))
+            (Op::Mul, &[a, b]) if is_exact => match read(b) {
+                Some(factor) => Form::Scaled(inner(a), factor),
+                None => Form::Product(inner(a), inner(b)),
+            },
+            (Op::Shl, &[a, b]) if is_exact && let Some(amount @ ..31) = f.as_bits(b) => {
+                Form::Scaled(inner(a), 1 << amount)
             }
             (op @ (Op::SExt | Op::ZExt), &[narrow]) if self.extension.is_none() => {
                 let promises = f.def_inst(narrow).map_or(Flags::empty(), |def| f.flags(def));
