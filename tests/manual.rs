@@ -2,8 +2,8 @@
 //!
 //! Each page's `sh` blocks run in order under bash, in a scratch folder that holds a copy of `examples/`.
 //! `lanec` and `cargo run --release --` are the command that cargo has just built, and the tests' own
-//! profile stands in for the release one. A block that cannot run there says why on the line before it:
-//! `<!-- not run: it is this test -->`.
+//! profile stands in for `release` and `quick`. A block that cannot run there says why on the line before
+//! it: `<!-- not run: it is this test -->`.
 
 use std::error::Error;
 use std::os::unix::fs::symlink;
@@ -78,7 +78,9 @@ fn run(scripts: &[String]) -> Result<(), Box<dyn Error>> {
     }
     let built = Path::new(env!("CARGO_BIN_EXE_lanec")).with_file_name("");
     fs::create_dir(scratch.path().join("target"))?;
-    symlink(&built, scratch.path().join("target/release"))?;
+    for profile in ["target/release", "target/quick"] {
+        symlink(&built, scratch.path().join(profile))?;
+    }
     symlink(Path::new(REPOSITORY).join("capi"), scratch.path().join("capi"))?;
     let path = env::join_paths(
         [built].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())),
@@ -88,7 +90,8 @@ fn run(scripts: &[String]) -> Result<(), Box<dyn Error>> {
         r#"cargo() (cd "$CARGO_MANIFEST_DIR" && HOME=$REAL_HOME "$CARGO" "${{@/--release/{profile}}}")"#
     );
     for script in scripts {
-        let script = script.replace("cargo run --release -- ", "lanec ");
+        let script =
+            script.replace("cargo run --release -- ", "lanec ").replace("--profile quick", "--release");
         let output = Command::new("bash")
             .args(["-e", "-o", "pipefail", "-c", &format!("{cargo}\n{script}")])
             .envs([("PATH", path.as_os_str()), ("HOME", scratch.path().as_os_str())])

@@ -29,7 +29,7 @@ struct Options {
     #[arg(long)]
     wave64: bool,
     /// A command that takes llc's flags, such as `llc-22` or `lanec -O0`
-    #[arg(long, value_name = "COMMAND", default_value = "target/release/lanec")]
+    #[arg(long, value_name = "COMMAND", default_value = "target/quick/lanec")]
     compiler: String,
     /// clang's optimisation level
     #[arg(long, value_name = "LEVEL", default_value_t = 2)]

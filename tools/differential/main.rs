@@ -34,7 +34,7 @@ struct Options {
     #[arg(long, default_value = "gfx1100")]
     target: String,
     /// A command that takes llc's flags
-    #[arg(long, value_name = "COMMAND", default_value = "target/release/lanec")]
+    #[arg(long, value_name = "COMMAND", default_value = "target/quick/lanec")]
     compiler: String,
     /// The command that is trusted
     #[arg(long, value_name = "COMMAND", default_value = "llc-22 -O2")]

@@ -102,7 +102,7 @@ impl Campaign {
 
     fn expected(&self, programs: &[Program]) -> Result<Vec<u8>> {
         let (text, mut hasher) = (twins(programs)?, DefaultHasher::new());
-        (&text, host::input(), SCALARS).hash(&mut hasher);
+        (&text, host::harness(programs)).hash(&mut hasher);
         let path = self.cache.join(format!("{:016x}.bin", hasher.finish()));
         if let Some(outputs) =
             fs::read(&path).ok().filter(|outputs| outputs.len() == programs.len() * OUTPUT_BYTES)

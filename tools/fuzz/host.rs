@@ -52,7 +52,10 @@ pub(crate) fn run(programs: &[Program], module: &[u8]) -> Result<Vec<u8>> {
     Ok(outputs)
 }
 
-fn harness(programs: &[Program]) -> String {
+/// The main module. Since it names a triple, `lli` compiles for the architecture's baseline and not for
+/// this processor, whose extensions may compute other values: AVX-512 flushes `bfloat` denormals.
+pub(crate) fn harness(programs: &[Program]) -> String {
+    let triple = triple();
     let input: String = input().iter().map(|byte| format!("\\{byte:02X}")).collect();
     let (size, (a, b)) = (OUTPUT_BYTES * programs.len(), SCALARS);
     let (mut declarations, mut calls) = (String::new(), String::new());
@@ -65,7 +68,8 @@ fn harness(programs: &[Program]) -> String {
         );
     }
     format!(
-        r#"@in = addrspace(1) global [{INPUT_BYTES} x i8] c"{input}", align 64
+        r#"target triple = "{triple}"
+        @in = addrspace(1) global [{INPUT_BYTES} x i8] c"{input}", align 64
         @out = addrspace(1) global [{size} x i8] zeroinitializer, align 64
         @meeting = global [16 x i64] zeroinitializer
         @lane_key = global i32 0

@@ -32,7 +32,7 @@ struct Options {
     #[arg(long, value_name = "LIST")]
     passes: Vec<String>,
     /// A command that takes llc's flags
-    #[arg(long, value_name = "COMMAND", default_value = "target/release/lanec")]
+    #[arg(long, value_name = "COMMAND", default_value = "target/quick/lanec")]
     compiler: String,
     /// The first seed
     #[arg(long, value_name = "SEED", default_value_t = 0)]
