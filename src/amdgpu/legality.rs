@@ -1,7 +1,8 @@
 //! The generic operations that the selector takes.
 
-use super::isa::{Generation, Subtarget};
-use super::select::packed_opcode;
+use super::isa::{Features, Subtarget};
+use super::kernel::FLAT;
+use super::select::{has_atomic_opcode, packed_opcode};
 use crate::lower::legality::{Operation, Support};
 use crate::mir::generic::{IntCond, RmwOp, Scope};
 use crate::mir::{AddrSpace, Flags, FloatKind, Op, Scalar, Type};
@@ -31,8 +32,9 @@ fn has_packed(subtarget: Subtarget, op: Op, lane: Type) -> bool {
     packed_opcode(op, lane).is_some_and(|opcode| opcode.exists_on(subtarget.chip))
 }
 
-pub(super) fn takes(subtarget: Subtarget, Operation { op, ty, source, flags, .. }: Operation) -> bool {
+pub(super) fn takes(subtarget: Subtarget, operation: Operation) -> bool {
     use Op::*;
+    let Operation { op, ty, source, flags, .. } = operation;
     let is_word = |ty| matches!(ty, Type::I32 | Type::I64 | Type::Ptr(_));
     match op {
         And | Or | Xor | FNeg | FAbs if ty.is_vector() => true,
@@ -59,10 +61,9 @@ pub(super) fn takes(subtarget: Subtarget, Operation { op, ty, source, flags, .. 
         PtrToInt => ty == address_type(source),
         IntToPtr => source == address_type(ty),
         Load(_) | Store(_) => region(source) != Region::Private,
+        CmpXchg { .. } | AtomicRmw(..) if fails_if_private(operation) => false,
         CmpXchg { .. } => region(source) != Region::Private && is_word(ty),
-        AtomicRmw(rmw, access) => {
-            has_atomic(subtarget.chip.generation, rmw, access.scope, ty, region(source), flags)
-        }
+        AtomicRmw(rmw, access) => has_atomic(subtarget, rmw, access.scope, operation),
         _ => false,
     }
 }
@@ -75,25 +76,38 @@ fn address_type(pointer: Type) -> Type {
     if matches!(pointer, Type::Ptr(AddrSpace(2 | 3 | 5 | 6))) { Type::I32 } else { Type::I64 }
 }
 
-/// Unless it is known to be coarse-grained, a buffer may lie in the host's memory. PCIe carries only swaps
-/// and additions there, and the chip drops a floating-point atomic on such memory whatever its scope.
-fn has_atomic(
-    generation: Generation,
-    rmw: RmwOp,
-    scope: Scope,
-    ty: Type,
-    region: Region,
-    flags: Flags,
-) -> bool {
-    use RmwOp::*;
-    let (is_integer, is_coarse) =
-        (matches!(ty, Type::I32 | Type::I64), flags.contains(Flags::COARSE_GRAINED));
-    match (rmw, region) {
-        (_, Region::Private) | (Nand | FSub | FMaximum | FMinimum | USubCond | USubSat, _) => false,
-        (FAdd, Region::Local) => ty == Type::F32,
-        (FMax | FMin, Region::Local) => ty != Type::F16,
-        (FAdd | FMax | FMin, _) => is_coarse && ty == Type::F32 && generation >= Generation::Gfx11,
-        (Xchg | Add | Sub, _) | (_, Region::Local) => is_integer,
-        _ => is_integer && (is_coarse || scope < Scope::System),
+/// Whether this is a flat atomic of 64 bits that may point to private memory, where the chip drops it.
+pub(super) fn fails_if_private(Operation { op, ty, source, flags, .. }: Operation) -> bool {
+    let is_long = ty == Type::I64 || matches!(ty, Type::Ptr(_)) && address_type(ty) == Type::I64;
+    matches!(op, Op::CmpXchg { .. } | Op::AtomicRmw(..))
+        && (is_long || ty == Type::F64)
+        && source == Type::Ptr(FLAT)
+        && !flags.contains(Flags::NOT_PRIVATE)
+}
+
+/// Whether the chip has an instruction for `rmw` that works wherever the memory may be.
+///
+/// Unless its flags say otherwise, a buffer may be fine-grained, which is shared with the host while the
+/// kernel runs, and remote, which is behind PCIe. That bus carries only additions and swaps. Most chips
+/// also drop a floating-point atomic on fine-grained memory of their own.
+fn has_atomic(subtarget: Subtarget, rmw: RmwOp, scope: Scope, operation: Operation) -> bool {
+    let Operation { ty, source, flags, .. } = operation;
+    if !has_atomic_opcode(subtarget.chip, rmw, source, ty) {
+        return false;
+    }
+    if region(source) == Region::Local || matches!(rmw, RmwOp::Xchg | RmwOp::Add) {
+        return true;
+    }
+    let flushes = rmw == RmwOp::FAdd && ty == Type::F32 && subtarget.has(Features::ATOMIC_SUMS_FLUSH);
+    if flushes && !flags.contains(Flags::ANY_DENORMAL_MODE) {
+        return false;
+    }
+    let is_own = flags.contains(Flags::NOT_REMOTE);
+    if flags.contains(Flags::COARSE_GRAINED) {
+        true
+    } else if subtarget.has(Features::ATOMICS_ON_SHARED_MEMORY) {
+        is_own || scope < Scope::System
+    } else {
+        is_own && ty.float_kind().is_none()
     }
 }

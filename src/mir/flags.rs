@@ -31,6 +31,12 @@ bitflags::bitflags! {
         const INVARIANT = 1 << 22;
         /// Nothing writes the loaded memory between the start of the kernel and this load.
         const NOCLOBBER = 1 << 23;
+        /// The address of this atomic is not in address space 5, which is private memory on AMDGPU.
+        const NOT_PRIVATE = 1 << 25;
+        /// This atomic may flush denormals whatever the function's mode is.
+        const ANY_DENORMAL_MODE = 1 << 26;
+        /// The memory of this atomic is the device's own.
+        const NOT_REMOTE = 1 << 27;
         /// The memory of this atomic is not shared with the host while the kernel runs.
         const COARSE_GRAINED = 1 << 28;
     }
@@ -41,4 +47,7 @@ impl Flags {
     pub(crate) const INT_PROMISES: Self = Self::from_bits_truncate(0x7f);
     /// What LLVM spells `fast`.
     pub(crate) const FAST_MATH: Self = Self::from_bits_truncate(0x7f << 8);
+    /// What an atomic promises about where its memory is.
+    pub(crate) const PLACE_PROMISES: Self =
+        Self::NOT_PRIVATE.union(Self::NOT_REMOTE).union(Self::COARSE_GRAINED);
 }

@@ -25,10 +25,12 @@ pub(crate) enum Intrinsic {
     KernargSegment,
     /// Convergent, but declared pure: it is only called once nothing moves any more.
     ReadFirstLane,
+    /// Its operand is a flat pointer.
+    IsPrivate,
 }
 
 /// For each [`Intrinsic`]: its name, the type of its result and operands, and how many operands it has.
-const TABLE: [(&str, Type, usize); 14] = [
+const TABLE: [(&str, Type, usize); 15] = [
     ("llvm.amdgcn.rcp.f32", Type::F32, 1),
     ("llvm.amdgcn.rcp.f64", Type::F64, 1),
     ("llvm.amdgcn.rsq.f64", Type::F64, 1),
@@ -43,6 +45,7 @@ const TABLE: [(&str, Type, usize); 14] = [
     ("llvm.amdgcn.div.fixup.f32", Type::F32, 3),
     ("llvm.amdgcn.kernarg.segment.ptr", Type::Ptr(AddrSpace(4)), 0),
     ("llvm.amdgcn.readfirstlane.i32", Type::I32, 1),
+    ("llvm.amdgcn.is.private", Type::I1, 1),
 ];
 
 const PURE: FnAttrs = FnAttrs::NO_READ
@@ -57,7 +60,8 @@ pub(crate) struct Intrinsics([(Symbol, SignatureId); TABLE.len()]);
 impl Intrinsics {
     pub(crate) fn declare(cx: &mut Context) -> Self {
         Self(TABLE.map(|(name, ty, operands)| {
-            let params = vec![ty.into(); operands].into();
+            let operand = if ty == Type::I1 { Type::Ptr(AddrSpace(0)) } else { ty };
+            let params = vec![operand.into(); operands].into();
             let signature = cx.intern_signature(Signature {
                 conv: CallConv::C,
                 result: ty.into(),

@@ -1,15 +1,15 @@
-//! Kernel parameters of unusual types, and atomics on private memory.
+//! Kernel parameters of unusual types, and the atomics that the chip lacks.
 
 use smallvec::smallvec;
 
 use super::Target;
 use super::intrinsics::Intrinsic;
-use crate::amdgpu::kernel;
-use crate::amdgpu::legality::region;
-use crate::lower::expand::{Results, updated};
+use crate::amdgpu::kernel::{self, PRIVATE};
+use crate::amdgpu::legality::{fails_if_private, region};
+use crate::lower::expand::{Results, control, updated};
 use crate::lower::legality::{Legality, Operation, Support};
-use crate::mir::generic::{Access, IntCond};
-use crate::mir::{Align, Builder, Context, Fault, Flags, Function, Inst, Op, Type, ValueDef};
+use crate::mir::generic::{IntCond, RmwOp};
+use crate::mir::{Align, Builder, Context, Fault, Flags, Function, Inst, Op, Type, Value, ValueDef};
 use crate::opt::Region;
 
 /// Replaces each kernel parameter of a type that the selector lacks with a load from the argument
@@ -43,27 +43,51 @@ pub(super) fn load_unusual_parameters(cx: &Context, f: &mut Function, target: &T
     Ok(())
 }
 
-/// No other thread sees private memory, and the chip has no atomics on it.
-pub(super) fn private_atomic(b: &mut Builder, inst: Inst) -> Option<Results> {
-    let Operation { op, ty, source, flags, .. } = Operation::of(b.f, inst);
-    if region(source) != Region::Private {
-        return None;
+/// The atomics for which the chip has something better than a loop, or must not use one.
+pub(super) fn atomic(b: &mut Builder, inst: Inst, target: &Target) -> Option<Results> {
+    let operation @ Operation { op, ty, source, flags, .. } = Operation::of(b.f, inst);
+    let args = Results::from_slice(b.f.args(inst));
+    if region(source) == Region::Private {
+        return Some(unshared(b, operation, &args));
     }
-    let load = |b: &mut Builder, address, Access { align, .. }| b.with(flags).load(ty, address, align);
-    let (results, new, address, access) = match (op, b.f.args(inst)) {
-        (Op::Load(access), &[address]) => return Some(smallvec![load(b, address, access)]),
+    if fails_if_private(operation) {
+        let is_private = target.intrinsics.call(b, Intrinsic::IsPrivate, &args[..1]);
+        let private = |b: &mut Builder| {
+            let mut args = args.clone();
+            args[0] = b.cast(Op::AddrSpaceCast, Type::Ptr(PRIVATE), args[0]);
+            unshared(b, operation, &args)
+        };
+        let shared = |b: &mut Builder| {
+            let mut results = Results::from_slice(b.f.defs(inst));
+            results.iter_mut().for_each(|result| *result = b.f.new_value(b.f.ty(*result)));
+            b.with(flags | Flags::NOT_PRIVATE).inst(op, &results, &args);
+            results
+        };
+        return Some(control::either(b, is_private, private, shared));
+    }
+    // Additions work on all memory.
+    let (Op::AtomicRmw(RmwOp::Sub, access), Type::I32 | Type::I64) = (op, ty) else { return None };
+    let negated = b.neg(args[1]);
+    Some(smallvec![b.with(flags).value(Op::AtomicRmw(RmwOp::Add, access), ty, &[args[0], negated])])
+}
+
+/// No other thread sees private memory, so plain accesses do.
+fn unshared(b: &mut Builder, Operation { op, ty, flags, .. }: Operation, args: &[Value]) -> Results {
+    let flags = flags & Flags::VOLATILE;
+    let (results, new, address, access) = match (op, args) {
+        (Op::Load(access), &[address]) => return smallvec![b.with(flags).load(ty, address, access.align)],
         (Op::Store(access), &[value, address]) => (smallvec![], value, address, access),
         (Op::AtomicRmw(rmw, access), &[address, operand]) => {
-            let old = load(b, address, access);
+            let old = b.with(flags).load(ty, address, access.align);
             (smallvec![old], updated(b, rmw, old, operand), address, access)
         }
         (Op::CmpXchg { access, .. }, &[address, expected, new]) => {
-            let old = load(b, address, access);
+            let old = b.with(flags).load(ty, address, access.align);
             let matches = b.icmp(IntCond::Eq, old, expected);
             (smallvec![old, matches], b.select(matches, new, old), address, access)
         }
-        _ => return None,
+        _ => unreachable!("the operation is an atomic access"),
     };
     b.with(flags).store(new, address, access.align);
-    Some(results)
+    results
 }

@@ -89,7 +89,7 @@ impl Legality for Target<'_> {
         let Operation { op, ty, flags, .. } = Operation::of(b.f, inst);
         let result = match (op, b.f.args(inst)) {
             (Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. }, _) => {
-                return memory::private_atomic(b, inst);
+                return memory::atomic(b, inst, self);
             }
             (_, &[x, y]) if is_integer_division(op) => self.divide_integers(b, op, x, y)?,
             (Op::FDiv, &[x, y]) => self.divide_floats(b, flags, x, y),

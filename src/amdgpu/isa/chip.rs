@@ -85,6 +85,12 @@ bitflags::bitflags! {
         const SCALAR_FLOATS = 1 << 43;
         const IMAGES = 1 << 44;
         const WMMA = 1 << 45;
+
+        // Atomics.
+        /// Below system scope, every atomic operation works on memory that the host shares.
+        const ATOMICS_ON_SHARED_MEMORY = 1 << 56;
+        /// An atomic sum of `float`s in global memory flushes denormals in every mode.
+        const ATOMIC_SUMS_FLUSH = 1 << 57;
     }
 }
 
@@ -155,6 +161,7 @@ const RDNA3_5: Chip = GFX11.with(features!(POINT_SAMPLING_SHORTCUT SCALAR_FLOATS
 const RDNA4: Chip = Chip { generation: Generation::Gfx12, ..RDNA2 }
     .with(SINCE_RDNA3)
     .with(features!(SGPR_WRITE_HAZARD LOADS_WRITE_IN_ANY_ORDER GROUP_IDS_IN_TTMPS SCALAR_FLOATS))
+    .with(features!(ATOMICS_ON_SHARED_MEMORY))
     .with_more_vgprs();
 
 impl Chip {
@@ -164,10 +171,13 @@ impl Chip {
     pub(crate) const ALL: &[&Self] = &[
         &VEGA.named("gfx900", 0x2c).with(features!(BARRIER_NEEDS_IDLE_MEMORY IMAGES)),
         &VEGA.named("gfx906", 0x2f).with(features!(BARRIER_NEEDS_IDLE_MEMORY IMAGES SRAM_ECC DOT_PRODUCTS)),
-        &Self { vgprs: 255, ..CDNA }.named("gfx90a", 0x3f).with(features!(LAST_VGPR_SHIFT_BUG IMAGES)),
+        &Self { vgprs: 255, ..CDNA }
+            .named("gfx90a", 0x3f)
+            .with(features!(LAST_VGPR_SHIFT_BUG IMAGES ATOMIC_SUMS_FLUSH)),
         &CDNA
             .named("gfx942", 0x4c)
-            .with(features!(VALU_COEXECUTION ARCHITECTED_SCRATCH CONSTANT_SCRATCH_ADDRESSES CDNA3)),
+            .with(features!(VALU_COEXECUTION ARCHITECTED_SCRATCH CONSTANT_SCRATCH_ADDRESSES CDNA3))
+            .with(features!(ATOMICS_ON_SHARED_MEMORY)),
         &RDNA2.named("gfx1030", 0x36),
         &RDNA2.named("gfx1031", 0x37),
         &RDNA2.named("gfx1032", 0x38),

@@ -24,6 +24,18 @@ pub(super) enum Space {
     Local,
 }
 
+impl Space {
+    pub(super) fn of(pointer: Type) -> Option<Self> {
+        match pointer.addr_space().unwrap_or_default() {
+            GLOBAL | CONSTANT => Some(Self::Global),
+            FLAT => Some(Self::Flat),
+            PRIVATE => Some(Self::Private),
+            LOCAL => Some(Self::Local),
+            _ => None,
+        }
+    }
+}
+
 /// The sum of a vector part, a scalar part and a constant. A part without words is left out.
 pub(super) struct Address {
     pub(super) space: Space,
@@ -54,13 +66,9 @@ const LONGEST_CHAIN: usize = 8;
 
 impl Selector<'_> {
     pub(super) fn space_of(&self, pointer: Value) -> Result<Space, Fault> {
-        match self.f.ty(pointer).addr_space().unwrap_or_default() {
-            GLOBAL | CONSTANT => Ok(Space::Global),
-            FLAT => Ok(Space::Flat),
-            PRIVATE => Ok(Space::Private),
-            LOCAL => Ok(Space::Local),
-            AddrSpace(other) => Err(Fault::unsupported(format_args!("address space {other}"), self.loc())),
-        }
+        let ty = self.f.ty(pointer);
+        let AddrSpace(number) = ty.addr_space().unwrap_or_default();
+        Space::of(ty).ok_or_else(|| Fault::unsupported(format_args!("address space {number}"), self.loc()))
     }
 
     /// The pointer and the offset that are added to make `pointer`, if the addition has `promises`.

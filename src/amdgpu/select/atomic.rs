@@ -4,10 +4,10 @@ use super::Selector;
 use super::address::Space;
 use super::caches::{Caches, Commands};
 use crate::amdgpu::isa::Opcode;
-use crate::amdgpu::isa::{Counter, Generation, ModifierFlags, Modifiers, Operand, Wait};
+use crate::amdgpu::isa::{Chip, Counter, Generation, ModifierFlags, Modifiers, Operand, Wait};
 use crate::amdgpu::machine::{Op, Src, Word, Words};
 use crate::mir::generic::{Access, IntCond, Ordering, RmwOp, Scope};
-use crate::mir::{Fault, Flags, Inst};
+use crate::mir::{Fault, Flags, Inst, Type};
 
 /// Which way data moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +62,18 @@ fn atomic_opcode(
         }
         Space::Private => None,
     }
+}
+
+/// Whether `chip` has an instruction that does `op` to a `ty` behind a `pointer`.
+pub(crate) fn has_atomic_opcode(chip: &Chip, op: RmwOp, pointer: Type, ty: Type) -> bool {
+    let bits = match (op, ty) {
+        (RmwOp::Xchg, Type::Float(_)) => return false,
+        (_, Type::I32 | Type::F32) => 32,
+        (_, Type::I64 | Type::F64) => 64,
+        _ => return false,
+    };
+    let (Some(space), Some(spelling)) = (Space::of(pointer), spelling(op)) else { return false };
+    atomic_opcode(space, spelling, bits, true).is_some_and(|(opcode, _)| opcode.exists_on(chip))
 }
 
 impl Selector<'_> {

@@ -42,6 +42,7 @@ mod wide;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::smallvec;
 
+pub(crate) use self::atomic::has_atomic_opcode;
 pub(crate) use self::bits::LOW_HALVES;
 pub(crate) use self::inputs::GROUP_ID_X;
 pub(crate) use self::intrinsic::{divergence, input_read_by, uniform_operands};

@@ -148,6 +148,7 @@ impl<'d, 's> Decoder<'d, 's> {
                 Some(Some(&Some(inst))) => {
                     let flags = match kind {
                         b"fpmath" => meaning::accuracy_flags(&self.node(own, id)?),
+                        b"noalias.addrspace" => meaning::excluded_space_flags(&self.node(own, id)?),
                         _ => meaning::marker_flags(kind),
                     };
                     self.out.add_flags(inst, flags);

@@ -75,8 +75,12 @@ impl BodyPrinter<'_> {
                 if flags.contains(Flags::ULP_2_5) { "2.5" } else { "1.0" }
             );
         }
+        if !matches!(op, Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. }) {
+            return text;
+        }
+        text += when(flags.contains(Flags::NOT_PRIVATE), ", !noalias.addrspace !{i32 5, i32 6}");
         for (kind, flag) in MARKERS {
-            if flags.contains(flag) && matches!(op, Op::Load(_) | Op::Store(_)) {
+            if flags.contains(flag) {
                 text += &format!(", !{kind} !{{{}}}", when(flag == Flags::NONTEMPORAL, "i32 1"));
             }
         }

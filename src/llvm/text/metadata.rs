@@ -97,6 +97,8 @@ impl Parser<'_, '_> {
             self.tokens.expect_kind(Kind::Metadata, "a metadata attachment")?;
             if kind == b"fpmath" {
                 flags |= metadata::accuracy_flags(&self.node()?);
+            } else if kind == b"noalias.addrspace" {
+                flags |= metadata::excluded_space_flags(&self.node()?);
             } else {
                 flags |= metadata::marker_flags(kind);
                 self.tokens.skip_metadata()?;

@@ -24,11 +24,13 @@ pub(in crate::llvm) const KERNEL_ARG_KINDS: [(&str, ArgField); 5] = [
 ];
 
 /// The attachments of an instruction whose presence is all that they say.
-pub(in crate::llvm) const MARKERS: [(&str, Flags); 4] = [
+pub(in crate::llvm) const MARKERS: [(&str, Flags); 6] = [
     ("nontemporal", Flags::NONTEMPORAL),
     ("invariant.load", Flags::INVARIANT),
     ("amdgpu.noclobber", Flags::NOCLOBBER),
     ("amdgpu.no.fine.grained.memory", Flags::COARSE_GRAINED),
+    ("amdgpu.no.remote.memory", Flags::NOT_REMOTE),
+    ("amdgpu.ignore.denormal.mode", Flags::ANY_DENORMAL_MODE),
 ];
 
 pub(in crate::llvm) fn marker_flags(kind: &[u8]) -> Flags {
@@ -42,6 +44,16 @@ pub(in crate::llvm) fn accuracy_flags(node: &[Operand]) -> Flags {
         [Operand::Float(1.0..), ..] => Flags::ULP_1,
         _ => Flags::empty(),
     }
+}
+
+/// What `!noalias.addrspace` with these operands promises. They are half-open ranges, which may wrap.
+pub(in crate::llvm) fn excluded_space_flags(node: &[Operand]) -> Flags {
+    const PRIVATE: u64 = 5;
+    let has_private = |range: &[Operand]| match *range {
+        [Operand::Int(start), Operand::Int(end)] => PRIVATE.wrapping_sub(start) < end.wrapping_sub(start),
+        _ => false,
+    };
+    if node.chunks(2).any(has_private) { Flags::NOT_PRIVATE } else { Flags::empty() }
 }
 
 fn numbers<const N: usize>(node: &[Operand]) -> Option<[u32; N]> {

@@ -8,7 +8,7 @@ use crate::mir::{Align, Builder, Context, Flags, Inst, Op, Type, Value};
 
 pub(super) fn expand(cx: &Context, b: &mut Builder, inst: Inst) -> Option<Results> {
     let (op, args) = (b.f.op(inst), Results::from_slice(b.f.args(inst)));
-    let b = &mut b.with(b.f.flags(inst) & Flags::VOLATILE);
+    let b = &mut b.with(b.f.flags(inst) & (Flags::VOLATILE | Flags::PLACE_PROMISES));
     match (op, &*args) {
         (Op::Load(access), &[address]) => {
             let ty = b.f.ty(b.f.result(inst));

@@ -58,6 +58,24 @@ pub(crate) fn when<const N: usize>(
     std::array::from_fn(|at| b.phi(b.f.ty(results[at]), &[(head, otherwise[at]), (last, results[at])]))
 }
 
+/// `if condition { then() } else { otherwise() }`
+#[cfg(feature = "amdgpu")]
+pub(crate) fn either(
+    b: &mut Builder,
+    condition: Value,
+    then: impl FnOnce(&mut Builder) -> super::Results,
+    otherwise: impl FnOnce(&mut Builder) -> super::Results,
+) -> super::Results {
+    let (head, join) = cut(b);
+    let (if_true, then_end, firsts) = build_block(b, head, join, then);
+    let (if_false, otherwise_end, seconds) = build_block(b, then_end, join, otherwise);
+    at_end(b, head).branch_on(Branch { condition, if_true, if_false });
+    at_end(b, then_end).jump(join);
+    at_end(b, otherwise_end).jump(join);
+    let merge = |(first, second)| b.phi(b.f.ty(first), &[(then_end, first), (otherwise_end, second)]);
+    firsts.into_iter().zip(seconds).map(merge).collect()
+}
+
 /// A loop that runs at least once. `body` gives the next state and whether to go round again.
 /// Returns the last state.
 pub(crate) fn repeat<const N: usize>(

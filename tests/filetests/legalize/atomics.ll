@@ -8,7 +8,7 @@
 ; CHECK-LABEL: {{^}}fine:
 ; CHECK: global_atomic_cmpswap_b32
 ; CHECK: global_atomic_cmpswap_b32
-; CHECK: global_atomic_or_b32
+; CHECK: global_atomic_cmpswap_b32
 define amdgpu_kernel void @fine(ptr addrspace(1) %p) {
   %a = atomicrmw fadd ptr addrspace(1) %p, float 1.5 syncscope("agent") monotonic
   %b = atomicrmw or ptr addrspace(1) %p, i32 1 monotonic

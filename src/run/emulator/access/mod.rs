@@ -234,28 +234,38 @@ impl Access {
             }
             data => data.map(|operand| state.value(operand, lane)),
         };
-        let values = operands(&worlds.first);
-        if worlds.second.as_ref().is_some_and(|second| operands(second) != values) {
-            return Err(decides("a store"));
-        }
-        match place {
-            Place::Scratch(_) => return Err(ErrorKind::Memory.because("an atomic operation on scratch")),
-            Place::Global(address) | Place::Lds(address) if !address.is_multiple_of(self.bytes as u64) => {
-                return Err(
-                    ErrorKind::Memory.because(format!("a misaligned atomic operation at {address:#x}"))
-                );
+        let mut exchange = |state: &mut State| -> Result<u64> {
+            let (values, mut old) = (operands(state), [0; 8]);
+            if let Some(bytes) = memory.write(place, self.bytes, state.scratch(lane))? {
+                old[..self.bytes].copy_from_slice(bytes);
+                let new = atomic.apply(u64::from_le_bytes(old), values);
+                bytes.copy_from_slice(&new.to_le_bytes()[..self.bytes]);
             }
-            _ => {}
-        }
-        let mut old = [0; 8];
-        if let Some(bytes) = memory.write(place, self.bytes, &mut [])? {
-            old[..self.bytes].copy_from_slice(bytes);
-            bytes.copy_from_slice(&atomic.apply(u64::from_le_bytes(old), values).to_le_bytes()[..self.bytes]);
-        }
-        worlds.step(|state| {
-            let dwords = old.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes));
+            Ok(u64::from_le_bytes(old))
+        };
+        let deliver = |state: &mut State, old: u64| {
+            let dwords = [old as u32, (old >> 32) as u32];
             result.regs().zip(dwords).for_each(|(reg, dword)| state.set_dword(reg, lane, dword));
             Ok(())
-        })
+        };
+        match place {
+            Place::Global(address) | Place::Lds(address) | Place::Scratch(address)
+                if !address.is_multiple_of(self.bytes as u64) =>
+            {
+                Err(ErrorKind::Memory.because(format!("a misaligned atomic operation at {address:#x}")))
+            }
+            Place::Scratch(_) if self.bytes == 8 => {
+                Err(ErrorKind::Memory.because("a 64-bit atomic operation on scratch, which the chip drops"))
+            }
+            // Each world has its own scratch.
+            Place::Scratch(_) => worlds.step(|state| exchange(state).and_then(|old| deliver(state, old))),
+            _ if worlds.second.as_ref().is_some_and(|second| operands(second) != operands(&worlds.first)) => {
+                Err(decides("a store"))
+            }
+            _ => {
+                let old = exchange(&mut worlds.first)?;
+                worlds.step(|state| deliver(state, old))
+            }
+        }
     }
 }
