@@ -12,7 +12,7 @@
 //! ```
 
 use super::dataflow::{self, State};
-use super::isa::{Counter, Features, Format, Generation, Instruction, Opcode, Span, Subtarget, Wait};
+use super::isa::{Counter, Features, Flags, Format, Generation, Instruction, Opcode, Span, Subtarget, Wait};
 use super::object::Item;
 
 pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget) {
@@ -42,6 +42,10 @@ pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget) {
     });
     dataflow::insert_all(items, &insertions);
 }
+
+/// Those that do not wait for earlier loads by themselves.
+const INVALIDATIONS: [Opcode; 4] =
+    [Opcode::BUFFER_WBINVL1, Opcode::BUFFER_WBINVL1_VOL, Opcode::BUFFER_GL0_INV, Opcode::BUFFER_GL1_INV];
 
 /// A result that may not have arrived.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,6 +101,11 @@ impl Scoreboard {
             return self.useful_part(Wait::for_all(Counter::ALL));
         }
         let mut wait = Wait::default();
+        // A load in flight could bring stale data back into the cache.
+        if INVALIDATIONS.contains(&inst.opcode) {
+            wait.require(Counter::Load, 0);
+            return self.useful_part(wait);
+        }
         if self.pending.is_empty() {
             return wait;
         }
@@ -159,6 +168,10 @@ impl Scoreboard {
             if let Some(regs) = inst.defs[0].span() {
                 self.add(Pending { regs, kind, age: 0 });
             }
+        }
+        // The remedy for its hazard follows it.
+        if inst.opcode.info().is(Flags::WAVE_SYNC) {
+            self.apply(Wait::for_all([Counter::Load, Counter::Lds]));
         }
     }
 

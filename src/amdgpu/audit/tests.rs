@@ -158,6 +158,24 @@ fn lanec_is_more_cautious_than_the_checker() {
 }
 
 #[test]
+fn dpp_reads_the_result_that_it_keeps() {
+    check("gfx1100", &["v_rcp_f32 v0, v2; +s_waitcnt_depctr 0xf9f; v_mov_b32_dpp v0, v1 row_shr:1"]);
+}
+
+#[test]
+fn a_full_wait_follows_gws() {
+    let case = "ds_gws_barrier v0 gds; +s_waitcnt 0; -s_waitcnt lgkmcnt(0); v_mov_b32 v1, 0";
+    ["gfx900", "gfx90a", "gfx1030", "gfx1100"].into_iter().for_each(|chip| check(chip, &[case]));
+}
+
+#[test]
+fn loads_finish_before_their_cache_is_invalidated() {
+    let load = "global_load_dword v0, v9, s[0:1]; +s_waitcnt vmcnt(0)";
+    check("gfx1030", &[&format!("{load}; buffer_gl1_inv; buffer_gl0_inv")]);
+    check("gfx900", &[&format!("{load}; buffer_wbinvl1_vol")]);
+}
+
+#[test]
 fn rdna4_hazards() {
     check(
         "gfx1201",
@@ -190,6 +208,10 @@ fn gfx9_hazards() {
         &[
             "v_rcp_f32 v0, v1; +s_nop 0; v_cmp_eq_u32 vcc, v0, v1; +s_nop 1; v_cndmask_b32 v0, v0, v1, vcc
              +s_nop 0; v_readfirstlane_b32 s0, v0",
+            "v_dot2_f32_f16 v0, v1, v2, v0; +s_nop 0; v_dot2_f32_f16 v0, v2, v2, v0",
+            "v_dot4_i32_i8 v0, v1, v2, v0; v_dot4_i32_i8 v0, v2, v2, v0",
+            "v_fma_mix_f32 v0, v1, v2, v3 op_sel_hi:[1,0,0]; +s_nop 0; v_mul_f32 v0, v0, v0",
+            "v_fma_mix_f32 v0, v1, v2, v3 op_sel_hi:[0,1,1]; v_mul_f32 v0, v0, v0",
             "v_pk_add_f32 v[0:1], v[0:1], v[2:3]; +s_nop 0; v_add_f32 v0, v0, v1",
             "v_mov_b32 v8, 0; +s_nop 1; v_mfma_f32_16x16x16_f16 v[0:3], v[8:9], v[8:9], v[4:7]
              v_mfma_f32_16x16x16_f16 v[0:3], v[8:9], v[8:9], v[0:3]; +s_nop 6; v_mov_b32 v8, v3",

@@ -46,7 +46,8 @@ impl Forwarding {
 
     pub(super) fn find(&self, inst: &Instruction) -> Option<Hazard> {
         let reads = |regs: Span, but: Span| {
-            inst.srcs.iter().filter_map(|src| src.span()).any(|src| src.overlaps(regs) && !src.overlaps(but))
+            let mut sources = inst.srcs.iter().filter_map(|src| src.span()).chain(inst.kept_result());
+            sources.any(|src| src.overlaps(regs) && !src.overlaps(but))
         };
         let nothing = Span { start: 0, end: 0 };
         // llc pairs only the freshest source with an older one.

@@ -23,7 +23,7 @@ use self::matrix::Products;
 use self::rules::Windows;
 use self::sgprs::SgprWrites;
 use super::dataflow::{self, State};
-use super::isa::{DepCtr, Features, Instruction, Opcode, Operand, Subtarget};
+use super::isa::{DepCtr, Features, Flags, Instruction, Opcode, Operand, Subtarget};
 use super::object::Item;
 use super::pairing::partner;
 
@@ -68,12 +68,15 @@ enum Remedy {
     /// A VALU instruction that the hardware does not discard: the first source, moved to itself.
     Move,
     Await(DepCtr),
+    /// `s_waitcnt` with every count at zero.
+    Drain,
 }
 
 impl Remedy {
     fn instruction(self, before: &Instruction) -> Instruction {
         match self {
             Self::Nop => Instruction::new(Opcode::S_NOP, &[], &[Operand::Imm(0)]),
+            Self::Drain => Instruction::new(Opcode::S_WAITCNT, &[], &[Operand::Imm(0)]),
             Self::VectorNop => Instruction::new(Opcode::V_NOP, &[], &[]),
             Self::Move => Instruction::new(Opcode::V_MOV_B32, &before.srcs[..1], &before.srcs[..1]),
             Self::Await(DepCtr(bits)) => {
@@ -108,6 +111,8 @@ pub(crate) struct Hazards {
     products: Option<Products>,
     /// Whether the last instruction was anything but `s_nop`, on chips where that matters.
     lacks_pause: bool,
+    /// Whether the last instruction worked on a counter of the grid.
+    follows_wave_sync: bool,
 }
 
 impl Hazards {
@@ -121,6 +126,7 @@ impl Hazards {
             clause: Clause::new(subtarget, rigour),
             products: Products::new(subtarget),
             lacks_pause: false,
+            follows_wave_sync: false,
         }
     }
 
@@ -140,7 +146,8 @@ impl Hazards {
 
     fn find(&self, inst: &Instruction) -> Option<Hazard> {
         let wave = self.subtarget.wave;
-        (self.windows.find(inst, wave))
+        (self.find_missing_drain(inst))
+            .or_else(|| self.windows.find(inst, wave))
             .or_else(|| self.sgprs.as_ref()?.find(inst, wave))
             .or_else(|| self.forwarding.as_ref()?.find(inst))
             .or_else(|| self.clause.as_ref()?.find(inst))
@@ -153,6 +160,14 @@ impl Hazards {
             .or_else(|| self.sgprs.as_ref()?.any())
             .or_else(|| self.forwarding.as_ref()?.any())
             .or_else(|| self.products.as_ref()?.any())
+    }
+
+    fn find_missing_drain(&self, inst: &Instruction) -> Option<Hazard> {
+        let drains = inst.opcode == Opcode::S_WAITCNT && inst.immediate() == 0;
+        (self.follows_wave_sync && !drains).then_some(Hazard {
+            name: "a GWS instruction is not followed by `s_waitcnt 0`",
+            remedy: Remedy::Drain,
+        })
     }
 
     fn find_early_release(&self, inst: &Instruction) -> Option<Hazard> {
@@ -169,6 +184,7 @@ impl Hazards {
         }
         self.windows.advance(inst, self.subtarget.wave);
         self.lacks_pause = inst.opcode != Opcode::S_NOP && self.subtarget.has(Features::PAUSE_BEFORE_RELEASE);
+        self.follows_wave_sync = inst.opcode.info().is(Flags::WAVE_SYNC);
         self.forwarding.iter_mut().for_each(|forwarding| forwarding.advance(inst));
         self.clause.iter_mut().for_each(|clause| clause.advance(inst));
         self.products.iter_mut().for_each(|products| products.advance(inst));
@@ -181,7 +197,9 @@ impl State for Hazards {
             part.as_mut().zip(other.as_ref()).is_some_and(|(part, other)| part.merge(other))
         }
         let loses_pause = other.lacks_pause && !std::mem::replace(&mut self.lacks_pause, true);
+        let gains_sync = other.follows_wave_sync && !std::mem::replace(&mut self.follows_wave_sync, true);
         loses_pause
+            | gains_sync
             | self.windows.merge(&other.windows)
             | merge_part(&mut self.sgprs, &other.sgprs)
             | merge_part(&mut self.forwarding, &other.forwarding)

@@ -170,11 +170,15 @@ fn is_wide_store(inst: &Instruction) -> bool {
     }
 }
 
-/// llc counts packed arithmetic too, unless its high result reads the first source's low half.
+/// In llc, the bit for a result's high half is also the first source's `op_sel_hi`. So it counts packed
+/// arithmetic and dot products of pairs too, and a mixed `fma` whose first source is a half.
 fn writes_part(inst: &Instruction) -> bool {
     let info = inst.opcode.info();
-    let is_packed = info.format == Format::Vop3p && info.name.starts_with("v_pk_");
+    let is_packed =
+        info.format == Format::Vop3p && (info.name.starts_with("v_pk_") || info.name.starts_with("v_dot2_"));
+    let is_mixed = matches!(inst.opcode, Opcode::V_FMA_MIX_F32 | Opcode::V_FMA_MIXLO_F16);
     inst.opcode == Opcode::V_FMA_MIXHI_F16
+        || is_mixed && inst.mods.opsel_hi & 1 == 1
         || is_packed && inst.mods.opsel_hi & 1 == 0
         || inst.mods.opsel & Modifiers::OPSEL_DST != 0
         || matches!(inst.mods.extension(), Some(Extension::Sdwa(sdwa)) if sdwa.result.width < 32)

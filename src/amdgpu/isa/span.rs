@@ -37,7 +37,7 @@ impl Operand {
 
 impl Instruction {
     /// Its sources, and VCC, EXEC and M0 where they are implied. A load into half a register does not
-    /// read the other half.
+    /// read the other half. DPP reads the old result, which it keeps in some lanes.
     pub(crate) fn reads(&self, wave: WaveSize) -> impl Iterator<Item = Span> + Clone {
         let (flags, mask) = (self.opcode.info().flags, wave.mask_dwords());
         let implied = [
@@ -52,8 +52,14 @@ impl Instruction {
         self.srcs[..info.srcs().len() - usize::from(keeps_half)]
             .iter()
             .filter_map(|src| src.span())
+            .chain(self.kept_result())
             .chain(implied)
             .chain(self.scattered_regs().map(|reg| Span::new(reg, 1)))
+    }
+
+    /// The VGPRs that DPP leaves as they are in the lanes that have no source.
+    pub(crate) fn kept_result(&self) -> Option<Span> {
+        self.defs[0].span().filter(|regs| self.is_dpp() && regs.is_vector())
     }
 
     /// Its results, and EXEC where that is implied.

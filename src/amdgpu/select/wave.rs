@@ -5,7 +5,7 @@ use smallvec::smallvec;
 use super::Selector;
 use super::integer::Alu;
 use crate::amdgpu::isa::Opcode::{self, *};
-use crate::amdgpu::isa::{Counter, Generation, Reg};
+use crate::amdgpu::isa::{Generation, Reg};
 use crate::amdgpu::machine::{Bank, Native, Op, Word, Words};
 use crate::mir::generic::{FloatCond, IntCond};
 use crate::mir::{Flags, Type, Value};
@@ -54,14 +54,12 @@ impl Selector<'_> {
         self.e.op(S_BARRIER_WAIT, &[WORK_GROUP.into()])
     }
 
-    /// The hardware wants a wait for everything right after such an instruction.
     pub(super) fn wave_sync(&mut self, opcode: Opcode, operand: Value, counter: Value) -> Option<Words> {
         opcode.exists_on(self.e.subtarget.chip).then_some(())?;
         let (operand, counter) = (self.word(operand), self.word(counter));
         let (operand, selector) = (self.e.in_bank(operand, Bank::Vector), self.alu(Alu::Shl, counter, 16));
         self.write_register(Reg::M0, selector);
         self.e.op(opcode, &[Word::Value(operand).into()]);
-        self.wait(Counter::ALL);
         Some(Words::new())
     }
 
