@@ -102,7 +102,10 @@ fn emit(f: &Function, inst: Inst, frame: &Frame, symbols: &Symbols, items: &mut 
     let mut push = |instruction| items.push(Item::Instruction(instruction));
     match f.op(inst) {
         Op::Native(native) | Op::Terminator(native) => {
-            quirks::emit(shortest(instruction(f, inst, native)?, frame.subtarget), frame, push)
+            quirks::emit(shortest(instruction(f, inst, native)?, frame.subtarget), frame, push);
+            if native.opcode == Opcode::S_TRAP {
+                quirks::after_trap(frame, Label((f.block_count() + inst.index()) as u32), items);
+            }
         }
         Op::EndProgram => push(Instruction::new(Opcode::S_ENDPGM, &[], &[])),
         Op::Call(_) => {
@@ -177,9 +180,10 @@ fn count_registers(items: &[Item], input_sgprs: u16, subtarget: Subtarget) -> Re
     };
     for item in items {
         match *item {
-            Item::Instruction(Instruction { defs, srcs, .. }) => {
-                defs.into_iter().chain(srcs).for_each(&mut note)
-            }
+            Item::Instruction(ref inst) => [inst.counted_result(subtarget), inst.defs[1]]
+                .into_iter()
+                .chain(inst.srcs)
+                .for_each(&mut note),
             Item::Address(pair, _) => note(Operand::tuple(pair, 2)),
             _ => {}
         }

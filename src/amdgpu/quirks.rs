@@ -1,4 +1,4 @@
-//! The rules for operands that only older chips have, and that depend on the registers chosen.
+//! What only some chips need once registers are chosen: rules for operands, and a trap that works.
 //!
 //! Needs: an instruction that is legal but for these rules. Guarantees: legal ones that do the same,
 //! through the frame's temporaries and M0.
@@ -12,6 +12,7 @@ use super::frame::Frame;
 use super::isa::Opcode::*;
 use super::isa::{Features, Flags, Format, Instruction, Operand, Reg, Slot, Subtarget, is_inline_constant};
 use super::machine::Bank;
+use super::object::{Item, Label};
 
 pub(super) fn emit(mut inst: Instruction, frame: &Frame, mut emit: impl FnMut(Instruction)) {
     let subtarget = frame.subtarget;
@@ -37,6 +38,33 @@ pub(super) fn emit(mut inst: Instruction, frame: &Frame, mut emit: impl FnMut(In
         }
     }
     emit(inst);
+}
+
+/// The message that asks for the id of the doorbell of the wave's queue.
+pub(super) const GET_DOORBELL: u64 = 0x80;
+
+/// Where the chip skips `s_trap`, does what the trap handler would: tells the runtime to abort the queue, and
+/// halts. A debugger may wake the wave, so the halt is a loop at `label`.
+pub(super) fn after_trap(frame: &Frame, label: Label, items: &mut Vec<Item>) {
+    const DOORBELL_ID: u64 = 0x3ff;
+    const WAVE_ABORT: u64 = 0x400;
+    const INTERRUPT: u64 = 1;
+    const FATAL_HALT: u64 = 5;
+    if !frame.subtarget.has(Features::TRAP_IS_SKIPPED) {
+        return;
+    }
+    let doorbell = Operand::from(frame.temporaries(Bank::Scalar)[0]);
+    let step =
+        |opcode, defs: &[Operand], srcs: &[Operand]| Item::Instruction(Instruction::new(opcode, defs, srcs));
+    items.extend([
+        step(S_SENDMSG_RTN_B32, &[doorbell], &[Operand::Imm(GET_DOORBELL)]),
+        step(S_AND_B32, &[doorbell], &[doorbell, Operand::Imm(DOORBELL_ID)]),
+        step(S_OR_B32, &[Reg::M0.into()], &[doorbell, Operand::Imm(WAVE_ABORT)]),
+        step(S_SENDMSG, &[], &[Operand::Imm(INTERRUPT)]),
+        Item::Label(label),
+        step(S_SETHALT, &[], &[Operand::Imm(FATAL_HALT)]),
+        Item::Branch(S_BRANCH, label),
+    ]);
 }
 
 /// A register takes the literal's place on the constant bus.

@@ -3,6 +3,8 @@
 //! It decodes each function back into items, and runs the rules of [`super::waits`] and
 //! [`super::hazards`] over them without changing anything. Nothing is pending when a function starts.
 
+mod misuses;
+
 use std::fmt;
 
 use object::read::elf::{ElfFile64, ElfSymbol64, FileHeader};
@@ -148,6 +150,13 @@ impl Listing {
                 hazards.advance(inst);
             },
         ));
+        for (index, item) in self.items.iter().enumerate() {
+            if let Item::Instruction(inst) = item
+                && let Some(problem) = misuses::find(inst, &self.items[index + 1..], self.subtarget)
+            {
+                findings.push(finding(index, inst, &problem));
+            }
+        }
         findings.sort_by_key(|finding| finding.offset);
         findings
     }

@@ -82,7 +82,7 @@ impl Budget {
     /// How many registers of `bank` values may have, for each occupancy from the highest down.
     pub(crate) fn bounds(self, bank: Bank, info: &Info) -> Vec<u16> {
         let (spare_sgprs, fewest, above) = match follows_convention(info) {
-            true => (0, CALL_LANES.end, 0),
+            true => (0, CALL_LANES.end, self.subtarget.gather_overhang().into()),
             false => (SPARE_SGPRS, FEWEST_VGPRS, self.lane_vgprs(info) + SPARE_VGPRS),
         };
         match bank {

@@ -49,6 +49,8 @@ bitflags::bitflags! {
         const LAST_VGPR_SHIFT_BUG = 1 << 13;
         /// The message that gives a wave's VGPRs back must follow an `s_nop`.
         const PAUSE_BEFORE_RELEASE = 1 << 14;
+        /// `s_trap` does nothing in the privileged mode that ROCm runs waves in.
+        const TRAP_IS_SKIPPED = 1 << 15;
 
         // Modes.
         /// Can replay memory instructions after a page fault.
@@ -154,7 +156,7 @@ const GFX11: Chip = Chip { generation: Generation::Gfx11, ..RDNA2 }
     .with(SINCE_RDNA3)
     .with(features!(MASK_WRITE_HAZARD PARTIAL_FORWARDING_HAZARD NAMED_HALVES));
 
-const RDNA3: Chip = GFX11.with(features!(TRANS_USE_HAZARD MAD_INTRA_FORWARDING_BUG));
+const RDNA3: Chip = GFX11.with(features!(TRANS_USE_HAZARD MAD_INTRA_FORWARDING_BUG TRAP_IS_SKIPPED));
 
 const RDNA3_5: Chip = GFX11.with(features!(POINT_SAMPLING_SHORTCUT SCALAR_FLOATS));
 

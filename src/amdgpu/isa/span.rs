@@ -1,6 +1,6 @@
 //! The registers that an instruction reads and writes.
 
-use super::{Flags, Instruction, Operand, Reg, Slot, WaveSize};
+use super::{Flags, Instruction, ModifierFlags, Opcode, Operand, Reg, Slot, Subtarget, WaveSize};
 
 /// Registers in a row, by number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -60,6 +60,18 @@ impl Instruction {
     /// The VGPRs that DPP leaves as they are in the lanes that have no source.
     pub(crate) fn kept_result(&self) -> Option<Span> {
         self.defs[0].span().filter(|regs| self.is_dpp() && regs.is_vector())
+    }
+
+    /// The registers that must exist for its first result. The chip skips it otherwise.
+    pub(crate) fn counted_result(&self, subtarget: Subtarget) -> Operand {
+        match self.defs[0] {
+            Operand::Reg { first, count }
+                if self.opcode == Opcode::IMAGE_GATHER4_LZ && self.mods.has(ModifierFlags::D16) =>
+            {
+                Operand::tuple(first, count + subtarget.gather_overhang())
+            }
+            result => result,
+        }
     }
 
     /// Its results, and EXEC where that is implied.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Chip, Features, Reg};
+use super::{Chip, Features, Generation, Opcode, Reg};
 
 /// The number of lanes in a wave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -92,6 +92,12 @@ impl Subtarget {
     pub(crate) fn has_sgpr_write_hazard(self) -> bool {
         self.has(Features::SGPR_WRITE_HAZARD)
             || self.has(Features::MASK_WRITE_HAZARD) && self.wave == WaveSize::Wave64
+    }
+
+    /// How many VGPRs above the result of a gather of halves must exist. gfx9 counts a register for each half.
+    pub(crate) fn gather_overhang(self) -> u8 {
+        let is_gfx9 = self.chip.generation == Generation::Gfx9;
+        if is_gfx9 && Opcode::IMAGE_GATHER4_LZ.exists_on(self.chip) { 2 } else { 0 }
     }
 
     /// Whether the code must be able to run with XNACK on.

@@ -109,7 +109,7 @@ fn is_extended_top_bit(bits: u64, ty: OperandType) -> bool {
 struct Bus<'a> {
     limit: usize,
     reads: SmallVec<[&'a [Word]; 4]>,
-    literal: Option<&'a [Word]>,
+    literal: Option<(&'a [Word], OperandType)>,
 }
 
 impl<'a> Bus<'a> {
@@ -132,18 +132,21 @@ impl<'a> Bus<'a> {
             if wanted.banks.contains(Banks::LITERAL)
                 && is_literal(bits, wanted.ty)
                 && !is_extended_top_bit(bits, wanted.ty)
-                && self.literal.is_none_or(|literal| literal == &src.words[..] && literal.len() == 1)
+                && self.literal.is_none_or(|(literal, ty)| {
+                    literal == &src.words[..] && (literal.len() == 1 || ty == wanted.ty)
+                })
                 && self.carry(&src.words)
             {
-                self.literal = Some(&src.words);
+                self.literal = Some((&src.words, wanted.ty));
                 return Route::Encoded;
             }
         }
         let takes_scalar = wanted.is_none_or(|wanted| wanted.banks.contains(Banks::SGPR));
         let is_scalar = src.words.iter().all(|word| word.bank(f) != Some(Bank::Vector));
-        // Two reads of a tuple may get different registers, and a constant in one is no literal.
         let has_room = self.reads.len() < self.limit;
-        let is_shared = matches!(*src.words, [Word::Value(_)]) && self.reads.contains(&&src.words[..]);
+        // A constant in a register is another read than the same constant as a literal.
+        let is_shared = self.reads.contains(&&src.words[..])
+            && self.literal.is_none_or(|(literal, _)| literal != &src.words[..]);
         if takes_vector && !(takes_scalar && is_scalar && (has_room || is_shared)) {
             return Route::Registers(Bank::Vector);
         }

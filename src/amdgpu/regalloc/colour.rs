@@ -10,7 +10,7 @@ use super::affinity::Affinities;
 use super::edges::Boundary;
 use super::edits::{Edits, Location, Move, Site};
 use super::file::{File, Index, SIZE, Set, VCC, alignment, index_of, register};
-use crate::amdgpu::isa::{Flags, OperandType};
+use crate::amdgpu::isa::{Flags, Format, OperandType};
 use crate::amdgpu::liveness::{Liveness, Point};
 use crate::amdgpu::machine::{Bank, Function, Op};
 use crate::mir::{Block, Cfg, Inst, Position, Value};
@@ -143,6 +143,8 @@ impl<'a> Colouring<'a> {
         let info = self.f.op(inst).opcode().map(|opcode| opcode.info());
         let ranges = self.f.widths(inst).src_ranges();
         let mut tied = None;
+        // A tuple that is read twice is gathered once: `v_div_scale` and the constant bus count on that.
+        let mut gathered = SmallVec::<[(SmallVec<[Value; 8]>, Index); 4]>::new();
         // The sources that are hardest to place choose first: the implied VCC is the last one.
         for is_easy in [false, true] {
             for (source, range) in ranges.iter().enumerate().rev().filter(|(_, range)| !range.is_empty()) {
@@ -155,11 +157,18 @@ impl<'a> Colouring<'a> {
                     continue;
                 }
                 let values = SmallVec::<[Value; 8]>::from_slice(values);
-                let start = if is_vcc { VCC } else { self.source_window(&values, is_tied) };
+                let start = match gathered.iter().find(|earlier| earlier.0 == values) {
+                    _ if is_vcc => VCC,
+                    Some(&(_, start)) if !is_tied => start,
+                    _ => self.source_window(&values, is_tied),
+                };
                 self.fill(start, &values, is_tied);
                 tied = if is_tied { Some(start) } else { tied };
                 for (position, index) in range.clone().zip(start..) {
                     self.f.args_mut(inst)[position] = self.f.physical(register(self.bank, index));
+                }
+                if values.len() > 1 && !is_tied && !is_vcc {
+                    gathered.push((values, start));
                 }
             }
         }
@@ -226,9 +235,13 @@ impl<'a> Colouring<'a> {
 
     fn colour_results(&mut self, inst: Inst, tied: Option<Index>) {
         let op = self.f.op(inst);
-        let mut excluded =
-            if op.flags().contains(Flags::EARLY_CLOBBER) { self.pinned } else { Set::default() };
         let defs = SmallVec::<[Value; 8]>::from_slice(self.f.defs(inst));
+        // A scalar load may fault after a part has arrived, and then reads its address again.
+        let is_replayed = defs.len() > 1
+            && self.affinities.subtarget.may_replay()
+            && op.opcode().is_some_and(|opcode| opcode.info().format == Format::Smem);
+        let keeps_sources = is_replayed || op.flags().contains(Flags::EARLY_CLOBBER);
+        let mut excluded = if keeps_sources { self.pinned } else { Set::default() };
         let mut placed = SmallVec::<[(Range<usize>, Index); 2]>::new();
         for (result, range) in self.f.widths(inst).def_ranges().into_iter().enumerate() {
             if range.is_empty() || !self.is_ours(defs[range.start]) {

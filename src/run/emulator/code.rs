@@ -75,7 +75,8 @@ impl Op {
             }
             writes.extend(half.defs.iter().flat_map(|def| def.regs()));
         }
-        let counts = Counts::covering(reads.iter().chain(&writes).copied(), 0, subtarget);
+        let named = reads.iter().chain(&writes).copied().chain(inst.counted_result(subtarget).regs());
+        let counts = Counts::covering(named, 0, subtarget);
         if matches!(action, Action::Indexed) {
             // The step checks the registers that it really uses.
             (reads, writes) = Default::default();

@@ -38,6 +38,14 @@ impl Access {
                             ErrorKind::Memory.because(format!("a misaligned scalar load at {address:#x}"))
                         );
                     }
+                    if state.subtarget.may_replay()
+                        && !address.is_multiple_of(self.bytes as u64)
+                        && overwrites_address(inst)
+                    {
+                        return Err(ErrorKind::Hazard.because(
+                            "a scalar load that may span two pages overwrites its address, so it cannot be replayed",
+                        ));
+                    }
                     places[0] = Place::Global(address);
                 }
                 (Format::Ds, _) => {
@@ -91,6 +99,11 @@ impl Access {
         }
         Ok(())
     }
+}
+
+fn overwrites_address(inst: &Instruction) -> bool {
+    let mut sources = inst.srcs.iter().filter_map(|src| src.span());
+    inst.defs[0].span().is_some_and(|result| sources.any(|source| source.overlaps(result)))
 }
 
 #[inline]
