@@ -44,7 +44,6 @@ pub(super) fn function(
     let mut resources = Resources {
         lds_bytes: f.info.lds_bytes,
         scratch_bytes: check_private_bytes(frame.private_bytes, loc)?,
-        has_stack: f.info.uses_stack,
         has_dynamic_stack: f.info.grows_stack,
         sgpr_spills: f.info.slots[Bank::Scalar as usize],
         vgpr_spills: f.info.slots[Bank::Vector as usize],

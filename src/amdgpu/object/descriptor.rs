@@ -84,7 +84,7 @@ pub(super) fn settings(kernel: &Kernel, subtarget: Subtarget) -> impl Iterator<I
         (DYNAMIC_STACK, resources.has_dynamic_stack.into()),
         (
             if is_architected { HAS_SCRATCH } else { WAVE_OFFSET },
-            (resources.scratch_bytes != 0 || resources.has_stack).into(),
+            (resources.scratch_bytes != 0 || resources.has_dynamic_stack).into(),
         ),
         (GROUP_IDS[0], 1),
         (GROUP_IDS[1], has(Inputs::GROUP_ID_Y)),

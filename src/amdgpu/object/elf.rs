@@ -68,6 +68,9 @@ pub(super) fn relocatable(program: &Program, image: &Image) -> Result<Vec<u8>> {
 }
 
 /// Every address equals its file offset. The segments are read-only, executable and writable, in that order.
+///
+/// The last holds the dynamic table and the variables, and nothing else: ROCm's OpenCL runs a program's
+/// launches one at a time if its writable bytes are not just those of the table.
 pub(super) fn loadable(program: &Program, mut image: Image) -> Result<Vec<u8>> {
     use SectionKind::*;
     let definitions = std::mem::take(&mut image.definitions);
@@ -108,12 +111,14 @@ pub(super) fn loadable(program: &Program, mut image: Image) -> Result<Vec<u8>> {
         (elf::DT_RELAENT, size_of::<elf::Rela64<Endianness>>() as u64),
         (elf::DT_NULL, 0),
     ];
-    w.reserve_dynamic_section_index();
-    let dynamic = w.reserve_dynamic(tags.len());
-    let dynamic_size = w.reserved_len() - dynamic;
+    let mut dynamic = 0..0;
     let placed = image.sections.each_ref().map(|section| {
-        let placed =
-            Placed::reserve(&mut w, section, if matches!(section.kind, Text | Relocated) { PAGE } else { 1 });
+        if section.kind == Relocated {
+            w.reserve_dynamic_section_index();
+            w.reserve(0, PAGE);
+            dynamic = w.reserve_dynamic(tags.len())..w.reserved_len();
+        }
+        let placed = Placed::reserve(&mut w, section, if section.kind == Text { PAGE } else { 1 });
         Placed { address: placed.offset, ..placed }
     });
     let symbols = SymbolTable::reserve(&mut w, &definitions, &placed, |it| !is_exported(&it))?;
@@ -125,10 +130,10 @@ pub(super) fn loadable(program: &Program, mut image: Image) -> Result<Vec<u8>> {
         segment(elf::PT_LOAD, elf::PF_R, 0, end(ReadOnly), page),
         segment(elf::PT_LOAD, elf::PF_R | elf::PF_X, start(Text), end(Text), page),
         ProgramHeader {
-            p_memsz: end(Zeros) - start(Relocated),
-            ..segment(elf::PT_LOAD, elf::PF_R | elf::PF_W, start(Relocated), end(Data), page)
+            p_memsz: end(Zeros) - dynamic.start,
+            ..segment(elf::PT_LOAD, elf::PF_R | elf::PF_W, dynamic.start, end(Data), page)
         },
-        segment(elf::PT_DYNAMIC, elf::PF_R, dynamic, dynamic + dynamic_size, 8),
+        segment(elf::PT_DYNAMIC, elf::PF_R | elf::PF_W, dynamic.start, dynamic.end, 8),
         segment(elf::PT_NOTE, elf::PF_R, start(Note), end(Note), 4),
     ];
 
@@ -147,9 +152,11 @@ pub(super) fn loadable(program: &Program, mut image: Image) -> Result<Vec<u8>> {
     for section in &mut image.sections {
         link(section, &definitions, &placed, |for_loader| w.write_relocation(true, &for_loader));
     }
-    w.write_align_dynamic();
+    let (constant, writable) = image.sections.split_at(Relocated as usize);
+    constant.iter().for_each(|section| write_contents(&mut w, section, &placed));
+    w.pad_until(dynamic.start);
     tags.into_iter().try_for_each(|(tag, value)| w.write_dynamic(tag, value))?;
-    image.sections.iter().for_each(|section| write_contents(&mut w, section, &placed));
+    writable.iter().for_each(|section| write_contents(&mut w, section, &placed));
     symbols.write(&mut w, &placed);
 
     w.write_null_section_header();
@@ -168,8 +175,9 @@ pub(super) fn loadable(program: &Program, mut image: Image) -> Result<Vec<u8>> {
         sh_addralign: 8,
         sh_entsize: size_of::<elf::Rela64<Endianness>>() as u64,
     });
-    w.write_dynamic_section_header(dynamic);
-    image.sections.iter().for_each(|section| write_header(&mut w, section, &placed));
+    constant.iter().for_each(|section| write_header(&mut w, section, &placed));
+    w.write_dynamic_section_header(dynamic.start);
+    writable.iter().for_each(|section| write_header(&mut w, section, &placed));
     symbols.write_headers(&mut w);
     Ok(out)
 }

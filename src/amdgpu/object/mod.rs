@@ -191,8 +191,7 @@ pub(crate) struct Resources {
     pub(crate) lds_bytes: u32,
     /// Private memory for each work-item.
     pub(crate) scratch_bytes: u32,
-    /// Whether the code makes calls, and whether those may need more than `scratch_bytes`.
-    pub(crate) has_stack: bool,
+    /// Whether the code may need more than `scratch_bytes`.
     pub(crate) has_dynamic_stack: bool,
     /// For the metadata only.
     pub(crate) sgpr_spills: u32,
