@@ -369,9 +369,16 @@ impl Combiner<'_> {
 
     fn clamp_of_maximum(&mut self) -> Option<()> {
         let [raised, high] = self.srcs(self.inst)?;
+        let is_unit = |low: &Src| (constant(low), constant(&high)) == (Some(0), Some(1f32.to_bits()));
+        if let Some([a, b, low]) = self.inner(&raised, V_MAX3_F32) {
+            is_unit(&low).then(|| self.replace(V_MAX_F32, &[a, b]))??;
+            let mut native = self.f.op(self.inst).native()?;
+            native.mods.flags |= ModifierFlags::CLAMP;
+            self.f.set_op(self.inst, Op::Native(native));
+            return Some(());
+        }
         let [x, low] = self.inner(&raised, V_MAX_F32)?;
-        let is_unit = (constant(&low)?, constant(&high)?) == (0, 1f32.to_bits());
-        is_unit.then(|| self.replace(V_MED3_F32, &[x, low, high]))??;
+        is_unit(&low).then(|| self.replace(V_MED3_F32, &[x, low, high]))??;
         self.clamp(self.srcs(self.inst)?).or(Some(()))
     }
 

@@ -49,7 +49,8 @@ pub(super) fn takes(subtarget: Subtarget, operation: Operation) -> bool {
         UAddSat | SAddSat | USubSat | SSubSat => ty == Type::I32,
 
         FAdd | FSub | FMul | Fma | FMulAdd | FNeg | FAbs | FCopySign | FCanonicalize => true,
-        FMinNum | FMaxNum | FFloor | FCeil | FTrunc | FRint | FCmp(_) | IsFpClass(_) => true,
+        FMinNum | FMaxNum | FMinimumNum | FMaximumNum => true,
+        FFloor | FCeil | FTrunc | FRint | FCmp(_) | IsFpClass(_) => true,
         FLdexp | FFrexp => ty != Type::F16,
         FDiv if ty == Type::F32 => !flags.intersects(Flags::AFN | Flags::ULP_1),
         FDiv => ty == Type::F64 && !flags.contains(Flags::AFN),

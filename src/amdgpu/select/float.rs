@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Selector;
+use super::extremes::MAX;
 use super::integer::Alu;
 use crate::amdgpu::isa::Modifiers;
 use crate::amdgpu::isa::Opcode::{self, *};
@@ -17,7 +18,6 @@ pub(super) type ByWidth = [Opcode; 3];
 pub(super) const ADD: ByWidth = [V_ADD_F16, V_ADD_F32, V_ADD_F64];
 pub(super) const MUL: ByWidth = [V_MUL_F16, V_MUL_F32, V_MUL_F64];
 pub(super) const FMA: ByWidth = [V_FMA_F16, V_FMA_F32, V_FMA_F64];
-const MAX: ByWidth = [V_MAX_F16, V_MAX_F32, V_MAX_F64];
 pub(super) const RCP: ByWidth = [V_RCP_F16, V_RCP_F32, V_RCP_F64];
 pub(super) const DIV_FIXUP: ByWidth = [V_DIV_FIXUP_F16, V_DIV_FIXUP_F32, V_DIV_FIXUP_F64];
 pub(super) const FREXP_MANT: ByWidth = [V_FREXP_MANT_F16, V_FREXP_MANT_F32, V_FREXP_MANT_F64];
@@ -47,8 +47,6 @@ fn direct(op: Op) -> Option<ByWidth> {
     Some(match op {
         Op::FMul => MUL,
         Op::Fma | Op::FMulAdd => FMA,
-        Op::FMinNum => [V_MIN_F16, V_MIN_F32, V_MIN_F64],
-        Op::FMaxNum => MAX,
         Op::FFloor => [V_FLOOR_F16, V_FLOOR_F32, V_FLOOR_F64],
         Op::FCeil => [V_CEIL_F16, V_CEIL_F32, V_CEIL_F64],
         Op::FTrunc => [V_TRUNC_F16, V_TRUNC_F32, V_TRUNC_F64],
@@ -155,6 +153,7 @@ impl Selector<'_> {
                 let x = self.float_src(args[0]);
                 self.e.op(MAX[column], &[x.clone(), x])
             }
+            Op::FMinNum | Op::FMaxNum | Op::FMinimumNum | Op::FMaximumNum => self.extreme(inst)?,
             Op::FAdd | Op::FSub => self.add_floats(inst, column),
             Op::FDiv if ty != Type::F16 => self.divide(args[0], args[1], column),
             Op::FLdexp => self.scale(args[0], args[1], column)?,

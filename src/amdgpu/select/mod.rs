@@ -25,6 +25,7 @@ mod buffer;
 mod caches;
 mod call;
 mod control;
+mod extremes;
 mod float;
 mod image;
 mod inputs;

@@ -16,8 +16,8 @@ pub(crate) fn packed_opcode(op: Op, lane: Type) -> Option<Opcode> {
         (Op::FAdd | Op::FSub, Type::F16) => V_PK_ADD_F16,
         (Op::FMul, Type::F16) => V_PK_MUL_F16,
         (Op::Fma | Op::FMulAdd, Type::F16) => V_PK_FMA_F16,
-        (Op::FMinNum, Type::F16) => V_PK_MIN_F16,
-        (Op::FMaxNum, Type::F16) => V_PK_MAX_F16,
+        (Op::FMinNum | Op::FMinimumNum, Type::F16) => V_PK_MIN_F16,
+        (Op::FMaxNum | Op::FMaximumNum, Type::F16) => V_PK_MAX_F16,
         (Op::FAdd | Op::FSub, Type::F32) => V_PK_ADD_F32,
         (Op::FMul, Type::F32) => V_PK_MUL_F32,
         (Op::Fma | Op::FMulAdd, Type::F32) => V_PK_FMA_F32,
@@ -65,7 +65,7 @@ impl Selector<'_> {
         };
         let opcode = packed_opcode(op, ty.lane())?;
         let operands: SmallVec<[Lanes; 3]> =
-            operands.into_iter().map(|(x, negate)| self.lanes(x, negate)).collect();
+            operands.into_iter().map(|(x, negate)| self.packed_operand(inst, x, negate)).collect();
         let (size, step) = (self.size(ty), self.size(Type::Vector(ty.scalar()?, 2)));
         let mut words = Words::new();
         while words.len() + step <= size {
@@ -85,6 +85,16 @@ impl Selector<'_> {
             words.push(self.e.word(opcodes[column(ty.lane())?], &srcs));
         }
         Some(words)
+    }
+
+    fn packed_operand(&mut self, inst: Inst, x: Value, is_negated: bool) -> Lanes {
+        let mut lanes = self.lanes(x, is_negated);
+        if self.must_quiet(inst, x) {
+            for word in &mut lanes.words {
+                *word = self.e.word(V_PK_MAX_F16, &[(*word).into(), (*word).into()]);
+            }
+        }
+        lanes
     }
 
     fn lanes(&mut self, x: Value, is_negated: bool) -> Lanes {
