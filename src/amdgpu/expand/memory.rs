@@ -65,10 +65,14 @@ pub(super) fn atomic(b: &mut Builder, inst: Inst, target: &Target) -> Option<Res
         };
         return Some(control::either(b, is_private, private, shared));
     }
-    // Additions work on all memory.
-    let (Op::AtomicRmw(RmwOp::Sub, access), Type::I32 | Type::I64) = (op, ty) else { return None };
-    let negated = b.neg(args[1]);
-    Some(smallvec![b.with(flags).value(Op::AtomicRmw(RmwOp::Add, access), ty, &[args[0], negated])])
+    // Additions work on all memory. OpenCL code often reads a word by an `or` with zero.
+    let (Op::AtomicRmw(rmw, access), Type::I32 | Type::I64) = (op, ty) else { return None };
+    let addend = match rmw {
+        RmwOp::Sub => b.neg(args[1]),
+        RmwOp::Or | RmwOp::Xor if b.f.as_bits(args[1]) == Some(0) => args[1],
+        _ => return None,
+    };
+    Some(smallvec![b.with(flags).value(Op::AtomicRmw(RmwOp::Add, access), ty, &[args[0], addend])])
 }
 
 /// No other thread sees private memory, so plain accesses do.
