@@ -3,14 +3,15 @@
 use cranelift_entity::SecondaryMap;
 use rayon::prelude::*;
 
+use super::calls::flat_scratch_name;
 use super::emit::{self, Emitted};
-use super::frame::{Budget, check_private_bytes};
-use super::isa::Subtarget;
+use super::frame::{Budget, check_private_bytes, keeps_stack_descriptor};
+use super::isa::{Features, Subtarget};
 use super::kernel::{self, CONSTANT, FLAT, GLOBAL};
 use super::machine::{Machine, Op};
 use super::object::{
-    self, Address, Arguments, Callee, CodeObjectVersion, Contents, FloatMode, Global, Kernel, Program,
-    Resources, Service,
+    self, Address, Arguments, Callee, CodeObjectVersion, Contents, FloatMode, Global, Kernel, PlainName,
+    Program, Resources, Service,
 };
 use crate::api::{FileType, KernelStats, Output};
 use crate::cfg::Graph;
@@ -36,7 +37,8 @@ fn variables(cx: &Context) -> impl Iterator<Item = (Symbol, &SymbolData, &Variab
 }
 
 impl Symbols {
-    fn new(Module { context: cx, functions }: &Module<Machine>) -> Self {
+    /// With `marks_stack`, functions of other objects go by their [`flat_scratch_name`].
+    fn new(Module { context: cx, functions }: &Module<Machine>, marks_stack: bool) -> Self {
         let mut of = SecondaryMap::new();
         let (callees, kernels): (Vec<_>, Vec<_>) = functions.iter().partition(|f| f.info.is_callee);
         kernels.iter().enumerate().for_each(|(index, f)| of[f.symbol] = Some(object::Symbol::Kernel(index)));
@@ -58,7 +60,8 @@ impl Symbols {
         for symbol in in_code.chain(in_data.map(|relocation| relocation.symbol)) {
             if of[symbol].is_none() && matches!(cx.symbols[symbol].space, FLAT | GLOBAL | CONSTANT) {
                 of[symbol] = Some(object::Symbol::External(externals.len()));
-                externals.push(name(cx, symbol));
+                let (name, is_marked) = (name(cx, symbol), marks_stack && is_callee(cx, symbol));
+                externals.push(if is_marked { flat_scratch_name(&name) } else { name });
             }
         }
         Self { of, externals }
@@ -117,18 +120,29 @@ pub(crate) fn assemble(
     is_loadable: bool,
     lines: Option<&Lines>,
 ) -> Result<Program, Fault> {
-    let (cx, symbols) = (&module.context, Symbols::new(module));
+    let marks_stack =
+        !(is_loadable || subtarget.flat_scratch || subtarget.has(Features::ARCHITECTED_SCRATCH));
+    let (cx, symbols) = (&module.context, Symbols::new(module, marks_stack));
     if is_loadable && !symbols.externals.is_empty() {
         require_definitions(module, &symbols)?;
     }
     let emit = |f| emit::function(cx, f, subtarget, &symbols, optimise, lines);
     let mut emitted = in_order(module.functions.par_iter().map(emit))?;
-    include_callees(module, subtarget, &mut emitted)?;
+    include_callees(module, &symbols, subtarget, &mut emitted)?;
     let (mut kernels, mut callees) = (Vec::new(), Vec::new());
     for (f, Emitted { code, annotations, resources }) in module.functions.iter().zip(emitted) {
         let (name, decl) = (name(cx, f.symbol), cx.decl(f.symbol));
         if f.info.is_callee {
-            callees.push(Callee { name, linkage: linkage(&cx.symbols[f.symbol]), code, annotations });
+            let linkage = linkage(&cx.symbols[f.symbol]);
+            let suits_any_stack = keeps_stack_descriptor(&f.info, subtarget) && resources.scratch_bytes == 0;
+            let (name, plain_name) = if !marks_stack || linkage == object::Linkage::Local {
+                (name, None)
+            } else if suits_any_stack {
+                (flat_scratch_name(&name), Some(PlainName::Alias(name)))
+            } else {
+                (flat_scratch_name(&name), Some(PlainName::Withheld(name)))
+            };
+            callees.push(Callee { name, plain_name, linkage, code, annotations });
             continue;
         }
         kernels.push(Kernel {
@@ -185,6 +199,7 @@ pub(crate) fn assemble(
 /// Adds to the resources of each function those of the functions that it may call.
 fn include_callees(
     module: &Module<Machine>,
+    symbols: &Symbols,
     subtarget: Subtarget,
     emitted: &mut [Emitted],
 ) -> Result<(), Fault> {
@@ -205,19 +220,20 @@ fn include_callees(
     let mut finished = SecondaryMap::<Symbol, Option<Resources>>::new();
     let callees = functions.iter().zip(&*emitted).filter(|(f, _)| f.info.is_callee);
     let most_vgprs = callees.map(|(_, it)| it.resources.vgprs).max().unwrap_or_default();
-    let calls_outside =
-        functions.iter().flat_map(|f| graph.succs(f.symbol)).any(|&it| it != root && indices[it].is_none());
+    // A pointer to a function may come with any symbol of another object.
+    let calls_outside = !symbols.externals.is_empty();
     for symbol in graph.post_order() {
         let Some(index) = indices[symbol] else { continue };
         // Code of another object may use whatever the work-group's size allows.
-        let vgprs = if calls_outside {
-            Budget::new(cx.decl(symbol), subtarget).all_vector_registers().max(most_vgprs)
-        } else {
-            most_vgprs
+        let (budget, info) = (Budget::new(cx.decl(symbol), subtarget), &functions[index].info);
+        let (vgprs, agprs_for_others) = match calls_outside {
+            true => (budget.vgprs_for(info).max(most_vgprs), budget.agprs_for_others(info)),
+            false => (most_vgprs, 0),
         };
         let unknown = Resources {
             sgprs: subtarget.chip.sgprs,
             vgprs,
+            agprs_for_others,
             uses_vcc: true,
             has_dynamic_stack: true,
             ..Resources::default()
@@ -227,6 +243,7 @@ fn include_callees(
         for callee in graph.succs(symbol).iter().map(|&callee| finished[callee].unwrap_or(unknown)) {
             (resources.sgprs, resources.vgprs) =
                 (resources.sgprs.max(callee.sgprs), resources.vgprs.max(callee.vgprs));
+            resources.agprs_for_others = resources.agprs_for_others.max(callee.agprs_for_others);
             resources.uses_vcc |= callee.uses_vcc;
             resources.has_dynamic_stack |= callee.has_dynamic_stack;
             stack = stack.max(callee.scratch_bytes);
@@ -234,6 +251,9 @@ fn include_callees(
         resources.scratch_bytes =
             check_private_bytes((resources.scratch_bytes + stack).into(), cx.symbols[symbol].loc)?;
         finished[symbol] = Some(*resources);
+        if !info.is_callee && resources.agprs_for_others != 0 {
+            resources.vgprs = resources.vgprs.next_multiple_of(4) + resources.agprs_for_others;
+        }
     }
     Ok(())
 }
@@ -241,6 +261,10 @@ fn include_callees(
 fn name(cx: &Context, symbol: Symbol) -> String {
     let name = &cx.symbols[symbol].name;
     if name.is_empty() { format!("__unnamed_{}", symbol.as_u32()) } else { name.clone() }
+}
+
+fn is_callee(cx: &Context, symbol: Symbol) -> bool {
+    cx.symbols[symbol].as_function().is_some() && !cx.is_kernel(symbol)
 }
 
 fn linkage(data: &SymbolData) -> object::Linkage {

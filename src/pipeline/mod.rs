@@ -47,7 +47,8 @@ fn amdgpu(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
         .then("waterfall", |cx, f| waterfall::run(cx, f, &intrinsics));
     run.chain(&mut m, lowering)?;
 
-    let needs = calls::Needs::of(&m);
+    let is_loadable = options.file_type == FileType::Loadable;
+    let needs = calls::Needs::of(&m, is_loadable);
     let machine = Chain::new()
         .then("machine-cse", |_, f| numbering::run(f))
         .then("machine-dce", |_, f| dce::run(f))
@@ -59,7 +60,6 @@ fn amdgpu(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
         .then("simplify-branches", |_, f| branches::run(f));
     let m = run.convert("select", m, |cx, f| select::run(cx, &f, &needs, subtarget), machine)?;
     let lines = run.lines.take();
-    let is_loadable = options.file_type == FileType::Loadable;
     let program = run.finish("emit", &m, |m| {
         program::assemble(m, subtarget, goal.optimise, is_loadable, lines.as_ref())
     })?;

@@ -110,5 +110,6 @@ pub(crate) fn subtarget(options: &Options, cx: &Context) -> Result<Subtarget, Ha
         wave,
         xnack: mode("xnack", Features::XNACK),
         sram_ecc: mode("sramecc", Features::SRAM_ECC),
+        flat_scratch: mode("enable-flat-scratch", Features::empty()) == Some(true),
     })
 }

@@ -64,7 +64,12 @@ pub(crate) fn code_object(elf: &[u8]) -> Result<Vec<(String, Vec<Finding>)>, Aud
     let waves: std::collections::BTreeMap<String, WaveSize> = symbols.iter().filter_map(wave_of).collect();
     let functions =
         symbols.iter().filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.is_definition());
+    // A function may have several names.
+    let mut seen = std::collections::BTreeSet::new();
     functions
+        .filter(|symbol| {
+            seen.insert((symbol.section_index().map(|it| it.0), symbol.address(), symbol.size()))
+        })
         .map(|symbol| {
             let name = symbol.name()?.to_owned();
             let code = contents(symbol).ok_or_else(|| AuditError::Outside(name.clone()))?;

@@ -11,9 +11,11 @@
 //! The stack grows upward. Arguments on it start at the stack pointer, and belong to the callee's frame.
 
 mod needs;
+mod outside;
 pub(crate) mod signatures;
 
 pub(crate) use needs::{LdsLayout, Needs};
+pub(crate) use outside::{Outside, flat_scratch_name};
 
 use super::isa::Reg;
 use super::object::Inputs;
@@ -49,11 +51,14 @@ pub(crate) fn forwarded_register(input: Inputs) -> Reg {
     earlier.map_or(ITEM_IDS, |rows| FIRST_FORWARDED.offset(rows.iter().map(|row| row.1).sum()))
 }
 
-/// Whether a callee must leave `reg` as it was, in the active lanes. Such registers come in stripes of eight.
+/// One past the last SGPR that a callee may overwrite.
+pub(crate) const CLOBBERED_SGPRS_END: u16 = 96;
+
+/// Whether every callee leaves `reg` as it was, in the active lanes. Such registers come in stripes of eight.
 pub(crate) fn is_preserved(reg: Reg) -> bool {
     match (reg.vgpr_index(), reg.sgpr_index()) {
         (Some(index), _) => index >= 40 && index / 8 % 2 == 1,
-        (_, Some(index)) => index >= 96 || index >= 32 && index / 8 % 2 == 0,
+        (_, Some(index)) => index >= CLOBBERED_SGPRS_END || index >= 32 && index / 8 % 2 == 0,
         _ => false,
     }
 }

@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use super::is_real;
+use super::{Outside, is_real};
 use crate::amdgpu::kernel::LOCAL;
 use crate::amdgpu::object::Inputs;
 use crate::amdgpu::select::input_read_by;
@@ -48,11 +48,15 @@ pub(crate) struct Needs {
     inputs: SecondaryMap<Symbol, Option<Inputs>>,
     /// The variables of all callees. They start the LDS of every kernel that makes a call.
     pub(crate) lds: LdsLayout,
+    pub(crate) outside: Outside,
 }
 
 impl Needs {
-    pub(crate) fn of(Module { context: cx, functions }: &Module) -> Self {
-        let mut needs = Self::default();
+    /// A module that `is_loadable` is linked with nothing else.
+    pub(crate) fn of(module: &Module, is_loadable: bool) -> Self {
+        let Module { context: cx, functions } = module;
+        let outside = if is_loadable { Outside::default() } else { Outside::of(module) };
+        let mut needs = Self { outside, ..Self::default() };
         let callees = || functions.iter().filter(|f| !cx.is_kernel(f.symbol));
         needs.lds.extend(cx, callees());
         callees().for_each(|f| needs.inputs[f.symbol] = Some(Inputs::empty()));

@@ -16,7 +16,7 @@ mod prologue;
 
 use std::ops::Range;
 
-use super::calls::{FRAME_POINTER, STACK_ALIGN, is_preserved};
+use super::calls::{CLOBBERED_SGPRS_END, FRAME_POINTER, STACK_ALIGN, is_preserved};
 use super::isa::Opcode::*;
 use super::isa::{Features, Instruction, Modifiers, Opcode, Operand, Reg, Subtarget};
 use super::kernel;
@@ -30,6 +30,8 @@ const CALL_SGPRS: Range<u16> = 26..26 + SPARE_SGPRS;
 const CALL_POINTERS: Range<u16> = 32..34;
 const CALL_VGPRS: u16 = 38;
 const CALL_LANES: Range<u16> = 40..48;
+/// Where llc keeps the descriptor of its stack, on the chips that need one.
+const STACK_DESCRIPTOR: Range<u16> = 0..4;
 /// Enough for the operands of any instruction.
 const FEWEST_VGPRS: u16 = 24;
 pub(crate) const LARGEST_PRIVATE_BYTES: u64 = 128 << 10;
@@ -45,11 +47,21 @@ fn follows_convention(info: &Info) -> bool {
     info.is_callee || info.uses_stack
 }
 
+/// Whether a callee that needs no private memory also suits callers with llc's other stack.
+pub(crate) fn keeps_stack_descriptor(info: &Info, subtarget: Subtarget) -> bool {
+    info.is_exposed && !info.uses_stack && !subtarget.has(Features::ARCHITECTED_SCRATCH)
+}
+
 /// The SGPRs that a function saves on entry. The old frame pointer is in a temporary by then.
 fn saved_sgprs(info: &Info) -> impl Iterator<Item = Reg> {
-    let used = (CALL_POINTERS.end..info.registers[Bank::Scalar as usize]).map(Reg::from_number);
+    let by_callees = if info.uses_stack { CLOBBERED_SGPRS_END } else { 0 };
+    let own = info.registers[Bank::Scalar as usize];
+    let must_save = move |&number: &u16| match is_preserved(Reg::from_number(number)) {
+        true => info.is_callee && number < own,
+        false => info.is_exposed,
+    };
     let frame_pointer = (info.frame_base() == Some(FRAME_POINTER)).then_some(Reg::sgpr(CALL_SGPRS.start));
-    used.filter(|&reg| info.is_callee && is_preserved(reg)).chain(frame_pointer)
+    (CALL_POINTERS.end..own.max(by_callees)).filter(must_save).map(Reg::from_number).chain(frame_pointer)
 }
 
 /// The registers that a function may use.
@@ -74,9 +86,23 @@ impl Budget {
         self.has_room_for_agprs && !follows_convention(info)
     }
 
-    /// What a function of another compiler may take, AGPRs included.
-    pub(crate) fn all_vector_registers(self) -> u16 {
-        if self.has_room_for_agprs { 2 * Reg::VGPRS } else { self.vgprs }
+    /// The VGPRs that a function may use. Like llc, it may have to leave half of them to be AGPRs.
+    pub(crate) fn vgprs_for(self, info: &Info) -> u16 {
+        let shares =
+            info.leaves_agprs && self.subtarget.has(Features::MATRIX_CORES) && !self.has_room_for_agprs;
+        if shares {
+            (self.vgprs / 2).max(CALL_LANES.end + FEWEST_VGPRS / 2).min(self.vgprs)
+        } else {
+            self.vgprs
+        }
+    }
+
+    /// The AGPRs that a callee in another object may use, above those VGPRs.
+    pub(crate) fn agprs_for_others(self, info: &Info) -> u16 {
+        match self.has_room_for_agprs {
+            true => Reg::VGPRS,
+            false => self.vgprs.saturating_sub(self.vgprs_for(info).next_multiple_of(4)),
+        }
     }
 
     /// How many registers of `bank` values may have, for each occupancy from the highest down.
@@ -92,19 +118,24 @@ impl Budget {
         }
         // Only spill code needs the second temporary.
         let occupancy = |count: u16| self.subtarget.occupancy(count + above.saturating_sub(1));
-        let most = self.vgprs - above;
+        let most = self.vgprs_for(info) - above;
         (fewest..most).filter(|&count| occupancy(count + 1) < occupancy(count)).chain([most]).collect()
     }
 
     /// The registers of `bank` within its bounds that no value may have.
     pub(crate) fn set_aside(self, bank: Bank, info: &Info) -> impl Iterator<Item = u16> + use<> {
         let ranges = match bank {
-            _ if !follows_convention(info) => [0..0, 0..0],
-            Bank::Accumulator => [0..0, 0..0],
-            Bank::Scalar => [CALL_SGPRS, CALL_POINTERS],
-            Bank::Vector => {
-                [CALL_VGPRS..CALL_LANES.start, CALL_LANES.start..CALL_LANES.start + self.lane_vgprs(info)]
+            _ if !follows_convention(info) => [0..0, 0..0, 0..0],
+            Bank::Accumulator => [0..0, 0..0, 0..0],
+            Bank::Scalar if keeps_stack_descriptor(info, self.subtarget) => {
+                [STACK_DESCRIPTOR, CALL_SGPRS, CALL_POINTERS]
             }
+            Bank::Scalar => [CALL_SGPRS, CALL_POINTERS, 0..0],
+            Bank::Vector => [
+                CALL_VGPRS..CALL_LANES.start,
+                CALL_LANES.start..CALL_LANES.start + self.lane_vgprs(info),
+                0..0,
+            ],
         };
         ranges.into_iter().flatten()
     }

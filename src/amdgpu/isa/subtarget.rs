@@ -33,11 +33,13 @@ pub(crate) struct Subtarget {
     /// Whether these are on, for code that runs only one way. Only a chip that has the feature has a say.
     pub(crate) xnack: Option<bool>,
     pub(crate) sram_ecc: Option<bool>,
+    /// `+enable-flat-scratch`: whether the code of other objects is known to have lanec's kind of stack.
+    pub(crate) flat_scratch: bool,
 }
 
 impl Subtarget {
     pub(crate) const fn new(chip: &'static Chip, wave: WaveSize) -> Self {
-        Self { chip, wave, xnack: None, sram_ecc: None }
+        Self { chip, wave, xnack: None, sram_ecc: None, flat_scratch: false }
     }
 
     /// Each wave size that each chip has, the usual one first.

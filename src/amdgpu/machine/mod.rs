@@ -186,6 +186,10 @@ pub(crate) struct Info {
     /// Whether it needs the stack pointer: for calls, or because it `grows_stack` by an amount not known before.
     pub(crate) uses_stack: bool,
     pub(crate) grows_stack: bool,
+    /// Whether code of another object may call it.
+    pub(crate) is_exposed: bool,
+    /// Whether it may share a wave with code of another object that uses AGPRs.
+    pub(crate) leaves_agprs: bool,
     pub(crate) inputs: Inputs,
     pub(crate) reads_hidden_arguments: bool,
     pub(crate) lds_bytes: u32,
@@ -212,6 +216,8 @@ impl Default for Info {
             is_callee: false,
             uses_stack: false,
             grows_stack: false,
+            is_exposed: false,
+            leaves_agprs: false,
             inputs: Inputs::empty(),
             reads_hidden_arguments: false,
             lds_bytes: 0,

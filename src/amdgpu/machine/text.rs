@@ -38,7 +38,7 @@ impl Syntax for Machine {
 
 words!(Bank, "`s`, `v` or `a`": Scalar = "s", Vector = "v", Accumulator = "a");
 words!(WaveSize, "a wave size": Wave32 = "wave32", Wave64 = "wave64");
-record!(Info: wave; is_callee, uses_stack, grows_stack, inputs, reads_hidden_arguments, lds_bytes, frame_bytes, registers, slots; nesting);
+record!(Info: wave; is_callee, uses_stack, grows_stack, is_exposed, leaves_agprs, inputs, reads_hidden_arguments, lds_bytes, frame_bytes, registers, slots; nesting);
 
 impl Text for Inputs {
     fn write(&self, w: &mut Writer) {

@@ -50,12 +50,14 @@ impl Display for Assembly<'_> {
         writeln!(f, "\t.amdgcn_target \"{}\"", program.target_id())?;
         writeln!(f, "\t.amdhsa_code_object_version {}", program.version as u8)?;
         for (index, kernel) in program.kernels.iter().enumerate() {
-            self.code(&kernel.name, Linkage::EXPORTED, Descriptor::ENTRY_ALIGN, index, f)?;
+            self.code(&[&kernel.name], Linkage::EXPORTED, Descriptor::ENTRY_ALIGN, index, f)?;
             program.summary(kernel).iter().try_for_each(|summary| summary.fmt(f))?;
             self.descriptor(kernel, f)?;
         }
         for (callee, index) in program.callees.iter().zip(program.kernels.len()..) {
-            self.code(&callee.name, callee.linkage, Callee::ALIGN, index, f)?;
+            let names: Vec<&String> = std::iter::once(&callee.name).chain(callee.alias()).collect();
+            self.code(&names, callee.linkage, Callee::ALIGN, index, f)?;
+            callee.withheld_name().iter().try_for_each(|name| writeln!(f, "\t.hidden {}", Name(name)))?;
         }
         // Code reaches them without a GOT, so they must be bound within the linked object.
         program.externals.iter().try_for_each(|name| writeln!(f, "\t.protected {}", Name(name)))?;
@@ -125,16 +127,16 @@ impl<'a> Assembly<'a> {
 
     fn code(
         &self,
-        name: &str,
+        names: &[&String],
         linkage: Linkage,
         align: u64,
         index: usize,
         f: &mut Formatter<'_>,
     ) -> fmt::Result {
         f.write_str("\n\t.text\n")?;
-        define(name, linkage, "function", align, f)?;
+        names.iter().try_for_each(|name| define(name, linkage, "function", align, f))?;
         self.statements(index).iter().try_for_each(|statement| statement.fmt(f))?;
-        writeln!(f, "\t.size {0}, .-{0}", Name(name))
+        names.iter().try_for_each(|name| writeln!(f, "\t.size {0}, .-{0}", Name(name)))
     }
 
     fn address(&self, Address { symbol, offset }: Address, variant: &str) -> impl Display {

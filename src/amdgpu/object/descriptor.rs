@@ -1,7 +1,7 @@
 //! The kernel descriptor: the 64 bytes that tell the hardware how to launch a kernel.
 
 use super::{Inputs, Kernel};
-use crate::amdgpu::isa::{Features, Generation, Reg, Subtarget, WaveSize};
+use crate::amdgpu::isa::{Features, Generation, Subtarget, WaveSize};
 
 /// Some bits of a descriptor, and the `.amdhsa_*` directive that sets them.
 #[derive(Clone, Copy)]
@@ -127,7 +127,7 @@ pub(super) fn register_directives(
         Some((SGPR_BLOCKS.directive, kernel.sgprs().max(1))),
         subtarget
             .has(Features::MATRIX_CORES)
-            .then(|| (FIRST_AGPR.directive, vgprs.min(Reg::VGPRS).next_multiple_of(4))),
+            .then(|| (FIRST_AGPR.directive, vgprs.min(kernel.resources.first_agpr()).next_multiple_of(4))),
         Some(("reserve_vcc", kernel.resources.uses_vcc.into())),
         reserves_scratch_base.then_some(("reserve_flat_scratch", 1)),
     ]
@@ -155,7 +155,9 @@ impl Descriptor {
         let registers = [
             Some((VGPR_BLOCKS, blocks(vgprs, vgpr_block(subtarget)))),
             is_gfx9.then(|| (SGPR_BLOCKS, blocks(kernel.all_sgprs(subtarget), 8))),
-            subtarget.has(Features::MATRIX_CORES).then(|| (FIRST_AGPR, blocks(vgprs.min(Reg::VGPRS), 4))),
+            subtarget
+                .has(Features::MATRIX_CORES)
+                .then(|| (FIRST_AGPR, blocks(vgprs.min(kernel.resources.first_agpr()), 4))),
         ];
         let mut dwords = [0; 16];
         for (field, value) in settings(kernel, subtarget).chain(registers.into_iter().flatten()) {

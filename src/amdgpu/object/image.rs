@@ -114,9 +114,10 @@ pub(super) struct Definition {
 pub(super) struct Image {
     /// Indexed by kind.
     pub(super) sections: [Section; 6],
-    /// Each kernel and its descriptor, and then the callees, the globals and the external symbols.
+    /// Each kernel and its descriptor, and then the callees, the globals, the external symbols and
+    /// the plain names of callees.
     pub(super) definitions: Vec<Definition>,
-    /// Where each of the last three groups starts.
+    /// Where the callees, the globals and the external symbols start.
     starts: [usize; 3],
 }
 
@@ -162,14 +163,20 @@ impl Image {
             text.fill_until(text.size.next_multiple_of(align) + size, dword);
         }
         program.globals.iter().for_each(|global| image.add_global(global));
-        let external = |name: &String| Definition {
+        let external = |name: &String, linkage| Definition {
             name: name.clone(),
-            linkage: Linkage::EXPORTED,
+            linkage,
             section: None,
             offset: 0,
             size: 0,
         };
-        image.definitions.extend(program.externals.iter().map(external));
+        image.definitions.extend(program.externals.iter().map(|name| external(name, Linkage::EXPORTED)));
+        for (callee, index) in program.callees.iter().zip(callees..) {
+            let alias =
+                callee.alias().map(|name| Definition { name: name.clone(), ..image.definitions[index] });
+            let withheld = callee.withheld_name().map(|name| external(name, Linkage::Hidden { weak: false }));
+            image.definitions.extend(alias.or(withheld));
+        }
         Ok(image)
     }
 

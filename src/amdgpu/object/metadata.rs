@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rmpv::Value;
 
 use super::{Access, AddressSpace, Argument, ArgumentKind, Kernel, Program, Qualifiers};
-use crate::amdgpu::isa::{Features, Generation, Reg};
+use crate::amdgpu::isa::{Features, Generation};
 
 /// A map of the entries that have a value. Like LLVM's, its keys are sorted.
 fn map<'a>(entries: impl IntoIterator<Item = (&'a str, Option<Value>)>) -> Value {
@@ -74,7 +74,7 @@ fn kernel(kernel: &Kernel, program: &Program) -> Value {
             program
                 .subtarget
                 .has(Features::MATRIX_CORES)
-                .then(|| resources.vgprs.saturating_sub(Reg::VGPRS).into()),
+                .then(|| resources.vgprs.saturating_sub(resources.first_agpr()).into()),
         ),
     ])
 }

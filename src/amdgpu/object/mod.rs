@@ -20,7 +20,7 @@ pub(crate) use assembly::Statement;
 pub(crate) use code::{Code, Item, Label};
 pub(crate) use elf::relocation;
 
-use super::isa::{Generation, IllegalInstruction, Subtarget};
+use super::isa::{Generation, IllegalInstruction, Reg, Subtarget};
 
 pub(crate) const OS_ABI_HSA: object::elf::OsAbi = object::elf::OsAbi(64);
 /// The owner and the type of the note that holds the metadata.
@@ -101,7 +101,8 @@ impl Program {
     /// The name of every symbol but the descriptors.
     fn names(&self) -> impl Iterator<Item = &String> {
         let functions = self.kernels.iter().map(|it| &it.name).chain(self.callees.iter().map(|it| &it.name));
-        functions.chain(self.globals.iter().map(|it| &it.name)).chain(&self.externals)
+        let plain = self.callees.iter().filter_map(|it| it.alias().or(it.withheld_name()));
+        functions.chain(plain).chain(self.globals.iter().map(|it| &it.name)).chain(&self.externals)
     }
 
     fn name(&self, symbol: Symbol) -> &str {
@@ -134,12 +135,31 @@ pub(crate) struct Address {
 #[derive(Debug)]
 pub(crate) struct Callee {
     pub(crate) name: String,
+    /// Its name in the source, if `name` is another.
+    pub(crate) plain_name: Option<PlainName>,
     pub(crate) linkage: Linkage,
     pub(crate) code: Code,
     pub(crate) annotations: Option<Annotations>,
 }
 
+/// What becomes of the name by which code with another kind of stack would call a function.
+#[derive(Debug)]
+pub(crate) enum PlainName {
+    /// It is a second symbol for the function.
+    Alias(String),
+    /// It is hidden and undefined, so that a reference to it cannot be left to the loader.
+    Withheld(String),
+}
+
 impl Callee {
+    fn alias(&self) -> Option<&String> {
+        if let Some(PlainName::Alias(name)) = &self.plain_name { Some(name) } else { None }
+    }
+
+    fn withheld_name(&self) -> Option<&String> {
+        if let Some(PlainName::Withheld(name)) = &self.plain_name { Some(name) } else { None }
+    }
+
     const ALIGN: u64 = 4;
 }
 
@@ -186,6 +206,8 @@ pub(crate) struct Resources {
     pub(crate) sgprs: u16,
     /// The same for VGPRs. AGPRs count on from 256.
     pub(crate) vgprs: u16,
+    /// The AGPRs that are kept for code of other objects. In a kernel, they are the last of its `vgprs`.
+    pub(crate) agprs_for_others: u16,
     pub(crate) uses_vcc: bool,
     /// LDS for each work-group, without that of `local` arguments.
     pub(crate) lds_bytes: u32,
@@ -196,6 +218,13 @@ pub(crate) struct Resources {
     /// For the metadata only.
     pub(crate) sgpr_spills: u32,
     pub(crate) vgpr_spills: u32,
+}
+
+impl Resources {
+    /// Where a kernel's AGPRs start among its `vgprs`, on a chip that has them.
+    fn first_agpr(&self) -> u16 {
+        if self.agprs_for_others == 0 { Reg::VGPRS } else { self.vgprs - self.agprs_for_others }
+    }
 }
 
 /// Which denormal numbers count as zero. The values are those of the MODE register.

@@ -18,6 +18,10 @@ use crate::mir::{Block, Cfg, Inst, Position, Value};
 /// A lane mask gets VCC, which makes encodings shorter, if it lives for at most so many instructions.
 const VCC_LEASE: Point = 24;
 
+/// With fewer registers, and some of them set aside, a matrix product may find no window for its result
+/// beside its sources. It then overwrites the old sum.
+const ROOM_FOR_TWO_SUMS: Index = 96;
+
 /// The allocation of one bank.
 pub(super) struct Colouring<'a> {
     pub(super) f: &'a mut Function,
@@ -143,13 +147,16 @@ impl<'a> Colouring<'a> {
         let info = self.f.op(inst).opcode().map(|opcode| opcode.info());
         let ranges = self.f.widths(inst).src_ranges();
         let mut tied = None;
+        let is_cramped =
+            self.f.info.leaves_agprs && self.bounds.last().is_some_and(|&most| most < ROOM_FOR_TWO_SUMS);
         // A tuple that is read twice is gathered once: `v_div_scale` and the constant bus count on that.
         let mut gathered = SmallVec::<[(SmallVec<[Value; 8]>, Index); 4]>::new();
         // The sources that are hardest to place choose first: the implied VCC is the last one.
         for is_easy in [false, true] {
             for (source, range) in ranges.iter().enumerate().rev().filter(|(_, range)| !range.is_empty()) {
                 let is_vcc = info.is_some_and(|info| source == info.srcs().len());
-                let is_tied = info.is_some_and(|info| info.tied() == Some(source));
+                let is_sum = source == 2 && info.is_some_and(|info| info.is(Flags::MATRIX));
+                let is_tied = info.is_some_and(|info| info.tied() == Some(source)) || is_sum && is_cramped;
                 let values = &self.f.args(inst)[range.clone()];
                 if is_easy == (values.len() > 1 || is_vcc || is_tied)
                     || !values.iter().any(|&it| self.is_ours(it))

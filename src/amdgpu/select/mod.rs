@@ -75,6 +75,7 @@ pub(crate) fn run(
     out.info.grows_stack = !dynamic_allocas.is_empty();
     out.info.uses_stack = out.info.grows_stack
         || f.all_insts().any(|inst| calls::is_real(cx, f, inst) || intrinsic::names_stack(cx, f, inst));
+    needs.outside.constrain(f.symbol, &mut out.info);
     let environment = Environment::new(cx, f, &out.info, needs)?;
     let mut blocks = f.block_table();
     for block in f.blocks() {

@@ -1,0 +1,83 @@
+//! Calls to and from code of other objects, which may come from another compiler.
+//!
+//! Such code differs from lanec's in three ways:
+//!
+//! - Up to LLVM 20, a caller expects all SGPRs from `s34` to survive. Later callees keep only some stripes.
+//!   So an *exposed* function keeps them all, and no caller counts on more than the stripes.
+//! - Where the chip has AGPRs, llc gives them half of a function's vector registers.
+//! - Where scratch is not architected, llc's default is another stack; see [`flat_scratch_name`].
+
+use cranelift_entity::EntitySet;
+
+use crate::amdgpu::machine::Info;
+use crate::mir::{Const, Context, Initializer, Module, Op, Symbol};
+
+/// What other objects have to do with a module's functions.
+#[derive(Debug, Default)]
+pub(crate) struct Outside {
+    /// The functions that they can name, or may be handed the address of.
+    exposed: EntitySet<Symbol>,
+    /// Whether the module may call a function of theirs that uses AGPRs.
+    may_use_agprs: bool,
+}
+
+impl Outside {
+    pub(crate) fn of(Module { context: cx, functions }: &Module) -> Self {
+        let mut bodies = EntitySet::new();
+        bodies.extend(functions.iter().map(|f| f.symbol));
+        let mut outside = Self::default();
+        let mut address_taken = Vec::new();
+        let (mut reads_their_data, mut calls_pointers) = (false, false);
+        let mut note = |symbol: Symbol, is_called: bool| {
+            let data = &cx.symbols[symbol];
+            if bodies.contains(symbol) {
+                address_taken.extend((!is_called).then_some(symbol));
+            } else if let Some(variable) = data.as_variable() {
+                reads_their_data |= variable.initializer.is_none();
+            } else if !super::is_intrinsic(&data.name) && data.as_function().is_some() {
+                outside.may_use_agprs |= !needs_no_agprs(cx, symbol);
+            }
+        };
+        for (f, inst) in functions.iter().flat_map(|f| f.all_insts().map(move |inst| (f, inst))) {
+            let is_call = matches!(f.op(inst), Op::Call(_));
+            calls_pointers |= is_call && f.callee(inst).is_none();
+            for (position, &arg) in f.args(inst).iter().enumerate() {
+                if let Some(&Const::Address { symbol, .. }) = f.as_const(arg) {
+                    note(symbol, is_call && position == 0);
+                }
+            }
+        }
+        for variable in cx.symbols.values().filter_map(|data| data.as_variable()) {
+            if let Some(Initializer::Bytes { relocations, .. }) = &variable.initializer {
+                relocations.iter().for_each(|relocation| note(relocation.symbol, false));
+            }
+        }
+        outside.may_use_agprs |= reads_their_data && calls_pointers;
+        let named = functions.iter().map(|f| f.symbol).filter(|&it| !cx.symbols[it].linkage.is_local());
+        outside.exposed.extend(named.chain(address_taken).filter(|&symbol| !cx.is_kernel(symbol)));
+        outside
+    }
+
+    /// Tells a function what it owes to other objects.
+    pub(crate) fn constrain(&self, function: Symbol, info: &mut Info) {
+        info.is_exposed = self.exposed.contains(function);
+        // Any callee may run below an exposed one, in a kernel that has set AGPRs aside.
+        let runs_below_others = info.is_callee && !self.exposed.is_empty();
+        info.leaves_agprs = runs_below_others || self.may_use_agprs && (info.is_callee || info.uses_stack);
+    }
+}
+
+fn needs_no_agprs(cx: &Context, function: Symbol) -> bool {
+    let decl = cx.decl(function);
+    let least = decl.string_attr("amdgpu-agpr-alloc").and_then(|range| range.split(',').next());
+    least == Some("0") || decl.string_attr("amdgpu-no-agpr").is_some()
+}
+
+/// The symbol by which code that reaches its stack with `scratch_*` instructions calls such code.
+///
+/// On the older chips llc does so only with `+enable-flat-scratch`. By default its stack pointer counts
+/// the bytes of a whole wave, and `s[0:3]` hold a descriptor. Nothing in an object says which it is, so
+/// lanec's functions go by other names there, and a call between the two kinds does not link.
+pub(crate) fn flat_scratch_name(function: &str) -> String {
+    format!("{function}.enable_flat_scratch")
+}
