@@ -1,10 +1,11 @@
 //! `lanec` and `lanec opt`: from flags to options, and from the library's output to a file.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
 use super::args::{CommonArgs, CompileArgs, Form, OptArgs};
+use super::outputs::{self, Outputs};
 use super::report::{self, Failure};
 use super::{batch, clang, files};
 use crate::amdgpu::isa::{Chip, Features};
@@ -12,7 +13,7 @@ use crate::api::{self, Boundary, FileType, OptLevel, Options, Source, Trace};
 
 pub(super) fn compile(args: &CompileArgs) -> Result<(), Failure> {
     if args.common.mcpu.iter().any(|name| name == "help") {
-        return files::write(Path::new("-"), chips().as_bytes());
+        return outputs::print(chips().as_bytes());
     }
     let form = args.filetype.unwrap_or_else(|| args.output.as_deref().map_or(Form::Asm, form_of));
     let boundary = |before: &Option<String>, after: &Option<String>| {
@@ -35,21 +36,31 @@ pub(super) fn compile(args: &CompileArgs) -> Result<(), Failure> {
         ..common_options(&args.common)?
     };
     let destination = Destination::of(args)?;
+    let outputs = outputs_of(args.inputs.iter().cloned(), &args.common);
     batch::run(&args.inputs, args.jobs, |input| {
         let output = api::compile(&source(input, &args.common, &options)?, &options)?;
         if args.common.time_passes {
             report::times(&output.times);
         }
+        let mut contents = Vec::new();
         if let Some(path) = &args.reflect {
             let json = output.reflection().filter(|_| args.inputs.len() <= 1);
             let missing = || Failure::Message("--reflect needs one input and a Vulkan triple".to_owned());
-            files::write(path, format!("{}\n", json.ok_or_else(missing)?).as_bytes())?;
+            contents.push((outputs.claim(path)?, format!("{}\n", json.ok_or_else(missing)?).into_bytes()));
         }
-        match form {
-            Form::Null => Ok(()),
-            _ => files::write(&destination.path(input, output.extension)?, &output.bytes),
+        if form != Form::Null {
+            contents.push((outputs.claim(&destination.path(input, output.extension))?, output.bytes));
         }
+        outputs::write(&contents)
     })
+}
+
+/// The outputs of a command that reads `inputs`, and the libraries that its flags name.
+pub(super) fn outputs_of(inputs: impl IntoIterator<Item = PathBuf>, args: &CommonArgs) -> Outputs {
+    let installed = args.rocm_device_lib_path.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
+    let device_libraries =
+        installed.map(|entry| entry.path()).filter(|path| path.extension() == Some("bc".as_ref()));
+    Outputs::sparing(inputs.into_iter().chain(args.link.iter().cloned()).chain(device_libraries))
 }
 
 /// Reads an input, through clang if it is OpenCL C.
@@ -61,11 +72,12 @@ pub(super) fn optimise(args: &OptArgs) -> Result<(), Failure> {
     let mut passes: Vec<String> = args.passes.iter().filter(|name| !name.is_empty()).cloned().collect();
     passes.extend(args.level.map(|level| format!("default<O{level}>")));
     let options = common_options(&args.common)?;
+    let destination = outputs_of([args.input.clone()], &args.common).claim(&args.output)?;
     let output = api::run_passes(&source(&args.input, &args.common, &options)?, &options, &passes)?;
     if args.common.time_passes {
         report::times(&output.times);
     }
-    files::write(&args.output, &output.bytes)
+    outputs::write(&[(destination, output.bytes)])
 }
 
 pub(super) fn level(number: u8) -> OptLevel {
@@ -143,7 +155,8 @@ impl<'a> Destination<'a> {
             None => Self::BesideInput,
         };
         let mut taken = HashSet::new();
-        match args.inputs.iter().find(|input| !taken.insert(destination.stem(input))) {
+        let stem = |input| path::absolute(destination.stem(input)).unwrap_or_default();
+        match args.inputs.iter().find(|input| !taken.insert(stem(input))) {
             Some(input) if args.filetype != Some(Form::Null) => Err(Failure::Message(format!(
                 "{} would have the same output as another input",
                 input.display()
@@ -160,15 +173,11 @@ impl<'a> Destination<'a> {
         }
     }
 
-    fn path(&self, input: &Path, extension: &str) -> Result<PathBuf, Failure> {
+    fn path(&self, input: &Path, extension: &str) -> PathBuf {
         match self {
-            Self::File(file) => Ok(file.into()),
-            _ if files::is_standard_stream(input) => Ok(input.into()),
-            _ => Some(self.stem(input).with_added_extension(extension))
-                .filter(|path| path != input)
-                .ok_or_else(|| {
-                    Failure::Message(format!("the output would replace {}; name it with -o", input.display()))
-                }),
+            Self::File(file) => file.into(),
+            _ if files::is_standard_stream(input) => input.into(),
+            _ => self.stem(input).with_added_extension(extension),
         }
     }
 }

@@ -1,7 +1,7 @@
-//! Reads inputs, and writes outputs whole or not at all.
+//! Reads inputs.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 use super::report::Failure;
@@ -26,33 +26,4 @@ pub(super) fn read(path: &Path) -> Result<Source, Failure> {
     };
     result.map_err(|error| Failure::Message(format!("cannot read {name}: {error}")))?;
     Ok(Source::new(name, bytes))
-}
-
-pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    let result = if is_standard_stream(path) {
-        let mut out = io::stdout().lock();
-        out.write_all(bytes).and_then(|()| out.flush())
-    } else {
-        replace(path, bytes)
-    };
-    result.map_err(|error| match error.kind() {
-        io::ErrorKind::BrokenPipe => Failure::Silent,
-        _ if is_standard_stream(path) => Failure::Message(format!("cannot write the output: {error}")),
-        _ => Failure::Message(format!("cannot write {}: {error}", path.display())),
-    })
-}
-
-/// Writes beside the file and then renames. A device or a pipe cannot be replaced, and is written to.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let path = match fs::metadata(path) {
-        Ok(metadata) if metadata.is_file() => fs::canonicalize(path)?,
-        Ok(_) => return fs::write(path, bytes),
-        Err(_) => std::path::absolute(path)?,
-    };
-    let folder = path.parent().unwrap_or(&path);
-    let mut file =
-        tempfile::Builder::new().prefix(".lanec").make_in(folder, |path| File::create_new(path))?;
-    file.as_file_mut().write_all(bytes)?;
-    file.persist(&path)?;
-    Ok(())
 }

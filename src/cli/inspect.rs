@@ -7,7 +7,7 @@ use clap::Args;
 use super::args::CommonArgs;
 use super::report::{self, Failure};
 use super::run::{ARGUMENT_FORMS, LaunchArgs};
-use super::{clang, compile, files};
+use super::{clang, compile, files, outputs};
 use crate::api::{self, Options, Source};
 use crate::inspect::report::Report;
 use crate::inspect::{self, Depth, Inspection, page};
@@ -49,6 +49,9 @@ const CHIPS_HELP: &str = "The chips to compare, such as gfx942,gfx1100 [default:
 const LAUNCH_ONLY: [&str; 4] = ["arguments", "group", "step_limit", "dynamic_lds"];
 
 pub(super) fn inspect(args: &InspectArgs) -> Result<(), Failure> {
+    let outputs = compile::outputs_of(args.launch.files().chain([args.input.clone()]), &args.common);
+    outputs.claim(Path::new("-"))?;
+    let page_output = args.html.as_ref().map(|path| outputs.claim(path)).transpose()?;
     let (level, spirv_extensions) = (compile::level(args.level), args.spirv_ext.clone());
     let common = Options { level, spirv_extensions, ..compile::common_options(&args.common)? };
     let depth = match (&args.html, args.explain) {
@@ -76,16 +79,16 @@ pub(super) fn inspect(args: &InspectArgs) -> Result<(), Failure> {
         read = Some(source);
     }
     let mut report = Report::new(read.as_ref().map_or("", Source::name), targets);
-    if let Some(path) = &args.html {
-        files::write(path, page::write(&report, &views).as_bytes())?;
-        if files::is_standard_stream(path) {
-            return Ok(());
-        }
+    if let Some(output) = page_output {
+        outputs::write(&[(output, page::write(&report, &views))])?;
+    }
+    if args.html.as_deref().is_some_and(files::is_standard_stream) {
+        return Ok(());
     }
     if !args.explain {
         report.drop_explanations();
     }
-    files::write(Path::new("-"), if args.json { report.to_json() } else { report.to_text() }.as_bytes())
+    outputs::print(if args.json { report.to_json() } else { report.to_text() }.as_bytes())
 }
 
 fn record_lanes(

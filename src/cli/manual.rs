@@ -1,12 +1,12 @@
 //! `lanec completions` and `lanec man`: the flags, for shells and for `man`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
 use super::args::Cli;
-use super::files;
+use super::outputs;
 use super::report::Failure;
 
 #[derive(Args)]
@@ -24,7 +24,7 @@ pub(super) struct ManArgs {
 pub(super) fn completions(args: &CompletionsArgs) -> Result<(), Failure> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "lanec", &mut script);
-    files::write(Path::new("-"), &script)
+    outputs::print(&script)
 }
 
 pub(super) fn man(ManArgs { folder }: &ManArgs) -> Result<(), Failure> {

@@ -9,6 +9,7 @@ mod files;
 mod inspect;
 mod llc_flags;
 mod manual;
+mod outputs;
 mod report;
 mod run;
 

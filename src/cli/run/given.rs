@@ -27,7 +27,7 @@ impl Given {
         let expected = parameter.type_name().and_then(Element::of_parameter);
         let input = |array: Array| Self::Buffer { input: Some(array.bytes.clone()), array, layout: None };
         let mut given = match text.split(':').collect::<Vec<_>>()[..] {
-            _ if text.ends_with(".npy") => {
+            _ if names_file(text) => {
                 let array = File::open(text).and_then(|file| Array::from_npy(BufReader::new(file)));
                 let array = array.map_err(|error| format!("cannot read it: {error}"))?;
                 if let ParameterKind::Value(_) = parameter.kind() { Self::Value(array) } else { input(array) }
@@ -92,6 +92,10 @@ impl Given {
             _ => None,
         }
     }
+}
+
+pub(super) fn names_file(argument: &str) -> bool {
+    argument.ends_with(".npy")
 }
 
 fn generate(ty: &str, shape: &str, number: impl Fn(Element, usize) -> u64) -> Result<Array, String> {

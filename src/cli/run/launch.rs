@@ -1,9 +1,11 @@
 //! The flags that describe one launch of a kernel, which `lanec run` and `lanec inspect` share.
 
+use std::path::PathBuf;
+
 use clap::Args;
 
 use super::EMULATOR;
-use super::given::Given;
+use super::given::{Given, names_file};
 use crate::run::{Error, Launch, Program, Signature, Step, Summary};
 
 #[derive(Args)]
@@ -28,6 +30,11 @@ pub(in crate::cli) struct LaunchArgs {
 impl LaunchArgs {
     pub(in crate::cli) fn is_given(&self) -> bool {
         !self.grid.is_empty()
+    }
+
+    /// The files that arguments are read from.
+    pub(in crate::cli) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.arguments.iter().filter(|text| names_file(text)).map(PathBuf::from)
     }
 
     pub(in crate::cli) fn parse_arguments(&self, signature: &Signature) -> Result<Vec<Given>, Error> {

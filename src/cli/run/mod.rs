@@ -5,7 +5,7 @@ mod given;
 mod launch;
 
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
@@ -13,7 +13,7 @@ use self::given::Given;
 pub(super) use self::launch::LaunchArgs;
 use super::args::CommonArgs;
 use super::report::Failure;
-use super::{compile, files};
+use super::{compile, outputs};
 use crate::api::{self, FileType, Options};
 use crate::run::{self, Device, Program, Signature, Step, Summary};
 use crate::spirv::vulkan::reflection;
@@ -87,6 +87,10 @@ impl From<run::Error> for Failure {
 }
 
 pub(super) fn run(args: &RunArgs) -> Result<(), Failure> {
+    let outputs = compile::outputs_of(args.launch.files().chain([args.input.clone()]), &args.common);
+    outputs.claim(Path::new("-"))?;
+    let destinations: Vec<_> =
+        args.save.iter().map(|(_, path)| outputs.claim(path)).collect::<Result<_, _>>()?;
     let (mut program, signature) = load(args)?;
     let mut given = args.launch.parse_arguments(&signature)?;
     for (number, _) in &args.save {
@@ -98,16 +102,17 @@ pub(super) fn run(args: &RunArgs) -> Result<(), Failure> {
     let mut is_open = true;
     let mut trace = |step: &Step<'_>| is_open = is_open && writeln!(out, "{step}").is_ok();
     let summary = args.launch.run(&mut program, &signature, &mut given, args.trace.then_some(&mut trace))?;
-    for (number, path) in &args.save {
+    let mut contents = Vec::new();
+    for ((number, path), destination) in args.save.iter().zip(destinations) {
         if let Given::Buffer { array, .. } = &given[number - 1] {
-            files::write(path, &array.to_npy().map_err(|error| Failure::Message(error.to_string()))?)?;
+            contents
+                .push((destination, array.to_npy().map_err(|error| outputs::cannot_write(path, &error))?));
         }
     }
+    outputs::write(&contents)?;
     let summary = summary.filter(|_| args.summary || args.trace);
-    print(args, &signature, &given, summary, &mut out).map_err(|error| match error.kind() {
-        io::ErrorKind::BrokenPipe => Failure::Silent,
-        _ => Failure::Message(format!("cannot write the output: {error}")),
-    })
+    print(args, &signature, &given, summary, &mut out)
+        .map_err(|error| outputs::cannot_write(Path::new("-"), &error))
 }
 
 /// The program, and the kernel's signature with the types that only the IR knows.
