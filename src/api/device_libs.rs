@@ -9,7 +9,7 @@ use std::{fs, io};
 use super::{Options, Source};
 use crate::amdgpu::isa::WaveSize;
 use crate::llvm::Unlinked;
-use crate::mir::Context;
+use crate::mir::{Context, Flags, Module, Op};
 use crate::pipeline::Halt;
 use crate::pipeline::target::{self, Architecture};
 
@@ -21,6 +21,18 @@ pub(super) fn find(unlinked: &mut Unlinked, options: &Options) -> Result<Vec<Sou
         (Some(folder), Ok(Architecture::Amdgcn)) => read(folder, options, cx),
         _ => Ok(Vec::new()),
     }
+}
+
+/// The library's `native_sin` and `native_cos` mean the chip's instructions, but lack the `afn` that says so.
+pub(super) fn approximate_native_sines(mut module: Module) -> Module {
+    let symbols = &module.context.symbols;
+    for f in module.functions.iter_mut().filter(|f| symbols[f.symbol].name.starts_with("__ocml_native_")) {
+        let sines: Vec<_> = f.all_insts().filter(|&inst| matches!(f.op(inst), Op::FSin | Op::FCos)).collect();
+        for inst in sines {
+            f.set_flags(inst, f.flags(inst) | Flags::AFN);
+        }
+    }
+    module
 }
 
 /// The files of `folder` for the chip and settings that the options and the module ask for.

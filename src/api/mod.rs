@@ -145,7 +145,10 @@ fn read<'a>(
         let found = device_libs::find(&mut unlinked, options)?;
         #[cfg(not(feature = "amdgpu"))]
         let found = Vec::new();
-        Ok(unlinked.link(sources.open_libraries(found)?)?)
+        let module = unlinked.link(sources.open_libraries(found)?)?;
+        #[cfg(feature = "amdgpu")]
+        let module = device_libs::approximate_native_sines(module);
+        Ok(module)
     })
 }
 

@@ -4,6 +4,7 @@
 //! pointers and opaque types. Targets differ in their vectors and their operations.
 
 use super::expand::Results;
+use super::maths::Primitives;
 use crate::mir::{Builder, Flags, FloatKind, Function, Inst, Op, Scalar, Type, Value};
 
 /// How far a target takes a type.
@@ -66,6 +67,9 @@ pub(crate) trait Legality {
     fn expand(&self, _b: &mut Builder, _inst: Inst) -> Option<Results> {
         None
     }
+
+    /// What the formulas of [`super::maths`] may build on.
+    fn primitives(&self) -> Primitives;
 
     /// Whether a wide access pays even at an address that is not aligned for it.
     fn takes_unaligned_accesses(&self) -> bool {

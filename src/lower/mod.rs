@@ -3,6 +3,7 @@
 pub(crate) mod expand;
 pub(crate) mod legality;
 pub(crate) mod legalize;
+pub(crate) mod maths;
 pub(crate) mod switch;
 
 pub(crate) mod structure;

@@ -8,6 +8,7 @@ use smallvec::smallvec;
 use super::target::{Flavor, Target};
 use crate::lower::expand::Results;
 use crate::lower::legality::{Legality, Operation, Support};
+use crate::lower::maths::Primitives;
 use crate::mir::generic::{FloatCond, IntCond, RmwOp, Shape};
 use crate::mir::{Builder, Flags, FloatKind, Inst, Op, Scalar, Type};
 
@@ -44,6 +45,8 @@ impl Target {
             Op::Switch if source == Type::I1 => return None,
             Op::ICmp(_) if source.addr_space().is_some() => Selected::Custom,
             Op::FCmp(FloatCond::Ord | FloatCond::Uno) if !is_opencl => return None,
+            // lavapipe goes through `float`, and so rounds twice.
+            Op::FpTrunc if !is_opencl && (source.lane(), ty.lane()) == (Type::F64, Type::F16) => return None,
             Op::Load(_) | Op::Store(_) | Op::AtomicRmw(RmwOp::Xchg, _) => {
                 return matches!(ty, Type::I32 | Type::I64).then_some(Selected::Custom);
             }
@@ -102,6 +105,13 @@ impl Legality for Target {
 
     fn takes(&self, operation: Operation) -> bool {
         self.select(operation).is_some()
+    }
+
+    fn primitives(&self) -> Primitives {
+        match self.flavor {
+            Flavor::OpenCl => Primitives::FMA | Primitives::EXPONENTS,
+            Flavor::Vulkan => super::vulkan::PRIMITIVES,
+        }
     }
 
     fn expand(&self, b: &mut Builder, inst: Inst) -> Option<Results> {

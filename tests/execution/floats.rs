@@ -74,7 +74,6 @@ fn division() {
         |x, y| x / y,
         |x, y| [x, y, x / y].iter().all(|x| x.is_normal()),
     );
-    check("frem float %x, %y", 0.0, |x, y| x % y);
 }
 
 #[test]
@@ -95,12 +94,7 @@ fn exponentials_and_logarithms() {
 }
 
 #[test]
-fn powers() {
-    // An error of this size can carry the very greatest results over to infinity.
-    let has_room = |x: f32, y: f32| !(3.402e38..=f32::MAX).contains(&x.powf(y).abs());
-    check_where("call float @llvm.pow.f32(float %x, float %y)", "", 256.0, f64::powf, has_room);
-    let is_modest = |x: f32, _| (0.5..4.0).contains(&x);
-    check_where("call float @llvm.powi.f32.i32(float %x, i32 -11)", "", 11.0, |x, _| x.powi(-11), is_modest);
+fn small_integer_powers_are_exact() {
     let code = "%n = fptosi float %y to i16\n%r = call float @llvm.powi.f32.i16(float %x, i16 %n)";
     let pairs = [[3.0, 5.0], [-2.0, -3.0], [7.0, 0.0]].map(|pair| pair.map(|x: f32| x.to_bits().into()));
     assert_eq!(
@@ -110,12 +104,12 @@ fn powers() {
 }
 
 #[test]
-fn sines_have_a_small_absolute_error() {
+fn approximate_sines_have_a_small_absolute_error() {
     let angles: Vec<f32> = (-100..100).map(|step| step as f32 / 16.0).collect();
     let pairs: Vec<[u128; 2]> = angles.iter().map(|angle| [angle.to_bits().into(), 0]).collect();
     for (name, exact) in [("sin", f32::sin as fn(f32) -> f32), ("cos", f32::cos)] {
         let results =
-            evaluate(["float"; 2], &format!("%r = call float @llvm.{name}.f32(float %x)"), "", &pairs);
+            evaluate(["float"; 2], &format!("%r = call afn float @llvm.{name}.f32(float %x)"), "", &pairs);
         for (result, &angle) in results.into_iter().zip(&angles) {
             assert!((f32::from_bits(result as u32) - exact(angle)).abs() < 1e-6, "{name} of {angle}");
         }

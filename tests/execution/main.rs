@@ -3,6 +3,6 @@
 mod cases;
 mod floats;
 mod integers;
+mod maths;
 mod switches;
 mod target;
-mod vulkan_maths;

@@ -2,6 +2,7 @@
 //!
 //! That unit computes `float`s to 1 ulp, and takes denormal operands and results for zero. So they
 //! are scaled by a power of two on the way in and out, unless the function's mode flushes them anyway.
+//! What it cannot do exactly enough is left to [`maths`].
 
 use std::f64::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2, TAU};
 
@@ -9,14 +10,14 @@ use super::Target;
 use super::float_division::subtract_product;
 use super::intrinsics::Intrinsic;
 use crate::lower::expand::float::to_bits;
+use crate::lower::legality::Legality;
+use crate::lower::maths;
 use crate::mir::generic::FloatCond;
 use crate::mir::{Builder, Flags, Op, Type, Value};
 
 const LEAST_NORMAL: f64 = f32::MIN_POSITIVE as f64;
 /// The classes that are their own square roots: both zeros and plus infinity.
 const OWN_ROOTS: u16 = 0x260;
-/// The classes of negative normal and denormal numbers.
-const FINITE_NEGATIVES: u16 = 0x18;
 
 impl Target<'_> {
     pub(super) fn elementary(&self, b: &mut Builder, op: Op, flags: Flags, x: Value) -> Option<Value> {
@@ -60,15 +61,28 @@ impl Target<'_> {
             (Op::FLog2, Type::F32) => self.logarithm(b, x, 1.0, is_rough),
             (Op::FLog, Type::F32) => self.logarithm(b, x, LN_2, is_rough),
             (Op::FLog10, Type::F32) => self.logarithm(b, x, LOG10_2, is_rough),
-            (Op::FSin | Op::FCos, Type::F32) => {
+            (Op::FSin | Op::FCos, Type::F32) if is_rough => {
                 let turns = b.fmul(x, TAU.recip());
                 call(b, if op == Op::FSin { Intrinsic::Sin } else { Intrinsic::Cos }, turns)
             }
-            (Op::FTan, Type::F32) => {
-                let (sine, cosine) = (b.unary(Op::FSin, x), b.unary(Op::FCos, x));
+            (Op::FTan, Type::F32) if is_rough => {
+                let [sine, cosine] = [Op::FSin, Op::FCos].map(|op| b.with(Flags::AFN).unary(op, x));
                 b.with(Flags::AFN).binary(Op::FDiv, sine, cosine)
             }
             _ => return None,
+        })
+    }
+
+    /// `2^(y × log2 |x|)` in `float`, which loses up to eight digits. A `half` has no use for those.
+    pub(super) fn rough_power(&self, b: &mut Builder, flags: Flags, x: Value, y: Value) -> Option<Value> {
+        let ty = b.f.ty(x);
+        let is_enough = ty == Type::F16 || ty == Type::F32 && flags.contains(Flags::AFN);
+        is_enough.then(|| {
+            maths::compute(b, self.primitives(), &[x, y], |args| {
+                let [x, y] = [args[0], args[1]].map(|arg| arg.to(Op::FpExt, Type::F32));
+                let size = (y * x.abs().rough(Op::FLog2)).rough(Op::FExp2);
+                maths::power::with_special_cases(size, x, y).to(Op::FpTrunc, ty)
+            })
         })
     }
 
@@ -88,19 +102,20 @@ impl Target<'_> {
 
     /// Goldschmidt's iteration on the root and half its reciprocal, then two of Newton's on the root.
     fn double_root(&self, b: &mut Builder, x: Value) -> Value {
-        let root = scaled_root(b, x, 2f64.powi(-767), 128, |b, x| {
+        scaled_root(b, x, 2f64.powi(-767), 128, |b, x| {
             let estimate = self.intrinsics.call(b, Intrinsic::RsqF64, &[x]);
             let (root, half_inverse) = (b.fmul(x, estimate), b.fmul(estimate, 0.5));
             let half = b.f.float(Type::F64, 0.5);
             let error = subtract_product(b, half, half_inverse, root);
             let (root, half_inverse) = (b.fma(root, error, root), b.fma(half_inverse, error, half_inverse));
-            (0..2).fold(root, |root, _| {
+            let root = (0..2).fold(root, |root, _| {
                 let left_over = subtract_product(b, x, root, root);
                 b.fma(left_over, half_inverse, root)
-            })
-        });
-        let is_own_root = b.value(Op::IsFpClass(OWN_ROOTS), Type::I1, &[x]);
-        b.select(is_own_root, x, root)
+            });
+            // Only after scaling is a denormal that the mode flushes in the class of zeros.
+            let is_own_root = b.value(Op::IsFpClass(OWN_ROOTS), Type::I1, &[x]);
+            b.select(is_own_root, x, root)
+        })
     }
 
     /// `2^(x × log2_base)`. The exponent's whole part is applied apart, which leaves its fraction exact.
@@ -170,28 +185,4 @@ fn long_product(b: &mut Builder, x: Value, factor: f64) -> (Value, Value) {
     let negated = b.unary(Op::FNeg, high);
     let rounding_error = b.fma(x, leading, negated);
     (high, b.fma(x, factor - leading, rounding_error))
-}
-
-/// `2^(y × log2 |x|)`, with the signs and special cases of C's `pow`.
-pub(super) fn power(b: &mut Builder, flags: Flags, x: Value, y: Value) -> Value {
-    let size = b.unary(Op::FAbs, x);
-    let log2 = b.with(flags & Flags::AFN).unary(Op::FLog2, size);
-    let exponent = b.fmul(y, log2);
-    let power = b.with(flags & Flags::AFN).unary(Op::FExp2, exponent);
-    let (has_unit_base, has_no_exponent) =
-        (b.fcmp(FloatCond::Oeq, size, 1.0), b.fcmp(FloatCond::Oeq, y, 0.0));
-    let is_one = b.or(has_unit_base, has_no_exponent);
-    let power = b.choose(Type::F32, is_one, 1.0, power);
-
-    let half = b.fmul(y, 0.5);
-    let [has_fraction, is_not_even] = [y, half].map(|number| {
-        let whole = b.unary(Op::FTrunc, number);
-        b.fcmp(FloatCond::Une, whole, number)
-    });
-    let is_odd = b.choose(Type::I1, has_fraction, 0, is_not_even);
-    let signed = b.binary(Op::FCopySign, power, x);
-    let power = b.select(is_odd, signed, power);
-    let is_negative = b.value(Op::IsFpClass(FINITE_NEGATIVES), Type::I1, &[x]);
-    let is_complex = b.and(is_negative, has_fraction);
-    b.choose(Type::F32, is_complex, f64::NAN, power)
 }

@@ -1,10 +1,8 @@
-//! The floating-point divisions that need not be, or cannot be, the selector's exact ones; and remainders.
+//! The floating-point divisions that need not be, or cannot be, the selector's exact ones.
 
 use super::Target;
 use super::intrinsics::Intrinsic;
-use crate::lower::expand::control;
 use crate::lower::expand::float::split_exponent;
-use crate::mir::generic::FloatCond;
 use crate::mir::{Builder, Flags, FloatKind, Op, Type, Value};
 
 impl Target<'_> {
@@ -79,33 +77,9 @@ pub(super) fn subtract_product(b: &mut Builder, x: Value, y: Value, z: Value) ->
     b.fma(negated, z, x)
 }
 
-/// C's `fmod`, by long division whose digits are nearly as long as the type's. Every step is exact.
-pub(super) fn remainder(b: &mut Builder, flags: Flags, x: Value, y: Value) -> Value {
-    let take_multiple = |b: &mut Builder, flags, x, y| {
-        let quotient = b.with(flags).binary(Op::FDiv, x, y);
-        let whole = b.unary(Op::FTrunc, quotient);
-        subtract_product(b, x, whole, y)
-    };
-    if flags.contains(Flags::AFN) {
-        return take_multiple(b, Flags::AFN, x, y);
-    }
-    let digit_bits = if b.f.ty(x) == Type::F32 { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS } - 2;
-    let (dividend, divisor) = (b.unary(Op::FAbs, x), b.unary(Op::FAbs, y));
-    let needs_work = b.fcmp(FloatCond::Uge, dividend, divisor);
-    let [size] = control::when(b, needs_work, [dividend], |b| {
-        let [_, divisor_exponent] = split_exponent(b, divisor);
-        let digit_exponent = b.add(divisor_exponent, i64::from(digit_bits));
-        control::repeat(b, [dividend], |b, [left]| {
-            let [_, exponent] = split_exponent(b, left);
-            let excess = b.sub(exponent, digit_exponent);
-            let position = b.binary(Op::SMax, excess, 0);
-            let unit = b.ldexp(divisor, position);
-            let left = take_multiple(b, Flags::empty(), left, unit);
-            // The quotient may have been rounded up to an integer.
-            let (overshot, restored) = (b.fcmp(FloatCond::Olt, left, 0.0), b.fadd(left, unit));
-            let left = b.select(overshot, restored, left);
-            ([left], b.fcmp(FloatCond::Oge, left, divisor))
-        })
-    });
-    b.binary(Op::FCopySign, size, x)
+/// C's `fmod`, while the quotient is small and not close to a whole number.
+pub(super) fn rough_remainder(b: &mut Builder, x: Value, y: Value) -> Value {
+    let quotient = b.with(Flags::AFN).binary(Op::FDiv, x, y);
+    let whole = b.unary(Op::FTrunc, quotient);
+    subtract_product(b, x, whole, y)
 }

@@ -23,7 +23,8 @@ use super::object::{Denormals, FloatMode};
 use crate::lower::expand::Results;
 use crate::lower::legality::{Legality, Operation, Support};
 use crate::lower::legalize;
-use crate::mir::{Builder, Context, Fault, Function, FunctionDecl, Inst, Op, Scalar, Type};
+use crate::lower::maths::Primitives;
+use crate::mir::{Builder, Context, Fault, Flags, Function, FunctionDecl, Inst, Op, Scalar, Type};
 use crate::opt::KnownBits;
 
 pub(crate) use intrinsics::{Intrinsic, Intrinsics};
@@ -81,6 +82,10 @@ impl Legality for Target<'_> {
         legality::takes(self.subtarget, operation)
     }
 
+    fn primitives(&self) -> Primitives {
+        Primitives::all()
+    }
+
     fn takes_unaligned_accesses(&self) -> bool {
         true
     }
@@ -93,8 +98,10 @@ impl Legality for Target<'_> {
             }
             (_, &[x, y]) if is_integer_division(op) => self.divide_integers(b, op, x, y)?,
             (Op::FDiv, &[x, y]) => self.divide_floats(b, flags, x, y),
-            (Op::FRem, &[x, y]) if ty != Type::F16 => float_division::remainder(b, flags, x, y),
-            (Op::FPow, &[x, y]) if ty == Type::F32 => elementary::power(b, flags, x, y),
+            (Op::FRem, &[x, y]) if flags.contains(Flags::AFN) && ty != Type::F16 => {
+                float_division::rough_remainder(b, x, y)
+            }
+            (Op::FPow, &[x, y]) => self.rough_power(b, flags, x, y)?,
             (_, &[x]) => self.elementary(b, op, flags, x)?,
             _ => return None,
         };

@@ -24,24 +24,61 @@ fn shorten(f: &mut Function, from: Inst) {
     starts.into_iter().rev().for_each(|start| _ = f.split_at(start));
 }
 
-/// Fills a new block that follows `prev` and leads to `next`. Returns what `fill` does, and the block
-/// that it ends in, which has no terminator.
-fn build_block<T>(
-    b: &mut Builder,
-    prev: Block,
-    next: Block,
-    fill: impl FnOnce(&mut Builder) -> T,
-) -> (Block, Block, T) {
-    let first = b.f.insert_block_after(prev);
-    let end = at_end(b, first).jump(next);
-    let result = fill(&mut Builder::before(b.f, end));
-    let last = b.f.block_of(end);
-    b.f.remove_inst(end);
-    (first, last, result)
-}
-
 fn at_end<'b>(b: &'b mut Builder, block: Block) -> Builder<'b> {
     Builder::new(b.f, Position::End(block), b.loc)
+}
+
+/// New blocks between the two parts of one that was cut. They are closed as an arm or as a loop.
+pub(crate) struct Detour {
+    head: Block,
+    first: Block,
+    tail: Block,
+    /// Stands at the end of the new blocks while they are filled.
+    end: Inst,
+    resume: Position,
+}
+
+impl Detour {
+    /// Moves `b` into the first new block.
+    pub(crate) fn open(b: &mut Builder) -> Self {
+        let (head, tail) = cut(b);
+        let first = b.f.insert_block_after(head);
+        let end = at_end(b, first).jump(tail);
+        Self { head, first, tail, end, resume: std::mem::replace(&mut b.position, Position::Before(end)) }
+    }
+
+    /// Makes the new blocks run if `condition` holds. Returns their `results` then, and else `otherwise`.
+    pub(crate) fn close_arm<const N: usize>(
+        self,
+        b: &mut Builder,
+        condition: Value,
+        otherwise: [Value; N],
+        results: [Value; N],
+    ) -> [Value; N] {
+        let last = b.f.block_of(self.end);
+        at_end(b, self.head).branch_on(Branch { condition, if_true: self.first, if_false: self.tail });
+        b.position = self.resume;
+        std::array::from_fn(|at| {
+            b.phi(b.f.ty(results[at]), &[(self.head, otherwise[at]), (last, results[at])])
+        })
+    }
+
+    /// The variables of a loop, which are the first thing to be built in it.
+    pub(crate) fn state<const N: usize>(&self, b: &mut Builder, initial: [Value; N]) -> [Value; N] {
+        initial.map(|value| b.phi(b.f.ty(value), &[(self.head, value)]))
+    }
+
+    /// Makes the new blocks run once, and then with `next` as their `state` while `again` holds.
+    pub(crate) fn close_loop(self, b: &mut Builder, state: &[Value], next: &[Value], again: Value) {
+        let latch = b.f.block_of(self.end);
+        b.f.remove_inst(self.end);
+        at_end(b, self.head).jump(self.first);
+        at_end(b, latch).branch_on(Branch { condition: again, if_true: self.first, if_false: self.tail });
+        for (&value, &next) in state.iter().zip(next) {
+            b.f.add_phi_input(b.f.def_inst(value).expect("a phi"), latch, next);
+        }
+        b.position = self.resume;
+    }
 }
 
 /// `if condition { then() } else { otherwise }`
@@ -51,11 +88,9 @@ pub(crate) fn when<const N: usize>(
     otherwise: [Value; N],
     then: impl FnOnce(&mut Builder) -> [Value; N],
 ) -> [Value; N] {
-    let (head, join) = cut(b);
-    let (first, last, results) = build_block(b, head, join, then);
-    at_end(b, head).branch_on(Branch { condition, if_true: first, if_false: join });
-    at_end(b, last).jump(join);
-    std::array::from_fn(|at| b.phi(b.f.ty(results[at]), &[(head, otherwise[at]), (last, results[at])]))
+    let arm = Detour::open(b);
+    let results = then(b);
+    arm.close_arm(b, condition, otherwise, results)
 }
 
 /// `if condition { then() } else { otherwise() }`
@@ -66,12 +101,16 @@ pub(crate) fn either(
     then: impl FnOnce(&mut Builder) -> super::Results,
     otherwise: impl FnOnce(&mut Builder) -> super::Results,
 ) -> super::Results {
-    let (head, join) = cut(b);
-    let (if_true, then_end, firsts) = build_block(b, head, join, then);
-    let (if_false, otherwise_end, seconds) = build_block(b, then_end, join, otherwise);
+    let Detour { head, first: if_true, tail, end, resume } = Detour::open(b);
+    let firsts = then(b);
+    let then_end = b.f.block_of(end);
+    let if_false = b.f.insert_block_after(then_end);
+    let end = at_end(b, if_false).jump(tail);
+    b.position = Position::Before(end);
+    let seconds = otherwise(b);
+    let otherwise_end = b.f.block_of(end);
     at_end(b, head).branch_on(Branch { condition, if_true, if_false });
-    at_end(b, then_end).jump(join);
-    at_end(b, otherwise_end).jump(join);
+    b.position = resume;
     let merge = |(first, second)| b.phi(b.f.ty(first), &[(then_end, first), (otherwise_end, second)]);
     firsts.into_iter().zip(seconds).map(merge).collect()
 }
@@ -83,15 +122,9 @@ pub(crate) fn repeat<const N: usize>(
     initial: [Value; N],
     body: impl FnOnce(&mut Builder, [Value; N]) -> ([Value; N], Value),
 ) -> [Value; N] {
-    let (head, exit) = cut(b);
-    let (header, latch, (state, (next, again))) = build_block(b, head, exit, |b| {
-        let state = initial.map(|value| b.phi(b.f.ty(value), &[(head, value)]));
-        (state, body(b, state))
-    });
-    at_end(b, head).jump(header);
-    at_end(b, latch).branch_on(Branch { condition: again, if_true: header, if_false: exit });
-    for (value, next) in state.into_iter().zip(next) {
-        b.f.add_phi_input(b.f.def_inst(value).expect("a phi"), latch, next);
-    }
+    let detour = Detour::open(b);
+    let state = detour.state(b, initial);
+    let (next, again) = body(b, state);
+    detour.close_loop(b, &state, &next, again);
     next
 }

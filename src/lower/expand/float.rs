@@ -4,8 +4,9 @@ use smallvec::SmallVec;
 
 use super::{control, integer, width};
 use crate::lower::legality::{Legality, Operation};
+use crate::lower::maths;
 use crate::mir::generic::{FloatCond, IntCond};
-use crate::mir::{Builder, FloatKind, Inst, Op, Type, Value};
+use crate::mir::{Builder, Flags, FloatKind, Inst, Op, Type, Value};
 
 pub(super) fn expand(b: &mut Builder, inst: Inst, target: &dyn Legality) -> Option<Value> {
     use Op::*;
@@ -27,6 +28,10 @@ pub(super) fn expand(b: &mut Builder, inst: Inst, target: &dyn Legality) -> Opti
             let product = b.with(flags).fmul(x, y);
             b.with(flags).fadd(product, args[2])
         }
+        Fma if ty.float_kind()?.bits() == 16 => {
+            maths::compute(b, target.primitives(), &args, |x| maths::exact::short_fma(x[0], x[1], x[2]))
+        }
+        // `float` has over twice the digits, so its result rounds to the same as the exact one would.
         _ if ty.float_kind()?.bits() == 16 => {
             let widen = |&arg: &Value| if b.f.ty(arg) == ty { b.cast(FpExt, Type::F32, arg) } else { arg };
             let args: SmallVec<[Value; 3]> = args.iter().map(widen).collect();
@@ -47,8 +52,10 @@ pub(super) fn expand(b: &mut Builder, inst: Inst, target: &dyn Legality) -> Opti
             b.fadd(whole, step)
         }
         FMinimum | FMaximum | FMinimumNum | FMaximumNum => ordered_extreme(b, op, x, y),
-        FPowI => integer_power(b, x, y),
-        _ => return None,
+        FPowI if flags.intersects(Flags::AFN | Flags::REASSOC) || is_short_power(b, y) => {
+            integer_power(b, x, y)
+        }
+        _ => maths::compute(b, target.primitives(), &args, maths::function(op)?),
     })
 }
 
@@ -140,12 +147,12 @@ fn is_in_class(b: &mut Builder, x: Value, classes: u16) -> Value {
 fn ordered_extreme(b: &mut Builder, op: Op, x: Value, y: Value) -> Value {
     let ty = b.f.ty(x);
     let is_minimum = matches!(op, Op::FMinimum | Op::FMinimumNum);
-    let x_wins = b.fcmp(if is_minimum { FloatCond::Olt } else { FloatCond::Ogt }, x, y);
-    let winner = b.select(x_wins, x, y);
-    let (x_bits, y_bits) = (to_bits(b, x), to_bits(b, y));
-    let merged = b.binary(if is_minimum { Op::Or } else { Op::And }, x_bits, y_bits);
-    let (merged, is_tied) = (b.bitcast(ty, merged), b.fcmp(FloatCond::Oeq, x, y));
-    let extreme = b.select(is_tied, merged, winner);
+    let is_beyond = b.fcmp(if is_minimum { FloatCond::Olt } else { FloatCond::Ogt }, x, y);
+    let (is_tied, x_bits) = (b.fcmp(FloatCond::Oeq, x, y), to_bits(b, x));
+    let has_winning_sign = b.icmp(if is_minimum { IntCond::Slt } else { IntCond::Sge }, x_bits, 0);
+    let wins_tie = b.and(is_tied, has_winning_sign);
+    let x_wins = b.or(is_beyond, wins_tie);
+    let extreme = b.select(x_wins, x, y);
     if matches!(op, Op::FMinimum | Op::FMaximum) {
         let has_nan = b.fcmp(FloatCond::Uno, x, y);
         b.choose(ty, has_nan, f64::NAN, extreme)
@@ -155,24 +162,30 @@ fn ordered_extreme(b: &mut Builder, op: Op, x: Value, y: Value) -> Value {
     }
 }
 
-/// Repeated squaring, unrolled if the exponent is a constant.
+/// Whether the exponent is so small that the roundings of [`integer_power`] stay within 16 ulp.
+fn is_short_power(b: &Builder, exponent: Value) -> bool {
+    b.f.as_signed(exponent).is_some_and(|exponent| (-8..=16).contains(&exponent))
+}
+
+/// Repeated squaring, unrolled if the exponent is a constant. For a negative one, it starts from the
+/// reciprocal, since the positive power may overflow where the result is only denormal.
 fn integer_power(b: &mut Builder, x: Value, exponent: Value) -> Value {
     let one = b.f.float(b.f.ty(x), 1.0);
     if let Some(exponent) = b.f.as_signed(exponent) {
         let size = exponent.unsigned_abs();
         let Some(top) = size.checked_ilog2() else { return one };
-        let power = (0..top).rev().fold(x, |power, digit| {
+        let base = if exponent < 0 { b.binary(Op::FDiv, one, x) } else { x };
+        return (0..top).rev().fold(base, |power, digit| {
             let square = b.fmul(power, power);
-            if size >> digit & 1 == 1 { b.fmul(square, x) } else { square }
+            if size >> digit & 1 == 1 { b.fmul(square, base) } else { square }
         });
-        return if exponent < 0 { b.binary(Op::FDiv, one, power) } else { power };
     }
-    let size = b.unary(Op::Abs, exponent);
-    let [power, ..] = control::repeat(b, [one, x, size], |b, [power, square, digits]| {
+    let (is_negative, inverse) = (b.icmp(IntCond::Slt, exponent, 0), b.binary(Op::FDiv, one, x));
+    let (base, size) = (b.select(is_negative, inverse, x), b.unary(Op::Abs, exponent));
+    let [power, ..] = control::repeat(b, [one, base, size], |b, [power, square, digits]| {
         let (is_odd, product) = (b.cast(Op::Trunc, Type::I1, digits), b.fmul(power, square));
         let digits = b.lshr(digits, 1);
         ([b.select(is_odd, product, power), b.fmul(square, square), digits], b.icmp(IntCond::Ne, digits, 0))
     });
-    let (is_negative, inverse) = (b.icmp(IntCond::Slt, exponent, 0), b.binary(Op::FDiv, one, power));
-    b.select(is_negative, inverse, power)
+    power
 }

@@ -12,7 +12,7 @@ pub(crate) mod reflection;
 mod specialization;
 mod work_items;
 
-pub(super) use maths::expand;
+pub(super) use maths::{PRIMITIVES, expand};
 pub(super) use specialization::{SpecArray, WORKGROUP_SIZE_IDS};
 
 use crate::mir::{

@@ -2,13 +2,11 @@
 
 ; RUN: split-file %s %t
 ; RUN: not lanec %t/atomic.ll -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100 -o - 2>&1 | FileCheck %s --check-prefix=ATOMIC
-; RUN: not lanec %t/tanh.ll -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100 -o - 2>&1 | FileCheck %s --check-prefix=TANH
 ; RUN: not lanec %t/huge.ll -O0 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100 -o - 2>&1 | FileCheck %s --check-prefix=HUGE
 ; RUN: lanec %t/zeros.ll -O0 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1100 -o - | FileCheck %s --check-prefix=ZEROS
 
 ; ATOMIC: `atomicrmw` on `i128` is not supported
 ; ATOMIC: atomic.ll:2
-; TANH: `llvm.tanh` on `double` is not supported
 ; HUGE: the size in bytes of a value of `[100000 x i32]` exceeds the limit of 65536
 ; ZEROS: global_store_b128
 ; ZEROS: s_cbranch
@@ -16,13 +14,6 @@
 ;--- atomic.ll
 define amdgpu_kernel void @k(ptr addrspace(1) %p) {
   %old = atomicrmw add ptr addrspace(1) %p, i128 1 monotonic
-  ret void
-}
-
-;--- tanh.ll
-define amdgpu_kernel void @k(ptr addrspace(1) %p, double %x) {
-  %y = call double @llvm.tanh.f64(double %x)
-  store double %y, ptr addrspace(1) %p
   ret void
 }
 

@@ -1,15 +1,15 @@
 //! OpenCL's maths for Vulkan, at OpenCL's accuracy.
 //!
 //! `GLSL.std.450` promises little: its sine is good to 2⁻¹¹ between -π and π, and its `fma` need not
-//! fuse. So these functions rely only on what Vulkan does promise: correctly rounded additions,
-//! multiplications and conversions, and a division within 2.5 ulp. A long one becomes a function of
-//! scalars, which the module holds once.
+//! fuse. So the functions come from [`crate::lower::maths`], with none of its primitives, and those that
+//! only OpenCL has are built on it here. A long one becomes a function of scalars, which the module
+//! holds once.
 
 mod exact;
-mod exponential;
-mod formula;
+mod lanes;
+mod rounding;
 mod simple;
-mod trigonometric;
+mod special;
 
 use std::f64::consts::FRAC_1_PI;
 
@@ -17,16 +17,20 @@ use rspirv::spirv::{FPRoundingMode, Op as Spv, OpenclStd100Op as Ocl};
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
-use self::formula::{Formula, Term};
-use self::{exponential as exp, trigonometric as trig};
 use super::declare;
 use crate::lower::expand::Results;
+use crate::lower::maths::exact::{fma, frexp, ldexp, short_fma, sqrt};
+use crate::lower::maths::formula::{Formula, Term};
+use crate::lower::maths::{self, Body, Primitives, exponential, trigonometric as trig};
 use crate::mir::generic::CallSite;
 use crate::mir::{
     Builder, CallConv, Context, Fault, FloatKind, Function, FunctionDecl, Inst, Loc, Op, Position, Signature,
     Symbol, SymbolKind, Type, Value,
 };
 use crate::spirv::native::{self, PURE};
+use crate::spirv::select::generic_equivalent;
+
+pub(in crate::spirv) const PRIMITIVES: Primitives = Primitives::empty();
 
 /// The precision that a function's formula needs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,63 +43,51 @@ enum Precision {
     Wider,
 }
 
-type Body = for<'f> fn(&[Term<'f>]) -> Term<'f>;
-
 /// A function of the library: its precision, its result, and what it stores through its pointer.
 fn entry(op: Ocl) -> Option<(Precision, Body, Option<Body>)> {
     use Precision::{Double, Own, Wider};
+    let generic = |op| Some((Own, maths::function(op)?, None));
     let (precision, body): (Precision, Body) = match op {
-        Ocl::sincos => return Some((Own, |x| trig::sin(x[0]), Some(|x| trig::cos(x[0])))),
+        Ocl::sincos => return Some((Own, maths::function(Op::FSin)?, maths::function(Op::FCos))),
         Ocl::remquo => {
             return Some((Own, |x| exact::remquo(x[0], x[1])[0], Some(|x| exact::remquo(x[0], x[1])[1])));
         }
-        Ocl::lgamma_r => return Some((Double, |x| exp::lgamma(x[0])[0], Some(|x| exp::lgamma(x[0])[1]))),
-        Ocl::sqrt => (Own, |x| exact::sqrt(x[0])),
+        Ocl::lgamma_r => {
+            return Some((Double, |x| special::lgamma(x[0])[0], Some(|x| special::lgamma(x[0])[1])));
+        }
+        Ocl::half_log => return generic(Op::FLog),
+        Ocl::half_log2 => return generic(Op::FLog2),
+        Ocl::half_log10 => return generic(Op::FLog10),
+        Ocl::half_sin => return generic(Op::FSin),
+        Ocl::half_cos => return generic(Op::FCos),
+        Ocl::half_tan => return generic(Op::FTan),
+        Ocl::pown => return generic(Op::FPowI),
+        Ocl::sqrt => (Own, |x| sqrt(x[0])),
         Ocl::rsqrt => (Own, |x| exact::rsqrt(x[0])),
         Ocl::hypot => (Own, |x| exact::length(x)),
-        Ocl::fma => (Own, |x| exact::fma(x[0], x[1], x[2])),
-        Ocl::fmod => (Own, |x| exact::fmod(x[0], x[1])),
+        Ocl::fma => (Own, |x| fma(x[0], x[1], x[2])),
         Ocl::remainder => (Own, |x| exact::remquo(x[0], x[1])[0]),
-        Ocl::ldexp => (Own, |x| exact::ldexp(x[0], x[1])),
-        Ocl::exp => (Own, |x| exp::exp(x[0])),
-        Ocl::exp2 => (Own, |x| exp::exp2(x[0])),
-        Ocl::exp10 => (Own, |x| exp::exp10(x[0])),
-        Ocl::expm1 => (Own, |x| exp::expm1(x[0])),
-        Ocl::log | Ocl::half_log => (Own, |x| exp::log(x[0])),
-        Ocl::log2 | Ocl::half_log2 => (Own, |x| exp::log2(x[0])),
-        Ocl::log10 | Ocl::half_log10 => (Own, |x| exp::log10(x[0])),
-        Ocl::log1p => (Own, |x| exp::log1p(x[0])),
-        Ocl::half_powr => (Own, |x| exp::powr(x[0], x[1])),
-        Ocl::sinh => (Own, |x| exp::sinh(x[0])),
-        Ocl::cosh => (Own, |x| exp::cosh(x[0])),
-        Ocl::tanh => (Own, |x| exp::tanh(x[0])),
-        Ocl::sin | Ocl::half_sin => (Own, |x| trig::sin(x[0])),
-        Ocl::cos | Ocl::half_cos => (Own, |x| trig::cos(x[0])),
-        Ocl::tan | Ocl::half_tan => (Own, |x| trig::tan(x[0])),
-        Ocl::sinpi => (Own, |x| trig::sinpi(x[0])),
-        Ocl::cospi => (Own, |x| trig::cospi(x[0])),
-        Ocl::tanpi => (Own, |x| trig::tanpi(x[0])),
-        Ocl::atan => (Own, |x| trig::atan(x[0])),
-        Ocl::atan2 => (Own, |x| trig::atan2(x[0], x[1])),
-        Ocl::asin => (Double, |x| trig::asin(x[0])),
-        Ocl::acos => (Double, |x| trig::acos(x[0])),
+        Ocl::ldexp => (Own, |x| ldexp(x[0], x[1])),
+        Ocl::expm1 => (Own, |x| exponential::expm1(x[0])),
+        Ocl::log1p => (Own, |x| special::log1p(x[0])),
+        Ocl::powr | Ocl::half_powr => (Own, |x| special::powr(x[0], x[1])),
+        Ocl::rootn => (Own, |x| special::rootn(x[0], x[1])),
+        Ocl::sinpi => (Own, |x| special::sinpi(x[0])),
+        Ocl::cospi => (Own, |x| special::cospi(x[0])),
+        Ocl::tanpi => (Own, |x| special::tanpi(x[0])),
         Ocl::asinpi => (Double, |x| trig::asin(x[0]) * FRAC_1_PI),
         Ocl::acospi => (Double, |x| trig::acos(x[0]) * FRAC_1_PI),
-        Ocl::atanpi => (Double, |x| trig::atan(x[0]) * FRAC_1_PI),
+        Ocl::atanpi => (Double, |x| trig::atan2(x[0], x[0].like(1.0)) * FRAC_1_PI),
         Ocl::atan2pi => (Double, |x| trig::atan2(x[0], x[1]) * FRAC_1_PI),
-        Ocl::asinh => (Double, |x| exp::asinh(x[0])),
-        Ocl::acosh => (Double, |x| exp::acosh(x[0])),
-        Ocl::atanh => (Double, |x| exp::atanh(x[0])),
-        Ocl::cbrt => (Double, |x| exp::cbrt(x[0])),
-        Ocl::lgamma => (Double, |x| exp::lgamma(x[0])[0]),
-        Ocl::pow => (Wider, |x| exp::pow(x[0], x[1])),
-        Ocl::pown => (Wider, |x| exp::pow(x[0], x[1].to_float(x[0]))),
-        Ocl::powr => (Wider, |x| exp::powr(x[0], x[1])),
-        Ocl::rootn => (Wider, |x| exp::rootn(x[0], x[1])),
-        Ocl::erf => (Wider, |x| exp::erf(x[0])),
-        Ocl::erfc => (Wider, |x| exp::erfc(x[0])),
-        Ocl::tgamma => (Wider, |x| exp::tgamma(x[0])),
-        _ => return None,
+        Ocl::asinh => (Double, |x| special::asinh(x[0])),
+        Ocl::acosh => (Double, |x| special::acosh(x[0])),
+        Ocl::atanh => (Double, |x| special::atanh(x[0])),
+        Ocl::cbrt => (Double, |x| special::cbrt(x[0])),
+        Ocl::lgamma => (Double, |x| special::lgamma(x[0])[0]),
+        Ocl::erf => (Wider, |x| special::erf(x[0])),
+        Ocl::erfc => (Wider, |x| special::erfc(x[0])),
+        Ocl::tgamma => (Wider, |x| special::tgamma(x[0])),
+        _ => return generic(generic_equivalent(op)?),
     };
     Some((precision, body, None))
 }
@@ -126,7 +118,7 @@ impl Library {
         ty: Type,
         args: &[Value],
     ) -> Result<Value, Fault> {
-        let (loc, formula) = (b.loc, Formula::at(b));
+        let (loc, formula) = (b.loc, Formula::at(b, PRIMITIVES));
         let mut args: Vec<Term> = args.iter().map(|&arg| formula.term(arg)).collect();
         let refuse = |cx: &Context| {
             let construct = format_args!("on Vulkan, `{op:?}` that gives `{}`", cx.types.display(ty));
@@ -134,13 +126,14 @@ impl Library {
         };
         let pointer = args.pop_if(|last| last.ty().addr_space().is_some());
         let &x = args.first().filter(|_| op != Ocl::printf).ok_or_else(|| refuse(cx))?;
+        let is_short = ty.float_kind().is_some_and(|kind| kind.bits() == 16);
         let (result, stored) = match (op, entry(op)) {
-            (Ocl::frexp, _) => pair(exact::frexp(x)),
+            (Ocl::fma, _) if is_short => (short_fma(x, args[1], args[2]), None),
+            (Ocl::frexp, _) => pair(frexp(x)),
             (Ocl::fract, _) => pair(exact::fract(x)),
             (Ocl::modf, _) => pair(exact::modf(x)),
             (_, Some((Precision::Wider, ..))) if ty.lane() == Type::F64 => return Err(refuse(cx)),
             (_, Some((precision, body, stored_body))) => {
-                let is_short = ty.float_kind().is_some_and(|kind| kind.bits() == 16);
                 for arg in args.iter_mut().filter(|arg| is_short && arg.ty() == ty) {
                     *arg = arg.to(Op::FpExt, Type::F32);
                 }
@@ -212,7 +205,7 @@ fn define(
 
     let working = if precision == Precision::Own { params[0] } else { Type::F64 };
     let b = &mut Builder::before(&mut f, ret);
-    let formula = Formula::at(b);
+    let formula = Formula::at(b, PRIMITIVES);
     let widen = |arg: Term<'_>| {
         if arg.ty().float_kind().is_some() { arg.to(Op::FpExt, working).value } else { arg.value }
     };
@@ -238,8 +231,7 @@ fn compute<const N: usize>(
     args: [Value; N],
     body: impl for<'f> FnOnce([Term<'f>; N]) -> Term<'f>,
 ) -> Value {
-    let formula = Formula::at(b);
-    body(args.map(|arg| formula.term(arg))).value
+    maths::compute(b, PRIMITIVES, &args, |terms| body(std::array::from_fn(|at| terms[at])))
 }
 
 /// Vulkan's division of `float`s may take the reciprocal of the largest divisors for zero.
@@ -260,33 +252,33 @@ pub(super) fn divide(b: &mut Builder, inst: Inst) -> Option<Value> {
 pub(super) fn convert(b: &mut Builder, op: Spv, mode: FPRoundingMode, ty: Type, x: Value) -> Value {
     let kind = ty.float_kind().expect("only conversions to floats keep a rounding mode");
     compute(b, [x], |[x]| match op {
-        Spv::FConvert => exact::narrow(x, kind, mode).to(Op::Bitcast, ty),
-        _ => exact::round_integer(x, op == Spv::ConvertSToF, ty.lane(), mode),
+        Spv::FConvert => rounding::narrow(x, kind, mode).to(Op::Bitcast, ty),
+        _ => rounding::round_integer(x, op == Spv::ConvertSToF, ty.lane(), mode),
     })
 }
 
 pub(super) fn widen_half(b: &mut Builder, bits: Value, ty: Type) -> Value {
-    compute(b, [bits], |[bits]| exact::widen_half(bits).to(Op::FpExt, ty))
+    compute(b, [bits], |[bits]| rounding::widen_half(bits).to(Op::FpExt, ty))
 }
 
 pub(super) fn narrow_to_half(b: &mut Builder, x: Value, mode: FPRoundingMode) -> Value {
-    compute(b, [x], |[x]| exact::narrow(x, FloatKind::Half, mode))
+    compute(b, [x], |[x]| rounding::narrow(x, FloatKind::Half, mode))
 }
 
 /// The scalar operations that Vulkan lacks and that legalization itself may build.
 pub(in crate::spirv) fn expand(b: &mut Builder, inst: Inst) -> Option<Results> {
     let (op, args) = (b.f.op(inst), Results::from_slice(b.f.args(inst)));
     let exponent = b.f.defs(inst).get(1).map(|&def| b.f.ty(def));
-    let formula = Formula::at(b);
+    let formula = Formula::at(b, PRIMITIVES);
     let [x, y] = [args.first()?, args.last()?].map(|&arg| formula.term(arg));
     let is_wide_float = matches!(x.ty(), Type::F32 | Type::F64);
     Some(match op {
-        Op::FLdexp if is_wide_float && y.ty() == Type::I32 => smallvec![exact::ldexp(x, y).value],
+        Op::FLdexp if is_wide_float && y.ty() == Type::I32 => smallvec![ldexp(x, y).value],
         Op::FFrexp if is_wide_float && exponent == Some(Type::I32) => {
-            exact::frexp(x).iter().map(|term| term.value).collect()
+            frexp(x).iter().map(|term| term.value).collect()
         }
-        Op::FTrunc if is_wide_float => smallvec![x.abs().floor().copysign(x).value],
-        Op::FSqrt if x.ty() == Type::F32 => smallvec![exact::sqrt(x).value],
+        Op::FTrunc if is_wide_float => smallvec![exact::floor(x.abs()).copysign(x).value],
+        Op::FSqrt if x.ty() == Type::F32 => smallvec![sqrt(x).value],
         Op::FRint if is_wide_float => smallvec![exact::rint(x).value],
         Op::SRem if x.ty() != Type::I1 => smallvec![(x - x.apply(Op::SDiv, &[y]) * y).value],
         _ => return None,

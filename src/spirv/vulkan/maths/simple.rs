@@ -5,7 +5,7 @@ use std::f64::consts::{LOG2_10, LOG10_2, PI};
 use rspirv::spirv::OpenclStd100Op::{self as Ocl, *};
 
 use super::exact;
-use super::formula::Term;
+use crate::lower::maths::formula::Term;
 use crate::mir::{Op, Type};
 
 /// The result of `op`, of type `ty`, if it is one of those.
