@@ -111,11 +111,14 @@ impl Emitter<'_> {
             }
             parts[(relocation.position / size) as usize] = self.address_constant(relocation, element);
         }
-        let (ty, value) = self.array_constant(element, parts);
+        // An address is a specialization constant, and so must be whatever holds one.
+        let composite =
+            if relocations.is_empty() { Op::ConstantComposite } else { Op::SpecConstantComposite };
+        let (ty, value) = self.array_constant(composite, element, parts);
         (ty, Some(value))
     }
 
-    fn array_constant(&mut self, element: Type, mut parts: Vec<Id>) -> (Id, Id) {
+    fn array_constant(&mut self, composite: Op, element: Type, mut parts: Vec<Id>) -> (Id, Id) {
         let mut ty = self.storage_ty(Storage { element, count: 1 });
         while parts.len() != 1 {
             let row = parts.len().clamp(1, ROW);
@@ -126,8 +129,7 @@ impl Emitter<'_> {
                 );
             }
             ty = self.array_ty(ty, row as u64);
-            parts =
-                parts.chunks(row).map(|row| self.asm.share(Op::ConstantComposite, Some(ty), row)).collect();
+            parts = parts.chunks(row).map(|row| self.asm.share(composite, Some(ty), row)).collect();
         }
         (ty, parts[0])
     }
