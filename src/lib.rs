@@ -35,6 +35,7 @@ mod cfg;
 pub mod cli;
 #[cfg(feature = "cli")]
 mod inspect;
+mod job;
 mod limits;
 mod llvm;
 mod lower;
@@ -45,6 +46,7 @@ mod pipeline;
 pub mod run;
 #[cfg(feature = "spirv")]
 mod spirv;
+mod vocabulary;
 
 pub use api::{
     Contraction, Denormals, Error, ErrorKind, FileType, KernelStats, OptLevel, Options, Output, Position,

@@ -1,4 +1,9 @@
-//! From allocated machine code to the bytes of one function, with their waits and hazards.
+//! From allocated machine code to the bytes of one function.
+//!
+//! [`Listing::start`] turns MIR into a row of instructions, with the frame. The passes after that edit the row:
+//! they add waits, pair instructions, close hazards and add hints. [`Listing::encode`] ends it.
+
+use std::fmt;
 
 use cranelift_entity::{EntityRef, EntitySet};
 
@@ -11,7 +16,7 @@ use super::object::{Address, Annotations, Code, Item, Label, Resources};
 use super::program::Symbols;
 use super::{hazards, hints, pairing, quirks, waits};
 use crate::llvm::Lines;
-use crate::mir::{Block, Context, Fault, Inst, Value};
+use crate::mir::{Block, Context, Fault, Inst, Loc, Value};
 
 /// The code of a kernel or of a callee.
 pub(super) struct Emitted {
@@ -21,53 +26,105 @@ pub(super) struct Emitted {
     pub(super) resources: Resources,
 }
 
-/// With `lines`, the code gets its annotations.
-pub(super) fn function(
-    cx: &Context,
-    f: &Function,
+/// A function on its way out.
+pub(crate) struct Listing<'f> {
+    pub(crate) f: &'f Function,
     subtarget: Subtarget,
-    symbols: &Symbols,
-    optimise: bool,
-    lines: Option<&Lines>,
-) -> Result<Emitted, Fault> {
-    let loc = cx.symbols[f.symbol].loc;
-    let frame = Budget::new(cx.decl(f.symbol), subtarget).frame(&f.info);
-    let sets_up_scratch = !f.info.is_callee && (frame.private_bytes != 0 || f.info.uses_stack);
-    let mut items = Vec::with_capacity(2 * f.inst_count());
-    if sets_up_scratch {
-        items.extend(f.info.inputs.scratch_setup(subtarget).into_iter().map(Item::Instruction));
+    items: Vec<Item>,
+    origins: Origins,
+    resources: Resources,
+    pub(super) emitted: Option<Emitted>,
+}
+
+impl<'f> Listing<'f> {
+    pub(crate) fn new(f: &'f Function, common: Subtarget) -> Self {
+        let (items, origins, resources) = Default::default();
+        Self { f, subtarget: f.info.subtarget(common), items, origins, resources, emitted: None }
     }
-    frame.prologue(|instruction| items.push(Item::Instruction(instruction)));
-    let mut origins = Origins::default();
-    append_body(f, &frame, symbols, &mut origins, &mut items)?;
-    let input_sgprs = if f.info.is_callee { 0 } else { f.info.inputs.sgpr_count(sets_up_scratch, subtarget) };
-    let mut resources = Resources {
-        lds_bytes: f.info.lds_bytes,
-        scratch_bytes: check_private_bytes(frame.private_bytes, loc)?,
-        has_dynamic_stack: f.info.grows_stack,
-        sgpr_spills: f.info.slots[Bank::Scalar as usize],
-        vgpr_spills: f.info.slots[Bank::Vector as usize],
-        ..count_registers(&items, input_sgprs, subtarget)
-    };
-    waits::insert(&mut items, subtarget);
-    if f.info.is_callee {
-        // The caller may have left anything unfinished.
-        let waits = Wait::for_all(Counter::ALL).instructions(subtarget.chip.generation);
-        items.splice(..0, waits.into_iter().map(Item::Instruction));
+
+    fn frame(&self, cx: &Context) -> Frame {
+        Budget::new(cx.decl(self.f.symbol), self.subtarget).frame(&self.f.info)
     }
-    if optimise {
-        pairing::run(&mut items, subtarget);
+
+    pub(crate) fn start(&mut self, cx: &Context, symbols: &Symbols) -> Result<(), Fault> {
+        let (f, subtarget, frame) = (self.f, self.subtarget, self.frame(cx));
+        let sets_up_scratch = !f.info.is_callee && (frame.private_bytes != 0 || f.info.uses_stack);
+        let items = &mut self.items;
+        items.reserve(2 * f.inst_count());
+        if sets_up_scratch {
+            items.extend(f.info.inputs.scratch_setup(subtarget).into_iter().map(Item::Instruction));
+        }
+        frame.prologue(|instruction| items.push(Item::Instruction(instruction)));
+        append_body(f, &frame, symbols, &mut self.origins, items)?;
+        let input_sgprs =
+            if f.info.is_callee { 0 } else { f.info.inputs.sgpr_count(sets_up_scratch, subtarget) };
+        self.resources = Resources {
+            lds_bytes: f.info.lds_bytes,
+            scratch_bytes: check_private_bytes(frame.private_bytes, cx.symbols[f.symbol].loc)?,
+            has_dynamic_stack: f.info.grows_stack,
+            sgpr_spills: f.info.slots[Bank::Scalar as usize],
+            vgpr_spills: f.info.slots[Bank::Vector as usize],
+            ..count_registers(items, input_sgprs, subtarget)
+        };
+        Ok(())
     }
-    hazards::insert(&mut items, subtarget, f.info.is_callee);
-    hints::insert(&mut items, subtarget);
-    let code = Code::new(&items, frame.temporaries(Bank::Scalar)[0], subtarget);
-    let code = code.map_err(|error| Fault::internal(error, loc))?;
-    // A register may only be passed on, and so appear in no instruction.
-    resources.sgprs =
-        resources.sgprs.max(code.sgprs_for_jumps()).max(f.info.registers[Bank::Scalar as usize]);
-    resources.vgprs = resources.vgprs.max(f.info.registers[Bank::Vector as usize]);
-    let annotations = lines.map(|lines| annotate::run(f, &items, origins, &code, subtarget, lines));
-    Ok(Emitted { code, annotations, resources })
+
+    pub(crate) fn insert_waits(&mut self) {
+        waits::insert(&mut self.items, self.subtarget);
+        if self.f.info.is_callee {
+            // The caller may have left anything unfinished.
+            let waits = Wait::for_all(Counter::ALL).instructions(self.subtarget.chip.generation);
+            self.items.splice(..0, waits.into_iter().map(Item::Instruction));
+        }
+    }
+
+    pub(crate) fn pair(&mut self) {
+        pairing::run(&mut self.items, self.subtarget);
+    }
+
+    pub(crate) fn close_hazards(&mut self) {
+        hazards::insert(&mut self.items, self.subtarget, self.f.info.is_callee);
+    }
+
+    pub(crate) fn insert_hints(&mut self) {
+        hints::insert(&mut self.items, self.subtarget);
+    }
+
+    /// With `lines`, the code gets its annotations.
+    pub(crate) fn encode(&mut self, cx: &Context, lines: Option<&Lines>) -> Result<(), Fault> {
+        let (f, subtarget, mut resources) = (self.f, self.subtarget, self.resources);
+        let (items, origins) = (std::mem::take(&mut self.items), std::mem::take(&mut self.origins));
+        let code = Code::new(&items, self.frame(cx).temporaries(Bank::Scalar)[0], subtarget);
+        let code = code.map_err(|error| Fault::internal(error, Loc::default()))?;
+        // A register may only be passed on, and so appear in no instruction.
+        resources.sgprs =
+            resources.sgprs.max(code.sgprs_for_jumps()).max(f.info.registers[Bank::Scalar as usize]);
+        resources.vgprs = resources.vgprs.max(f.info.registers[Bank::Vector as usize]);
+        let annotations = lines.map(|lines| annotate::run(f, &items, origins, &code, subtarget, lines));
+        self.emitted = Some(Emitted { code, annotations, resources });
+        Ok(())
+    }
+}
+
+/// For `-print-after`.
+impl fmt::Display for Listing<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let chip = self.subtarget.chip;
+        for item in &self.items {
+            match item {
+                Item::Label(Label(number)) => writeln!(out, "bb.{number}:")?,
+                Item::Instruction(it) if it.leads_pair => write!(out, "  {} ::", it.assembly(chip))?,
+                Item::Instruction(it) => writeln!(out, "  {}", it.assembly(chip))?,
+                Item::Branch(opcode, Label(number)) => {
+                    writeln!(out, "  {} bb.{number}", opcode.mnemonic(chip))?
+                }
+                Item::Address(pair, address) => {
+                    writeln!(out, "  {} = {address:?}", Operand::tuple(*pair, 2))?
+                }
+            }
+        }
+        self.emitted.iter().try_for_each(|emitted| writeln!(out, "  {} bytes", emitted.code.size()))
+    }
 }
 
 fn label(block: Block) -> Label {

@@ -2,15 +2,14 @@
 
 use super::isa::Subtarget;
 use super::object::{Access, AddressSpace, Argument, ArgumentKind, Arguments, Qualifiers};
+use super::platform::LAUNCH;
 use crate::mir::{AddrSpace, Context, Fault, FunctionDecl, KernelArgInfo, Param, ParamAttrs, Symbol, Type};
-use crate::opt::largest_work_group;
 
 pub(crate) const FLAT: AddrSpace = AddrSpace(0);
 pub(crate) const GLOBAL: AddrSpace = AddrSpace(1);
 pub(crate) const LOCAL: AddrSpace = AddrSpace(3);
 pub(crate) const CONSTANT: AddrSpace = AddrSpace(4);
 pub(crate) const PRIVATE: AddrSpace = AddrSpace(5);
-pub(crate) const BUFFER_RESOURCE: AddrSpace = AddrSpace(8);
 
 /// Far more than a runtime accepts, and within the reach of a scalar load's offset.
 const LARGEST_ARGUMENTS: u64 = 1 << 19;
@@ -75,6 +74,5 @@ fn describe(argument: &mut Argument, param: &Param, info: &KernelArgInfo) {
 
 /// How many waves of this kernel must fit on one SIMD at once, for a whole work-group to be resident.
 pub(crate) fn least_occupancy(decl: &FunctionDecl, subtarget: Subtarget) -> u16 {
-    const SIMDS: u32 = 4;
-    largest_work_group(decl).div_ceil(subtarget.wave.lanes()).div_ceil(SIMDS) as u16
+    LAUNCH.largest_group_of(decl).div_ceil(subtarget.wave.lanes()).div_ceil(subtarget.simds()) as u16
 }

@@ -2,11 +2,11 @@
 
 use super::isa::{Features, Subtarget};
 use super::kernel::FLAT;
+use super::platform::PLATFORM;
 use super::select::{has_atomic_opcode, packed_opcode};
 use crate::lower::legality::{Operation, Support};
 use crate::mir::generic::{IntCond, RmwOp, Scope};
-use crate::mir::{AddrSpace, Flags, FloatKind, Op, Scalar, Type};
-use crate::opt::{Platform, Region};
+use crate::mir::{AddrSpace, Flags, FloatKind, Op, Region, Scalar, Type};
 
 /// What the widest scalar load fetches.
 const WIDEST_VECTOR_BITS: u32 = 512;
@@ -38,6 +38,7 @@ pub(super) fn takes(subtarget: Subtarget, operation: Operation) -> bool {
     let is_word = |ty| matches!(ty, Type::I32 | Type::I64 | Type::Ptr(_));
     match op {
         And | Or | Xor | FNeg | FAbs if ty.is_vector() => true,
+        Freeze => true,
         Select if ty.is_vector() => !source.is_vector(),
         _ if ty.is_vector() => has_packed(subtarget, op, ty.lane()),
         _ if source.is_vector() => false,
@@ -70,7 +71,7 @@ pub(super) fn takes(subtarget: Subtarget, operation: Operation) -> bool {
 }
 
 pub(super) fn region(pointer: Type) -> Region {
-    pointer.addr_space().map_or(Region::Unknown, |space| Platform::Amdgpu.region(space))
+    pointer.addr_space().map_or(Region::Unknown, |space| PLATFORM.region(space))
 }
 
 fn address_type(pointer: Type) -> Type {

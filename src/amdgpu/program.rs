@@ -1,28 +1,30 @@
 //! Collects a module's variables and finished functions into one code object.
 
 use cranelift_entity::SecondaryMap;
-use rayon::prelude::*;
 
 use super::calls::flat_scratch_name;
-use super::emit::{self, Emitted};
+use super::emit::{Emitted, Listing};
 use super::frame::{Budget, check_private_bytes, keeps_stack_descriptor};
 use super::isa::{Features, Subtarget};
 use super::kernel::{self, CONSTANT, FLAT, GLOBAL};
-use super::machine::{Machine, Op};
+use super::machine::{Function, Machine, Op};
+use super::modes::FloatMode;
 use super::object::{
-    self, Address, Arguments, Callee, CodeObjectVersion, Contents, FloatMode, Global, Kernel, PlainName,
-    Program, Resources, Service,
+    self, Address, Arguments, Callee, CodeObjectVersion, Contents, Global, Kernel, PlainName, Program,
+    Resources,
 };
-use crate::api::{FileType, KernelStats, Output};
+use super::platform::LAUNCH;
 use crate::cfg::Graph;
-use crate::llvm::Lines;
+use crate::job::{FileType, KernelStats, Output};
+use crate::mir::settings::Services;
 use crate::mir::{
-    Context, Fault, Initializer, Linkage, Loc, Module, Symbol, SymbolData, Variable, Visibility, in_order,
+    Context, Fault, Initializer, Linkage, Loc, Module, Symbol, SymbolData, Variable, Visibility,
 };
-use crate::opt::largest_work_group;
 
 /// The symbols of the code object.
-pub(super) struct Symbols {
+pub(crate) struct Symbols {
+    /// Whether functions that other objects see go by their [`flat_scratch_name`].
+    marks_stack: bool,
     of: SecondaryMap<Symbol, Option<object::Symbol>>,
     externals: Vec<String>,
 }
@@ -37,8 +39,15 @@ fn variables(cx: &Context) -> impl Iterator<Item = (Symbol, &SymbolData, &Variab
 }
 
 impl Symbols {
-    /// With `marks_stack`, functions of other objects go by their [`flat_scratch_name`].
-    fn new(Module { context: cx, functions }: &Module<Machine>, marks_stack: bool) -> Self {
+    /// A module that `is_loadable` must define all that it uses.
+    pub(crate) fn new(
+        module: &Module<Machine>,
+        subtarget: Subtarget,
+        is_loadable: bool,
+    ) -> Result<Self, Fault> {
+        let Module { context: cx, functions } = module;
+        let marks_stack =
+            !(is_loadable || subtarget.flat_scratch || subtarget.has(Features::ARCHITECTED_SCRATCH));
         let mut of = SecondaryMap::new();
         let (callees, kernels): (Vec<_>, Vec<_>) = functions.iter().partition(|f| f.info.is_callee);
         kernels.iter().enumerate().for_each(|(index, f)| of[f.symbol] = Some(object::Symbol::Kernel(index)));
@@ -64,7 +73,11 @@ impl Symbols {
                 externals.push(if is_marked { flat_scratch_name(&name) } else { name });
             }
         }
-        Self { of, externals }
+        let symbols = Self { marks_stack, of, externals };
+        if is_loadable && !symbols.externals.is_empty() {
+            require_definitions(module, &symbols)?;
+        }
+        Ok(symbols)
     }
 
     pub(super) fn get(&self, symbol: Symbol) -> Option<object::Symbol> {
@@ -112,30 +125,24 @@ fn require_definitions(module: &Module<Machine>, symbols: &Symbols) -> Result<()
     Ok(())
 }
 
-/// With `lines`, the kernels get their annotations.
+/// `listings` are encoded.
 pub(crate) fn assemble(
     module: &Module<Machine>,
     subtarget: Subtarget,
-    optimise: bool,
-    is_loadable: bool,
-    lines: Option<&Lines>,
+    symbols: Symbols,
+    listings: Vec<Listing>,
 ) -> Result<Program, Fault> {
-    let marks_stack =
-        !(is_loadable || subtarget.flat_scratch || subtarget.has(Features::ARCHITECTED_SCRATCH));
-    let (cx, symbols) = (&module.context, Symbols::new(module, marks_stack));
-    if is_loadable && !symbols.externals.is_empty() {
-        require_definitions(module, &symbols)?;
-    }
-    let emit = |f| emit::function(cx, f, subtarget, &symbols, optimise, lines);
-    let mut emitted = in_order(module.functions.par_iter().map(emit))?;
+    let cx = &module.context;
+    let mut emitted: Vec<Emitted> = listings.into_iter().filter_map(|listing| listing.emitted).collect();
     include_callees(module, &symbols, subtarget, &mut emitted)?;
     let (mut kernels, mut callees) = (Vec::new(), Vec::new());
     for (f, Emitted { code, annotations, resources }) in module.functions.iter().zip(emitted) {
         let (name, decl) = (name(cx, f.symbol), cx.decl(f.symbol));
         if f.info.is_callee {
             let linkage = linkage(&cx.symbols[f.symbol]);
-            let suits_any_stack = keeps_stack_descriptor(&f.info, subtarget) && resources.scratch_bytes == 0;
-            let (name, plain_name) = if !marks_stack || linkage == object::Linkage::Local {
+            let suits_any_stack =
+                keeps_stack_descriptor(&f.info, code.subtarget) && resources.scratch_bytes == 0;
+            let (name, plain_name) = if !symbols.marks_stack || linkage == object::Linkage::Local {
                 (name, None)
             } else if suits_any_stack {
                 (flat_scratch_name(&name), Some(PlainName::Alias(name)))
@@ -151,17 +158,15 @@ pub(crate) fn assemble(
             annotations,
             inputs: f.info.inputs,
             resources,
-            mode: FloatMode::of(decl),
+            mode: FloatMode::at_launch(&decl.settings),
             arguments: Arguments {
                 has_hidden: f.info.reads_hidden_arguments,
-                services: Service::wanted(!cx.printf_formats.is_empty(), |name| {
-                    decl.string_attr(name).is_some()
-                }),
+                services: services(cx, f),
                 ..kernel::arguments(cx, f.symbol)?
             },
-            max_flat_workgroup_size: largest_work_group(decl),
+            max_flat_workgroup_size: LAUNCH.largest_group_of(decl),
             required_workgroup_size: decl.reqd_work_group_size,
-            uniform_workgroup_size: decl.string_attr("uniform-work-group-size") == Some("true"),
+            uniform_workgroup_size: decl.settings.has_whole_groups,
         });
     }
     let version = match cx.flag("amdhsa_code_object_version") {
@@ -196,6 +201,14 @@ pub(crate) fn assemble(
     })
 }
 
+fn services(cx: &Context, kernel: &Function) -> Services {
+    let mut services = !kernel.info.unused_services - cx.decl(kernel.symbol).settings.waived;
+    if cx.printf_formats.is_empty() {
+        services -= Services::PRINTF;
+    }
+    services
+}
+
 /// Adds to the resources of each function those of the functions that it may call.
 fn include_callees(
     module: &Module<Machine>,
@@ -225,7 +238,8 @@ fn include_callees(
     for symbol in graph.post_order() {
         let Some(index) = indices[symbol] else { continue };
         // Code of another object may use whatever the work-group's size allows.
-        let (budget, info) = (Budget::new(cx.decl(symbol), subtarget), &functions[index].info);
+        let info = &functions[index].info;
+        let budget = Budget::new(cx.decl(symbol), info.subtarget(subtarget));
         let (vgprs, agprs_for_others) = match calls_outside {
             true => (budget.vgprs_for(info).max(most_vgprs), budget.agprs_for_others(info)),
             false => (most_vgprs, 0),
@@ -290,7 +304,7 @@ pub(crate) fn write(program: &Program, file_type: FileType) -> Result<Output, Fa
         vgprs: Some(resources.vgprs.into()),
         local_bytes: Some(resources.lds_bytes),
         scratch_bytes: Some(resources.scratch_bytes),
-        occupancy: Some(program.subtarget.occupancy(resources.vgprs).into()),
+        occupancy: Some(code.subtarget.occupancy(resources.vgprs).into()),
     };
     let output = Output::new(bytes.map_err(|error| Fault::invalid(error, Loc::default()))?, extension);
     Ok(Output { kernels: program.kernels.iter().map(stats).collect(), ..output })

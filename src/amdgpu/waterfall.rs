@@ -12,16 +12,17 @@
 
 use smallvec::SmallVec;
 
-use super::expand::{Intrinsic, Intrinsics};
+use super::platform::READ_FIRST_LANE;
 use super::select::{self, divergence, uniform_operands};
 use crate::lower::structure::Structure;
-use crate::lower::uniformity::Source;
 use crate::mir::generic::{Branch, IntCond};
-use crate::mir::{Builder, Context, Fault, Function, Inst, Op, Position, Scalar, Type, Value, ValueDef};
+use crate::mir::{
+    Builder, Context, Divergence, Fault, Function, Inst, Op, Position, Scalar, Type, Value, ValueDef,
+};
 
-pub(crate) fn run(cx: &Context, f: &mut Function, intrinsics: &Intrinsics) -> Result<(), Fault> {
+pub(crate) fn run(cx: &Context, f: &mut Function) -> Result<(), Fault> {
     let is_doubtful = |&inst: &Inst| {
-        !uniform_operands(cx, f, inst).iter().all(|&index| is_plainly_uniform(cx, f, f.args(inst)[index]))
+        !uniform_operands(f, inst).iter().all(|&index| is_plainly_uniform(cx, f, f.args(inst)[index]))
     };
     let calls: Vec<Inst> = f.all_insts().filter(is_doubtful).collect();
     if calls.is_empty() {
@@ -30,10 +31,10 @@ pub(crate) fn run(cx: &Context, f: &mut Function, intrinsics: &Intrinsics) -> Re
     let uniformity = select::uniformity(cx, f, &Structure::of(f)?);
     // From the end, so that each split moves only what the last one left behind.
     for call in calls.into_iter().rev() {
-        let mut operands = uniform_operands(cx, f, call);
+        let mut operands = uniform_operands(f, call);
         operands.retain(|index| uniformity.is_divergent(f.args(call)[*index]));
         if !operands.is_empty() {
-            wrap(cx, f, call, &operands, intrinsics);
+            wrap(cx, f, call, &operands);
         }
     }
     f.resolve_aliases();
@@ -49,7 +50,7 @@ fn is_plainly_uniform(cx: &Context, f: &Function, value: Value) -> bool {
             None => return true,
             Some(ValueDef::Const(_)) => {}
             Some(ValueDef::Param(_)) if cx.is_kernel(f.symbol) => {}
-            Some(ValueDef::Inst(inst)) if !f.is_phi(inst) && divergence(cx, f, inst) != Source::Divergent => {
+            Some(ValueDef::Inst(inst)) if !f.is_phi(inst) && divergence(f, inst) != Divergence::Divergent => {
                 pending.extend_from_slice(f.args(inst));
             }
             Some(_) => break,
@@ -58,7 +59,7 @@ fn is_plainly_uniform(cx: &Context, f: &Function, value: Value) -> bool {
     false
 }
 
-fn wrap(cx: &Context, f: &mut Function, call: Inst, operands: &[usize], intrinsics: &Intrinsics) {
+fn wrap(cx: &Context, f: &mut Function, call: Inst, operands: &[usize]) {
     let exit = f.split_at(f.next_inst(call).expect("a terminator follows"));
     let latch = f.split_at(f.next_inst(call).expect("splitting leaves a jump"));
     let (body, loc) = (f.split_at(call), f.loc(call));
@@ -77,14 +78,14 @@ fn wrap(cx: &Context, f: &mut Function, call: Inst, operands: &[usize], intrinsi
         let mut firsts = SmallVec::<[Value; 8]>::new();
         for lane in 0..dwords.lanes() {
             let word = b.extract_lane(own, lane);
-            let first = intrinsics.call(&mut b, Intrinsic::ReadFirstLane, &[word]);
+            let first = b.unary(READ_FIRST_LANE, word);
             let is_same = b.icmp(IntCond::Eq, first, word);
             agrees = b.binary(Op::And, agrees, is_same);
             firsts.push(first);
         }
         let first = b.value(Op::BuildVector, dwords, &firsts);
         let first = b.cast(Op::Bitcast, bits, first);
-        b.f.args_mut(call)[index] = b.cast(Op::IntToPtr, ty, first);
+        b.f.equal_args_mut(call)[index] = b.cast(Op::IntToPtr, ty, first);
     }
     for (block, if_true, if_false) in [(header, body, latch), (latch, exit, header)] {
         f.remove_inst(f.last_inst(block).expect("splitting leaves a jump"));

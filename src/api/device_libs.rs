@@ -8,17 +8,19 @@ use std::{fs, io};
 
 use super::{Options, Source};
 use crate::amdgpu::isa::WaveSize;
+use crate::amdgpu::modes;
 use crate::llvm::Unlinked;
-use crate::mir::{Context, Flags, Module, Op};
+use crate::mir::settings::Denormals;
+use crate::mir::{Flags, Module, Op, Settings};
 use crate::pipeline::Halt;
 use crate::pipeline::target::{self, Architecture};
 
 /// The device libraries, if the options name their folder and the module has a use for them.
 pub(super) fn find(unlinked: &mut Unlinked, options: &Options) -> Result<Vec<Source>, Halt> {
     let folder = options.device_libs.as_ref().filter(|_| unlinked.needs_libraries());
-    let cx = &unlinked.module().context;
-    match (folder, Architecture::of(cx.triple.as_deref())) {
-        (Some(folder), Ok(Architecture::Amdgcn)) => read(folder, options, cx),
+    let module = unlinked.module();
+    match (folder, Architecture::of(module.context.triple.as_deref())) {
+        (Some(folder), Ok(Architecture::Amdgcn)) => read(folder, options, module),
         _ => Ok(Vec::new()),
     }
 }
@@ -36,27 +38,29 @@ pub(super) fn approximate_native_sines(mut module: Module) -> Module {
 }
 
 /// The files of `folder` for the chip and settings that the options and the module ask for.
-fn read(folder: &Path, options: &Options, cx: &Context) -> Result<Vec<Source>, Halt> {
-    let subtarget = target::subtarget(options, cx)?;
-    let kernels = || cx.symbols.keys().filter(|&symbol| cx.is_kernel(symbol)).map(|kernel| cx.decl(kernel));
+fn read(folder: &Path, options: &Options, module: &Module) -> Result<Vec<Source>, Halt> {
+    let cx = &module.context;
+    let (chip, flags) = target::chip(options, cx)?;
+    let only_wave = modes::only_wave(module, chip, flags)?;
+    let kernels =
+        || cx.symbols.keys().filter(|&symbol| cx.is_kernel(symbol)).map(|kernel| &*cx.decl(kernel).settings);
     // One setting serves the whole module, so a liberty counts only if every kernel takes it.
-    let all_have = |key, value| {
-        kernels().next().is_some()
-            && kernels().all(|decl| decl.string_attr(key).is_some_and(|given| given.starts_with(value)))
-    };
+    let all = |takes: &dyn Fn(&Settings) -> bool| kernels().next().is_some() && kernels().all(takes);
+    let all_take = |flags| all(&|settings| settings.liberties.contains(flags));
     let setting = |name, is_on| format!("oclc_{name}_{}", if is_on { "on" } else { "off" });
-    let required = [
+    let mut required = vec![
         "ocml".to_owned(),
         "ockl".to_owned(),
-        setting("unsafe_math", all_have("unsafe-fp-math", "true")),
-        setting("finite_only", all_have("no-nans-fp-math", "true") && all_have("no-infs-fp-math", "true")),
-        setting("wavefrontsize64", subtarget.wave == WaveSize::Wave64),
-        format!("oclc_isa_version_{}", subtarget.chip.name.trim_start_matches("gfx")),
+        setting("unsafe_math", all_take(Flags::REASSOC | Flags::AFN)),
+        setting("finite_only", all_take(Flags::NNAN | Flags::NINF)),
+        format!("oclc_isa_version_{}", chip.name.trim_start_matches("gfx")),
     ];
+    // Where kernels differ, no value is right. A library function that asks then fails to link.
+    required.extend(only_wave.map(|wave| setting("wavefrontsize64", wave == WaveSize::Wave64)));
     // Not every release of ROCm has these.
     let optional = [
         "opencl".to_owned(),
-        setting("daz_opt", all_have("denormal-fp-math-f32", "preserve-sign")),
+        setting("daz_opt", all(&|settings| settings.f32_denormals() == Denormals::Flush)),
         setting("correctly_rounded_sqrt", options.float.exact_sqrt || cx.opencl_version.is_none()),
         format!("oclc_abi_version_{}", cx.flag("amdhsa_code_object_version").unwrap_or(600)),
     ];

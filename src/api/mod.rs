@@ -3,27 +3,20 @@
 #[cfg(feature = "amdgpu")]
 mod device_libs;
 mod error;
-mod float_settings;
-pub mod kernel;
-mod options;
 mod outline;
-mod output;
-mod source;
+mod sources;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use error::{Error, ErrorKind, Position};
-pub(crate) use float_settings::FloatSettings;
-pub(crate) use options::{Boundary, Trace};
-pub use options::{Contraction, Denormals, FileType, OptLevel, Options};
 pub(crate) use outline::{Outline, outline};
-pub(crate) use output::PassTime;
-pub use output::{KernelStats, Output};
-pub use source::Source;
 
-use self::source::Sources;
+use self::sources::Sources;
+pub use crate::job::{
+    Contraction, Denormals, FileType, KernelStats, OptLevel, Options, Output, Source, kernel,
+};
 use crate::llvm;
-use crate::mir::{DataLayout, Module};
+use crate::mir::{Context, DataLayout, Fault, Module};
 use crate::pipeline::target::{self, Architecture};
 use crate::pipeline::{self, Halt, Runner, Watcher};
 
@@ -124,9 +117,13 @@ fn read<'a>(
     }
     if let Some(kernel) = sources.main().as_kernel() {
         let triple = target::triple(options, None);
-        let mut module = kernel::module(kernel, Architecture::of(triple)?)?;
-        module.context.triple = triple.map(str::to_owned);
-        apply_settings(&mut module, options);
+        let mut cx = Context::default();
+        cx.triple = triple.map(str::to_owned);
+        cx.layout = DataLayout::parse(Architecture::of(triple)?.data_layout())
+            .expect("a target's layout is well-formed");
+        cx.platform = target::platform(&cx);
+        let mut module = kernel::module(kernel, cx)?;
+        apply_settings(&mut module, options)?;
         return Ok(module);
     }
     let mut unlinked = run.timed("read", || -> Result<_, Halt> {
@@ -139,7 +136,7 @@ fn read<'a>(
         (cx.triple, cx.source_lines) = (triple, lines.unwrap_or_default());
         Ok(unlinked)
     })?;
-    apply_settings(unlinked.module(), options);
+    apply_settings(unlinked.module(), options)?;
     run.timed("link", || {
         #[cfg(feature = "amdgpu")]
         let found = device_libs::find(&mut unlinked, options)?;
@@ -153,10 +150,11 @@ fn read<'a>(
 }
 
 /// Writes into the module those options that it has a way of saying itself.
-fn apply_settings(module: &mut Module, options: &Options) {
-    options.float.mark_functions(&mut module.context);
+fn apply_settings(module: &mut Module, options: &Options) -> Result<(), Fault> {
+    options.float.mark_functions(&mut module.context)?;
     options.float.mark_instructions(module);
     // The first flag of a name counts, so the module's own wins, as in llc.
     let version = options.code_object_version.map(|version| 100 * u64::from(version));
     module.context.flags.extend(version.map(|version| ("amdhsa_code_object_version".to_owned(), version)));
+    Ok(())
 }

@@ -21,7 +21,7 @@ pub(crate) fn outline(source: &Source, options: &Options) -> Result<Outline, Err
         let cx = read(run, sources, |triple| Ok(Architecture::of(triple).ok()))?.context;
         for (symbol, decl) in cx.symbols.values().filter_map(|symbol| Some((symbol, symbol.as_function()?))) {
             let signature = cx.signature(decl.signature);
-            outline.names_chip |= decl.string_attr("target-cpu").is_some();
+            outline.names_chip |= decl.settings.cpu.is_some();
             outline.is_for_spirv |= signature.conv == CallConv::SpirKernel;
             if signature.conv.is_kernel() {
                 let types = signature.params.iter().map(|param| spelling(param.ty));

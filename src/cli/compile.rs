@@ -9,7 +9,8 @@ use super::outputs::{self, Outputs};
 use super::report::{self, Failure};
 use super::{batch, clang, files};
 use crate::amdgpu::isa::{Chip, Features};
-use crate::api::{self, Boundary, FileType, OptLevel, Options, Source, Trace};
+use crate::api::{self, FileType, OptLevel, Options, Source};
+use crate::job::{Boundary, Trace};
 
 pub(super) fn compile(args: &CompileArgs) -> Result<(), Failure> {
     if args.common.mcpu.iter().any(|name| name == "help") {
@@ -115,6 +116,8 @@ fn chips() -> String {
     let choices = [
         (Features::WAVE32, " wavefrontsize32"),
         (Features::empty(), " wavefrontsize64"),
+        (Features::WAVE32, " cumode"),
+        (Features::MATRIX_CORES, " tgsplit"),
         (Features::SRAM_ECC, " sramecc"),
         (Features::XNACK, " xnack"),
     ];

@@ -5,17 +5,31 @@ use std::ffi::OsString;
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, Args, Command, ValueEnum};
 
-use crate::api::{Contraction, Denormals, FloatSettings};
+use crate::job::{Contraction, FloatSettings};
 use crate::mir::Flags;
+use crate::mir::settings::Denormals;
+use crate::vocabulary::{Vocabulary, harmless};
 
-/// Accepted, and without effect. They choose among LLVM's own algorithms, or matter only to a CPU.
-const IGNORED_SWITCHES: &str = "amdgpu-early-inline-all amdgpu-function-calls amdgpu-internalize-symbols \
-    amdgpu-load-store-vectorizer amdgpu-scalarize-global-loads amdgpu-spill-sgpr-to-vgpr data-sections \
-    disable-promote-alloca-to-lds disable-promote-alloca-to-vector disable-verify enable-misched \
-    enable-no-trapping-fp-math enable-post-misched fast-isel function-sections global-isel opaque-pointers \
-    show-mc-encoding vectorize-loops vectorize-slp";
-const IGNORED_SETTINGS: &str = "amdgpu-kernarg-preload-count amdgpu-sched-strategy code-model dwarf-version \
-    frame-pointer global-isel-abort inline-threshold relocation-model unroll-threshold";
+/// Accepted, and without effect. A name that ends in `=` takes a value.
+pub(crate) static IGNORED_FLAGS: Vocabulary<()> = Vocabulary::new(&[
+    harmless(
+        "amdgpu-early-inline-all amdgpu-function-calls amdgpu-kernarg-preload-count= amdgpu-load-store-vectorizer \
+         amdgpu-scalarize-global-loads amdgpu-sched-strategy= amdgpu-spill-sgpr-to-vgpr disable-promote-alloca-to-lds \
+         disable-promote-alloca-to-vector enable-misched enable-post-misched fast-isel global-isel global-isel-abort= \
+         inline-threshold= unroll-threshold= vectorize-loops vectorize-slp",
+        "Chooses among LLVM's own algorithms.",
+    ),
+    harmless(
+        "amdgpu-internalize-symbols data-sections function-sections",
+        "Would only let unused symbols be dropped.",
+    ),
+    harmless("code-model= relocation-model=", "Code objects are always position-independent."),
+    harmless("dwarf-version= frame-pointer= show-mc-encoding", "Concerns debuggers, or comments."),
+    harmless(
+        "disable-verify enable-no-trapping-fp-math opaque-pointers",
+        "Input is always verified, floats never trap, and pointers are always opaque.",
+    ),
+]);
 
 /// A flag that is true if it stands alone, and also takes `=0` or `=false`.
 pub(super) fn switch(arg: Arg) -> Arg {
@@ -25,9 +39,11 @@ pub(super) fn switch(arg: Arg) -> Arg {
 
 pub(super) fn with_ignored(command: Command) -> Command {
     let flag = |name: &'static str| Arg::new(name).long(name).hide(true);
-    command
-        .args(IGNORED_SWITCHES.split(' ').map(flag).map(switch))
-        .args(IGNORED_SETTINGS.split(' ').map(flag))
+    command.args(
+        IGNORED_FLAGS
+            .names()
+            .map(|(name, _)| name.strip_suffix('=').map_or_else(|| switch(flag(name)), flag)),
+    )
 }
 
 /// Gives a second dash to each long flag that has only one.
@@ -132,7 +148,8 @@ impl FloatArgs {
             (self.enable_approx_func_fp_math, Flags::AFN),
         ];
         let denormals = |name| match name {
-            DenormalName::Ieee | DenormalName::Dynamic => Denormals::Keep,
+            DenormalName::Ieee => Denormals::Keep,
+            DenormalName::Dynamic => Denormals::Dynamic,
             DenormalName::PreserveSign | DenormalName::PositiveZero => Denormals::Flush,
         };
         FloatSettings {

@@ -13,6 +13,9 @@ mod outputs;
 mod report;
 mod run;
 
+#[cfg(test)]
+pub(crate) use llc_flags::IGNORED_FLAGS;
+
 use std::process::ExitCode;
 
 use self::args::{Cli, Command};

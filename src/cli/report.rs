@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::api::{Error, PassTime};
+use crate::api::Error;
+use crate::job::PassTime;
 
 /// Why the command exits with status 1.
 pub(super) enum Failure {

@@ -8,7 +8,7 @@ use crate::amdgpu::select;
 use crate::llvm::{Line, Lines};
 use crate::lower::structure::{self, Structure};
 use crate::lower::uniformity::Uniformity;
-use crate::mir::{Context, Function, Op, Value};
+use crate::mir::{Context, FnAttrs, Function, Op, Value};
 
 /// After so many instructions, a chain leaves out plain arithmetic.
 const LINKS_IN_FULL: usize = 8;
@@ -23,12 +23,11 @@ pub(super) fn analyse(cx: &Context, f: &Function) -> Option<(Structure, Uniformi
 }
 
 pub(super) fn explain(
-    cx: &Context,
     f: &Function,
     (structure, uniformity): &(Structure, Uniformity),
     lines: &Lines,
 ) -> Vec<Branch> {
-    let ancestry = Ancestry::of(cx, f, uniformity);
+    let ancestry = Ancestry::of(f, uniformity);
     let explain = |block| {
         let is_loop = matches!(structure.branch(block), structure::Branch::Latch { .. });
         Some(Branch {
@@ -56,10 +55,10 @@ struct Descent {
 struct Ancestry(SecondaryMap<Value, Option<Descent>>);
 
 impl Ancestry {
-    fn of(cx: &Context, f: &Function, uniformity: &Uniformity) -> Self {
+    fn of(f: &Function, uniformity: &Uniformity) -> Self {
         let mut descents = SecondaryMap::<Value, Option<Descent>>::new();
         for &(value, cause) in uniformity.causes() {
-            let (reason, parent) = (reason(cx, f, value, cause), cause.and_then(|cause| descents[cause]));
+            let (reason, parent) = (reason(f, value, cause), cause.and_then(|cause| descents[cause]));
             descents[value] = Some(Descent {
                 reason,
                 cause,
@@ -102,10 +101,8 @@ impl Ancestry {
     }
 }
 
-fn reason(cx: &Context, f: &Function, value: Value, cause: Option<Value>) -> Reason {
+fn reason(f: &Function, value: Value, cause: Option<Value>) -> Reason {
     let Some(inst) = f.def_inst(value) else { return Reason::Parameter };
-    let names_lane =
-        |name: &str| name.starts_with("llvm.amdgcn.workitem.id") || name.starts_with("llvm.amdgcn.mbcnt");
     match (f.op(inst), cause) {
         (Op::Phi, Some(cause)) if !f.args(inst).contains(&cause) => {
             if f.args(inst).len() == 1 {
@@ -118,7 +115,10 @@ fn reason(cx: &Context, f: &Function, value: Value, cause: Option<Value>) -> Rea
         (_, Some(_)) => Reason::Operand,
         (Op::Load(_), None) => Reason::PrivateLoad,
         (Op::AtomicRmw(..) | Op::CmpXchg { .. }, None) => Reason::Atomic,
-        _ if f.callee(inst).is_some_and(|callee| names_lane(&cx.symbols[callee].name)) => Reason::LaneId,
+        // What needs neither memory nor other lanes, and still differs, comes from the lane's own number.
+        (Op::Intrinsic(it), None) if it.row().behaviour.attrs.contains(FnAttrs::SPECULATABLE) => {
+            Reason::LaneId
+        }
         _ => Reason::Call,
     }
 }

@@ -110,7 +110,7 @@ impl Watcher<'_> {
             Stage::Generic(module) => self.each_kernel(module, |cx, f, found| {
                 let uniformity = (next_pass == "select").then(|| divergence::analyse(cx, f)).flatten();
                 if let Some(uniformity) = &uniformity {
-                    found.divergent_branches = divergence::explain(cx, f, uniformity, lines);
+                    found.divergent_branches = divergence::explain(f, uniformity, lines);
                 }
                 if draws {
                     found.sketch.add_generic(cx, f, next_pass, uniformity.as_ref());

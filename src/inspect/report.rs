@@ -45,6 +45,7 @@ pub(crate) enum Target {
 #[derive(Serialize)]
 pub(crate) struct Chip {
     pub(super) cpu: String,
+    /// That of the first kernel.
     pub(super) wave_size: u32,
     pub(super) kernels: Vec<Kernel>,
 }
@@ -52,6 +53,7 @@ pub(crate) struct Chip {
 #[derive(Serialize)]
 pub(super) struct Kernel {
     pub(super) name: String,
+    pub(super) wave_size: u32,
     pub(super) instructions: Instructions,
     pub(super) code_bytes: usize,
     pub(super) sgprs: u16,
@@ -96,6 +98,7 @@ impl Kernel {
         let count = |kind: Kind| summary.instructions[kind as usize];
         Self {
             name: name.to_owned(),
+            wave_size: summary.wave.lanes(),
             instructions: Instructions {
                 total: summary.instructions.iter().sum(),
                 vector_alu: count(Kind::VectorAlu),

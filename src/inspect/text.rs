@@ -96,7 +96,12 @@ fn row_for_each_kernel(chip: &Chip) -> String {
     let figures = || FIGURES.iter().filter(|figure| !figure.1.is_empty());
     let corner = format!("{}, wave{}\nkernel", chip.cpu, chip.wave_size);
     let row = |kernel: &Kernel| {
-        [one_line(&kernel.name).to_string()]
+        let size = if kernel.wave_size == chip.wave_size {
+            String::new()
+        } else {
+            format!(" (wave{})", kernel.wave_size)
+        };
+        [format!("{}{size}", one_line(&kernel.name))]
             .into_iter()
             .chain(figures().map(|figure| figure.2(kernel)))
             .collect()

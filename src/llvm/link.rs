@@ -150,7 +150,7 @@ impl<'s> Unlinked<'s> {
     /// Whether it refers to anything that a library could define.
     pub(crate) fn needs_libraries(&self) -> bool {
         let symbols = &self.linker.module.context.symbols;
-        self.linker.undefined.iter().any(|&symbol| !symbols[symbol].name.starts_with("llvm."))
+        self.linker.undefined.iter().any(|&symbol| !symbols[symbol].is_reserved())
     }
 
     pub(crate) fn link(self, libraries: Vec<Input<'s>>) -> Result<Module, Fault> {

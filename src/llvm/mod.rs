@@ -15,7 +15,11 @@ pub(crate) use bitcode::is_bitcode;
 pub(crate) use lines::{Line, Lines};
 pub(crate) use link::Unlinked;
 pub(crate) use print::print;
-pub(crate) use translate::intrinsics::attributes as intrinsic_attributes;
+#[cfg(test)]
+pub(crate) use translate::{
+    attributes::ATTRIBUTES,
+    metadata::{METADATA_KINDS, NAMED_METADATA},
+};
 
 use crate::mir::{DataLayout, Fault, Loc, Module, SourceLines};
 

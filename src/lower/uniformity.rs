@@ -8,16 +8,7 @@
 use cranelift_entity::EntitySet;
 
 use super::structure::{Branch, Structure};
-use crate::mir::{Block, Context, Function, Inst, Op, Users, Value};
-
-/// What a target knows about the results of an instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Source {
-    Divergent,
-    Uniform,
-    /// Divergent if an operand is.
-    AsOperands,
-}
+use crate::mir::{Block, Context, Divergence, Function, Inst, Op, Users, Value};
 
 /// The divergent values and branches of one function.
 #[derive(Clone, Debug)]
@@ -33,7 +24,7 @@ impl Uniformity {
         cx: &Context,
         f: &Function,
         structure: &Structure,
-        source: impl Fn(Inst) -> Source,
+        source: impl Fn(Inst) -> Divergence,
     ) -> Self {
         let values = EntitySet::with_capacity(f.value_count());
         let mut found = Self { values, branches: EntitySet::new(), causes: Vec::new() };
@@ -44,9 +35,9 @@ impl Uniformity {
         let mut undecided = EntitySet::with_capacity(f.inst_count());
         for inst in f.all_insts() {
             match source(inst) {
-                Source::Divergent => found.add(f.defs(inst).iter().copied(), None),
-                Source::Uniform => {}
-                Source::AsOperands => _ = undecided.insert(inst),
+                Divergence::Divergent => found.add(f.defs(inst).iter().copied(), None),
+                Divergence::Uniform => {}
+                Divergence::AsOperands => _ = undecided.insert(inst),
             }
         }
         let (users, mut visited) = (Users::new(f), 0);

@@ -47,6 +47,13 @@ impl Flags {
     pub(crate) const INT_PROMISES: Self = Self::from_bits_truncate(0x7f);
     /// What LLVM spells `fast`.
     pub(crate) const FAST_MATH: Self = Self::from_bits_truncate(0x7f << 8);
+    /// All that is promised about an instruction's operands, and so need not hold for other ones.
+    pub(crate) const PROMISES: Self = Self::INT_PROMISES
+        .union(Self::NNAN)
+        .union(Self::NINF)
+        .union(Self::INVARIANT)
+        .union(Self::NOCLOBBER)
+        .union(Self::PLACE_PROMISES);
     /// What an atomic promises about where its memory is.
     pub(crate) const PLACE_PROMISES: Self =
         Self::NOT_PRIVATE.union(Self::NOT_REMOTE).union(Self::COARSE_GRAINED);

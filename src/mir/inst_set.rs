@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use super::{Cfg, Function, Inst, RegSet, Value};
+use super::{Cfg, Flags, Function, Inst, RegSet, Value};
 
 /// What an instruction does to control flow.
 ///
@@ -33,6 +33,8 @@ pub(crate) trait InstSet: Clone + Debug + Sized {
     const JUMP: Self::Op;
     /// Whether a block may run into the next one without a jump.
     const FALLS_THROUGH: bool;
+    /// The flags that an edit takes away.
+    const PROMISES: Flags = Flags::empty();
 
     fn flow(op: Self::Op) -> Flow;
 

@@ -14,8 +14,11 @@ mod flags;
 mod function;
 pub(crate) mod generic;
 mod inst_set;
+pub(crate) mod intrinsic;
 mod module;
+pub(crate) mod platform;
 mod reg_set;
+pub(crate) mod settings;
 mod signature;
 mod source_lines;
 mod ssa_builder;
@@ -35,11 +38,14 @@ pub(crate) use flags::Flags;
 pub(crate) use function::{Function, ValueDef};
 pub(crate) use generic::{Generic, Op};
 pub(crate) use inst_set::{Flow, InstSet};
+pub(crate) use intrinsic::{Divergence, Intrinsic};
 pub(crate) use module::{
     Context, FunctionDecl, Initializer, KernelArgInfo, Linkage, Module, Relocation, SymbolData, SymbolKind,
     Variable, Visibility,
 };
+pub(crate) use platform::{Platform, Region};
 pub(crate) use reg_set::RegSet;
+pub(crate) use settings::Settings;
 pub(crate) use signature::{CallConv, FnAttrs, Param, ParamAttrs, Signature, SignatureId};
 pub(crate) use source_lines::{SourceLine, SourceLines};
 pub(crate) use ssa_builder::{SsaBuilder, SsaVariable};

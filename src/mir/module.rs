@@ -1,11 +1,13 @@
 //! A module: function bodies, and the symbols and types that they refer to.
 
+use std::sync::Arc;
+
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
 use super::{
-    AddrSpace, Aggregate, Align, DataLayout, FnAttrs, Function, Generic, InstSet, Loc, Signature,
-    SignatureId, SourceLines, Symbol, Type, Types,
+    AddrSpace, Aggregate, Align, DataLayout, FnAttrs, Function, Generic, InstSet, Loc, Platform, Settings,
+    Signature, SignatureId, SourceLines, Symbol, Type, Types,
 };
 
 /// The bodies stand apart from the context, so that passes edit them in parallel while reading it.
@@ -28,6 +30,8 @@ pub(crate) struct Context {
     pub(crate) triple: Option<String>,
     /// Set before the first aggregate is interned, and never after.
     pub(crate) layout: DataLayout,
+    /// The pipeline sets it before the first pass.
+    pub(crate) platform: Platform,
     pub(crate) types: Types,
     pub(crate) symbols: PrimaryMap<Symbol, SymbolData>,
     /// The module flags whose value is an integer, such as `amdhsa_code_object_version`.
@@ -118,6 +122,11 @@ pub(crate) struct SymbolData {
 }
 
 impl SymbolData {
+    /// Whether the name is one of LLVM's own. Such a function is an intrinsic that has no row.
+    pub(crate) fn is_reserved(&self) -> bool {
+        self.name.starts_with("llvm.")
+    }
+
     pub(crate) fn as_function(&self) -> Option<&FunctionDecl> {
         if let SymbolKind::Function(decl) = &self.kind { Some(decl) } else { None }
     }
@@ -139,8 +148,7 @@ pub(crate) enum SymbolKind {
 pub(crate) struct FunctionDecl {
     pub(crate) signature: SignatureId,
     pub(crate) attrs: FnAttrs,
-    /// The quoted attributes, such as `"target-cpu"="gfx1100"`. Functions share one list.
-    pub(crate) string_attrs: std::sync::Arc<[(String, String)]>,
+    pub(crate) settings: Arc<Settings>,
     pub(crate) personality: Option<Symbol>,
     pub(crate) reqd_work_group_size: Option<[u32; 3]>,
     pub(crate) work_group_size_hint: Option<[u32; 3]>,
@@ -154,17 +162,13 @@ impl FunctionDecl {
         Self {
             signature,
             attrs: FnAttrs::empty(),
-            string_attrs: Default::default(),
+            settings: Arc::default(),
             personality: None,
             reqd_work_group_size: None,
             work_group_size_hint: None,
             reqd_sub_group_size: None,
             kernel_args: Vec::new(),
         }
-    }
-
-    pub(crate) fn string_attr(&self, key: &str) -> Option<&str> {
-        self.string_attrs.iter().find_map(|(name, value)| (name == key).then_some(value.as_str()))
     }
 }
 

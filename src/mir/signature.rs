@@ -38,8 +38,6 @@ bitflags::bitflags! {
         const ALWAYS_INLINE = 1 << 8;
         const NO_INLINE = 1 << 9;
         const NO_DUPLICATE = 1 << 10;
-        /// The body has been through LLVM's optimiser, which is what sets `local_unnamed_addr`.
-        const OPTIMISED = 1 << 11;
     }
 }
 

@@ -56,7 +56,7 @@ impl Copier {
 
     /// Makes `inst` name copies where it named originals.
     pub(super) fn translate(&self, f: &mut Function, inst: Inst) {
-        f.args_mut(inst).iter_mut().for_each(|arg| *arg = self.value(*arg));
+        f.equal_args_mut(inst).iter_mut().for_each(|arg| *arg = self.value(*arg));
         f.targets_mut(inst).iter_mut().for_each(|target| *target = self.block(*target));
     }
 

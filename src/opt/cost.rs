@@ -14,7 +14,8 @@ pub(super) fn registers(cx: &Context, ty: Type) -> u32 {
 pub(super) fn of(cx: &Context, f: &Function, inst: Inst) -> u32 {
     use Op::*;
     let each = match f.op(inst) {
-        Phi | Br | Bitcast | Trunc | Freeze | FNeg | FAbs | PtrToInt | IntToPtr | BuildVector => 0,
+        Phi | Br | Bitcast | Trunc | Freeze | ArithmeticFence | FNeg | FAbs | PtrToInt | IntToPtr
+        | BuildVector => 0,
         ExtractValue(_) | InsertValue(_) | ShuffleVector => 0,
         ExtractElement | InsertElement | PtrAdd
             if f.args(inst).last().is_some_and(|&last| f.as_const(last).is_some()) =>
@@ -38,7 +39,7 @@ pub(super) fn is_speculatable(cx: &Context, f: &Function, inst: Inst) -> bool {
         Op::Phi | Op::Alloca { .. } => false,
         Op::UDiv | Op::URem => divisor().is_some_and(|divisor| divisor != 0),
         Op::SDiv | Op::SRem => divisor().is_some_and(|divisor| divisor != 0 && divisor != -1),
-        Op::Call(_) if !f.call_attrs(cx, inst).contains(FnAttrs::SPECULATABLE) => false,
+        Op::Call(_) | Op::Intrinsic(_) if !f.call_attrs(cx, inst).contains(FnAttrs::SPECULATABLE) => false,
         _ => f.effects(cx, inst) == Effects::empty(),
     }
 }

@@ -101,7 +101,7 @@ impl Duplicator {
                 let value = f.args(inst)[index];
                 let Some(variable) = self.variables[value].expand() else { continue };
                 let block = if f.is_phi(inst) { f.targets(inst)[index] } else { f.block_of(inst) };
-                f.args_mut(inst)[index] = match f.is_phi(inst) {
+                f.equal_args_mut(inst)[index] = match f.is_phi(inst) {
                     _ if f.def_block(value) == Some(block) => value,
                     true => self.ssa.value_at_end(f, variable, block),
                     false => self.ssa.value_at_start(f, variable, block),

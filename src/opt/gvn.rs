@@ -28,7 +28,7 @@ use crate::mir::{Align, Block, Builder, Cfg, Context, Flags, Function, Inst, Op,
 /// How many instructions one may pass on its way before a branch. Its result is held all that way.
 const LONGEST_HOIST: usize = 32;
 
-pub(super) fn run(cx: &Context, f: &mut Function, stage: Stage) -> bool {
+pub(crate) fn run(cx: &Context, f: &mut Function, stage: Stage) -> bool {
     let cfg = f.cfg();
     let tree = DomTree::new(&cfg);
     let mut numbering = Numbering {
@@ -130,7 +130,7 @@ impl Numbering<'_> {
             && let Some((within, outcome)) = self.conditions[first]
             && self.tree.dominates(within, block)
         {
-            f.args_mut(inst)[0] = f.bool(outcome);
+            f.equal_args_mut(inst)[0] = f.bool(outcome);
             self.changed = true;
         }
         let effects = f.effects(self.cx, inst);
@@ -145,14 +145,12 @@ impl Numbering<'_> {
         let state = if effects.is_empty() { None } else { self.memory.last_change(f, inst) };
         if let Some(stored) = state.and_then(|state| self.stored_value(f, inst, self.memory.writer(state)?)) {
             f.replace_value(f.result(inst), stored);
+            f.remove_inst(inst);
         } else if let Some(leader) = self.leader(f, inst, state) {
-            f.set_flags(leader, f.flags(leader) & f.flags(inst));
-            (0..f.defs(inst).len())
-                .for_each(|index| f.replace_value(f.defs(inst)[index], f.defs(leader)[index]));
+            f.merge(leader, inst);
         } else {
             return;
         }
-        f.remove_inst(inst);
         self.changed = true;
     }
 
@@ -167,6 +165,7 @@ impl Numbering<'_> {
         }
         if !self.tree.dominates(f.block_of(leader), f.block_of(inst)) {
             let head = self.common_head(f, leader, inst)?;
+            f.assume_as_little_as(leader, inst);
             f.place(leader, f.before_terminators(head));
         }
         self.leaders.insert(hash, (leader, state));
@@ -185,8 +184,15 @@ impl Numbering<'_> {
                 distance < LONGEST_HOIST && !f.effects(self.cx, inst).contains(Effects::CONTROL)
             })
         };
-        (head == other && f.branch(head).is_some() && always_runs(first) && always_runs(second))
-            .then_some(head)
+        // Equal addresses can be made in two ways, of which the first need not be at hand or promise the same.
+        let has_operands =
+            !matches!(f.op(first), Op::Load(_)) || f.resolve(f.args(first)[0]) == f.args(second)[0];
+        (head == other
+            && has_operands
+            && f.branch(head).is_some()
+            && always_runs(first)
+            && always_runs(second))
+        .then_some(head)
     }
 
     /// What `load` reads, if `writer` wrote all of it.

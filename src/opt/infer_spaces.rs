@@ -14,8 +14,9 @@ use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 
-use super::platform::{Platform, Region};
-use crate::mir::{AddrSpace, Builder, Context, Flags, Function, Inst, Op, Type, Users, Value, ValueDef};
+use crate::mir::{
+    AddrSpace, Builder, Context, Flags, Function, Inst, Op, Region, Type, Users, Value, ValueDef,
+};
 
 /// Where a flat pointer can point.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -37,7 +38,7 @@ impl Origin {
 }
 
 pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
-    let platform = Platform::of(cx);
+    let platform = &cx.platform;
     let Some(flat) = platform.space_of(Region::Flat).map(Type::Ptr) else { return false };
     let is_flat = |&(inst, index): &(Inst, usize)| f.ty(f.args(inst)[index]) == flat;
     let operands = f.all_insts().flat_map(|inst| address_operands(f, inst).map(move |index| (inst, index)));
@@ -45,8 +46,9 @@ pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
     if accesses.is_empty() {
         return false;
     }
-    let params =
-        platform.space_of(Region::Global).filter(|_| platform == Platform::Amdgpu && cx.is_kernel(f.symbol));
+    let params = platform
+        .space_of(Region::Global)
+        .filter(|_| platform.passes_global_pointers && cx.is_kernel(f.symbol));
     let mut inference = Inference {
         cx,
         flat,
@@ -62,7 +64,7 @@ pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
         if let Origin::Only(space) = inference.origin(f, pointer)
             && can_access(platform.region(space), f, inst, index)
         {
-            f.args_mut(inst)[index] = inference.twin(f, pointer, space);
+            f.equal_args_mut(inst)[index] = inference.twin(f, pointer, space);
             inference.finish_twins(f, space);
             changed = true;
         }
@@ -167,7 +169,7 @@ impl Inference<'_> {
     fn finish_twins(&mut self, f: &mut Function, space: AddrSpace) {
         while let Some(inst) = self.unfinished.pop() {
             for index in sources(f, inst).unwrap_or_default() {
-                f.args_mut(inst)[index] = self.twin(f, f.args(inst)[index], space);
+                f.equal_args_mut(inst)[index] = self.twin(f, f.args(inst)[index], space);
             }
         }
     }

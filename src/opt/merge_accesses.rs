@@ -13,10 +13,11 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::analysis::{Aliases, Base, Footprint, Location, alignment_of};
-use super::platform::{Platform, Region};
 use super::reinterpret;
 use crate::mir::generic::Effects;
-use crate::mir::{Align, Block, Builder, Const, Context, Flags, Function, Inst, Op, Scalar, Type, Value};
+use crate::mir::{
+    Align, Block, Builder, Const, Context, Flags, Function, Inst, Op, Region, Scalar, Type, Value,
+};
 
 /// The sizes of vector memory instructions, in bytes.
 const SIZES: [i64; 4] = [4, 8, 12, 16];
@@ -58,7 +59,7 @@ type Group = Vec<Member>;
 
 type FindGroups = fn(&Context, &Function, &Aliases, Block) -> Vec<Group>;
 
-pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
+pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
     let (aliases, count) = (Aliases::new(cx, f), f.inst_count());
     // One after the other, as each search takes the accesses of the other kind to stay in place.
     for find in [load_groups as FindGroups, store_groups] {
@@ -83,8 +84,8 @@ fn member(cx: &Context, f: &Function, aliases: &Aliases, inst: Inst, position: u
         && access.align >= Align::DWORD;
     let is_within_lane =
         matches!(ty, Type::I8 | Type::I16 | Type::F16) && access.align.bytes() as i64 >= size;
-    let is_mergeable = has_lanes
-        || is_within_lane && (matches!(f.op(inst), Op::Load(_)) || Platform::of(cx) == Platform::Amdgpu);
+    let is_mergeable =
+        has_lanes || is_within_lane && (matches!(f.op(inst), Op::Load(_)) || cx.platform.packs_narrow_stores);
     let location = aliases.accessed(f, inst).filter(|_| is_plain && is_mergeable && size <= 32)?;
     Some(Member {
         inst,
@@ -162,7 +163,7 @@ fn merge(cx: &Context, f: &mut Function, mut members: Group) {
         members.iter().map(|member| (member.align, member.start)).chain([(alignment_of(cx, f, base), 0)]);
     let (anchor_align, anchor) = known.max().expect("the base is among them");
     let align_at = |offset: i64| anchor_align.at_offset(offset.wrapping_sub(anchor) as u64);
-    let takes_any_address = region == Region::Global && Platform::of(cx) == Platform::Amdgpu;
+    let takes_any_address = region == Region::Global && cx.platform.takes_unaligned_accesses;
     let least_align = if takes_any_address { Align::BYTE } else { Align::DWORD };
     if anchor_align < least_align {
         return;

@@ -12,36 +12,33 @@ mod duplicate;
 mod edges;
 mod fold;
 mod globaldce;
-mod gvn;
+pub(crate) mod gvn;
 mod infer_spaces;
 mod inline;
-mod instcombine;
+pub(crate) mod instcombine;
 mod licm;
-mod merge_accesses;
-mod narrow;
-mod noclobber;
-mod platform;
+pub(crate) mod merge_accesses;
+pub(crate) mod narrow;
+pub(crate) mod noclobber;
 mod reinterpret;
 mod rewrite;
 mod rotate;
 mod schedule;
 mod simplifycfg;
-mod sink;
-mod split_offsets;
+pub(crate) mod sink;
+pub(crate) mod split_offsets;
 mod sroa;
-mod strength_reduce;
+pub(crate) mod strength_reduce;
 mod unroll;
 
-pub(crate) use analysis::dispatch::largest_work_group;
 pub(crate) use analysis::{Bits, KnownBits};
 pub(crate) use fold::evaluate;
 pub(crate) use inline::Inline;
-pub(crate) use platform::{Platform, Region};
-pub(crate) use schedule::{Goal, PASSES, clean_up, optimise, optimise_for_driver};
+pub(crate) use schedule::{Goal, PASSES, optimise, optimise_for_driver};
 
 /// How much freedom a pass has in what it builds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Stage {
+pub(crate) enum Stage {
     Generic,
     /// After legalization for AMDGPU: no new types, and only operations that the selector takes.
     Legal,

@@ -11,9 +11,9 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::{KnownBits, edges};
-use crate::mir::{Block, Builder, Context, Flags, Function, Inst, Op, Position, Type, Value};
+use crate::mir::{Block, Builder, Context, Function, Inst, Op, Position, Type, Value};
 
-pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
+pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
     let candidates: Vec<Inst> = f.all_insts().filter(|&inst| has_own_low_half(f, inst)).collect();
     if candidates.is_empty() || !edges::are_plain(f) {
         return false;
@@ -33,6 +33,13 @@ pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
     }
 
     let narrow: Vec<Inst> = candidates.into_iter().filter(|&inst| !wide.contains(inst)).collect();
+    let mut halved = EntitySet::new();
+    halved.extend(narrow.iter().map(|&inst| f.result(inst)).filter(|&value| !is_small(value)));
+    // An upper half that no result needs can still decide whether a truncation or a shift overflows.
+    let loses_bits = |&inst: &Inst| f.args(inst).iter().any(|&arg| halved.contains(arg));
+    let partial_readers: Vec<Inst> = f.all_insts().filter(loses_bits).collect();
+    partial_readers.into_iter().for_each(|inst| f.drop_promises(inst));
+
     let mut after_phis = SecondaryMap::<Block, Option<Inst>>::new();
     for &inst in &narrow {
         let (old, block, loc) = (f.result(inst), f.block_of(inst), f.loc(inst));
@@ -77,6 +84,5 @@ fn halve(f: &mut Function, inst: Inst) -> Value {
     }
     let low = f.new_value(Type::I32);
     f.set_operands(inst, &[low], &args);
-    f.set_flags(inst, Flags::empty());
     low
 }

@@ -14,14 +14,9 @@
 use cranelift_entity::SecondaryMap;
 
 use super::analysis::{Aliases, Footprint, Location, Object};
-use super::platform::{Region, amdgpu_intrinsic};
 use crate::cfg::LoopForest;
 use crate::mir::generic::Effects;
-use crate::mir::{Block, Context, Flags, Function, Inst, Op};
-
-/// Intrinsics whose declarations let them write memory, though they write no global memory.
-const HARMLESS_INTRINSICS: &[&str] =
-    &["s.barrier", "wave.barrier", "sched.", "iglp.opt", "s.waitcnt", "s.sleep", "s.setprio", "ds."];
+use crate::mir::{Block, Context, Flags, Function, Inst, Op, Region};
 
 /// A set of objects in global memory.
 #[derive(Clone, Copy, Default)]
@@ -56,7 +51,7 @@ impl Written {
     }
 }
 
-pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
+pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
     let (cfg, aliases) = (f.cfg(), Aliases::new(cx, f));
     let forest = LoopForest::new(&cfg);
     let acquires = f.all_insts().any(|inst| match f.op(inst) {
@@ -111,12 +106,11 @@ fn written_by(cx: &Context, f: &Function, aliases: &Aliases, inst: Inst, acquire
     if !f.effects(cx, inst).contains(Effects::WRITES) {
         return Written::default();
     }
-    let is_harmless = |name: &str| HARMLESS_INTRINSICS.iter().any(|prefix| name.starts_with(prefix));
     match (f.op(inst), aliases.accessed(f, inst)) {
         (Op::Load(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. }, _) if acquires => Written::ALL,
         (Op::Load(_) | Op::Fence(..), _) => Written::default(),
         (_, Some(location)) => Written::of(location),
-        _ if amdgpu_intrinsic(cx, f, inst).is_some_and(is_harmless) => Written::default(),
+        (Op::Intrinsic(it), _) if it.row().behaviour.only_keeps_order => Written::default(),
         _ => match aliases.writes(f, inst) {
             Footprint::Only(location) => Written::of(location),
             _ => Written::ALL,

@@ -3,7 +3,6 @@
 use rayon::prelude::*;
 
 use super::globaldce::{self, Entries};
-use super::platform::Platform;
 use super::sroa::Indexed;
 use super::{Inline, Stage, dce, dse, fold, gvn, infer_spaces, inline, instcombine, licm, merge_accesses};
 use super::{narrow, noclobber, rotate, simplifycfg, sink, split_offsets, sroa, strength_reduce, unroll};
@@ -29,10 +28,6 @@ const fn module_pass(name: &'static str, run: fn(&mut Module) -> Result<(), Faul
 }
 
 pub(crate) const PASSES: &[Pass] = &[
-    function_pass("clean-up", |cx, f| {
-        clean_up(cx, f);
-        true
-    }),
     function_pass("dce", dce::run),
     function_pass("dse", dse::run),
     function_pass("fold", fold::run),
@@ -81,20 +76,13 @@ pub(crate) struct Goal {
 
 /// All that happens to a module before it is lowered.
 pub(crate) fn optimise(module: &mut Module, goal: Goal) -> Result<(), Fault> {
-    inline(module, goal, |cx, f, has_inlined| {
-        // All that such a kernel still needs is in `clean_up`, unless its pointers or arrays give new chances.
-        let is_finished = |f: &mut Function| {
-            cx.is_kernel(f.symbol)
-                && cx.decl(f.symbol).attrs.contains(FnAttrs::OPTIMISED)
-                && goal.inline == Inline::Eager
-                && !(has_inlined || infer_spaces::run(cx, f) || sroa::run(cx, f, Indexed::Select))
-        };
+    inline(module, goal, |cx, f, _| {
         // Its callers will be simplified with it inside, unless they pass the limit, which is to show quickly.
         let is_huge_part = f.inst_count() > inline::LARGE_CALLER
             && !cx.is_kernel(f.symbol)
             && (goal.inline == Inline::Everything
                 || cx.decl(f.symbol).attrs.contains(FnAttrs::ALWAYS_INLINE));
-        if goal.optimise && !is_huge_part { !is_finished(f) && simplify(cx, f) } else { fold::run(cx, f) }
+        if goal.optimise && !is_huge_part { simplify(cx, f) } else { fold::run(cx, f) }
     })
 }
 
@@ -132,8 +120,8 @@ fn simplify(cx: &Context, f: &mut Function) -> bool {
         sroa::run(cx, f, Indexed::Keep);
         tidy(f);
     }
-    // A SPIR-V driver knows better whether its device can index registers.
-    if Platform::of(cx) != Platform::Spirv && sroa::run(cx, f, Indexed::Select) {
+    // A driver knows better whether its device can index registers.
+    if !cx.platform.has_driver && sroa::run(cx, f, Indexed::Select) {
         tidy(f);
     }
     licm::run(cx, f);
@@ -154,29 +142,4 @@ fn inline(
         globaldce::run(module, entries);
     }
     Ok(())
-}
-
-/// Tidies a function that legalization has finished with, and keeps it legal.
-pub(crate) fn clean_up(cx: &Context, f: &mut Function) {
-    instcombine::run(cx, f, Stage::Legal);
-    let has_new_addresses = split_offsets::run(cx, f);
-    if has_new_addresses {
-        // The old ones would count as readers of upper halves.
-        dce::run(cx, f);
-    }
-    if narrow::run(cx, f) | has_new_addresses {
-        instcombine::run(cx, f, Stage::Legal);
-    }
-    let has_fewer_values = gvn::run(cx, f, Stage::Legal);
-    noclobber::run(cx, f);
-    if merge_accesses::run(cx, f) | has_fewer_values {
-        instcombine::run(cx, f, Stage::Legal);
-    }
-    dce::run(cx, f);
-    // A driver knows its own addressing modes.
-    if Platform::of(cx) != Platform::Spirv && strength_reduce::run(cx, f) {
-        instcombine::run(cx, f, Stage::Legal);
-        dce::run(cx, f);
-    }
-    sink::run(cx, f);
 }

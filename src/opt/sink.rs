@@ -15,7 +15,7 @@ use crate::mir::{Block, Context, Function, Inst, Op, Users, Value};
 /// How far up the dominator tree a place is looked for.
 const LONGEST_CLIMB: usize = 64;
 
-pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
+pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
     if f.next_block(f.entry()).is_none() || !edges::are_plain(f) {
         return false;
     }

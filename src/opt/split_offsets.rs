@@ -25,7 +25,7 @@ const DEEPEST: usize = 6;
 const LARGEST_OFFSET: u64 = 1 << 16;
 const FEWEST_SHARERS: u32 = 4;
 
-pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
+pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
     let mut stretches = f.inst_table::<u32>();
     let (mut stretch, mut accesses) = (0, Vec::new());
     for inst in f.all_insts() {
@@ -53,7 +53,7 @@ pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
         splitter.stretch = stretches[def];
         let new = *rebuilt[old]
             .get_or_insert_with(|| splitter.split(&mut Builder::before(f, def), old).unwrap_or(old));
-        f.args_mut(inst)[index] = new;
+        f.equal_args_mut(inst)[index] = new;
         changed |= new != old;
     }
     changed

@@ -21,7 +21,7 @@ const MOST_COUNTERS: usize = 4;
 /// How far into an address a part that moves steadily is looked for.
 const DEEPEST: usize = 6;
 
-pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
+pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
     if f.next_block(f.entry()).is_none() || !edges::are_plain(f) {
         return false;
     }

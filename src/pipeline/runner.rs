@@ -5,14 +5,17 @@
 
 use std::time::Instant;
 
+use indexmap::IndexSet;
 use rayon::prelude::*;
 
-use super::chain::{Chain, Outcome};
+use super::chain::{Chain, Idle, Outcome};
+#[cfg(feature = "amdgpu")]
+use crate::amdgpu::emit::Listing;
 #[cfg(feature = "amdgpu")]
 use crate::amdgpu::machine::{self, Machine};
 #[cfg(feature = "amdgpu")]
 use crate::amdgpu::object::Program;
-use crate::api::{Boundary, Options, PassTime};
+use crate::job::{Boundary, Options, PassTime};
 use crate::llvm::Lines;
 use crate::mir::text::{self, Syntax};
 use crate::mir::{self, Context, Fault, Function, Generic, Module, Symbol, in_order};
@@ -137,16 +140,55 @@ impl<'a> Runner<'a> {
         module: &mut Module<I>,
         pass: impl Fn(&Context, &mut Function<I>) -> R + Sync,
     ) -> Result<(), Halt> {
-        self.module(name, module, |module| on_each(module, |cx, f| pass(cx, f).into_result()))
+        let work = |cx: &Context, f: &mut _| pass(cx, f).into_result().map(drop);
+        self.module(name, module, |module| {
+            on_each(&module.context, &mut module.functions, |f| f.symbol, work)
+        })
     }
 
     /// Runs several passes on each function.
-    pub(super) fn chain<I: Phase>(&mut self, module: &mut Module<I>, chain: Chain<I>) -> Result<(), Halt> {
-        if self.looks_between_passes() {
-            chain.passes.iter().try_for_each(|(name, pass)| self.each(name, module, pass))
-        } else {
-            Ok(on_each(module, |cx, f| chain.run(cx, f))?)
+    pub(super) fn chain<I: Phase>(
+        &mut self,
+        module: &mut Module<I>,
+        chain: Chain<Function<I>>,
+    ) -> Result<(), Halt> {
+        if !self.looks_between_passes() {
+            return Ok(on_each(
+                &module.context,
+                &mut module.functions,
+                |f| f.symbol,
+                |cx, f| chain.run(cx, f),
+            )?);
         }
+        let mut idle = vec![Idle::default(); module.functions.len()];
+        chain.steps.iter().try_for_each(|step| {
+            self.module(step.name, module, |Module { context, functions }| {
+                let mut pairs: Vec<_> = functions.iter_mut().zip(&mut idle).collect();
+                on_each(context, &mut pairs, |(f, _)| f.symbol, |cx, (f, idle)| step.run(cx, f, idle))
+            })
+        })
+    }
+
+    /// Runs the passes that come after MIR. They can be timed and printed, but not left out.
+    #[cfg(feature = "amdgpu")]
+    pub(super) fn list<'f>(
+        &mut self,
+        cx: &Context,
+        listings: &mut [Listing<'f>],
+        chain: Chain<Listing<'f>>,
+    ) -> Result<(), Fault> {
+        if !self.looks_between_passes() {
+            return on_each(cx, listings, |it| it.f.symbol, |cx, listing| chain.run(cx, listing));
+        }
+        for step in &chain.steps {
+            let work = |cx: &Context, listing: &mut _| step.run(cx, listing, &mut Idle::default());
+            self.timed(step.name, || on_each(cx, listings, |it| it.f.symbol, work))?;
+            if let Some(trace) = &self.options.trace {
+                let text = |listing: &Listing| format!("{}:\n{listing}", cx.symbols[listing.f.symbol].name);
+                listings.iter().for_each(|listing| (trace.0)(step.name, &text(listing)));
+            }
+        }
+        Ok(())
     }
 
     /// Runs a pass that turns each function into one of another instruction set, and then `chain`.
@@ -156,7 +198,7 @@ impl<'a> Runner<'a> {
         name: &'a str,
         module: Module<I>,
         pass: impl Fn(&Context, Function<I>) -> Result<Function<J>, Fault> + Sync,
-        chain: Chain<J>,
+        chain: Chain<Function<J>>,
     ) -> Result<Module<J>, Halt> {
         if !self.looks_between_passes() {
             let both = |cx: &Context, f| pass(cx, f).and_then(|mut f| chain.run(cx, &mut f).map(|()| f));
@@ -183,16 +225,24 @@ impl<'a> Runner<'a> {
         module: &Module<I>,
         emit: impl FnOnce(&Module<I>) -> Result<T, Fault>,
     ) -> Result<T, Halt> {
+        self.leave_mir(name, module)?;
+        Ok(self.timed(name, || emit(module))?)
+    }
+
+    /// Ends the passes on MIR, before the one called `name`.
+    pub(super) fn leave_mir<I: Phase>(&mut self, name: &'a str, module: &Module<I>) -> Result<(), Halt> {
         self.before(name, module)?;
         let options = self.options;
         let mut named =
             options.start.iter().chain(&options.stop).map(Boundary::pass).chain(options.only_passes());
         if let Some(unknown) = named.find(|&wanted| wanted == name || !self.passed.contains(&wanted)) {
-            let known = self.passed[..self.passed.len() - 1].join(", ");
-            return Err(Halt::Usage(format!("this target has no pass `{unknown}`; its passes are {known}")));
+            let known: IndexSet<&str> = self.passed[..self.passed.len() - 1].iter().copied().collect();
+            let known = Vec::from_iter(known).join(", ");
+            return Err(Halt::Usage(format!(
+                "this target has no pass `{unknown}` to start or stop at; its passes are {known}"
+            )));
         }
-        self.check_input(name)?;
-        Ok(self.timed(name, || emit(module))?)
+        self.check_input(name)
     }
 
     pub(crate) fn timed<T>(&mut self, name: &str, work: impl FnOnce() -> T) -> T {
@@ -260,11 +310,13 @@ impl<'a> Runner<'a> {
     }
 }
 
-fn on_each<I: Phase>(
-    Module { context, functions }: &mut Module<I>,
-    work: impl Fn(&Context, &mut Function<I>) -> Result<(), Fault> + Sync,
+fn on_each<T: Send>(
+    cx: &Context,
+    functions: &mut [T],
+    symbol: impl Fn(&T) -> Symbol + Sync,
+    work: impl Fn(&Context, &mut T) -> Result<(), Fault> + Sync,
 ) -> Result<(), Fault> {
-    let run = |f: &mut Function<I>| work(context, f).map_err(|fault| place(fault, context, f.symbol));
+    let run = |f: &mut T| work(cx, f).map_err(|fault| place(fault, cx, symbol(f)));
     in_order(functions.par_iter_mut().map(run)).map(drop)
 }
 

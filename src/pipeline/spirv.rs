@@ -1,7 +1,7 @@
 //! The passes of the two kinds of SPIR-V, in order.
 
-use super::{Chain, Halt, Runner, target};
-use crate::api::{FileType, KernelStats, OptLevel, Output};
+use super::{Chain, Halt, Runner, clean_up, target};
+use crate::job::{FileType, KernelStats, OptLevel, Output};
 use crate::lower::{legalize, structurize, switch};
 use crate::mir::{Fault, Function, Module};
 use crate::opt::{self, Goal, Inline};
@@ -38,8 +38,7 @@ fn vulkan(run: &mut Runner, mut m: Module, target: &spirv::Target) -> Result<Out
     run.module("vulkan-builtins", &mut m, |m| vulkan::builtins::run(m, target))?;
     run.each("legalize", &mut m, |cx, f| legalize::run(cx, f, target))?;
     run.module("vulkan-memory", &mut m, |m| vulkan::memory::run(m, target, reflection))?;
-    let lowering = Chain::new()
-        .then("clean-up", opt::clean_up)
+    let lowering = clean_up(Chain::new(), m.context.platform)
         .then("legalize-again", |cx, f| legalize::run(cx, f, target))
         .then("lower-switch", |_, f| switch::to_marked_chains(f, vulkan::merges::MOST_CASES))
         .then("structurizecfg", structurize::run);

@@ -2,9 +2,11 @@
 
 use super::Halt;
 #[cfg(feature = "amdgpu")]
-use crate::amdgpu::isa::{Chip, Features, Subtarget, WaveSize};
-use crate::api::Options;
-use crate::mir::Context;
+use crate::amdgpu::isa::{Chip, Features, WaveSize};
+#[cfg(feature = "amdgpu")]
+use crate::amdgpu::modes::Choices;
+use crate::job::Options;
+use crate::mir::{Context, Platform};
 #[cfg(feature = "spirv")]
 use crate::spirv;
 
@@ -59,6 +61,19 @@ impl Architecture {
     }
 }
 
+/// What passes may assume about the machine that the module's triple names.
+pub(crate) fn platform(cx: &Context) -> Platform {
+    match Architecture::of(cx.triple.as_deref()) {
+        #[cfg(feature = "amdgpu")]
+        Ok(Architecture::Amdgcn) => crate::amdgpu::platform::describe(cx),
+        #[cfg(feature = "spirv")]
+        Ok(Architecture::Spirv32 | Architecture::Spirv64) => spirv::PLATFORM,
+        #[cfg(feature = "amdgpu")]
+        _ if cx.triple.is_none() => crate::amdgpu::platform::describe_intrinsics(cx),
+        _ => Platform::default(),
+    }
+}
+
 /// The kind of SPIR-V that the triple and the options ask for.
 #[cfg(feature = "spirv")]
 pub(crate) fn spirv(options: &Options, cx: &Context) -> Result<spirv::Target, Halt> {
@@ -70,12 +85,11 @@ pub(crate) fn spirv(options: &Options, cx: &Context) -> Result<spirv::Target, Ha
     Ok(target)
 }
 
-/// The chip and wave size that the options or the module's functions ask for.
+/// The chip that the options or the module's kernels ask for, and what `-mattr` chooses on it.
 #[cfg(feature = "amdgpu")]
-pub(crate) fn subtarget(options: &Options, cx: &Context) -> Result<Subtarget, Halt> {
-    let attribute = |key| cx.symbols.values().find_map(|symbol| symbol.as_function()?.string_attr(key));
+pub(crate) fn chip(options: &Options, cx: &Context) -> Result<(&'static Chip, Choices), Halt> {
     let known = || Chip::ALL.iter().map(|chip| chip.name).collect::<Vec<_>>().join(", ");
-    let name = options.cpu.as_deref().or_else(|| attribute("target-cpu"));
+    let name = if options.cpu.is_some() { options.cpu.as_deref() } else { chip_of_module(cx)? };
     let name =
         name.ok_or_else(|| Halt::Usage(format!("the input names no chip; give -mcpu one of {}", known())))?;
     let chip = Chip::from_name(name).ok_or_else(|| {
@@ -87,29 +101,30 @@ pub(crate) fn subtarget(options: &Options, cx: &Context) -> Result<Subtarget, Ha
         ))
     })?;
 
-    let lists = [attribute("target-features").unwrap_or_default(), &options.features];
-    let settings =
-        || lists.iter().flat_map(|list| list.split(',')).filter_map(|it| it.split_at_checked(1)).rev();
-    let mode =
-        |name, feature| settings().find(|it| it.1 == name && chip.has(feature)).map(|(sign, _)| sign == "+");
-    let wave = settings().find_map(|setting| match setting {
-        ("+", "wavefrontsize32") => Some(WaveSize::Wave32),
-        ("+", "wavefrontsize64") => Some(WaveSize::Wave64),
-        _ => None,
-    });
-    let wave = match wave {
-        Some(WaveSize::Wave64) => WaveSize::Wave64,
-        _ if chip.has(Features::WAVE32) => WaveSize::Wave32,
-        Some(_) => {
-            return Err(Halt::Usage(format!("the input or -mattr asks for wave32, which {name} lacks")));
-        }
-        None => WaveSize::Wave64,
+    let flags = Choices::parse(&options.features, chip)
+        .map_err(|construct| Halt::Usage(format!("{construct} is not supported")))?;
+    if flags.wave == Some(WaveSize::Wave32) && !chip.has(Features::WAVE32) {
+        return Err(Halt::Usage(format!("-mattr asks for wave32, which {name} lacks")));
+    }
+    Ok((chip, flags))
+}
+
+/// That of its kernels or, if none names one, of any function.
+#[cfg(feature = "amdgpu")]
+fn chip_of_module(cx: &Context) -> Result<Option<&str>, Halt> {
+    let named = || {
+        cx.symbols
+            .iter()
+            .filter_map(|(symbol, data)| Some((symbol, data.as_function()?.settings.cpu.as_deref()?)))
     };
-    Ok(Subtarget {
-        chip,
-        wave,
-        xnack: mode("xnack", Features::XNACK),
-        sram_ecc: mode("sramecc", Features::SRAM_ECC),
-        flat_scratch: mode("enable-flat-scratch", Features::empty()) == Some(true),
-    })
+    let mut kernels = named().filter(|&(symbol, _)| cx.is_kernel(symbol));
+    let Some((_, first)) = kernels.next().or_else(|| named().next()) else { return Ok(None) };
+    match kernels.find(|&(_, other)| other != first) {
+        None => Ok(Some(first)),
+        Some((kernel, other)) => {
+            let message =
+                format_args!("this kernel is for {other} and an earlier one for {first}; choose with -mcpu");
+            Err(crate::mir::Fault::invalid(message, cx.symbols[kernel].loc).into())
+        }
+    }
 }

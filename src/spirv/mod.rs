@@ -15,7 +15,7 @@ mod synchronization;
 mod target;
 pub(crate) mod vulkan;
 
-pub(crate) use target::Target;
+pub(crate) use target::{PLATFORM, Target};
 
 /// The most cases in an `OpSwitch` that every consumer must take.
 pub(crate) const MOST_CASES: usize = 16_383;

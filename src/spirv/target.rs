@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use rspirv::spirv::StorageClass;
 
-use crate::mir::AddrSpace;
+use crate::mir::{AddrSpace, Platform, Region};
 
 pub(super) const PRIVATE: AddrSpace = AddrSpace(0);
 pub(super) const GLOBAL: AddrSpace = AddrSpace(1);
@@ -110,3 +110,17 @@ impl Target {
         })
     }
 }
+
+/// SPIR-V as target-independent passes see it.
+pub(crate) const PLATFORM: Platform = {
+    use Region::*;
+    Platform {
+        regions: &[Private, Global, Constant, Local, Flat],
+        has_driver: true,
+        passes_global_pointers: false,
+        takes_unaligned_accesses: false,
+        packs_narrow_stores: false,
+        reciprocal: None,
+        launch: None,
+    }
+};

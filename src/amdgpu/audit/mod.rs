@@ -74,7 +74,8 @@ pub(crate) fn code_object(elf: &[u8]) -> Result<Vec<(String, Vec<Finding>)>, Aud
             let name = symbol.name()?.to_owned();
             let code = contents(symbol).ok_or_else(|| AuditError::Outside(name.clone()))?;
             // A function that is called runs in the waves of its kernels.
-            let wave = waves.get(&name).or(waves.values().next()).copied().unwrap_or(subtarget.usual_wave());
+            let wave =
+                waves.get(&name).or(waves.values().next()).copied().unwrap_or(subtarget.chip.usual_wave());
             let findings = Listing::new(code, Subtarget { wave, ..subtarget })
                 .map_or_else(|it| vec![it], |it| it.findings());
             Ok((name, findings))

@@ -12,6 +12,7 @@
 
 mod needs;
 mod outside;
+mod services;
 pub(crate) mod signatures;
 
 pub(crate) use needs::{LdsLayout, Needs};
@@ -19,7 +20,6 @@ pub(crate) use outside::{Outside, flat_scratch_name};
 
 use super::isa::Reg;
 use super::object::Inputs;
-use crate::mir::{Context, Function, Inst, Op};
 
 pub(crate) const ARGUMENT_REGISTERS: usize = 31;
 pub(crate) const RESULT_REGISTERS: usize = 32;
@@ -61,14 +61,4 @@ pub(crate) fn is_preserved(reg: Reg) -> bool {
         (_, Some(index)) => index >= CLOBBERED_SGPRS_END || index >= 32 && index / 8 % 2 == 0,
         _ => false,
     }
-}
-
-/// Whether `inst` calls code, rather than an intrinsic.
-pub(crate) fn is_real(cx: &Context, f: &Function, inst: Inst) -> bool {
-    matches!(f.op(inst), Op::Call(_))
-        && f.callee(inst).is_none_or(|callee| !is_intrinsic(&cx.symbols[callee].name))
-}
-
-fn is_intrinsic(name: &str) -> bool {
-    name.starts_with("llvm.")
 }

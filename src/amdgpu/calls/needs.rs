@@ -1,13 +1,14 @@
-//! What functions need from the kernel that they run in: its inputs, and a place for their LDS variables.
+//! What functions need from the kernel that they run in: its inputs, the runtime's services, and a place for their LDS variables.
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use super::{Outside, is_real};
+use super::{Outside, services};
 use crate::amdgpu::kernel::LOCAL;
 use crate::amdgpu::object::Inputs;
 use crate::amdgpu::select::input_read_by;
-use crate::mir::{Const, Context, Function, Module, Symbol};
+use crate::mir::settings::Services;
+use crate::mir::{Const, Context, Function, Module, Op, Symbol};
 
 /// The offsets of LDS variables.
 #[derive(Clone, Debug, Default)]
@@ -44,8 +45,8 @@ impl LdsLayout {
 
 #[derive(Debug, Default)]
 pub(crate) struct Needs {
-    /// For each function with a body, the inputs that it or its callees read.
-    inputs: SecondaryMap<Symbol, Option<Inputs>>,
+    /// For each function with a body, what it or its callees read.
+    reads: SecondaryMap<Symbol, Option<(Inputs, Services)>>,
     /// The variables of all callees. They start the LDS of every kernel that makes a call.
     pub(crate) lds: LdsLayout,
     pub(crate) outside: Outside,
@@ -59,31 +60,47 @@ impl Needs {
         let mut needs = Self { outside, ..Self::default() };
         let callees = || functions.iter().filter(|f| !cx.is_kernel(f.symbol));
         needs.lds.extend(cx, callees());
-        callees().for_each(|f| needs.inputs[f.symbol] = Some(Inputs::empty()));
+        callees().for_each(|f| needs.reads[f.symbol] = Some(Default::default()));
 
         let mut callers = SecondaryMap::<Symbol, Vec<Symbol>>::new();
         let mut pending = Vec::new();
         for f in callees() {
+            let (mut inputs, mut services) = (Inputs::empty(), services::read_by(cx, f));
             for inst in f.all_insts() {
-                let callee = f.callee(inst);
-                callee.into_iter().for_each(|callee| callers[callee].push(f.symbol));
-                let read =
-                    if is_real(cx, f, inst) { needs.inputs(callee) } else { input_read_by(cx, f, inst) };
-                pending.extend((!read.is_empty()).then_some((f.symbol, read)));
+                if let Op::Call(_) = f.op(inst) {
+                    let callee = f.callee(inst);
+                    callee.into_iter().for_each(|callee| callers[callee].push(f.symbol));
+                    inputs |= needs.inputs(callee);
+                    services |= needs.reads(callee).1;
+                }
+                inputs |= input_read_by(f.op(inst));
             }
+            pending.push((f.symbol, (inputs, services)));
         }
-        while let Some((function, read)) = pending.pop() {
-            let known = needs.inputs(Some(function));
-            if !known.contains(read) {
-                needs.inputs[function] = Some(known | read);
-                pending.extend(callers[function].iter().map(|&caller| (caller, read)));
+        while let Some((function, (inputs, services))) = pending.pop() {
+            let known = needs.reads(Some(function));
+            let all = (known.0 | inputs, known.1 | services);
+            if all != known {
+                needs.reads[function] = Some(all);
+                pending.extend(callers[function].iter().map(|&caller| (caller, all)));
             }
         }
         needs
     }
 
-    /// The inputs to pass to a callee. An unknown one may read all.
+    /// An unknown callee may read all.
+    fn reads(&self, callee: Option<Symbol>) -> (Inputs, Services) {
+        callee.and_then(|callee| self.reads[callee]).unwrap_or((Inputs::all(), Services::all()))
+    }
+
+    /// The inputs to pass to a callee.
     pub(crate) fn inputs(&self, callee: Option<Symbol>) -> Inputs {
-        callee.and_then(|callee| self.inputs[callee]).unwrap_or(Inputs::all())
+        self.reads(callee).0
+    }
+
+    /// The services that a kernel or its callees may use.
+    pub(crate) fn services(&self, cx: &Context, kernel: &Function) -> Services {
+        let calls = kernel.all_insts().filter(|&inst| matches!(kernel.op(inst), Op::Call(_)));
+        calls.fold(services::read_by(cx, kernel), |all, call| all | self.reads(kernel.callee(call)).1)
     }
 }

@@ -10,7 +10,7 @@
 use cranelift_entity::EntitySet;
 
 use crate::amdgpu::machine::Info;
-use crate::mir::{Const, Context, Initializer, Module, Op, Symbol};
+use crate::mir::{Const, Initializer, Module, Op, Symbol};
 
 /// What other objects have to do with a module's functions.
 #[derive(Debug, Default)]
@@ -34,8 +34,8 @@ impl Outside {
                 address_taken.extend((!is_called).then_some(symbol));
             } else if let Some(variable) = data.as_variable() {
                 reads_their_data |= variable.initializer.is_none();
-            } else if !super::is_intrinsic(&data.name) && data.as_function().is_some() {
-                outside.may_use_agprs |= !needs_no_agprs(cx, symbol);
+            } else if data.as_function().is_some() {
+                outside.may_use_agprs |= !cx.decl(symbol).settings.needs_no_agprs;
             }
         };
         for (f, inst) in functions.iter().flat_map(|f| f.all_insts().map(move |inst| (f, inst))) {
@@ -65,12 +65,6 @@ impl Outside {
         let runs_below_others = info.is_callee && !self.exposed.is_empty();
         info.leaves_agprs = runs_below_others || self.may_use_agprs && (info.is_callee || info.uses_stack);
     }
-}
-
-fn needs_no_agprs(cx: &Context, function: Symbol) -> bool {
-    let decl = cx.decl(function);
-    let least = decl.string_attr("amdgpu-agpr-alloc").and_then(|range| range.split(',').next());
-    least == Some("0") || decl.string_attr("amdgpu-no-agpr").is_some()
 }
 
 /// The symbol by which code that reaches its stack with `scratch_*` instructions calls such code.

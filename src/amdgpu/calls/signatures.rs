@@ -1,6 +1,6 @@
 //! Rewrites functions and calls to pass dwords, as the calling convention assigns them.
 //!
-//! Needs: generic MIR. Guarantees: every function but a kernel or an intrinsic takes only `i32`s, of which
+//! Needs: generic MIR. Guarantees: every function but a kernel takes only `i32`s, of which
 //! the first 31 are registers and the rest the stack, and returns nothing or a vector of `i32`. The
 //! conversions at both ends are left for legalization to dissolve.
 //!
@@ -10,12 +10,12 @@
 
 use smallvec::SmallVec;
 
-use super::{ARGUMENT_REGISTERS, RESULT_REGISTERS, is_intrinsic, is_real};
+use super::{ARGUMENT_REGISTERS, RESULT_REGISTERS};
 use crate::amdgpu::kernel::PRIVATE;
 use crate::mir::generic::CallSite;
 use crate::mir::{
-    Align, Builder, Context, Fault, Flags, Function, Inst, Loc, Module, Op, Param, ParamAttrs, Scalar,
-    Signature, SignatureId, Symbol, SymbolKind, Type, Value,
+    Align, Builder, Context, Fault, Flags, FnAttrs, Function, Inst, Loc, Module, Op, Param, ParamAttrs,
+    Scalar, Signature, SignatureId, Symbol, SymbolKind, Type, Value,
 };
 
 /// The most bytes that one argument or result may have.
@@ -23,7 +23,7 @@ const LARGEST_VALUE: u64 = 16 << 10;
 
 pub(crate) fn run(Module { context: cx, functions }: &mut Module) -> Result<(), Fault> {
     for f in functions {
-        for call in f.all_insts().filter(|&inst| is_real(cx, f, inst)).collect::<Vec<_>>() {
+        for call in f.all_insts().filter(|&inst| matches!(f.op(inst), Op::Call(_))).collect::<Vec<_>>() {
             convert_call(cx, f, call)?;
         }
         f.resolve_aliases();
@@ -33,13 +33,13 @@ pub(crate) fn run(Module { context: cx, functions }: &mut Module) -> Result<(), 
     }
     for symbol in cx.symbols.keys() {
         let data = &cx.symbols[symbol];
-        let decl = data.as_function().filter(|_| !cx.is_kernel(symbol) && !is_intrinsic(&data.name));
+        let decl = data.as_function().filter(|_| !cx.is_kernel(symbol));
         // A declaration that cannot be converted is not called.
         if let Some(plan) = decl.and_then(|decl| Plan::new(cx, decl.signature, Some(symbol), data.loc).ok())
             && let signature = cx.intern_signature(plan.dwords())
             && let SymbolKind::Function(decl) = &mut cx.symbols[symbol].kind
         {
-            decl.signature = signature;
+            (decl.signature, decl.attrs) = (signature, plan.attrs(decl.attrs));
         }
     }
     Ok(())
@@ -103,6 +103,12 @@ impl Plan {
         }
     }
 
+    /// Those of `attrs` that still hold. Pointers become integers, and a large result is a write.
+    fn attrs(&self, attrs: FnAttrs) -> FnAttrs {
+        let attrs = attrs - FnAttrs::ARG_MEMORY_ONLY;
+        if self.result.is_some() { attrs } else { attrs - FnAttrs::NO_WRITE - FnAttrs::SPECULATABLE }
+    }
+
     fn dwords(&self) -> Signature {
         let params = vec![Type::I32.into(); self.count].into();
         Signature { result: self.result_type().into(), params, ..self.signature.clone() }
@@ -119,8 +125,14 @@ fn convert_call(cx: &mut Context, f: &mut Function, call: Inst) -> Result<(), Fa
     if site.in_funclet {
         return Err(Fault::unsupported("exception handling", f.loc(call)));
     }
+    if let Some(callee) =
+        f.callee(call).map(|callee| &cx.symbols[callee]).filter(|callee| callee.is_reserved())
+    {
+        return Err(Fault::unsupported(format_args!("the intrinsic `@{}`", callee.name), f.loc(call)));
+    }
     let plan = Plan::new(cx, site.signature, f.callee(call), f.loc(call))?;
-    let op = Op::Call(CallSite { signature: cx.intern_signature(plan.dwords()), ..site });
+    let signature = cx.intern_signature(plan.dwords());
+    let op = Op::Call(CallSite { signature, attrs: plan.attrs(site.attrs), ..site });
     let (old_args, ty) = (f.args(call).to_vec(), plan.signature.result.ty);
     let buffer = plan.result.is_none().then(|| new_variable(f, ty, cx.layout.align_of(ty)));
     let mut args = vec![f.undef(Type::I32); plan.count];

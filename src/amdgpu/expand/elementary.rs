@@ -8,7 +8,7 @@ use std::f64::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2, TAU};
 
 use super::Target;
 use super::float_division::subtract_product;
-use super::intrinsics::Intrinsic;
+use crate::amdgpu::platform::{COS, EXP2, LOG2, RSQ, SIN, SQRT};
 use crate::lower::expand::float::to_bits;
 use crate::lower::legality::Legality;
 use crate::lower::maths;
@@ -19,14 +19,13 @@ const LEAST_NORMAL: f64 = f32::MIN_POSITIVE as f64;
 /// The classes that are their own square roots: both zeros and plus infinity.
 const OWN_ROOTS: u16 = 0x260;
 
-impl Target<'_> {
+impl Target {
     pub(super) fn elementary(&self, b: &mut Builder, op: Op, flags: Flags, x: Value) -> Option<Value> {
         let is_rough = flags.contains(Flags::AFN);
-        let call = |b: &mut Builder, intrinsic, x| self.intrinsics.call(b, intrinsic, &[x]);
         Some(match (op, b.f.ty(x)) {
-            (Op::FSqrt, Type::F16) => call(b, Intrinsic::SqrtF16, x),
-            (Op::FExp2, Type::F16) => call(b, Intrinsic::Exp2F16, x),
-            (Op::FLog2, Type::F16) => call(b, Intrinsic::Log2F16, x),
+            (Op::FSqrt, Type::F16) => b.unary(SQRT, x),
+            (Op::FExp2, Type::F16) => b.unary(EXP2, x),
+            (Op::FLog2, Type::F16) => b.unary(LOG2, x),
             (Op::FExp | Op::FExp10 | Op::FLog | Op::FLog10, Type::F16) => {
                 let single = b.cast(Op::FpExt, Type::F32, x);
                 let result = b.with(flags | Flags::AFN).unary(op, single);
@@ -34,26 +33,26 @@ impl Target<'_> {
             }
             (Op::FSqrt, Type::F64) => self.double_root(b, x),
             (Op::FSqrt, Type::F32) if is_rough || self.flushes && flags.contains(Flags::ULP_1) => {
-                call(b, Intrinsic::Sqrt, x)
+                b.unary(SQRT, x)
             }
             (Op::FSqrt, Type::F32) if flags.contains(Flags::ULP_1) => {
-                scaled_root(b, x, LEAST_NORMAL, 16, |b, x| call(b, Intrinsic::Sqrt, x))
+                scaled_root(b, x, LEAST_NORMAL, 16, |b, x| b.unary(SQRT, x))
             }
             (Op::FSqrt, Type::F32) => scaled_root(b, x, 2f64.powi(-64), 32, |b, x| self.rounded_root(b, x)),
-            (Op::FExp2, Type::F32) if is_rough || self.flushes => call(b, Intrinsic::Exp2, x),
+            (Op::FExp2, Type::F32) if is_rough || self.flushes => b.unary(EXP2, x),
             (Op::FExp2, Type::F32) => {
                 let is_tiny = b.fcmp(FloatCond::Olt, x, LEAST_NORMAL.log2());
                 let (up, down) =
                     (b.choose(Type::F32, is_tiny, 64.0, 0.0), b.choose(Type::I32, is_tiny, -64, 0));
                 let raised = b.fadd(x, up);
-                let power = call(b, Intrinsic::Exp2, raised);
+                let power = b.unary(EXP2, raised);
                 b.ldexp(power, down)
             }
             (Op::FExp | Op::FExp10, Type::F32) => {
                 let log2_base = if op == Op::FExp { LOG2_E } else { LOG2_10 };
                 if is_rough {
                     let exponent = b.fmul(x, log2_base);
-                    call(b, Intrinsic::Exp2, exponent)
+                    b.unary(EXP2, exponent)
                 } else {
                     self.exponential(b, x, log2_base)
                 }
@@ -63,7 +62,7 @@ impl Target<'_> {
             (Op::FLog10, Type::F32) => self.logarithm(b, x, LOG10_2, is_rough),
             (Op::FSin | Op::FCos, Type::F32) if is_rough => {
                 let turns = b.fmul(x, TAU.recip());
-                call(b, if op == Op::FSin { Intrinsic::Sin } else { Intrinsic::Cos }, turns)
+                b.unary(if op == Op::FSin { SIN } else { COS }, turns)
             }
             (Op::FTan, Type::F32) if is_rough => {
                 let [sine, cosine] = [Op::FSin, Op::FCos].map(|op| b.with(Flags::AFN).unary(op, x));
@@ -89,7 +88,7 @@ impl Target<'_> {
     /// The root is within 1 ulp. It is too large if its product with the float below reaches `x`, and too
     /// small if that with the float above does not. Zeros and infinity pass neither test.
     fn rounded_root(&self, b: &mut Builder, x: Value) -> Value {
-        let root = self.intrinsics.call(b, Intrinsic::Sqrt, &[x]);
+        let root = b.unary(SQRT, x);
         let bits = to_bits(b, root);
         [(-1, FloatCond::Ole), (1, FloatCond::Ogt)].into_iter().fold(root, |best, (step, is_better)| {
             let neighbour = b.add(bits, step);
@@ -103,7 +102,7 @@ impl Target<'_> {
     /// Goldschmidt's iteration on the root and half its reciprocal, then two of Newton's on the root.
     fn double_root(&self, b: &mut Builder, x: Value) -> Value {
         scaled_root(b, x, 2f64.powi(-767), 128, |b, x| {
-            let estimate = self.intrinsics.call(b, Intrinsic::RsqF64, &[x]);
+            let estimate = b.unary(RSQ, x);
             let (root, half_inverse) = (b.fmul(x, estimate), b.fmul(estimate, 0.5));
             let half = b.f.float(Type::F64, 0.5);
             let error = subtract_product(b, half, half_inverse, root);
@@ -124,8 +123,7 @@ impl Target<'_> {
         let whole = b.unary(Op::FRint, high);
         let fraction = b.fsub(high, whole);
         let fraction = b.fadd(fraction, low);
-        let (power, whole) =
-            (self.intrinsics.call(b, Intrinsic::Exp2, &[fraction]), b.cast(Op::FpToSi, Type::I32, whole));
+        let (power, whole) = (b.unary(EXP2, fraction), b.cast(Op::FpToSi, Type::I32, whole));
         let mut result = b.ldexp(power, whole);
         // Well outside the range of `float`; near its ends `ldexp` rounds as it should.
         for (cond, exponent, limit) in [(FloatCond::Olt, -160.0, 0.0), (FloatCond::Ogt, 160.0, f64::INFINITY)]
@@ -144,7 +142,7 @@ impl Target<'_> {
             let up = b.choose(Type::I32, is_tiny, 32, 0);
             b.ldexp(x, up)
         });
-        let log2 = self.intrinsics.call(b, Intrinsic::Log2, &[scaled]);
+        let log2 = b.unary(LOG2, scaled);
         let result = if factor == 1.0 {
             log2
         } else if is_rough {

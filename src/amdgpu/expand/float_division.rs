@@ -1,17 +1,17 @@
 //! The floating-point divisions that need not be, or cannot be, the selector's exact ones.
 
 use super::Target;
-use super::intrinsics::Intrinsic;
+use crate::amdgpu::platform::{DIV_FIXUP, RCP};
 use crate::lower::expand::float::split_exponent;
 use crate::mir::{Builder, Flags, FloatKind, Op, Type, Value};
 
-impl Target<'_> {
+impl Target {
     pub(super) fn divide_floats(&self, b: &mut Builder, flags: Flags, x: Value, y: Value) -> Value {
         match b.f.ty(x) {
             Type::F16 => self.divide_halves(b, flags, x, y),
             Type::F32 => self.divide_singles(b, flags, x, y),
             _ => {
-                let estimate = self.intrinsics.call(b, Intrinsic::RcpF64, &[y]);
+                let estimate = b.unary(RCP, y);
                 let one = b.f.float(Type::F64, 1.0);
                 let reciprocal = (0..2).fold(estimate, |estimate, _| refine(b, one, y, estimate, estimate));
                 let quotient = b.fmul(x, reciprocal);
@@ -23,11 +23,11 @@ impl Target<'_> {
     /// A `float` quotient that is all but correctly rounded rounds to the right `half`.
     fn divide_halves(&self, b: &mut Builder, flags: Flags, x: Value, y: Value) -> Value {
         let (x, y) = (b.cast(Op::FpExt, Type::F32, x), b.cast(Op::FpExt, Type::F32, y));
-        let reciprocal = self.intrinsics.call(b, Intrinsic::Rcp, &[y]);
+        let reciprocal = b.unary(RCP, y);
         let mut quotient = b.fmul(x, reciprocal);
         if !flags.intersects(Flags::AFN | Flags::ULP_1) {
             quotient = refine(b, x, y, quotient, reciprocal);
-            quotient = self.intrinsics.call(b, Intrinsic::DivFixup, &[quotient, y, x]);
+            quotient = b.apply(DIV_FIXUP, &[quotient, y, x]);
         }
         b.cast(Op::FpTrunc, Type::F16, quotient)
     }
@@ -46,7 +46,7 @@ impl Target<'_> {
         }
         let y = if dividend == Some(-1.0) { b.unary(Op::FNeg, y) } else { y };
         if is_rough || is_reciprocal && self.flushes {
-            let reciprocal = self.intrinsics.call(b, Intrinsic::Rcp, &[y]);
+            let reciprocal = b.unary(RCP, y);
             return if is_reciprocal {
                 reciprocal
             } else {
@@ -54,7 +54,7 @@ impl Target<'_> {
             };
         }
         let [y_fraction, y_exponent] = split_exponent(b, y);
-        let reciprocal = self.intrinsics.call(b, Intrinsic::Rcp, &[y_fraction]);
+        let reciprocal = b.unary(RCP, y_fraction);
         let (fraction, exponent) = if is_reciprocal {
             (reciprocal, b.neg(y_exponent))
         } else {

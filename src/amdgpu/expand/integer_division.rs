@@ -1,7 +1,7 @@
 //! Integer division, from the floating-point reciprocal, which is good to 1 ulp.
 
 use super::Target;
-use super::intrinsics::Intrinsic;
+use crate::amdgpu::platform::RCP;
 use crate::lower::expand::halve::Halves;
 use crate::lower::expand::{control, divide_with};
 use crate::mir::generic::IntCond;
@@ -11,7 +11,7 @@ use crate::opt::division;
 /// Dividends of this many bits, besides a sign, divide exactly in `float`.
 const SHORT_BITS: u32 = 21;
 
-impl Target<'_> {
+impl Target {
     pub(super) fn divide_integers(&self, b: &mut Builder, op: Op, x: Value, y: Value) -> Option<Value> {
         let ty = b.f.ty(x);
         let (known_x, known_y) = (self.known.get(b.f, x), self.known.get(b.f, y));
@@ -50,8 +50,7 @@ impl Target<'_> {
         let (dividend, divisor) = (b.cast(to_float, Type::F32, x), b.cast(to_float, Type::F32, y));
         let half = b.f.float(Type::F32, 0.5);
         let half = if is_signed { b.binary(Op::FCopySign, half, dividend) } else { half };
-        let (dividend, reciprocal) =
-            (b.fadd(dividend, half), self.intrinsics.call(b, Intrinsic::Rcp, &[divisor]));
+        let (dividend, reciprocal) = (b.fadd(dividend, half), b.unary(RCP, divisor));
         let quotient = b.fmul(dividend, reciprocal);
         let quotient = b.cast(to_int, Type::I32, quotient);
         if matches!(op, Op::UDiv | Op::SDiv) {
@@ -82,7 +81,7 @@ impl Target<'_> {
             let (low, high) = (b.cast(Op::UiToFp, Type::F32, low), b.cast(Op::UiToFp, Type::F32, high));
             (b.fma(high, 2f64.powi(32), low), 2f64.powi(64), 2)
         };
-        let reciprocal = self.intrinsics.call(b, Intrinsic::Rcp, &[divisor]);
+        let reciprocal = b.unary(RCP, divisor);
         let underestimate = b.fmul(reciprocal, scale * (1.0 - 2f64.powi(-21)));
         let mut inverse = b.cast(Op::FpToUi, ty, underestimate);
         let negated = b.neg(y);

@@ -3,14 +3,13 @@
 use smallvec::smallvec;
 
 use super::Target;
-use super::intrinsics::Intrinsic;
 use crate::amdgpu::kernel::{self, PRIVATE};
 use crate::amdgpu::legality::{fails_if_private, region};
+use crate::amdgpu::platform::{IS_PRIVATE, KERNARG_SEGMENT};
 use crate::lower::expand::{Results, control, updated};
 use crate::lower::legality::{Legality, Operation, Support};
 use crate::mir::generic::{IntCond, RmwOp};
-use crate::mir::{Align, Builder, Context, Fault, Flags, Function, Inst, Op, Type, Value, ValueDef};
-use crate::opt::Region;
+use crate::mir::{Align, Builder, Context, Fault, Flags, Function, Inst, Op, Region, Type, Value, ValueDef};
 
 /// Replaces each kernel parameter of a type that the selector lacks with a load from the argument
 /// segment, which legalization can take apart.
@@ -22,7 +21,7 @@ pub(super) fn load_unusual_parameters(cx: &Context, f: &mut Function, target: &T
     }
     let arguments = kernel::arguments(cx, f.symbol)?.explicit;
     let b = &mut Builder::new(f, f.start_of(f.entry()), cx.symbols[f.symbol].loc);
-    let segment = target.intrinsics.call(b, Intrinsic::KernargSegment, &[]);
+    let segment = b.value(KERNARG_SEGMENT, Type::Ptr(kernel::CONSTANT), &[]);
     let mut loaded = vec![None; params.len()];
     for (index, param) in params.iter().enumerate().filter(|(_, param)| is_unusual(param.ty)) {
         let offset = arguments[index].offset;
@@ -36,7 +35,7 @@ pub(super) fn load_unusual_parameters(cx: &Context, f: &mut Function, target: &T
             if let ValueDef::Param(index) = f.value_def(f.args(inst)[at])
                 && let Some(value) = loaded[index as usize]
             {
-                f.args_mut(inst)[at] = value;
+                f.equal_args_mut(inst)[at] = value;
             }
         }
     }
@@ -44,14 +43,14 @@ pub(super) fn load_unusual_parameters(cx: &Context, f: &mut Function, target: &T
 }
 
 /// The atomics for which the chip has something better than a loop, or must not use one.
-pub(super) fn atomic(b: &mut Builder, inst: Inst, target: &Target) -> Option<Results> {
+pub(super) fn atomic(b: &mut Builder, inst: Inst) -> Option<Results> {
     let operation @ Operation { op, ty, source, flags, .. } = Operation::of(b.f, inst);
     let args = Results::from_slice(b.f.args(inst));
     if region(source) == Region::Private {
         return Some(unshared(b, operation, &args));
     }
     if fails_if_private(operation) {
-        let is_private = target.intrinsics.call(b, Intrinsic::IsPrivate, &args[..1]);
+        let is_private = b.value(IS_PRIVATE, Type::I1, &args[..1]);
         let private = |b: &mut Builder| {
             let mut args = args.clone();
             args[0] = b.cast(Op::AddrSpaceCast, Type::Ptr(PRIVATE), args[0]);

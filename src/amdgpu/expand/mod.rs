@@ -1,6 +1,6 @@
 //! Brings generic MIR to what the selector takes.
 //!
-//! Needs a function in which every call is to an intrinsic. Guarantees that only the operations of
+//! Needs a function whose calls pass dwords. Guarantees that only the operations of
 //! [`super::legality`] remain. This is [`crate::lower::legalize`], with the chip's own ways to divide
 //! and to compute elementary functions, each as exact as the instruction's flags demand.
 //!
@@ -12,51 +12,30 @@
 mod elementary;
 mod float_division;
 mod integer_division;
-mod intrinsics;
 mod memory;
 
 use smallvec::smallvec;
 
 use super::isa::Subtarget;
 use super::legality;
-use super::object::{Denormals, FloatMode};
+use super::modes::Mode;
 use crate::lower::expand::Results;
 use crate::lower::legality::{Legality, Operation, Support};
 use crate::lower::legalize;
 use crate::lower::maths::Primitives;
-use crate::mir::{Builder, Context, Fault, Flags, Function, FunctionDecl, Inst, Op, Scalar, Type};
+use crate::mir::settings::Denormals;
+use crate::mir::{Builder, Context, Fault, Flags, Function, Inst, Op, Scalar, Type};
 use crate::opt::KnownBits;
 
-pub(crate) use intrinsics::{Intrinsic, Intrinsics};
-
-pub(crate) fn run(
-    cx: &Context,
-    f: &mut Function,
-    subtarget: Subtarget,
-    intrinsics: &Intrinsics,
-) -> Result<(), Fault> {
+pub(crate) fn run(cx: &Context, f: &mut Function, Mode { subtarget, floats }: Mode) -> Result<(), Fault> {
     let divides = f.all_insts().any(|inst| is_integer_division(f.op(inst)));
     let target = Target {
         subtarget,
-        intrinsics,
-        flushes: FloatMode::of(cx.decl(f.symbol)).f32_denormals == Denormals::Flush,
+        flushes: floats.f32_denormals == Denormals::Flush,
         known: if divides { KnownBits::of(cx, f) } else { KnownBits::default() },
     };
     memory::load_unusual_parameters(cx, f, &target)?;
     legalize::run(cx, f, &target)
-}
-
-impl FloatMode {
-    /// The mode that a function's attributes ask for.
-    pub(crate) fn of(decl: &FunctionDecl) -> Self {
-        let mode = |name| {
-            let flushes =
-                matches!(decl.string_attr(name)?.split(',').next()?, "preserve-sign" | "positive-zero");
-            Some(if flushes { Denormals::Flush } else { Denormals::Keep })
-        };
-        let general = mode("denormal-fp-math").unwrap_or_default();
-        Self { f32_denormals: mode("denormal-fp-math-f32").unwrap_or(general), f16_f64_denormals: general }
-    }
 }
 
 fn is_integer_division(op: Op) -> bool {
@@ -64,16 +43,15 @@ fn is_integer_division(op: Op) -> bool {
 }
 
 /// The chip, as one function sees it.
-struct Target<'a> {
+struct Target {
     subtarget: Subtarget,
-    intrinsics: &'a Intrinsics,
     /// Whether denormal `float`s count as zero. The transcendental unit always takes them so.
     flushes: bool,
     /// About the values that the function had at the start.
     known: KnownBits,
 }
 
-impl Legality for Target<'_> {
+impl Legality for Target {
     fn vector(&self, lane: Scalar, lanes: u16) -> Support {
         legality::vector(self.subtarget, lane, lanes)
     }
@@ -94,7 +72,7 @@ impl Legality for Target<'_> {
         let Operation { op, ty, flags, .. } = Operation::of(b.f, inst);
         let result = match (op, b.f.args(inst)) {
             (Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. }, _) => {
-                return memory::atomic(b, inst, self);
+                return memory::atomic(b, inst);
             }
             (_, &[x, y]) if is_integer_division(op) => self.divide_integers(b, op, x, y)?,
             (Op::FDiv, &[x, y]) => self.divide_floats(b, flags, x, y),

@@ -129,6 +129,7 @@ const GFX12: &[Respelling] = &[
     (&["s_waitcnt_depctr"], &[("waitcnt_depctr", "wait_alu")]),
     (&["v_mad_u64", "v_mad_i64"], &[("mad", "mad_co")]),
     (&["v_wmma"], &[("_gfx12", "")]),
+    (&["buffer_atomic"], &[("csub", "sub_clamp")]),
     (&["v_min", "v_max", "v_med", "v_pk_m", "ds_m", "flat_atomic_m", "global_atomic_m"], &[
         ("min_f", "min_num_f"), ("max_f", "max_num_f"), ("3_f", "3_num_f"), ("_rtn_f", "_num_rtn_f"),
     ]),

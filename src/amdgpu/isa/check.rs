@@ -274,7 +274,13 @@ impl Instruction {
         let sources =
             |takes: &dyn Fn(usize) -> bool| (0..3).filter(|&src| takes(src)).map(|src| 1 << src).sum::<u8>();
         let is_packed = |src: usize| {
-            let packed = [OperandType::V2B16, OperandType::V2F16, OperandType::V2F32, OperandType::Mixed];
+            let packed = [
+                OperandType::V2B16,
+                OperandType::V2F16,
+                OperandType::V2BF16,
+                OperandType::V2F32,
+                OperandType::Mixed,
+            ];
             let is_fixed = subtarget.has(Features::CDNA3) && info.name.starts_with("v_dot");
             info.format == Format::Vop3p
                 && !is_fixed

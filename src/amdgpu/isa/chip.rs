@@ -1,5 +1,7 @@
 //! The chips, and what sets each apart.
 
+use super::WaveSize;
+
 /// A family of chips that share their encodings. Indexes the columns of the opcode table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Generation {
@@ -203,6 +205,15 @@ impl Chip {
 
     pub(crate) const fn has(&self, features: Features) -> bool {
         self.features.contains(features)
+    }
+
+    pub(crate) const fn usual_wave(&self) -> WaveSize {
+        if self.has(Features::WAVE32) { WaveSize::Wave32 } else { WaveSize::Wave64 }
+    }
+
+    /// From gfx10 on, compute units come in pairs, which share their work-groups unless told otherwise.
+    pub(crate) const fn usually_spreads_groups(&self) -> bool {
+        !matches!(self.generation, Generation::Gfx9)
     }
 
     const fn named(self, name: &'static str, elf_mach: u8) -> Self {

@@ -51,8 +51,8 @@ pub(super) fn inline_code(bits: u64, ty: OperandType) -> Option<u16> {
     match sign_extend(bits, ty) {
         n @ 0..=64 => Some(ZERO_CODE + n as u16),
         n @ -16..0 => Some(ZERO_CODE + (64 - n) as u16),
-        // What an inline float means here depends on a modifier.
-        _ if ty == Mixed => None,
+        // What an inline float means here depends on a modifier, or on the chip.
+        _ if matches!(ty, Mixed | V2BF16) => None,
         _ => {
             let (bits, column) = (truncate(bits, ty), float_column(ty));
             FLOATS.iter().position(|(_, forms)| forms[column] == bits).map(|i| FIRST_FLOAT_CODE + i as u16)
@@ -67,7 +67,8 @@ pub(super) fn inline_value(code: u16, ty: OperandType) -> Option<u64> {
         n @ 65..=80 => 64u64.wrapping_sub(u64::from(n)),
         _ => FLOATS.get(usize::from(code.checked_sub(FIRST_FLOAT_CODE)?))?.1[float_column(ty)],
     };
-    Some(truncate(bits, ty))
+    let is_bfloat = ty == V2BF16 && code >= FIRST_FLOAT_CODE;
+    Some(if is_bfloat { bits >> 16 } else { truncate(bits, ty) })
 }
 
 /// Writes the inline constant with this code as assembly.

@@ -4,8 +4,6 @@ use std::fmt;
 
 use super::{Generation, Subtarget};
 
-/// The SIMDs that share one LDS: a compute unit of gfx9, a work-group processor since.
-const SIMDS: u32 = 4;
 const GFX9_SGPR_FILE: u16 = 800;
 /// The bytes that LDS is handed out in.
 const LDS_GRANULE: u32 = 512;
@@ -30,8 +28,9 @@ impl Occupancy {
         // Since gfx10, every wave has a full set of SGPRs, and two compute units pool their LDS.
         let is_rdna = subtarget.chip.generation > Generation::Gfx9;
         let by_sgprs = if is_rdna { u16::MAX } else { GFX9_SGPR_FILE / sgprs.max(1) };
-        let lds = subtarget.chip.lds_bytes << u32::from(is_rdna);
-        let waves_in = |groups: u32| (groups * group.div_ceil(subtarget.wave.lanes())).div_ceil(SIMDS);
+        let lds = subtarget.chip.lds_bytes << u32::from(is_rdna && subtarget.spreads_groups);
+        let waves_in =
+            |groups: u32| (groups * group.div_ceil(subtarget.wave.lanes())).div_ceil(subtarget.simds());
         let by_lds = lds.checked_div(lds_bytes.next_multiple_of(LDS_GRANULE)).map_or(u32::MAX, waves_in);
         let bounds = [
             (subtarget.occupancy(1), Limit::WaveSlots),

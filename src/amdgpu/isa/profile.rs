@@ -13,6 +13,7 @@ pub(crate) enum OperandType {
     /// Two halves in one register.
     V2B16,
     V2F16,
+    V2BF16,
     /// Two floats in a pair of registers. A constant is the first, and the second is zero.
     V2F32,
     /// A float or a half, as [`Modifiers::opsel_hi`](super::Modifiers::opsel_hi) chooses.
@@ -71,7 +72,7 @@ impl OperandType {
 
     /// Whether the `neg` and `abs` modifiers apply.
     pub(crate) const fn is_float(self) -> bool {
-        matches!(self, F16 | F32 | F64 | V2F16 | V2F32 | Mixed)
+        matches!(self, F16 | F32 | F64 | V2F16 | V2BF16 | V2F32 | Mixed)
     }
 }
 

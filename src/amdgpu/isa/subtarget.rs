@@ -30,6 +30,8 @@ impl WaveSize {
 pub(crate) struct Subtarget {
     pub(crate) chip: &'static Chip,
     pub(crate) wave: WaveSize,
+    /// Whether the waves of a work-group may be on compute units with different first-level caches.
+    pub(crate) spreads_groups: bool,
     /// Whether these are on, for code that runs only one way. Only a chip that has the feature has a say.
     pub(crate) xnack: Option<bool>,
     pub(crate) sram_ecc: Option<bool>,
@@ -39,7 +41,14 @@ pub(crate) struct Subtarget {
 
 impl Subtarget {
     pub(crate) const fn new(chip: &'static Chip, wave: WaveSize) -> Self {
-        Self { chip, wave, xnack: None, sram_ecc: None, flat_scratch: false }
+        Self {
+            chip,
+            wave,
+            spreads_groups: chip.usually_spreads_groups(),
+            xnack: None,
+            sram_ecc: None,
+            flat_scratch: false,
+        }
     }
 
     /// Each wave size that each chip has, the usual one first.
@@ -50,8 +59,9 @@ impl Subtarget {
             .filter(|it| it.wave == WaveSize::Wave64 || it.has(Features::WAVE32))
     }
 
-    pub(crate) fn usual_wave(self) -> WaveSize {
-        if self.has(Features::WAVE32) { WaveSize::Wave32 } else { WaveSize::Wave64 }
+    /// How many SIMDs hold the waves of a work-group.
+    pub(crate) fn simds(self) -> u32 {
+        if self.chip.usually_spreads_groups() && !self.spreads_groups { 2 } else { 4 }
     }
 
     /// The flags of the ELF header.

@@ -23,9 +23,10 @@ pub(crate) use operands::{Widths, fits};
 pub(crate) use verify::verify;
 
 use super::calls;
-use super::isa::{self, Flags, Modifiers, Opcode, Reg, WaveSize};
+use super::isa::{self, Flags, Modifiers, Opcode, Reg, Subtarget, WaveSize};
 use super::nesting::Nesting;
 use super::object::Inputs;
+use crate::mir::settings::Services;
 use crate::mir::{self, Cfg, Flow, Inst, InstSet, RegSet, Symbol, Value};
 
 pub(crate) type Function = mir::Function<Machine>;
@@ -181,6 +182,8 @@ impl Op {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Info {
     pub(crate) wave: WaveSize,
+    /// As [`Subtarget::spreads_groups`]. MIR text may leave it to the flags.
+    pub(crate) spreads_groups: Option<bool>,
     /// Whether it is called by other code, and is no kernel.
     pub(crate) is_callee: bool,
     /// Whether it needs the stack pointer: for calls, or because it `grows_stack` by an amount not known before.
@@ -192,6 +195,8 @@ pub(crate) struct Info {
     pub(crate) leaves_agprs: bool,
     pub(crate) inputs: Inputs,
     pub(crate) reads_hidden_arguments: bool,
+    /// Of a kernel: the services whose hidden arguments are known not to be read.
+    pub(crate) unused_services: Services,
     pub(crate) lds_bytes: u32,
     /// The private memory of one lane, without spills.
     pub(crate) frame_bytes: u32,
@@ -203,6 +208,15 @@ pub(crate) struct Info {
 }
 
 impl Info {
+    /// What the function runs on, given what holds for the whole code object.
+    pub(crate) fn subtarget(&self, common: Subtarget) -> Subtarget {
+        Subtarget {
+            wave: self.wave,
+            spreads_groups: self.spreads_groups.unwrap_or(common.spreads_groups),
+            ..common
+        }
+    }
+
     /// The register that points to the function's private memory. A kernel's starts at zero.
     pub(crate) fn frame_base(&self) -> Option<Reg> {
         self.is_callee.then_some(if self.uses_stack { calls::FRAME_POINTER } else { calls::STACK_POINTER })
@@ -213,6 +227,7 @@ impl Default for Info {
     fn default() -> Self {
         Self {
             wave: WaveSize::Wave32,
+            spreads_groups: None,
             is_callee: false,
             uses_stack: false,
             grows_stack: false,
@@ -220,6 +235,7 @@ impl Default for Info {
             leaves_agprs: false,
             inputs: Inputs::empty(),
             reads_hidden_arguments: false,
+            unused_services: Services::empty(),
             lds_bytes: 0,
             frame_bytes: 0,
             registers: [0; 3],

@@ -6,6 +6,7 @@
 use super::{Bank, Info, Machine, Native, Op, Widths};
 use crate::amdgpu::isa::{self, Flags, Modifiers, Opcode, WaveSize};
 use crate::amdgpu::object::Inputs;
+use crate::mir::settings::Services;
 use crate::mir::text::{Reader, Syntax, Text, Writer, record, words};
 use crate::mir::{Const, Context, Fault, Function, Reg};
 
@@ -38,9 +39,19 @@ impl Syntax for Machine {
 
 words!(Bank, "`s`, `v` or `a`": Scalar = "s", Vector = "v", Accumulator = "a");
 words!(WaveSize, "a wave size": Wave32 = "wave32", Wave64 = "wave64");
-record!(Info: wave; is_callee, uses_stack, grows_stack, is_exposed, leaves_agprs, inputs, reads_hidden_arguments, lds_bytes, frame_bytes, registers, slots; nesting);
+record!(Info: wave; spreads_groups, is_callee, uses_stack, grows_stack, is_exposed, leaves_agprs, inputs, reads_hidden_arguments, unused_services, lds_bytes, frame_bytes, registers, slots; nesting);
 
 impl Text for Inputs {
+    fn write(&self, w: &mut Writer) {
+        w.flags(self);
+    }
+
+    fn read(r: &mut Reader) -> Result<Self, Fault> {
+        Ok(r.flags())
+    }
+}
+
+impl Text for Services {
     fn write(&self, w: &mut Writer) {
         w.flags(self);
     }

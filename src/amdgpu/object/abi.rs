@@ -1,6 +1,7 @@
 //! How a kernel receives its inputs: in registers, and in the kernarg segment.
 
 use crate::amdgpu::isa::{Features, Generation, Instruction, Opcode, Operand, Reg, Subtarget, WaveSize};
+use crate::mir::settings::Services;
 
 bitflags::bitflags! {
     /// What the hardware puts in registers before a wave starts, in the order that it does so.
@@ -90,7 +91,7 @@ pub(crate) struct Arguments {
     /// Whether the runtime adds the [`Hidden`] ones.
     pub(crate) has_hidden: bool,
     /// The services that are among those.
-    pub(crate) services: Vec<Service>,
+    pub(crate) services: Services,
 }
 
 impl Arguments {
@@ -124,11 +125,9 @@ impl Arguments {
     pub(super) fn hidden(&self) -> impl Iterator<Item = Hidden> {
         let is_local = |argument: &Argument| matches!(argument.kind, ArgumentKind::Local { .. });
         let has_dynamic_lds = self.explicit.iter().any(is_local);
-        let is_wanted = move |&hidden: &Hidden| match hidden {
-            Hidden::Service(service) => self.services.contains(&service),
-            Hidden::DynamicLdsSize => has_dynamic_lds,
-            _ => true,
-        };
+        let services =
+            if has_dynamic_lds { self.services | Services::DYNAMIC_LDS_SIZE } else { self.services };
+        let is_wanted = move |hidden: &Hidden| services.contains(hidden.service());
         Hidden::all().filter(|_| self.has_hidden).filter(is_wanted)
     }
 }
@@ -201,32 +200,25 @@ bitflags::bitflags! {
     }
 }
 
-/// A hidden pointer to something that the runtime only sets up for a kernel that asks.
+/// A hidden argument that the runtime only fills in for a kernel that asks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Service {
+    which: Services,
     name: &'static str,
     offset: u32,
-    /// The function attribute that says that it is not needed. `printf` has none.
-    waiver: Option<&'static str>,
+    size: u32,
 }
 
-impl Service {
-    const ALL: [Self; 6] = [
-        Self { name: "printf_buffer", offset: 72, waiver: None },
-        Self { name: "hostcall_buffer", offset: 80, waiver: Some("amdgpu-no-hostcall-ptr") },
-        Self { name: "multigrid_sync_arg", offset: 88, waiver: Some("amdgpu-no-multigrid-sync-arg") },
-        Self { name: "heap_v1", offset: 96, waiver: Some("amdgpu-no-heap-ptr") },
-        Self { name: "default_queue", offset: 104, waiver: Some("amdgpu-no-default-queue") },
-        Self { name: "completion_action", offset: 112, waiver: Some("amdgpu-no-completion-action") },
-    ];
-
-    pub(crate) fn wanted(prints: bool, has_attribute: impl Fn(&str) -> bool) -> Vec<Self> {
-        Self::ALL
-            .into_iter()
-            .filter(|service| service.waiver.map_or(prints, |waiver| !has_attribute(waiver)))
-            .collect()
-    }
-}
+const SERVICES: [Service; 8] = [
+    Service { which: Services::PRINTF, name: "printf_buffer", offset: 72, size: 8 },
+    Service { which: Services::HOSTCALL, name: "hostcall_buffer", offset: 80, size: 8 },
+    Service { which: Services::MULTIGRID_SYNC, name: "multigrid_sync_arg", offset: 88, size: 8 },
+    Service { which: Services::HEAP, name: "heap_v1", offset: 96, size: 8 },
+    Service { which: Services::DEFAULT_QUEUE, name: "default_queue", offset: 104, size: 8 },
+    Service { which: Services::COMPLETION_ACTION, name: "completion_action", offset: 112, size: 8 },
+    Service { which: Services::DYNAMIC_LDS_SIZE, name: "dynamic_lds_size", offset: 120, size: 4 },
+    Service { which: Services::QUEUE, name: "queue_ptr", offset: 200, size: 8 },
+];
 
 /// An argument that the runtime supplies. The number in a variant is the axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -239,7 +231,6 @@ pub(crate) enum Hidden {
     GlobalOffset(u8),
     GridDims,
     Service(Service),
-    DynamicLdsSize,
 }
 
 impl Hidden {
@@ -250,8 +241,7 @@ impl Hidden {
             .into_iter()
             .flat_map(|variant| (0..3).map(variant))
             .chain([Self::GridDims])
-            .chain(Service::ALL.map(Self::Service))
-            .chain([Self::DynamicLdsSize])
+            .chain(SERVICES.map(Self::Service))
     }
 
     /// Its name, the offset and size of the first of its kind, and its axis.
@@ -262,9 +252,13 @@ impl Hidden {
             Self::Remainder(axis) => ("remainder", 18, 2, Some(axis)),
             Self::GlobalOffset(axis) => ("global_offset", 40, 8, Some(axis)),
             Self::GridDims => ("grid_dims", 64, 2, None),
-            Self::Service(Service { name, offset, .. }) => (name, offset, 8, None),
-            Self::DynamicLdsSize => ("dynamic_lds_size", 120, 4, None),
+            Self::Service(Service { name, offset, size, .. }) => (name, offset, size, None),
         }
+    }
+
+    /// Empty for an argument that is always there.
+    pub(crate) fn service(self) -> Services {
+        if let Self::Service(service) = self { service.which } else { Services::empty() }
     }
 
     /// From [`Arguments::hidden_offset`].

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{Kernel, Program};
-use crate::amdgpu::isa::{Flags, Occupancy, Opcode, Unit, decode};
+use crate::amdgpu::isa::{Flags, Occupancy, Opcode, Unit, WaveSize, decode};
 
 /// What a code generator knows about a kernel, and its bytes do not show.
 #[derive(Debug, Default)]
@@ -87,6 +87,7 @@ impl Kind {
 pub(crate) struct Summary {
     /// By [`Kind`]. A dual-issue pair is one.
     pub(crate) instructions: [u32; Kind::ALL.len()],
+    pub(crate) wave: WaveSize,
     pub(crate) code_bytes: usize,
     pub(crate) sgprs: u16,
     pub(crate) vgprs: u16,
@@ -104,15 +105,16 @@ impl Program {
     pub(crate) fn summary(&self, kernel: &Kernel) -> Option<Summary> {
         let (annotations, resources) = (kernel.annotations.as_ref()?, kernel.resources);
         let (mut instructions, mut rest) = ([0; Kind::ALL.len()], &kernel.code.bytes[..]);
-        while let Some(decoded) = decode(rest, self.subtarget) {
+        while let Some(decoded) = decode(rest, kernel.code.subtarget) {
             instructions[Kind::of(decoded.instruction.opcode) as usize] += 1;
             rest = &rest[decoded.size..];
         }
-        let sgprs = kernel.all_sgprs(self.subtarget);
+        let sgprs = kernel.all_sgprs();
         let group =
             kernel.required_workgroup_size.map(|sizes| sizes.into_iter().fold(1, u32::saturating_mul));
         Some(Summary {
             instructions,
+            wave: kernel.code.subtarget.wave,
             code_bytes: kernel.code.size(),
             sgprs,
             vgprs: resources.vgprs,
@@ -121,7 +123,7 @@ impl Program {
             lds_bytes: resources.lds_bytes,
             scratch_bytes: resources.scratch_bytes,
             occupancy: Occupancy::of(
-                self.subtarget,
+                kernel.code.subtarget,
                 sgprs,
                 resources.vgprs,
                 resources.lds_bytes,

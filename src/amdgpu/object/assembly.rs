@@ -85,11 +85,12 @@ impl<'a> Assembly<'a> {
 
     /// The callees are numbered on from the kernels.
     pub(super) fn statements(&self, index: usize) -> Vec<Statement<'a>> {
-        let (program, subtarget) = (self.program, self.program.subtarget);
+        let program = self.program;
         let (code, annotations) = match index.checked_sub(program.kernels.len()) {
             None => (&program.kernels[index].code, &program.kernels[index].annotations),
             Some(callee) => (&program.callees[callee].code, &program.callees[callee].annotations),
         };
+        let subtarget = code.subtarget;
         let label = |Label(number)| format!("{}{index}_{number}", self.label_prefix);
         let (bytes, mut marks) = (&code.bytes, code.marks.iter().peekable());
         let mut comments = annotations.iter().flat_map(|it| &it.comments).peekable();
@@ -146,7 +147,7 @@ impl<'a> Assembly<'a> {
     /// For a name that needs escapes, which the `.amdhsa_kernel` directive does not understand.
     fn descriptor_as_data(&self, kernel: &Kernel, f: &mut Formatter<'_>) -> fmt::Result {
         let (name, entry) = (kernel.descriptor_name(), Descriptor::ENTRY_FIELD as usize);
-        let bytes = Descriptor::new(kernel, self.program.subtarget).to_bytes();
+        let bytes = Descriptor::new(kernel).to_bytes();
         define(&name, Linkage::EXPORTED, "object", Descriptor::SIZE, f)?;
         data(&bytes.as_flattened()[..entry], f)?;
         writeln!(f, "\t.quad {}@rel64+{entry}", Name(&kernel.name))?;
@@ -160,10 +161,10 @@ impl<'a> Assembly<'a> {
             return self.descriptor_as_data(kernel, f);
         }
         writeln!(f, "\t.p2align {}\n\t.amdhsa_kernel {}", Descriptor::SIZE.ilog2(), Name(&kernel.name))?;
-        for (field, value) in descriptor::settings(kernel, self.program.subtarget) {
+        for (field, value) in descriptor::settings(kernel) {
             writeln!(f, "\t\t.amdhsa_{} {value}", field.directive)?;
         }
-        for (directive, value) in descriptor::register_directives(kernel, self.program.subtarget) {
+        for (directive, value) in descriptor::register_directives(kernel) {
             writeln!(f, "\t\t.amdhsa_{directive} {value}")?;
         }
         f.write_str("\t.end_amdhsa_kernel\n")

@@ -47,6 +47,7 @@ pub(super) enum Mark {
 /// A kernel's machine code.
 #[derive(Debug)]
 pub(crate) struct Code {
+    pub(crate) subtarget: Subtarget,
     pub(super) bytes: Vec<u8>,
     /// In ascending order of offset.
     pub(super) marks: Vec<(usize, Mark)>,
@@ -101,8 +102,8 @@ impl Code {
         let size = plain.len() + gaps.iter().map(|gap| gap.size).sum::<usize>();
         make_room_for(&gaps, &mut item_offsets);
         let (bytes, marks) = (Vec::with_capacity(size), Vec::with_capacity(gaps.len()));
-        let code = Self { bytes, marks, jump_pair: None, item_offsets };
-        let mut writer = Writer { code, subtarget };
+        let code = Self { subtarget, bytes, marks, jump_pair: None, item_offsets };
+        let mut writer = Writer { code };
         let mut copied = 0;
         for gap in gaps {
             writer.code.bytes.extend_from_slice(&plain[copied..gap.at]);
@@ -203,7 +204,6 @@ fn shorten(gaps: &mut [Gap]) -> Result<bool, ObjectError> {
 
 struct Writer {
     code: Code,
-    subtarget: Subtarget,
 }
 
 impl Writer {
@@ -212,7 +212,7 @@ impl Writer {
     }
 
     fn emit(&mut self, opcode: Opcode, defs: &[Operand], srcs: &[Operand]) -> Result<(), ObjectError> {
-        Ok(Instruction::new(opcode, defs, srcs).encode(self.subtarget, &mut self.code.bytes)?)
+        Ok(Instruction::new(opcode, defs, srcs).encode(self.code.subtarget, &mut self.code.bytes)?)
     }
 
     /// Emits `opcode reg, reg, literal`, with a literal even if the value has an inline form.
@@ -228,10 +228,10 @@ impl Writer {
     /// to it may still be under way.
     fn settle(&mut self) -> Result<(), ObjectError> {
         let mut counters = DepCtr::SALU_SGPRS.0;
-        if self.subtarget.has(Features::MASK_WRITE_HAZARD) {
+        if self.code.subtarget.has(Features::MASK_WRITE_HAZARD) {
             counters &= DepCtr::VALU_SGPRS.0;
         }
-        if self.subtarget.has_sgpr_write_hazard() {
+        if self.code.subtarget.has_sgpr_write_hazard() {
             self.emit(Opcode::S_WAITCNT_DEPCTR, &[], &[Operand::Imm(counters.into())])?;
         }
         Ok(())
@@ -242,7 +242,7 @@ impl Writer {
         self.emit(Opcode::S_GETPC_B64, &[Operand::tuple(pair, 2)], &[])?;
         let (pc, high) = (self.code.size(), [pair.offset(1).into()]);
         self.settle()?;
-        if pc_needs_sign(self.subtarget) {
+        if pc_needs_sign(self.code.subtarget) {
             self.emit(Opcode::S_SEXT_I32_I16, &high, &high)?;
             self.settle()?;
         }
@@ -258,7 +258,7 @@ impl Writer {
     fn jump(&mut self, opcode: Opcode, label: Label, labels: &Labels, pair: Reg) -> Result<(), ObjectError> {
         use Opcode::*;
         if let Some(opposite) = opcode.opposite_branch() {
-            self.emit(opposite, &[], &[Operand::Imm(sizes(self.subtarget).0 as u64 / 4)])?;
+            self.emit(opposite, &[], &[Operand::Imm(sizes(self.code.subtarget).0 as u64 / 4)])?;
         }
         self.code.jump_pair = Some(pair);
         let (both, high) = (Operand::tuple(pair, 2), pair.offset(1).into());

@@ -37,6 +37,7 @@ pub(crate) const F32_DENORMALS: Field = field("float_denorm_mode_32", RSRC1, 16,
 pub(crate) const F16_F64_DENORMALS: Field = field("float_denorm_mode_16_64", RSRC1, 18, 2);
 pub(crate) const DX10_CLAMP: Field = field("dx10_clamp", RSRC1, 21, 1);
 pub(crate) const IEEE_MODE: Field = field("ieee_mode", RSRC1, 23, 1);
+const SPLIT_GROUPS: Field = field("tg_split", RSRC3, 16, 1);
 const WGP_MODE: Field = field("workgroup_processor_mode", RSRC1, 29, 1);
 const MEMORY_ORDERED: Field = field("memory_ordered", RSRC1, 30, 1);
 const FORWARD_PROGRESS: Field = field("forward_progress", RSRC1, 31, 1);
@@ -64,9 +65,11 @@ pub(crate) const PRELOADED_DWORDS: Field = field("user_sgpr_kernarg_preload_leng
 pub(crate) const FIRST_PRELOADED: Field = field("user_sgpr_kernarg_preload_offset", PROPERTIES, 23, 9);
 
 /// The value of each field that has a directive of the same meaning.
-pub(super) fn settings(kernel: &Kernel, subtarget: Subtarget) -> impl Iterator<Item = (Field, u32)> {
+pub(super) fn settings(kernel: &Kernel) -> impl Iterator<Item = (Field, u32)> {
     const CACHE_LINE: usize = 128;
     let Kernel { inputs, resources, mode, .. } = kernel;
+    let (subtarget, denormals) =
+        (kernel.code.subtarget, mode.fields().map(|field| field.expect("a kernel has no caller")));
     let has = |input| u32::from(inputs.contains(input));
     let (generation, is_architected) =
         (subtarget.chip.generation, subtarget.has(Features::ARCHITECTED_SCRATCH));
@@ -92,15 +95,16 @@ pub(super) fn settings(kernel: &Kernel, subtarget: Subtarget) -> impl Iterator<I
         (ITEM_IDS, has(Inputs::ITEM_ID_Y).max(2 * has(Inputs::ITEM_ID_Z))),
         (F32_ROUNDING, 0),
         (F16_F64_ROUNDING, 0),
-        (F32_DENORMALS, mode.f32_denormals as u32),
-        (F16_F64_DENORMALS, mode.f16_f64_denormals as u32),
+        (F32_DENORMALS, denormals[0]),
+        (F16_F64_DENORMALS, denormals[1]),
     ];
     let optional = [
         (!is_architected, SCRATCH_BASE, 1),
         (generation < Generation::Gfx12, DX10_CLAMP, 1),
         (generation < Generation::Gfx12, IEEE_MODE, 1),
         (generation > Generation::Gfx9, WAVE32, (subtarget.wave == WaveSize::Wave32).into()),
-        (generation > Generation::Gfx9, WGP_MODE, 1),
+        (generation > Generation::Gfx9, WGP_MODE, subtarget.spreads_groups.into()),
+        (subtarget.has(Features::MATRIX_CORES), SPLIT_GROUPS, subtarget.spreads_groups.into()),
         (generation > Generation::Gfx9, MEMORY_ORDERED, 1),
         (generation > Generation::Gfx9, FORWARD_PROGRESS, 1),
         (
@@ -115,10 +119,8 @@ pub(super) fn settings(kernel: &Kernel, subtarget: Subtarget) -> impl Iterator<I
 }
 
 /// The directives that count registers, and their values.
-pub(super) fn register_directives(
-    kernel: &Kernel,
-    subtarget: Subtarget,
-) -> impl Iterator<Item = (&'static str, u16)> {
+pub(super) fn register_directives(kernel: &Kernel) -> impl Iterator<Item = (&'static str, u16)> {
+    let subtarget = kernel.code.subtarget;
     let vgprs = subtarget.vgprs_to_allocate(kernel.resources.vgprs);
     let reserves_scratch_base =
         subtarget.chip.generation == Generation::Gfx9 && !subtarget.has(Features::ARCHITECTED_SCRATCH);
@@ -146,7 +148,8 @@ impl Descriptor {
     pub(crate) const ENTRY_ALIGN: u64 = 256;
 
     /// Leaves the entry to a relocation.
-    pub(super) fn new(kernel: &Kernel, subtarget: Subtarget) -> Self {
+    pub(super) fn new(kernel: &Kernel) -> Self {
+        let subtarget = kernel.code.subtarget;
         let blocks = |count: u16, size: u32| u32::from(count).div_ceil(size) - 1;
         let (vgprs, is_gfx9) = (
             subtarget.vgprs_to_allocate(kernel.resources.vgprs),
@@ -154,13 +157,13 @@ impl Descriptor {
         );
         let registers = [
             Some((VGPR_BLOCKS, blocks(vgprs, vgpr_block(subtarget)))),
-            is_gfx9.then(|| (SGPR_BLOCKS, blocks(kernel.all_sgprs(subtarget), 8))),
+            is_gfx9.then(|| (SGPR_BLOCKS, blocks(kernel.all_sgprs(), 8))),
             subtarget
                 .has(Features::MATRIX_CORES)
                 .then(|| (FIRST_AGPR, blocks(vgprs.min(kernel.resources.first_agpr()), 4))),
         ];
         let mut dwords = [0; 16];
-        for (field, value) in settings(kernel, subtarget).chain(registers.into_iter().flatten()) {
+        for (field, value) in settings(kernel).chain(registers.into_iter().flatten()) {
             dwords[field.dword] |= value << field.shift;
         }
         Self(dwords)

@@ -154,7 +154,7 @@ impl Image {
         image.add_note(program);
         for (index, kernel) in program.kernels.iter().enumerate() {
             image.add_code(&kernel.name, Linkage::EXPORTED, &kernel.code, Descriptor::ENTRY_ALIGN);
-            let descriptor = Descriptor::new(kernel, program.subtarget).to_bytes();
+            let descriptor = Descriptor::new(kernel).to_bytes();
             image.add_descriptor(kernel, index, descriptor.as_flattened());
         }
         program.callees.iter().for_each(|it| image.add_code(&it.name, it.linkage, &it.code, Callee::ALIGN));

@@ -39,6 +39,7 @@ pub(super) fn metadata(program: &Program) -> Value {
 
 fn kernel(kernel: &Kernel, program: &Program) -> Value {
     let Kernel { arguments, resources, .. } = kernel;
+    let subtarget = kernel.code.subtarget;
     let hidden = arguments.hidden().map(|hidden| {
         map([
             (".offset", some(arguments.hidden_offset() + hidden.offset())),
@@ -60,14 +61,15 @@ fn kernel(kernel: &Kernel, program: &Program) -> Value {
         (".max_flat_workgroup_size", some(kernel.max_flat_workgroup_size)),
         (".reqd_workgroup_size", kernel.required_workgroup_size.map(list)),
         (".uniform_work_group_size", kernel.uniform_workgroup_size.then(|| 1.into())),
-        (".sgpr_count", some(kernel.all_sgprs(program.subtarget))),
+        (".sgpr_count", some(kernel.all_sgprs())),
         (".vgpr_count", some(resources.vgprs)),
         (".sgpr_spill_count", some(resources.sgpr_spills)),
         (".vgpr_spill_count", some(resources.vgpr_spills)),
-        (".wavefront_size", some(program.subtarget.wave.lanes())),
+        (".wavefront_size", some(subtarget.wave.lanes())),
         (
             ".workgroup_processor_mode",
-            (program.subtarget.chip.generation > Generation::Gfx9).then(|| 1.into()),
+            (subtarget.chip.generation > Generation::Gfx9)
+                .then(|| u32::from(subtarget.spreads_groups).into()),
         ),
         (
             ".agpr_count",

@@ -14,13 +14,14 @@ mod metadata;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub(crate) use abi::{Access, AddressSpace, Argument, ArgumentKind, Arguments, Inputs, Qualifiers, Service};
+pub(crate) use abi::{Access, AddressSpace, Argument, ArgumentKind, Arguments, Hidden, Inputs, Qualifiers};
 pub(crate) use annotations::{Annotations, Comment, Kind, Summary, Topic, one_line, shortened};
 pub(crate) use assembly::Statement;
 pub(crate) use code::{Code, Item, Label};
 pub(crate) use elf::relocation;
 
 use super::isa::{Generation, IllegalInstruction, Reg, Subtarget};
+use super::modes::FloatMode;
 
 pub(crate) const OS_ABI_HSA: object::elf::OsAbi = object::elf::OsAbi(64);
 /// The owner and the type of the note that holds the metadata.
@@ -57,6 +58,7 @@ pub(crate) enum CodeObjectVersion {
 /// Everything that goes into one code object.
 #[derive(Debug)]
 pub(crate) struct Program {
+    /// Each function's code has its own wave size and its own way to place work-groups.
     pub(crate) subtarget: Subtarget,
     pub(crate) version: CodeObjectVersion,
     /// The major and minor version, if the source language is OpenCL C.
@@ -190,8 +192,8 @@ impl Kernel {
     }
 
     /// With the named ones that lie above the others: VCC, and on gfx9 the XNACK mask and the scratch base.
-    fn all_sgprs(&self, subtarget: Subtarget) -> u16 {
-        let named = if subtarget.chip.generation == Generation::Gfx9 {
+    fn all_sgprs(&self) -> u16 {
+        let named = if self.code.subtarget.chip.generation == Generation::Gfx9 {
             6
         } else {
             2 * u16::from(self.resources.uses_vcc)
@@ -225,21 +227,6 @@ impl Resources {
     fn first_agpr(&self) -> u16 {
         if self.agprs_for_others == 0 { Reg::VGPRS } else { self.vgprs - self.agprs_for_others }
     }
-}
-
-/// Which denormal numbers count as zero. The values are those of the MODE register.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Denormals {
-    Flush = 0,
-    #[default]
-    Keep = 3,
-}
-
-/// The floating-point mode that a wave starts in. Rounding is to nearest even.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct FloatMode {
-    pub(crate) f32_denormals: Denormals,
-    pub(crate) f16_f64_denormals: Denormals,
 }
 
 /// A variable in global or constant memory.

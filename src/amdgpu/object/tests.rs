@@ -5,6 +5,8 @@ use object::{Object, ObjectSection, ObjectSymbol};
 
 use super::*;
 use crate::amdgpu::isa::{Chip, Instruction, Opcode, Operand, Reg, WaveSize};
+use crate::amdgpu::modes::FloatMode;
+use crate::mir::settings::{Denormals, Services};
 
 pub(crate) const GFX1100: Subtarget = Subtarget::new(Chip::GFX1100, WaveSize::Wave32);
 
@@ -225,7 +227,7 @@ fn descriptor_and_metadata_equal_those_of_llc() {
         inputs,
         resources: Resources { sgprs: 4, lds_bytes: 96, ..Resources::default() },
         mode: FloatMode { f32_denormals: Denormals::Flush, ..FloatMode::default() },
-        arguments: Arguments { explicit, has_hidden: true, services: vec![] },
+        arguments: Arguments { explicit, has_hidden: true, services: Services::empty() },
         max_flat_workgroup_size: 64,
         required_workgroup_size: Some([32, 2, 1]),
         uniform_workgroup_size: true,
@@ -288,7 +290,7 @@ pub(crate) fn counter_program() -> Program {
     let kernel = Kernel {
         inputs: Inputs::KERNARG_PTR,
         resources: Resources { sgprs: 6, vgprs: 3, ..Resources::default() },
-        arguments: Arguments { explicit, has_hidden: false, services: vec![] },
+        arguments: Arguments { explicit, has_hidden: false, services: Services::empty() },
         ..kernel("count", items)
     };
     program(vec![kernel], globals)

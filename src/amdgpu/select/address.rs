@@ -12,8 +12,9 @@ use crate::amdgpu::isa::{Features, Reg};
 use crate::amdgpu::kernel::{CONSTANT, FLAT, GLOBAL, LOCAL, PRIVATE};
 use crate::amdgpu::machine::{Src, Word, Words};
 use crate::amdgpu::object::Inputs;
+use crate::amdgpu::platform::LAUNCH;
 use crate::mir::generic::IntCond;
-use crate::mir::{AddrSpace, Fault, Flags, Op, Type, Value};
+use crate::mir::{AddrSpace, Align, Fault, Flags, Op, Type, Value};
 
 /// The instructions that reach one kind of memory from each lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -179,14 +180,14 @@ impl Selector<'_> {
         let words = self.words(pointer);
         let mut address =
             ScalarAddress { base: pair(&words), index: None, offset: offset as i32, is_aligned: false };
-        match self.f.def_inst(pointer).and_then(|inst| super::intrinsic::name(self.cx, self.f, inst)) {
+        match self.f.def_intrinsic(pointer) {
             _ if !self.e.are_scalar(&words) => return None,
-            Some("implicitarg.ptr") => {
+            Some(intrinsic) if intrinsic == LAUNCH.record => {
                 address.base = pair(&self.input(Inputs::KERNARG_PTR));
                 address.offset += self.environment.arguments.hidden_offset() as i32;
                 address.is_aligned = true;
             }
-            Some(_) => address.is_aligned = true,
+            Some(intrinsic) => address.is_aligned = intrinsic.row().behaviour.align >= Align::DWORD,
             // The hardware aligns each part by itself.
             None if let Some([_, index]) = self.as_sum(pointer, Flags::empty())
                 && self.known(index).trailing_zeros() >= 2

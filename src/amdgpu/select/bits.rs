@@ -111,12 +111,6 @@ impl Selector<'_> {
         let (args, ty) = (self.f.args(inst), self.f.ty(self.f.result(inst)));
         let has_booleans = |ty: Type| ty.lane() == Type::I1;
         match self.f.op(inst) {
-            Op::ExtractValue(index) => {
-                let Type::Aggregate(id) = self.f.ty(args[0]) else { return None };
-                let earlier = (0..index).filter_map(|field| self.cx.types[id].field(field.into()));
-                let start: usize = earlier.map(|field| self.size(field)).sum();
-                self.words(args[0]).get(start..start + self.size(ty)).map(Words::from_slice)
-            }
             _ if has_booleans(ty) || has_booleans(self.f.ty(args[0])) => None,
             Op::BuildVector => Some(self.build_vector(args)),
             Op::ExtractElement => {

@@ -2,111 +2,93 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use self::BufferAccess::Atomic;
 use super::Selector;
+use super::address::Space;
+use super::atomic::Direction;
 use super::image::cache_policy;
 use super::integer::Alu;
+use super::intrinsic::uniform_operands;
 use crate::amdgpu::isa::Opcode::{self, *};
-use crate::amdgpu::isa::{Features, ModifierFlags, Modifiers};
+use crate::amdgpu::isa::{self, Features, Generation, ModifierFlags, Modifiers};
 use crate::amdgpu::machine::{Src, Word, Words};
-use crate::mir::{Flags, Inst, Type, Value};
+use crate::mir::generic::Access;
+use crate::mir::{Align, Flags, Inst, Type, Value};
 
-/// Each atomic operation as intrinsics and as mnemonics spell it, without the width.
-const ATOMICS: [(&str, &str); 14] = [
-    ("swap", "swap_b"),
-    ("cmpswap", "cmpswap_b"),
-    ("add", "add_u"),
-    ("sub", "sub_u"),
-    ("smin", "min_i"),
-    ("umin", "min_u"),
-    ("smax", "max_i"),
-    ("umax", "max_u"),
-    ("and", "and_b"),
-    ("or", "or_b"),
-    ("xor", "xor_b"),
-    ("inc", "inc_u"),
-    ("dec", "dec_u"),
-    ("fadd", "add_f"),
-];
-
-/// The bit of the last operand that makes an access volatile.
-const VOLATILE: u64 = 1 << 31;
-
-/// The operands of such an intrinsic: `data…, descriptor, [index,] offset, scalar offset, cache`.
+/// The operands are `data…, descriptor, [index,] offset, scalar offset, cache`.
 #[derive(Clone, Copy)]
-pub(super) struct BufferAccess<'a> {
-    has_index: bool,
-    /// What follows `buffer.` in the name.
-    operation: &'a str,
+pub(super) enum BufferAccess {
+    Load,
+    Store,
+    /// These two convert as the descriptor says.
+    LoadFormat,
+    StoreFormat,
+    /// For one dword and, if there is one, for two.
+    Atomic(&'static [Opcode]),
 }
 
-impl<'a> BufferAccess<'a> {
-    pub(super) fn named(name: &'a str) -> Option<Self> {
-        let (form, operation) = name.split_once(".buffer.")?;
-        let has_index = match form.strip_suffix(".ptr").unwrap_or(form) {
-            "raw" => false,
-            "struct" => true,
+pub(super) const SWAP: BufferAccess = Atomic(&[BUFFER_ATOMIC_SWAP_B32, BUFFER_ATOMIC_SWAP_B64]);
+pub(super) const CMPSWAP: BufferAccess = Atomic(&[BUFFER_ATOMIC_CMPSWAP_B32, BUFFER_ATOMIC_CMPSWAP_B64]);
+pub(super) const ADD: BufferAccess = Atomic(&[BUFFER_ATOMIC_ADD_U32, BUFFER_ATOMIC_ADD_U64]);
+pub(super) const SUB: BufferAccess = Atomic(&[BUFFER_ATOMIC_SUB_U32, BUFFER_ATOMIC_SUB_U64]);
+pub(super) const SMIN: BufferAccess = Atomic(&[BUFFER_ATOMIC_MIN_I32, BUFFER_ATOMIC_MIN_I64]);
+pub(super) const UMIN: BufferAccess = Atomic(&[BUFFER_ATOMIC_MIN_U32, BUFFER_ATOMIC_MIN_U64]);
+pub(super) const SMAX: BufferAccess = Atomic(&[BUFFER_ATOMIC_MAX_I32, BUFFER_ATOMIC_MAX_I64]);
+pub(super) const UMAX: BufferAccess = Atomic(&[BUFFER_ATOMIC_MAX_U32, BUFFER_ATOMIC_MAX_U64]);
+pub(super) const AND: BufferAccess = Atomic(&[BUFFER_ATOMIC_AND_B32, BUFFER_ATOMIC_AND_B64]);
+pub(super) const OR: BufferAccess = Atomic(&[BUFFER_ATOMIC_OR_B32, BUFFER_ATOMIC_OR_B64]);
+pub(super) const XOR: BufferAccess = Atomic(&[BUFFER_ATOMIC_XOR_B32, BUFFER_ATOMIC_XOR_B64]);
+pub(super) const INC: BufferAccess = Atomic(&[BUFFER_ATOMIC_INC_U32, BUFFER_ATOMIC_INC_U64]);
+pub(super) const DEC: BufferAccess = Atomic(&[BUFFER_ATOMIC_DEC_U32, BUFFER_ATOMIC_DEC_U64]);
+pub(super) const SUB_CLAMP: BufferAccess = Atomic(&[BUFFER_ATOMIC_CSUB_U32]);
+pub(super) const FADD: BufferAccess = Atomic(&[BUFFER_ATOMIC_ADD_F32]);
+
+/// By the number of dwords, from one.
+const LOADS: [Opcode; 4] = [BUFFER_LOAD_B32, BUFFER_LOAD_B64, BUFFER_LOAD_B96, BUFFER_LOAD_B128];
+const STORES: [Opcode; 4] = [BUFFER_STORE_B32, BUFFER_STORE_B64, BUFFER_STORE_B96, BUFFER_STORE_B128];
+const FORMAT_LOADS: [Opcode; 4] =
+    [BUFFER_LOAD_FORMAT_X, BUFFER_LOAD_FORMAT_XY, BUFFER_LOAD_FORMAT_XYZ, BUFFER_LOAD_FORMAT_XYZW];
+const FORMAT_STORES: [Opcode; 4] =
+    [BUFFER_STORE_FORMAT_X, BUFFER_STORE_FORMAT_XY, BUFFER_STORE_FORMAT_XYZ, BUFFER_STORE_FORMAT_XYZW];
+/// By the logarithm of the number of dwords.
+const SCALAR_LOADS: [Opcode; 5] =
+    [S_BUFFER_LOAD_B32, S_BUFFER_LOAD_B64, S_BUFFER_LOAD_B128, S_BUFFER_LOAD_B256, S_BUFFER_LOAD_B512];
+
+impl BufferAccess {
+    /// For data of so many `lanes`, which have `bits` together.
+    fn opcode(self, lanes: u32, bits: u32) -> Option<Opcode> {
+        let by_dwords = match (self, lanes, bits) {
+            (Self::Load, _, 8) => return Some(BUFFER_LOAD_U8),
+            (Self::Load, _, 16) => return Some(BUFFER_LOAD_U16),
+            (Self::Store, _, 8) => return Some(BUFFER_STORE_B8),
+            (Self::Store, _, 16) => return Some(BUFFER_STORE_B16),
+            (Self::LoadFormat, 4, 64) => return Some(BUFFER_LOAD_D16_FORMAT_XYZW),
+            (Self::StoreFormat, 4, 64) => return Some(BUFFER_STORE_D16_FORMAT_XYZW),
+            _ if !bits.is_multiple_of(32) => return None,
+            (Self::Load, ..) => &LOADS,
+            (Self::Store, ..) => &STORES,
+            (Self::LoadFormat, ..) if bits == 32 * lanes => &FORMAT_LOADS,
+            (Self::StoreFormat, ..) if bits == 32 * lanes => &FORMAT_STORES,
+            (Self::Atomic(opcodes), 1, _) => opcodes,
             _ => return None,
         };
-        Some(Self { has_index, operation })
-    }
-
-    pub(super) fn is_atomic(self) -> bool {
-        self.operation.starts_with("atomic.")
-    }
-
-    /// How far from the end the descriptor and the scalar offset stand.
-    pub(super) fn uniform_operands(self) -> &'static [usize] {
-        if self.has_index { &[5, 2] } else { &[4, 2] }
-    }
-
-    /// The opcode for data of so many `bits`, and how many of the operands are data.
-    fn opcode(self, ty: Type, bits: u32) -> Option<(Opcode, usize)> {
-        let mut words = self.operation.split('.');
-        let (direction, detail) = (words.next()?, words.next().unwrap_or_default());
-        let data = usize::from(direction != "load");
-        let (name, data) = match (direction, detail) {
-            ("atomic", _) if !ty.is_vector() => {
-                let operation = ATOMICS.iter().find(|atomic| atomic.0 == detail)?.1;
-                (format!("buffer_atomic_{operation}{bits}"), 1 + usize::from(detail == "cmpswap"))
-            }
-            ("load" | "store", "format") => {
-                let halves = if bits == 16 * u32::from(ty.lanes()) { "_d16" } else { "" };
-                let is_plain = !halves.is_empty() || bits == 32 * u32::from(ty.lanes());
-                (
-                    format!(
-                        "buffer_{direction}{halves}_format_{}",
-                        "xyzw".get(..ty.lanes().into()).filter(|_| is_plain)?
-                    ),
-                    data,
-                )
-            }
-            (_, "lds") => return None,
-            ("load", _) if bits < 32 => (format!("buffer_load_u{bits}"), data),
-            ("load" | "store", _) => (format!("buffer_{direction}_b{bits}"), data),
-            _ => return None,
-        };
-        Some((Opcode::from_name(&name)?, data))
+        by_dwords.get(bits as usize / 32 - 1).copied()
     }
 }
 
 impl Selector<'_> {
-    pub(super) fn buffer(&mut self, inst: Inst, access: BufferAccess<'_>, args: &[Value]) -> Option<Words> {
+    pub(super) fn buffer(&mut self, inst: Inst, access: BufferAccess) -> Option<Words> {
         let (f, subtarget) = (self.f, self.e.subtarget);
-        let result = f.defs(inst).first().copied();
-        let ty = Some(f.ty(result.or(args.first().copied())?)).filter(|ty| ty.scalar().is_some())?;
-        let (opcode, data) = access.opcode(ty, self.bits(ty)).filter(|it| it.0.exists_on(subtarget.chip))?;
+        let (args, result) = (f.args(inst), f.defs(inst).first().copied());
+        let ty = Some(f.ty(result.unwrap_or(args[0]))).filter(|ty| ty.lane() != Type::I1)?;
+        let opcode =
+            access.opcode(ty.lanes().into(), self.bits(ty)).filter(|it| it.exists_on(subtarget.chip))?;
         let (data, &[descriptor, ref index @ .., offset, scalar_offset, cache]) =
-            args.split_at_checked(data)?
+            args.split_at(uniform_operands(f, inst)[0])
         else {
             return None;
         };
         let (descriptor, cache) = (self.words(descriptor), f.as_bits(cache)?);
-        if descriptor.len() != 4
-            || index.len() != usize::from(access.has_index)
-            || data.iter().any(|&it| f.ty(it) != ty)
-        {
-            return None;
-        }
 
         let mut mods = Modifiers { flags: cache_policy(cache, subtarget.chip), ..Modifiers::default() };
         let mut address: Words = index.iter().map(|&index| self.word(index)).collect();
@@ -122,47 +104,69 @@ impl Selector<'_> {
                 address.push(offset);
             }
         }
-        mods.flags.set(ModifierFlags::IDXEN, access.has_index);
+        mods.flags.set(ModifierFlags::IDXEN, !index.is_empty());
         let data: Words = data.iter().flat_map(|&data| self.words(data)).collect();
         let mut width = result.map_or(0, |_| self.size(ty));
-        if access.is_atomic() {
+        if let Atomic(_) = access {
             // Of the cache bits only the scope matters. The old value takes the place of all the data.
             mods.flags -= ModifierFlags::GLC | ModifierFlags::SLC;
             mods.flags
                 .set(ModifierFlags::DLC, mods.has(ModifierFlags::DLC) && subtarget.has(Features::CDNA3));
-            width = if result.is_some_and(|result| self.use_counts[result] > 0) { data.len() } else { 0 };
+            // Before gfx12, the clamped difference works only in the form that returns.
+            let must_return =
+                opcode == BUFFER_ATOMIC_CSUB_U32 && subtarget.chip.generation < Generation::Gfx12;
+            let returns = must_return || result.is_some_and(|result| self.use_counts[result] > 0);
+            width = if returns { data.len() } else { 0 };
         }
 
         let mut srcs: SmallVec<[Src; 4]> = (!data.is_empty()).then(|| data.into()).into_iter().collect();
         srcs.extend([address.into(), descriptor.into(), self.word(scalar_offset).into()]);
-        let flags =
-            if access.is_atomic() || cache & VOLATILE != 0 { Flags::VOLATILE } else { Flags::empty() };
-        let inst = self.e.sized(opcode, mods, [width as u8, 0], &srcs, flags);
-        let mut words = self.e.results(inst);
+        let mut words = self.access_resource(inst, opcode, mods, width, &srcs);
         words.resize(result.map_or(0, |_| self.size(ty)), Word::Undef);
         Some(words)
     }
 
-    /// The scalar unit loads if the wave agrees on the offset.
-    pub(super) fn scalar_buffer_load(
+    /// An access to a buffer or an image, with what a volatile one needs. It gives `width` words.
+    pub(super) fn access_resource(
         &mut self,
-        [descriptor, offset, _]: [Value; 3],
-        size: usize,
-    ) -> Option<Words> {
-        let (descriptor, offset) =
-            (Some(self.words(descriptor)).filter(|it| it.len() == 4)?, self.word(offset));
-        if self.e.are_scalar(&[offset])
-            && let Some(opcode) = Opcode::from_name(&format!("s_buffer_load_b{}", 32 * size))
-        {
-            return Some(self.e.op(opcode, &[descriptor.into(), offset.into()]));
+        inst: Inst,
+        opcode: Opcode,
+        mods: Modifiers,
+        width: usize,
+        srcs: &[Src],
+    ) -> Words {
+        let direction = match opcode.info().flags & isa::Flags::ATOMIC {
+            isa::Flags::ATOMIC => Direction::Exchange { returns: width > 0 },
+            isa::Flags::STORE => Direction::Store,
+            _ => Direction::Load,
+        };
+        let is_pinned =
+            matches!(direction, Direction::Exchange { .. }) || self.f.flags(inst).contains(Flags::VOLATILE);
+        let flags = if is_pinned { Flags::VOLATILE } else { Flags::empty() };
+        self.ordered(inst, Access::plain(Align::BYTE), Space::Global, direction, |this, cache| {
+            let mods = Modifiers { flags: mods.flags | cache, ..mods };
+            let access = this.e.sized(opcode, mods, [width as u8, 0], srcs, flags);
+            this.e.results(access)
+        })
+    }
+
+    /// The scalar unit loads if the wave agrees on the offset.
+    pub(super) fn scalar_buffer_load(&mut self, inst: Inst, size: usize) -> Option<Words> {
+        // Narrower loads extend their result, and ignore fewer bits of the offset.
+        if size > 16 || !self.bits(self.f.ty(self.f.result(inst))).is_multiple_of(32) {
+            return None;
+        }
+        let [descriptor, offset] = self.f.first_args(inst);
+        let (descriptor, offset) = (self.words(descriptor), self.word(offset));
+        if self.e.are_scalar(&[offset]) && size.is_power_of_two() {
+            return Some(self.e.op(SCALAR_LOADS[size.ilog2() as usize], &[descriptor.into(), offset.into()]));
         }
         let piece = |start: usize| {
-            let opcode = [BUFFER_LOAD_B32, BUFFER_LOAD_B64, BUFFER_LOAD_B96, BUFFER_LOAD_B128]
-                [(size - start).min(4) - 1];
+            let opcode = LOADS[(size - start).min(4) - 1];
             let mods = Modifiers { flags: ModifierFlags::OFFEN, ..Modifiers::offset(4 * start as i32) };
             self.e.op_with(opcode, mods, &[offset.into(), (&descriptor).into(), 0.into()])
         };
-        (size <= 16).then(|| (0..size).step_by(4).flat_map(piece).collect())
+        Some((0..size).step_by(4).flat_map(piece).collect())
     }
 
     /// From a 48-bit address, a stride, a number of records and the last dword.

@@ -1,7 +1,7 @@
 //! What each chip's caches need for an access to be seen in a scope, as LLVM's AMDGPUUsage gives it.
 //!
-//! From gfx10 on, a work-group may spread over two compute units, each with a first-level cache of
-//! its own, so even that scope must pass it by.
+//! Where a work-group may spread over several compute units, each with a first-level cache of its own, even
+//! that scope must pass the cache by.
 
 use crate::amdgpu::isa::Opcode::{self, *};
 use crate::amdgpu::isa::{Counter, Features, Generation, ModifierFlags, Subtarget};
@@ -12,6 +12,10 @@ use crate::mir::generic::Scope;
 pub(super) struct ByScope<T>([T; 3]);
 
 impl<T: Copy> ByScope<T> {
+    const fn for_group(self, group: T) -> Self {
+        Self([group, self.0[1], self.0[2]])
+    }
+
     pub(super) fn get(&self, scope: Scope) -> T {
         self.0[usize::from(scope >= Scope::Device) + usize::from(scope >= Scope::System)]
     }
@@ -35,13 +39,25 @@ pub(super) struct Caches {
 
 impl Caches {
     pub(super) fn of(subtarget: Subtarget) -> &'static Self {
-        match subtarget.chip.generation {
-            Generation::Gfx9 if subtarget.has(Features::CDNA3) => &CDNA3,
-            Generation::Gfx9 if subtarget.has(Features::MATRIX_CORES) => &CDNA2,
-            Generation::Gfx9 => &GFX9,
-            Generation::Gfx10 => &GFX10,
-            Generation::Gfx11 => &GFX11,
-            Generation::Gfx12 => &GFX12,
+        let [on_one_unit, spread] = match subtarget.chip.generation {
+            Generation::Gfx9 if subtarget.has(Features::CDNA3) => [&CDNA3, &SPREAD_CDNA3],
+            Generation::Gfx9 if subtarget.has(Features::MATRIX_CORES) => [&CDNA2, &SPREAD_CDNA2],
+            Generation::Gfx9 => [&GFX9; 2],
+            Generation::Gfx10 => [&const { GFX10.on_one_unit() }, &GFX10],
+            Generation::Gfx11 => [&const { GFX11.on_one_unit() }, &GFX11],
+            Generation::Gfx12 => [&const { GFX12.on_one_unit() }, &GFX12],
+        };
+        if subtarget.spreads_groups { spread } else { on_one_unit }
+    }
+
+    /// The waits stay, since a wider release by another wave of the group must cover this one's accesses.
+    const fn on_one_unit(self) -> Self {
+        Self {
+            load: self.load.for_group(NONE),
+            store: self.store.for_group(NONE),
+            exchange: self.exchange.for_group(NONE),
+            invalidate: self.invalidate.for_group(&[]),
+            ..self
         }
     }
 }
@@ -88,6 +104,19 @@ const CDNA3: Caches = {
         invalidate: ByScope([&[], &[(BUFFER_INV, DEVICE)], &[(BUFFER_INV, SYSTEM)]]),
         ..GFX9
     }
+};
+
+const SPREAD_CDNA2: Caches = Caches {
+    load: CDNA2.load.for_group(GLC),
+    awaited: CDNA2.awaited.for_group(&Counter::ALL),
+    invalidate: CDNA2.invalidate.for_group(&[(BUFFER_WBINVL1_VOL, NONE)]),
+    ..CDNA2
+};
+
+const SPREAD_CDNA3: Caches = Caches {
+    awaited: CDNA3.awaited.for_group(&Counter::ALL),
+    invalidate: CDNA3.invalidate.for_group(&[(BUFFER_INV, GLC)]),
+    ..CDNA3
 };
 
 const GFX10: Caches = {

@@ -70,7 +70,7 @@ impl Selector<'_> {
                 (_, Some((FAdd | FSub | FMul | FDiv | Fma | FMulAdd | FLdexp | FCanonicalize, _)))
                 | (_, Some((FMinNum | FMaxNum | FMinimumNum | FMaximumNum, _)))
                 | (_, Some((FFloor | FCeil | FTrunc | FRint | FpExt | FpTrunc | SiToFp | UiToFp, _))) => &[],
-                (_, Some((Call(_), _))) if self.is_computed(value) => &[],
+                (_, Some((Intrinsic(_), _))) if self.is_computed(value) => &[],
                 _ => return true,
             };
             for &source in passed_on {

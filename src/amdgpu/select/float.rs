@@ -8,7 +8,6 @@ use super::integer::Alu;
 use crate::amdgpu::isa::Modifiers;
 use crate::amdgpu::isa::Opcode::{self, *};
 use crate::amdgpu::machine::{Src, Word, Words};
-use crate::amdgpu::object::{Denormals, FloatMode};
 use crate::mir::generic::FloatCond;
 use crate::mir::{Flags, FloatKind, Inst, Op, Type, Value};
 
@@ -23,6 +22,9 @@ pub(super) const DIV_FIXUP: ByWidth = [V_DIV_FIXUP_F16, V_DIV_FIXUP_F32, V_DIV_F
 pub(super) const FREXP_MANT: ByWidth = [V_FREXP_MANT_F16, V_FREXP_MANT_F32, V_FREXP_MANT_F64];
 pub(super) const FREXP_EXP: ByWidth = [V_FREXP_EXP_I16_F16, V_FREXP_EXP_I32_F32, V_FREXP_EXP_I32_F64];
 pub(super) const CLASS: ByWidth = [V_CMP_CLASS_F16, V_CMP_CLASS_F32, V_CMP_CLASS_F64];
+
+/// How `s_getreg` and `s_setreg` name two bits of the MODE register, from the fourth.
+const F32_DENORMALS: u32 = 1 << 11 | 4 << 6 | 1;
 
 /// The comparisons in the order of [`FloatCond`], from `oeq` to `une`.
 const COMPARES: [ByWidth; 14] = [
@@ -234,12 +236,7 @@ impl Selector<'_> {
         let mut reciprocal = Src::from(self.e.op(RCP[column], &[divisor.clone().negated()]));
 
         // The remainders are denormal, so they must not be flushed.
-        let mode = FloatMode::of(self.cx.decl(self.f.symbol));
-        let modes = mode.f32_denormals as u32 | (mode.f16_f64_denormals as u32) << 2;
-        let flushes = !is_double && mode.f32_denormals == Denormals::Flush;
-        if flushes {
-            self.set_denormals(modes | Denormals::Keep as u32);
-        }
+        let restore = if is_double { None } else { self.keep_denormals() };
         let fma = |this: &mut Self, x: &Src, y: &Src, z: &Src| {
             Src::from(this.e.op(FMA[column], &[x.clone(), y.clone(), z.clone()]))
         };
@@ -253,21 +250,34 @@ impl Selector<'_> {
             quotient = fma(self, &remainder, &reciprocal, &quotient);
             remainder = fma(self, &divisor, &quotient, &dividend);
         }
-        if flushes {
-            self.set_denormals(modes);
+        if let Some(mode) = restore {
+            self.set_denormals(mode);
         }
         let quotient = self.e.op(last_step, &[remainder, reciprocal, quotient, was_scaled]);
         self.e.op(DIV_FIXUP[column], &[quotient.into(), b, a])
     }
 
-    fn set_denormals(&mut self, modes: u32) {
-        /// Four bits of the MODE register, from the fourth.
-        const FIELD: u32 = 3 << 11 | 4 << 6 | 1;
-        if S_DENORM_MODE.exists_on(self.e.subtarget.chip) {
-            self.e.op(S_DENORM_MODE, &[modes.into()]);
-        } else {
-            self.e.op(S_SETREG_IMM32_B32, &[FIELD.into(), modes.into()]);
-        }
+    /// Makes `float` arithmetic keep denormals. Returns the mode to go back to, if that may be another.
+    fn keep_denormals(&mut self) -> Option<Word> {
+        const KEEP: u32 = 3;
+        let before = match self.floats.fields()[0] {
+            Some(KEEP) => return None,
+            Some(known) => Word::Const(known),
+            None => self.e.word(S_GETREG_B32, &[F32_DENORMALS.into()]),
+        };
+        self.set_denormals(Word::Const(KEEP));
+        Some(before)
+    }
+
+    fn set_denormals(&mut self, mode: Word) {
+        match (mode.constant(), self.floats.fields()[1]) {
+            // This one is quicker, but sets the mode of the other types too.
+            (Some(mode), Some(others)) if S_DENORM_MODE.exists_on(self.e.subtarget.chip) => {
+                self.e.op(S_DENORM_MODE, &[(mode | others << 2).into()])
+            }
+            (Some(mode), _) => self.e.op(S_SETREG_IMM32_B32, &[F32_DENORMALS.into(), mode.into()]),
+            (None, _) => self.e.op(S_SETREG_B32, &[F32_DENORMALS.into(), mode.into()]),
+        };
     }
 
     fn scale(&mut self, x: Value, exponent: Value, column: usize) -> Option<Words> {

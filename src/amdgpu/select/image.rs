@@ -1,35 +1,11 @@
 //! The `llvm.amdgcn.image.*` intrinsics.
 
 use super::Selector;
+use super::intrinsic::uniform_operands;
 use crate::amdgpu::isa::Opcode::{self, *};
 use crate::amdgpu::isa::{Chip, Dim, Features, Generation, Instruction, ModifierFlags, Modifiers};
 use crate::amdgpu::machine::{Src, Word, Words};
-use crate::mir::{Flags, Inst, Type, Value};
-
-/// Longer names stand before their prefixes.
-const OPERATIONS: [(&str, Opcode); 10] = [
-    ("gather4.lz.", IMAGE_GATHER4_LZ),
-    ("sample.d.", IMAGE_SAMPLE_D),
-    ("sample.lz.", IMAGE_SAMPLE_LZ),
-    ("sample.l.", IMAGE_SAMPLE_L),
-    ("sample.", IMAGE_SAMPLE),
-    ("load.mip.", IMAGE_LOAD_MIP),
-    ("load.", IMAGE_LOAD),
-    ("store.mip.", IMAGE_STORE_MIP),
-    ("store.", IMAGE_STORE),
-    ("getresinfo.", IMAGE_GET_RESINFO),
-];
-
-const DIMS: [(&str, Dim); 8] = [
-    ("1d", Dim::D1),
-    ("2d", Dim::D2),
-    ("3d", Dim::D3),
-    ("cube", Dim::Cube),
-    ("1darray", Dim::D1Array),
-    ("2darray", Dim::D2Array),
-    ("2dmsaa", Dim::D2Msaa),
-    ("2darraymsaa", Dim::D2MsaaArray),
-];
+use crate::mir::{Inst, Type};
 
 /// The cache bits that an intrinsic's last operand asks for.
 pub(super) fn cache_policy(bits: u64, chip: &Chip) -> ModifierFlags {
@@ -45,23 +21,15 @@ pub(super) fn cache_policy(bits: u64, chip: &Chip) -> ModifierFlags {
     (0..).zip(flags).filter(|&(bit, _)| bits >> bit & 1 == 1).map(|(_, &flag)| flag).collect()
 }
 
-/// `name` is what follows `image.`.
-pub(super) fn takes_sampler(name: &str) -> bool {
-    name.starts_with("sample") || name.starts_with("gather")
-}
-
 impl Selector<'_> {
     /// The operands are `[data,] channels, coordinates…, image, [sampler, unnormalized,] failure, cache`.
-    pub(super) fn image(&mut self, inst: Inst, name: &str, args: &[Value]) -> Option<Words> {
-        let (opcode, rest) =
-            OPERATIONS.iter().find_map(|&(prefix, opcode)| Some((opcode, name.strip_prefix(prefix)?)))?;
+    pub(super) fn image(&mut self, inst: Inst, opcode: Opcode, dim: Dim) -> Option<Words> {
         let chip = Some(self.e.subtarget.chip).filter(|chip| opcode.exists_on(chip))?;
-        let dim = DIMS.iter().find(|(word, _)| rest.split('.').next() == Some(word))?.1;
-        let (data, args) = args.split_at_checked(usize::from(name.starts_with("store")))?;
+        let samples = uniform_operands(self.f, inst).len() == 2;
+        let (data, args) = self.f.args(inst).split_at(usize::from(self.f.defs(inst).is_empty()));
         let (&channels, args) = args.split_first()?;
         let (args, &[failure, cache]) = args.split_last_chunk()?;
-        let (args, sampling) =
-            args.split_at_checked(args.len().checked_sub(2 * usize::from(takes_sampler(name)))?)?;
+        let (args, sampling) = args.split_at(args.len() - 2 * usize::from(samples));
         let (&image, coordinates) = args.split_last()?;
         let ty = self.f.ty(*data.first().or(self.f.defs(inst).first())?);
 
@@ -81,12 +49,7 @@ impl Selector<'_> {
         }
         let is_gather = opcode == IMAGE_GATHER4_LZ;
         let is_odd = is_gather && !dmask.is_power_of_two() || opcode == IMAGE_SAMPLE_D && has_halves;
-        if is_odd
-            || coordinates.is_empty()
-            || dmask == 0
-            || ty.scalar().is_none()
-            || self.f.as_bits(failure)? != 0
-        {
+        if is_odd || dmask == 0 || self.f.as_bits(failure)? != 0 {
             return None;
         }
         let channels = if is_gather { 4 } else { dmask.count_ones() };
@@ -101,10 +64,9 @@ impl Selector<'_> {
         for (&descriptor, dwords) in [(&image, 8)].into_iter().chain(sampling.first().zip(Some(4))) {
             srcs.push(Some(self.words(descriptor)).filter(|words| words.len() == dwords)?.into());
         }
-        let widths = [if data.is_empty() { width as u8 } else { 0 }, 0];
-        let access = self.e.sized(opcode, mods, widths, &srcs, Flags::empty());
-        let mut words = self.e.results(access);
-        words.resize(self.size(ty), Word::Undef);
+        let width = if data.is_empty() { width } else { 0 };
+        let mut words = self.access_resource(inst, opcode, mods, width, &srcs);
+        words.resize(if data.is_empty() { self.size(ty) } else { 0 }, Word::Undef);
         Some(words)
     }
 }

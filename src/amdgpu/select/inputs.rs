@@ -12,7 +12,9 @@ use crate::amdgpu::kernel::{self, CONSTANT, FLAT, GLOBAL, LOCAL};
 use crate::amdgpu::machine::{Bank, Builder, Info, Op, Word, Words};
 use crate::amdgpu::object::{Arguments, Inputs};
 use crate::mir::generic::IntCond;
-use crate::mir::{Const, Context, Fault, Function, Inst, Linkage, ParamAttrs, Symbol, Type, Value};
+use crate::mir::{
+    Const, Context, Fault, Function, Initializer, Inst, Linkage, ParamAttrs, Symbol, Type, Value,
+};
 
 const ITEM_IDS: [Inputs; 3] = [Inputs::empty(), Inputs::ITEM_ID_Y, Inputs::ITEM_ID_Z];
 pub(super) const GROUP_IDS: [Inputs; 3] = [Inputs::GROUP_ID_X, Inputs::GROUP_ID_Y, Inputs::GROUP_ID_Z];
@@ -39,7 +41,7 @@ impl Environment {
             if info.is_callee || info.uses_stack { needs.lds.clone() } else { LdsLayout::default() };
         lds.extend(cx, [f]);
         let has_one_item_id =
-            !(info.is_callee || info.uses_stack || f.all_insts().any(|inst| reads_item_y_or_z(cx, f, inst)));
+            !(info.is_callee || info.uses_stack || f.all_insts().any(|inst| reads_item_y_or_z(f.op(inst))));
         Ok(Self {
             has_one_item_id,
             arguments,
@@ -56,9 +58,13 @@ fn check_symbols(cx: &Context, f: &Function, inst: Inst) -> Result<(), Fault> {
         let Some(&Const::Address { symbol, .. }) = f.as_const(arg) else { continue };
         let data = &cx.symbols[symbol];
         let is_dynamic = || data.as_variable().is_some_and(|variable| cx.layout.size_of(variable.ty) == 0);
+        let has_contents = || {
+            data.as_variable().is_some_and(|it| !matches!(it.initializer, None | Some(Initializer::Undef)))
+        };
         let what = match data.space {
             _ if data.linkage == Linkage::ExternWeak => "the `extern_weak` symbol",
             LOCAL if is_dynamic() && !cx.is_kernel(f.symbol) => "outside a kernel, the dynamic LDS variable",
+            LOCAL if has_contents() => "an initializer for the LDS variable",
             LOCAL if data.as_variable().is_some() => continue,
             FLAT | GLOBAL | CONSTANT => continue,
             _ => "the address space of",

@@ -51,9 +51,9 @@ pub(crate) use self::packed::packed_opcode;
 
 use self::control::Region;
 use self::inputs::Environment;
-use super::calls::{self, Needs};
-use super::isa::Subtarget;
+use super::calls::Needs;
 use super::machine::{self, Emitter, Word, Words};
+use super::modes::{FloatMode, Mode};
 use crate::lower::structure::Structure;
 use crate::lower::uniformity::Uniformity;
 use crate::mir::{Block, Const, Context, Fault, Function, Inst, Loc, Op, Type, Value};
@@ -63,18 +63,21 @@ pub(crate) fn run(
     cx: &Context,
     f: &Function,
     needs: &Needs,
-    subtarget: Subtarget,
+    Mode { subtarget, floats }: Mode,
 ) -> Result<machine::Function, Fault> {
     let structure = Structure::of(f)?;
     let uniformity = uniformity(cx, f, &structure);
     let mut out = machine::Function::new(f.symbol);
     out.reserve(2 * f.inst_count());
     out.info.wave = subtarget.wave;
+    out.info.spreads_groups = Some(subtarget.spreads_groups);
     out.info.is_callee = !cx.is_kernel(f.symbol);
+    if !out.info.is_callee {
+        out.info.unused_services = !needs.services(cx, f);
+    }
     let dynamic_allocas = stack::dynamic_allocas(f, &structure);
     out.info.grows_stack = !dynamic_allocas.is_empty();
-    out.info.uses_stack = out.info.grows_stack
-        || f.all_insts().any(|inst| calls::is_real(cx, f, inst) || intrinsic::names_stack(cx, f, inst));
+    out.info.uses_stack = out.info.grows_stack || f.all_insts().any(|inst| intrinsic::uses_stack(f.op(inst)));
     needs.outside.constrain(f.symbol, &mut out.info);
     let environment = Environment::new(cx, f, &out.info, needs)?;
     let mut blocks = f.block_table();
@@ -86,6 +89,7 @@ pub(crate) fn run(
     let mut selector = Selector {
         cx,
         f,
+        floats,
         structure,
         uniformity,
         known: KnownBits::of(cx, f),
@@ -109,12 +113,13 @@ pub(crate) fn run(
 }
 
 pub(crate) fn uniformity(cx: &Context, f: &Function, structure: &Structure) -> Uniformity {
-    Uniformity::of(cx, f, structure, |inst| divergence(cx, f, inst))
+    Uniformity::of(cx, f, structure, |inst| divergence(f, inst))
 }
 
 struct Selector<'a> {
     cx: &'a Context,
     f: &'a Function,
+    floats: FloatMode,
     structure: Structure,
     uniformity: Uniformity,
     known: KnownBits,
@@ -166,12 +171,12 @@ impl<'a> Selector<'a> {
             Op::AtomicRmw(operation, access) => return self.atomic_rmw(inst, operation, access),
             Op::CmpXchg { access, on_failure } => return self.compare_exchange(inst, access, on_failure),
             Op::Alloca { ty, align } => return self.alloca(inst, ty, align),
-            Op::Call(_) if calls::is_real(self.cx, f, inst) => Some(self.call_function(inst)),
-            Op::Call(_) => return self.call(inst),
+            Op::Call(_) => Some(self.call_function(inst)),
+            Op::Intrinsic(intrinsic) => return self.intrinsic(inst, intrinsic),
             Op::Fence(ordering, scope) => Some(self.fence(ordering, scope)),
             Op::Trap => Some(self.trap()),
-            Op::Freeze => Some(self.words(args[0])),
-            Op::Bitcast | Op::BuildVector | Op::ExtractElement | Op::ExtractValue(_) => self.rearrange(inst),
+            Op::Freeze => Some(self.frozen(args[0])),
+            Op::Bitcast | Op::BuildVector | Op::ExtractElement => self.rearrange(inst),
             Op::Select => Some(self.choose(args[0], args[1], args[2])),
             _ if ty.is_vector() => self.packed(inst),
             Op::ICmp(_) | Op::FCmp(_) | Op::IsFpClass(_) => self.compare(inst, false),
@@ -189,7 +194,10 @@ impl<'a> Selector<'a> {
         let f = self.f;
         let types = f.defs(inst).iter().chain(f.args(inst)).map(|&value| self.cx.types.display(f.ty(value)));
         let types: Vec<String> = types.map(|ty| ty.to_string()).collect();
-        Fault::unsupported(format_args!("{} on `{}`", f.op(inst).info().name, types.join(", ")), f.loc(inst))
+        Fault::unsupported(
+            format_args!("`{}` on `{}`", f.op(inst).llvm_name(), types.join(", ")),
+            f.loc(inst),
+        )
     }
 
     fn loc(&self) -> Loc {
@@ -235,6 +243,14 @@ impl<'a> Selector<'a> {
             Some(Const::Zero) => smallvec![Word::ZERO; self.size(ty)],
             Some(Const::Undef | Const::BlockAddress(_)) => smallvec![Word::Undef; self.size(ty)],
         }
+    }
+
+    /// A register holds one value, whatever was promised about it. Only what has no register needs one.
+    fn frozen(&mut self, value: Value) -> Words {
+        self.words(value)
+            .into_iter()
+            .map(|word| if word == Word::Undef { Word::ZERO } else { word })
+            .collect()
     }
 
     /// The lowest word of `value`.

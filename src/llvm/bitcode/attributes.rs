@@ -51,7 +51,13 @@ impl Decoder<'_, '_> {
                 continue;
             }
             let [kind] = self.take(operands)?;
-            let is_kept = group.add(attribute_keyword(kind));
+            // As in text, where its syntax is not known. One without a value can only be a hint.
+            if kind > attribute::LAST && form != 0 {
+                return Err(self
+                    .out
+                    .unsupported(format_args!("the attribute number {kind} of a newer LLVM")));
+            }
+            let is_kept = group.add(attribute_keyword(kind), self.out.loc)?;
             match form {
                 0 | 5 => {}
                 1 => self.numeric_attribute(kind, self.take::<1>(operands)?[0], &mut group)?,
@@ -69,16 +75,14 @@ impl Decoder<'_, '_> {
                 _ => return Err(self.out.unsupported(format_args!("the attribute of bitcode form {form}"))),
             }
         }
-        if !strings.is_empty() {
-            group.add_strings(strings.into());
-        }
+        group.add_strings(&strings, self.out.loc)?;
         Ok((place as u32, group))
     }
 
     fn numeric_attribute(&self, kind: u64, value: u64, group: &mut Attributes) -> Result<(), Fault> {
         match kind {
             attribute::ALIGN => group.align = Some(self.out.alignment(value)?),
-            attribute::CAPTURES if value == 0 => _ = group.add(b"nocapture"),
+            attribute::CAPTURES if value == 0 => group.add_no_capture(),
             // Two bits for each location, the arguments' first. The top byte holds a version.
             attribute::MEMORY => {
                 group.add_memory(

@@ -4,7 +4,7 @@ use super::Decoder;
 use super::body::{Operand, Slot};
 use super::codes::{self, constant, inst};
 use super::stream::text;
-use crate::llvm::translate::intrinsics::Intrinsic;
+use crate::llvm::translate::intrinsics::Meaning;
 use crate::llvm::translate::{Call, Callee, Operands};
 use crate::mir::{Fault, Flags, Value};
 
@@ -21,10 +21,10 @@ impl Decoder<'_, '_> {
         let callee = self.typed_operand(operands)?;
         let callee = self.callee(callee)?;
 
-        let is_hint = matches!(callee, Callee::Intrinsic(Intrinsic::Hint));
+        let is_hint = matches!(callee, Callee::Intrinsic(Meaning::Hint));
         let args = match callee {
             _ if is_hint => Operands::new(),
-            Callee::Intrinsic(Intrinsic::Strict(_, count)) => {
+            Callee::Intrinsic(it) if let Some(count) = it.operands_before_metadata() => {
                 self.fixed_arguments(ty.params.iter().take(count), operands)?
             }
             _ => {

@@ -45,7 +45,7 @@ numbers! {
         CLEANUP_PAD = 51, CATCH_SWITCH = 52, OPERAND_BUNDLE = 55, NEGATE = 56, CALL_BR = 57, FREEZE = 58,
         ATOMIC_RMW = 59, BLOCK_ADDRESS_USERS = 60, FIRST_DEBUG_RECORD = 61, LAST_DEBUG_RECORD = 66,
     }
-    attribute { ALIGN = 1, MEMORY = 86, CAPTURES = 102 }
+    attribute { ALIGN = 1, MEMORY = 86, CAPTURES = 102, LAST = 105 }
     name { VALUE = 1, BLOCK = 2 }
 }
 
@@ -53,12 +53,13 @@ fn nth<T: Copy>(table: &[T], number: u64) -> Option<T> {
     table.get(usize::try_from(number).ok()?).copied()
 }
 
-/// The keyword of an attribute that MIR keeps.
+/// The keyword of an attribute that MIR keeps, or that is refused.
 pub(super) fn attribute_keyword(number: u64) -> &'static [u8] {
     match number {
         2 => b"alwaysinline",
         3 => b"byval",
         5 => b"inreg",
+        7 => b"naked",
         9 => b"noalias",
         11 => b"nocapture",
         12 => b"noduplicate",
@@ -67,16 +68,21 @@ pub(super) fn attribute_keyword(number: u64) -> &'static [u8] {
         18 => b"nounwind",
         20 => b"readnone",
         21 => b"readonly",
+        23 => b"returns_twice",
         24 => b"signext",
         29 => b"sret",
         34 => b"zeroext",
         37 => b"optnone",
+        38 => b"inalloca",
         43 => b"convergent",
         45 => b"argmemonly",
+        47 => b"swifterror",
         52 => b"writeonly",
         53 => b"speculatable",
         61 => b"willreturn",
+        65 => b"preallocated",
         69 => b"byref",
+        83 => b"presplitcoroutine",
         _ => b"",
     }
 }

@@ -4,10 +4,8 @@ use super::Decoder;
 use super::codes::{self, module};
 use super::index::Index;
 use crate::llvm::translate::attributes::{CONVENTIONS, VISIBILITIES};
-use crate::llvm::translate::{Nested, intrinsics, is_program_data, unnamed};
-use crate::mir::{
-    Align, CallConv, Fault, FnAttrs, FunctionDecl, Signature, Symbol, SymbolData, SymbolKind, Variable,
-};
+use crate::llvm::translate::{Nested, is_program_data, unnamed};
+use crate::mir::{Align, CallConv, Fault, FunctionDecl, Signature, Symbol, SymbolData, SymbolKind, Variable};
 
 /// The places of the operands of a global's record, after its name.
 mod variable {
@@ -24,11 +22,8 @@ mod variable {
 mod function {
     pub(super) const TYPE: usize = 0;
     pub(super) const CONVENTION: usize = 1;
-    pub(super) const IS_DECLARATION: usize = 2;
     pub(super) const ATTRIBUTES: usize = 4;
     pub(super) const VISIBILITY: usize = 7;
-    /// 1 for `unnamed_addr`, and 2 for `local_unnamed_addr`.
-    pub(super) const UNNAMED_ADDRESS: usize = 9;
     pub(super) const PROLOGUE: usize = 10;
     pub(super) const PREFIX: usize = 13;
     pub(super) const PERSONALITY: usize = 14;
@@ -129,7 +124,7 @@ impl Decoder<'_, '_> {
                 field(variable::VISIBILITY),
             )
         } else {
-            let decl = self.function(&name, field)?;
+            let decl = self.function(field)?;
             (SymbolKind::Function(decl), field(function::ADDRESS_SPACE), field(function::VISIBILITY))
         };
         let (space, visibility) =
@@ -152,7 +147,7 @@ impl Decoder<'_, '_> {
         })
     }
 
-    fn function(&mut self, name: &str, field: impl Fn(usize) -> u64) -> Result<FunctionDecl, Fault> {
+    fn function(&mut self, field: impl Fn(usize) -> u64) -> Result<FunctionDecl, Fault> {
         if field(function::PROLOGUE) != 0 || field(function::PREFIX) != 0 {
             return Err(self.out.unsupported("`prefix` or `prologue` data"));
         }
@@ -168,10 +163,8 @@ impl Decoder<'_, '_> {
             variadic: ty.variadic,
         };
         let mut decl = FunctionDecl::new(self.out.cx_mut().intern_signature(signature));
-        decl.attrs = intrinsics::attributes(name, attributes.function.of_function());
-        let is_optimised = field(function::UNNAMED_ADDRESS) == 2 && field(function::IS_DECLARATION) == 0;
-        decl.attrs.set(FnAttrs::OPTIMISED, is_optimised);
-        decl.string_attrs = attributes.function.strings.unwrap_or_default();
+        decl.attrs = attributes.function.of_function();
+        decl.settings = attributes.function.settings.unwrap_or_default();
         Ok(decl)
     }
 

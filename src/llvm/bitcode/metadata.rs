@@ -5,7 +5,7 @@ use super::body::Slot;
 use super::codes::{block, constant, inst, metadata, types};
 use super::index::Index;
 use super::stream::{Bits, Entry, Record, Span, Stream, Table, malformed, signed, text};
-use crate::llvm::translate::metadata::{self as meaning, Operand};
+use crate::llvm::translate::metadata::{self as meaning, Meaning, Operand};
 use crate::mir::{Fault, FloatKind, Loc, SourceLines};
 
 /// The metadata of a module, or that of a function, whose numbers continue the module's.
@@ -15,6 +15,8 @@ pub(super) struct Metadata<'s> {
     rows: Table,
     strings: Vec<&'s [u8]>,
     named: Vec<(String, Vec<u64>)>,
+    /// Of what is attached to variables and declarations.
+    kinds_on_globals: Vec<u64>,
 }
 
 impl<'s> Metadata<'s> {
@@ -29,7 +31,8 @@ impl<'s> Metadata<'s> {
         match (record.code, self.named.last_mut()) {
             (metadata::NAME, _) => self.named.push((text(&record.operands), Vec::new())),
             (metadata::NAMED_NODE, Some((_, nodes))) => nodes.extend(operands),
-            (metadata::KIND | metadata::GLOBAL_ATTACHMENT | metadata::INDEX_OFFSET | metadata::INDEX, _) => {}
+            (metadata::GLOBAL_ATTACHMENT, _) => self.kinds_on_globals.extend(operands.skip(1).step_by(2)),
+            (metadata::KIND | metadata::INDEX_OFFSET | metadata::INDEX, _) => {}
             (metadata::STRINGS, _) => self.add_strings(record)?,
             (metadata::VALUE | metadata::NODE | metadata::DISTINCT_NODE, _) => {
                 self.rows.push(record.code, operands, record.loc)?;
@@ -125,34 +128,36 @@ impl<'d, 's> Decoder<'d, 's> {
     }
 
     pub(super) fn module_metadata(&mut self) -> Result<(), Fault> {
-        for (name, nodes) in &self.metadata_of_module()?.named {
-            for &id in nodes.iter().filter(|_| meaning::describes_module(name.as_bytes())) {
+        let metadata = self.metadata_of_module()?;
+        for kind in &metadata.kinds_on_globals {
+            self.kind(*kind)?;
+        }
+        for (name, nodes) in &metadata.named {
+            let Some(describe) = meaning::named(name.as_bytes(), self.out.loc)? else { continue };
+            for &id in nodes {
                 let node = self.node(&Metadata::default(), id)?;
-                meaning::describe_module(self.out.cx_mut(), name.as_bytes(), &node);
+                describe(self.out.cx_mut(), &node);
             }
         }
         Ok(())
+    }
+
+    fn kind(&self, number: u64) -> Result<Option<Meaning>, Fault> {
+        meaning::kind(self.index.metadata_kinds.get(&number).map_or(&[][..], String::as_bytes), self.out.loc)
     }
 
     /// `operands` are pairs of a kind and a node, after an instruction's number unless they are the function's.
     pub(super) fn attach(&mut self, own: &Metadata, operands: &[u64]) -> Result<(), Fault> {
         let (inst, pairs) = operands.as_rchunks();
         for &[kind, id] in pairs {
-            let kind = self.index.metadata_kinds.get(&kind).map_or(&[][..], String::as_bytes);
+            let Some(meaning) = self.kind(kind)? else { continue };
+            let node = if meaning.reads_node() { self.node(own, id)? } else { Vec::new() };
             match inst.first().map(|&inst| self.locals.insts.get(inst as usize)) {
-                None if meaning::describes_function(kind) => {
-                    let (node, symbol, params) =
-                        (self.node(own, id)?, self.out.f.symbol, self.out.f.params().len());
-                    meaning::describe_function(self.out.decl_mut(symbol), params, kind, node);
+                None => {
+                    let (symbol, params) = (self.out.f.symbol, self.out.f.params().len());
+                    meaning.describe_function(self.out.decl_mut(symbol), params, node);
                 }
-                Some(Some(&Some(inst))) => {
-                    let flags = match kind {
-                        b"fpmath" => meaning::accuracy_flags(&self.node(own, id)?),
-                        b"noalias.addrspace" => meaning::excluded_space_flags(&self.node(own, id)?),
-                        _ => meaning::marker_flags(kind),
-                    };
-                    self.out.add_flags(inst, flags);
-                }
+                Some(Some(&Some(inst))) => self.out.add_flags(inst, meaning.flags(&node)),
                 _ => {}
             }
         }

@@ -2,10 +2,9 @@
 
 use super::function::BodyPrinter;
 use super::{address_space, commas, convention, function_attributes, when};
-use crate::llvm::translate::intrinsics::STRICT;
-use crate::llvm::translate::metadata::MARKERS;
+use crate::llvm::translate::metadata::{METADATA_KINDS, Meaning};
 use crate::mir::generic::{Access, CallSite, Scope, Shape, Spelling};
-use crate::mir::{Align, Flags, FloatKind, Inst, Op, Scalar, Type, Value};
+use crate::mir::{Align, Flags, FloatKind, Inst, Intrinsic, Op, Scalar, Type, Value};
 
 impl BodyPrinter<'_> {
     pub(super) fn instruction(&mut self, inst: Inst) {
@@ -15,6 +14,7 @@ impl BodyPrinter<'_> {
             (Op::BuildVector, _) => self.build_vector(inst),
             (Op::UMulH, _) => self.high_product(inst, "zext"),
             (Op::SMulH, _) => self.high_product(inst, "sext"),
+            (Op::Intrinsic(intrinsic), _) => self.row(inst, intrinsic),
             (_, Spelling::Intrinsic(name)) => self.intrinsic(inst, name),
             (_, Spelling::Keyword(keyword)) => {
                 format!("{keyword}{}{}", self.flags(inst), self.operands(inst))
@@ -54,7 +54,9 @@ impl BodyPrinter<'_> {
             Op::PtrAdd => Flags::INBOUNDS | Flags::NUW,
             Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. } => Flags::VOLATILE,
 
-            Op::Select | Op::Phi | Op::Call(_) if self.gives_float(inst) => Flags::FAST_MATH,
+            Op::Select | Op::Phi | Op::Call(_) | Op::Intrinsic(_) if self.gives_float(inst) => {
+                Flags::FAST_MATH
+            }
             _ if op.takes_fast_math() => Flags::FAST_MATH,
             _ => Flags::empty(),
         };
@@ -79,8 +81,10 @@ impl BodyPrinter<'_> {
             return text;
         }
         text += when(flags.contains(Flags::NOT_PRIVATE), ", !noalias.addrspace !{i32 5, i32 6}");
-        for (kind, flag) in MARKERS {
-            if flags.contains(flag) {
+        for (kind, meaning) in METADATA_KINDS.meanings() {
+            if let Meaning::Marker(flag) = meaning
+                && flags.contains(flag)
+            {
                 text += &format!(", !{kind} !{{{}}}", when(flag == Flags::NONTEMPORAL, "i32 1"));
             }
         }
@@ -202,10 +206,6 @@ impl BodyPrinter<'_> {
             let attributes = signature.params.get(index).map(|param| module.param_attributes(param));
             format!("{}{} {}", self.type_of(arg), attributes.unwrap_or_default(), self.value(arg))
         });
-        let is_strict =
-            self.f.callee(inst).is_some_and(|callee| module.cx.symbols[callee].name.starts_with(STRICT));
-        let args = args
-            .chain(is_strict.then(|| r#"metadata !"round.dynamic", metadata !"fpexcept.strict""#.to_owned()));
         let param_types = signature.params.iter().map(|param| module.ty(param.ty)).chain(["...".to_owned()]);
         format!(
             "{}{}{} {}{} {}({}){}{}",
@@ -232,7 +232,6 @@ impl BodyPrinter<'_> {
             Op::MemSet { .. } => &[args[0], args[2]],
             _ => &args[..1],
         };
-        let suffix: String = overloaded.iter().map(|&value| format!(".{}", mangled(f.ty(value)))).collect();
         let has = |flag| ("i1", f.flags(inst).contains(flag).to_string());
         let (aligns, setting): (&[Align], _) = match op {
             Op::Abs | Op::Ctlz | Op::Cttz => (&[], Some(has(Flags::EDGE_POISON))),
@@ -242,16 +241,43 @@ impl BodyPrinter<'_> {
             _ => (&[], None),
         };
 
-        let callee = format!("{} @llvm.{name}{suffix}", self.result_type(inst));
-        let types =
-            args.iter().map(|&arg| self.type_of(arg)).chain(setting.iter().map(|(ty, _)| ty.to_string()));
-        self.module.intrinsics.borrow_mut().insert(format!("declare {callee}({})\n", commas(types)));
-        let args = args.iter().enumerate().map(|(index, &arg)| match aligns.get(index) {
-            Some(align) => format!("{} align {} {}", self.type_of(arg), align.bytes(), self.value(arg)),
-            None => self.typed(arg),
+        let args = args.iter().enumerate().map(|(index, &arg)| {
+            let align = aligns.get(index).map(|align| format!("align {} ", align.bytes()));
+            (self.type_of(arg), align.unwrap_or_default() + &self.value(arg))
         });
-        let setting = setting.map(|(ty, value)| format!("{ty} {value}"));
-        format!("call{} {callee}({})", self.flags(inst), commas(args.chain(setting)))
+        let setting = setting.map(|(ty, value)| (ty.to_owned(), value));
+        let overloads: Vec<Type> = overloaded.iter().map(|&value| f.ty(value)).collect();
+        self.declared_call(inst, name, &overloads, args.chain(setting).collect())
+    }
+
+    fn row(&self, inst: Inst, intrinsic: Intrinsic) -> String {
+        let (f, row) = (self.f, intrinsic.row());
+        let [results, types] = [f.defs(inst), f.args(inst)]
+            .map(|values| values.iter().map(|&value| f.ty(value)).collect::<Vec<_>>());
+        let mut args: Vec<_> = f.args(inst).iter().map(|&arg| (self.type_of(arg), self.value(arg))).collect();
+        if row.behaviour.is_constrained {
+            args.extend(
+                ["round.dynamic", "fpexcept.strict"]
+                    .map(|word| ("metadata".to_owned(), format!("!{word:?}"))),
+            );
+        }
+        self.declared_call(inst, row.name, &row.overloads(&results, &types), args)
+    }
+
+    /// A call of an intrinsic. Each argument is its type and what follows that.
+    fn declared_call(
+        &self,
+        inst: Inst,
+        name: &str,
+        overloads: &[Type],
+        args: Vec<(String, String)>,
+    ) -> String {
+        let suffix: String = overloads.iter().map(|&ty| format!(".{}", mangled(ty))).collect();
+        let callee = format!("{} @llvm.{name}{suffix}", self.result_type(inst));
+        let types = commas(args.iter().map(|(ty, _)| ty.clone()));
+        self.module.intrinsics.borrow_mut().insert(format!("declare {callee}({types})\n"));
+        let args = commas(args.iter().map(|(ty, value)| format!("{ty} {value}")));
+        format!("call{} {callee}({args})", self.flags(inst))
     }
 
     fn build_vector(&mut self, inst: Inst) -> String {

@@ -9,9 +9,8 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use self::names::{identifier, quoted};
-use super::translate::attributes::{CONVENTIONS, FUNCTION_ATTRS, LINKAGES, PARAM_ATTRS, VISIBILITIES};
-use super::translate::intrinsics::STRICT;
-use super::translate::metadata::KERNEL_ARG_KINDS;
+use super::translate::attributes::{ATTRIBUTES, CONVENTIONS, LINKAGES, VISIBILITIES};
+use super::translate::metadata::{METADATA_KINDS, Meaning};
 use crate::mir::{
     AddrSpace, Aggregate, AggregateId, CallConv, Context, FnAttrs, FunctionDecl, Linkage, Module, Param,
     ParamAttrs, Symbol, SymbolData, SymbolKind, Type, Variable, Visibility,
@@ -27,8 +26,6 @@ pub(crate) fn print(module: &Module) -> String {
     for (symbol, data) in &cx.symbols {
         match &data.kind {
             SymbolKind::Variable(variable) => variables += &printer.variable(data, variable),
-            // LLVM declares these by itself.
-            SymbolKind::Function(_) if data.name.starts_with(STRICT) => {}
             SymbolKind::Function(_) if !defined.contains(&symbol) => {
                 declarations += &format!("declare {}\n", printer.prototype(symbol, None));
             }
@@ -92,7 +89,7 @@ fn convention(conv: CallConv) -> String {
 
 fn function_attributes(attrs: FnAttrs) -> String {
     let about_memory = FnAttrs::NO_READ | FnAttrs::NO_WRITE | FnAttrs::ARG_MEMORY_ONLY;
-    let plain = FUNCTION_ATTRS.iter().filter(|entry| (attrs - about_memory).contains(entry.1));
+    let plain = ATTRIBUTES.meanings().filter(|(_, (meaning, _))| (attrs - about_memory).intersects(*meaning));
     let mut text: String = plain.map(|entry| format!(" {}", entry.0)).collect();
     if attrs.intersects(about_memory) {
         let access = ["readwrite", "write", "read", "none"][usize::from(attrs.bits() & 3)];
@@ -184,8 +181,8 @@ impl Printer<'_> {
 
     fn param_attributes(&self, param: &Param) -> String {
         let (mut text, mut rest) = (String::new(), param.attrs);
-        for &(keyword, attrs) in PARAM_ATTRS {
-            if rest.contains(attrs) {
+        for (keyword, (_, attrs)) in ATTRIBUTES.meanings() {
+            if !attrs.is_empty() && rest.contains(attrs) {
                 rest -= attrs;
                 let has_type =
                     attrs.intersects(ParamAttrs::BY_VAL | ParamAttrs::BY_REF | ParamAttrs::STRUCT_RET);
@@ -218,7 +215,7 @@ impl Printer<'_> {
             address_space(data.space),
             function_attributes(decl.attrs),
         );
-        for (key, value) in decl.string_attrs.iter() {
+        for (key, value) in decl.settings.written() {
             text += &format!(" {}", quoted(key));
             text.extend((!value.is_empty()).then(|| format!("={}", quoted(value))));
         }
@@ -235,8 +232,10 @@ impl Printer<'_> {
 fn attachments(decl: &FunctionDecl) -> String {
     let mut text = String::new();
     let mut args = decl.kernel_args.clone();
-    for (kind, field) in KERNEL_ARG_KINDS {
-        if args.iter_mut().any(|arg| !field(arg).is_empty()) {
+    for (kind, meaning) in METADATA_KINDS.meanings() {
+        if let Meaning::Arguments(field) = meaning
+            && args.iter_mut().any(|arg| !field(arg).is_empty())
+        {
             let strings = args.iter_mut().map(|arg| format!("!{}", quoted(field(arg))));
             text += &format!(" !{kind} !{{{}}}", commas(strings));
         }

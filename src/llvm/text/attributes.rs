@@ -8,10 +8,11 @@ use crate::mir::{Align, CallConv, Fault};
 impl Parser<'_, '_> {
     pub(super) fn attributes(&mut self) -> Result<Attributes, Fault> {
         let (mut attributes, mut strings) = (Attributes::default(), Vec::new());
+        let loc = self.tokens.loc();
         loop {
             let keyword = self.tokens.text;
             match self.tokens.kind {
-                Kind::Word if attributes.add(keyword) => {
+                Kind::Word if attributes.add(keyword, self.tokens.loc())? => {
                     self.tokens.advance();
                     self.attribute_argument(keyword, &mut attributes)?;
                 }
@@ -25,9 +26,7 @@ impl Parser<'_, '_> {
                 _ => break,
             }
         }
-        if !strings.is_empty() {
-            attributes.add_strings(strings.into());
-        }
+        attributes.add_strings(&strings, loc)?;
         Ok(attributes)
     }
 
@@ -45,7 +44,7 @@ impl Parser<'_, '_> {
                 let first = self.tokens.peek();
                 if keyword == b"captures" && first.word() == b"none" && first.peek().kind == Kind::Punct(b')')
                 {
-                    attributes.add(b"nocapture");
+                    attributes.add_no_capture();
                 }
                 self.tokens.skip()?;
             }
@@ -102,7 +101,7 @@ impl Parser<'_, '_> {
                 })?;
                 self.known.attribute_groups.insert(offset, group);
             }
-            attributes.merge(&self.known.attribute_groups[&offset]);
+            attributes.merge(&self.known.attribute_groups[&offset], self.tokens.loc())?;
         }
         self.tokens.advance();
         Ok(())

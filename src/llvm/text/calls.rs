@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Parser;
 use super::lexer::Kind;
-use crate::llvm::translate::intrinsics::Intrinsic;
+use crate::llvm::translate::intrinsics::Meaning;
 use crate::llvm::translate::{Call, Callee, Operands};
 use crate::mir::{AddrSpace, Fault, Type, Value};
 
@@ -17,12 +17,12 @@ impl Parser<'_, '_> {
         let callee = self.callee(space)?;
 
         let (mut args, mut params) = (Operands::new(), SmallVec::new());
-        if matches!(callee, Callee::Intrinsic(Intrinsic::Hint)) && self.tokens.is(b'(') {
+        if matches!(callee, Callee::Intrinsic(Meaning::Hint)) && self.tokens.is(b'(') {
             self.tokens.skip()?;
         } else {
             self.tokens.expect(b'(')?;
             self.list(b')', |parser| {
-                if matches!(callee, Callee::Intrinsic(Intrinsic::Strict(..)))
+                if matches!(callee, Callee::Intrinsic(it) if it.operands_before_metadata().is_some())
                     && parser.tokens.eat_word(b"metadata")
                 {
                     return parser.tokens.skip_metadata();

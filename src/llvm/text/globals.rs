@@ -4,9 +4,9 @@ use super::lexer::{Kind, Name};
 use super::outline::{Global, GlobalKind};
 use super::{Parser, Tokens, well_formed};
 use crate::llvm::translate::attributes::{LINKAGES, VISIBILITIES};
-use crate::llvm::translate::{intrinsics, is_program_data, unnamed};
+use crate::llvm::translate::{is_program_data, unnamed};
 use crate::mir::{
-    AddrSpace, Fault, FnAttrs, FunctionDecl, Linkage, Signature, Symbol, SymbolData, SymbolKind, Type, Value,
+    AddrSpace, Fault, FunctionDecl, Linkage, Signature, Symbol, SymbolData, SymbolKind, Type, Value,
     Variable, Visibility,
 };
 
@@ -240,8 +240,7 @@ impl<'s> Parser<'_, 's> {
             if self.tokens.eat_word(b"align") {
                 align = self.alignment()?;
             } else if !self.skip_placement()? {
-                self.tokens.expect_kind(Kind::Metadata, "a property of a variable")?;
-                self.tokens.skip_metadata()?;
+                self.attachment()?;
             }
         }
         self.attributes()?;
@@ -269,13 +268,11 @@ impl<'s> Parser<'_, 's> {
     fn function(&mut self, data: &mut SymbolData, kind: GlobalKind) -> Result<Contents<'s>, Fault> {
         let (signature, params) = self.prototype()?;
         let mut decl = FunctionDecl::new(self.out.cx_mut().intern_signature(signature));
-        let is_optimised = kind == GlobalKind::Definition && self.tokens.word() == b"local_unnamed_addr";
         self.skip_qualifiers();
         data.space = self.address_space()?.unwrap_or_default();
         let attributes = self.attributes()?;
-        decl.attrs = intrinsics::attributes(&data.name, attributes.of_function());
-        decl.attrs.set(FnAttrs::OPTIMISED, is_optimised);
-        decl.string_attrs = attributes.strings.unwrap_or_default();
+        decl.attrs = attributes.of_function();
+        decl.settings = attributes.settings.unwrap_or_default();
         while self.skip_placement()? {
             self.attributes()?;
         }

@@ -3,7 +3,7 @@
 use super::Parser;
 use super::lexer::{Kind, Name, decimal};
 use super::values::{double, integer_limbs};
-use crate::llvm::translate::metadata::{self, Operand};
+use crate::llvm::translate::metadata::{self, Meaning, Operand};
 use crate::mir::{Fault, Flags, Symbol};
 
 impl Parser<'_, '_> {
@@ -61,13 +61,12 @@ impl Parser<'_, '_> {
     pub(super) fn module_metadata(&mut self) -> Result<(), Fault> {
         for (name, &offset) in &self.outline.metadata {
             let Name::Text(name) = name else { continue };
-            if metadata::describes_module(name) {
-                self.seek(offset);
-                for operand in self.tuple()? {
-                    let Operand::Node(number) = operand else { continue };
-                    let node = self.numbered_node(number)?;
-                    metadata::describe_module(self.out.cx_mut(), name, &node);
-                }
+            self.seek(offset);
+            let Some(describe) = metadata::named(name, self.tokens.loc())? else { continue };
+            for operand in self.tuple()? {
+                let Operand::Node(number) = operand else { continue };
+                let node = self.numbered_node(number)?;
+                describe(self.out.cx_mut(), &node);
             }
         }
         Ok(())
@@ -77,13 +76,8 @@ impl Parser<'_, '_> {
     pub(super) fn function_attachments(&mut self, function: Symbol) -> Result<(), Fault> {
         let params = self.out.cx().signature(self.out.cx().decl(function).signature).params.len();
         while self.tokens.kind == Kind::Metadata {
-            let kind = self.tokens.text;
-            self.tokens.advance();
-            if metadata::describes_function(kind) {
-                let node = self.node()?;
-                metadata::describe_function(self.out.decl_mut(function), params, kind, node);
-            } else {
-                self.tokens.skip_metadata()?;
+            if let Some((meaning, node)) = self.attachment()? {
+                meaning.describe_function(self.out.decl_mut(function), params, node);
             }
         }
         Ok(())
@@ -93,17 +87,20 @@ impl Parser<'_, '_> {
     pub(super) fn instruction_attachments(&mut self) -> Result<Flags, Fault> {
         let mut flags = Flags::empty();
         while self.tokens.eat(b',') {
-            let kind = self.tokens.text;
-            self.tokens.expect_kind(Kind::Metadata, "a metadata attachment")?;
-            if kind == b"fpmath" {
-                flags |= metadata::accuracy_flags(&self.node()?);
-            } else if kind == b"noalias.addrspace" {
-                flags |= metadata::excluded_space_flags(&self.node()?);
-            } else {
-                flags |= metadata::marker_flags(kind);
-                self.tokens.skip_metadata()?;
+            if let Some((meaning, node)) = self.attachment()? {
+                flags |= meaning.flags(&node);
             }
         }
         Ok(flags)
+    }
+
+    /// `!kind !7`, and what that says if it says anything.
+    pub(super) fn attachment(&mut self) -> Result<Option<(Meaning, Vec<Operand>)>, Fault> {
+        let kind = self.tokens;
+        self.tokens.expect_kind(Kind::Metadata, "a metadata attachment")?;
+        match metadata::kind(kind.text, kind.loc())? {
+            Some(meaning) if meaning.reads_node() => Ok(Some((meaning, self.node()?))),
+            meaning => self.tokens.skip_metadata().map(|()| meaning.map(|meaning| (meaning, Vec::new()))),
+        }
     }
 }

@@ -1,8 +1,8 @@
-//! Calls: of functions, of intrinsics that are opcodes in MIR, and of empty inline assembly.
+//! Calls: of functions, of intrinsics, and of empty inline assembly.
 
 use smallvec::SmallVec;
 
-use super::intrinsics::{self, Intrinsic};
+use super::intrinsics::{self, Meaning};
 use super::{Operands, Translator};
 use crate::mir::generic::{Access, CallSite, FloatCond, Ordering, Scope, Shape};
 use crate::mir::{
@@ -12,8 +12,8 @@ use crate::mir::{
 
 pub(in crate::llvm) enum Callee {
     Pointer(Value),
-    Intrinsic(Intrinsic),
-    /// An intrinsic that stays a call, and that the input does not declare.
+    Intrinsic(Meaning),
+    /// An intrinsic that has no meaning here, and that the input does not declare.
     Undeclared(String),
     Assembly {
         text: String,
@@ -47,8 +47,8 @@ impl Call {
 
 impl Translator<'_> {
     /// What a call to the global `name` is read as, if it is not read as a call.
-    pub(in crate::llvm) fn special_callee(&self, name: &[u8]) -> Result<Option<Intrinsic>, Fault> {
-        let intrinsic = Intrinsic::named(name);
+    pub(in crate::llvm) fn special_callee(&self, name: &[u8]) -> Result<Option<Meaning>, Fault> {
+        let intrinsic = Meaning::named(name);
         if intrinsic.is_none() && intrinsics::takes_metadata(name) {
             return Err(self.unsupported(format_args!("the intrinsic `{}`", name.escape_ascii())));
         }
@@ -60,18 +60,16 @@ impl Translator<'_> {
             Callee::Pointer(pointer) => *pointer,
             Callee::Undeclared(name) => self.declare_intrinsic(name, &call)?,
             _ if call.destinations.is_some() => return Err(self.unsupported("an `invoke` of an intrinsic")),
-            Callee::Intrinsic(Intrinsic::Strict(name, _)) => {
-                let kinds = [Type::F16, Type::F32, Type::F64];
-                if !kinds.contains(&call.result.ty) {
-                    return Err(self.unsupported("constrained arithmetic on this type"));
-                }
-                let bits = self.cx().layout.bits_of(call.result.ty);
-                self.declare_intrinsic(&format!("{}{name}.f{bits}", intrinsics::STRICT), &call)?
-            }
             Callee::Intrinsic(intrinsic) => return self.intrinsic(*intrinsic, &call),
             Callee::Assembly { text, constraints } => return self.assembly(text, constraints, &call),
         };
         let signature = self.signature(callee, &call);
+        if let Some(&Const::Address { symbol, .. }) = self.f.as_const(callee)
+            && self.cx().symbols[symbol].is_reserved()
+        {
+            // A declaration may leave out what LLVM knows by the name.
+            call.attrs |= FnAttrs::CONVERGENT;
+        }
         let site = CallSite { signature, attrs: call.attrs, in_funclet: call.funclet.is_some() };
         call.args.insert(0, callee);
         call.args.extend(call.funclet);
@@ -100,8 +98,7 @@ impl Translator<'_> {
     }
 
     fn declare_intrinsic(&mut self, name: &str, call: &Call) -> Result<Value, Fault> {
-        let mut decl = FunctionDecl::new(self.cx_mut().intern_signature(call.signature()));
-        decl.attrs = intrinsics::attributes(name, FnAttrs::empty());
+        let decl = FunctionDecl::new(self.cx_mut().intern_signature(call.signature()));
         let data = SymbolData {
             name: name.to_owned(),
             linkage: Linkage::External,
@@ -130,63 +127,71 @@ impl Translator<'_> {
         }
     }
 
-    fn intrinsic(&mut self, intrinsic: Intrinsic, call: &Call) -> Result<Option<Value>, Fault> {
+    fn intrinsic(&mut self, intrinsic: Meaning, call: &Call) -> Result<Option<Value>, Fault> {
         let (ty, flags) = (call.result.ty, call.flags);
         let align = |index: usize| call.params[index].align.unwrap_or(Align::BYTE);
         let result = match (intrinsic, &call.args[..]) {
-            (Intrinsic::Hint, _) if ty == Type::Void => return Ok(None),
-            (Intrinsic::Op(Op::Trap), []) if ty == Type::Void => {
+            (Meaning::Row(row), args) if row.row().result_count() == 2 => {
+                self.pair(Op::Intrinsic(row), ty, args, flags)?
+            }
+            (Meaning::Row(row), args) => {
+                let result = (ty != Type::Void).then(|| self.f.new_value(ty));
+                self.builder(flags).intrinsic(row, result.as_slice(), args);
+                return Ok(result);
+            }
+            (Meaning::Hint, _) if ty == Type::Void => return Ok(None),
+            (Meaning::Op(Op::Trap), []) if ty == Type::Void => {
                 self.statement(Op::Trap, &[], &[], Flags::empty());
                 return Ok(None);
             }
-            (Intrinsic::MemCpy | Intrinsic::MemMove | Intrinsic::MemSet, &[a, b, length, volatile])
+            (Meaning::MemCpy | Meaning::MemMove | Meaning::MemSet, &[a, b, length, volatile])
                 if ty == Type::Void =>
             {
                 let op = match intrinsic {
-                    Intrinsic::MemCpy => Op::MemCpy { dst: align(0), src: align(1) },
-                    Intrinsic::MemMove => Op::MemMove { dst: align(0), src: align(1) },
+                    Meaning::MemCpy => Op::MemCpy { dst: align(0), src: align(1) },
+                    Meaning::MemMove => Op::MemMove { dst: align(0), src: align(1) },
                     _ => Op::MemSet { dst: align(0) },
                 };
                 let flags = self.flag_if(volatile, Flags::VOLATILE)?;
                 self.statement(op, &[a, b, length], &[], flags);
                 return Ok(None);
             }
-            (Intrinsic::Zero, _) if ty != Type::Void => self.f.zero(ty),
+            (Meaning::Zero, _) if ty != Type::Void => self.f.zero(ty),
             _ if ty.scalar().is_none() => self.intrinsic_pair(intrinsic, call)?,
-            (Intrinsic::Op(op @ (Op::Abs | Op::Ctlz | Op::Cttz)), &[x, edge]) => {
+            (Meaning::Op(op @ (Op::Abs | Op::Ctlz | Op::Cttz)), &[x, edge]) => {
                 let flags = self.flag_if(edge, Flags::EDGE_POISON)?;
                 self.value(op, ty, &[x], flags)
             }
-            (Intrinsic::Op(op), args) => self.value(op, ty, args, flags),
-            (Intrinsic::IsFpClass, &[x, mask]) => {
+            (Meaning::Op(op), args) => self.value(op, ty, args, flags),
+            (Meaning::IsFpClass, &[x, mask]) => {
                 self.value(Op::IsFpClass(self.immediate(mask)? as u16 & 0x3ff), ty, &[x], Flags::empty())
             }
-            (Intrinsic::Reduce(op), &[ref start @ .., vector]) if start.len() < 2 => {
+            (Meaning::Reduce(op), &[ref start @ .., vector]) if start.len() < 2 => {
                 let mut builder = self.builder(flags);
                 let lanes = 0..builder.f.ty(vector).lanes();
                 let mut operands = Operands::from_slice(start);
                 operands.extend(lanes.map(|lane| builder.with(Flags::empty()).extract_lane(vector, lane)));
                 operands[1..].iter().fold(operands[0], |sum, &lane| builder.binary(op, sum, lane))
             }
-            (Intrinsic::RoundToInt(round), &[x]) => {
+            (Meaning::RoundToInt(round), &[x]) => {
                 let rounded = self.builder(flags).unary(round, x);
                 self.value(Op::FpToSi, ty, &[rounded], Flags::empty())
             }
-            (Intrinsic::ToHalfBits, &[x]) => {
+            (Meaning::ToHalfBits, &[x]) => {
                 let half = self.value(Op::FpTrunc, Type::F16, &[x], Flags::empty());
                 self.value(Op::Bitcast, ty, &[half], Flags::empty())
             }
-            (Intrinsic::FromHalfBits, &[bits]) => {
+            (Meaning::FromHalfBits, &[bits]) => {
                 let half = self.value(Op::Bitcast, Type::F16, &[bits], Flags::empty());
                 self.value(Op::FpExt, ty, &[half], Flags::empty())
             }
-            (Intrinsic::Atomic(op), &[address, operand, ..]) => {
+            (Meaning::Atomic(op), &[address, operand, ..]) => {
                 let align = Align::covering(self.cx().layout.store_size(ty));
                 let access = Access { align, ordering: Ordering::SeqCst, scope: Scope::Device };
                 self.value(Op::AtomicRmw(op, access), ty, &[address, operand], Flags::empty())
             }
-            (Intrinsic::Identity, &[x, ..]) => x,
-            (Intrinsic::ObjectSize, &[_, wants_least, ..]) if ty.int_bits().is_some() => {
+            (Meaning::Identity, &[x, ..]) => x,
+            (Meaning::ObjectSize, &[_, wants_least, ..]) if ty.int_bits().is_some() => {
                 let unknown = if self.immediate(wants_least)? == 0 { -1 } else { 0 };
                 self.f.int(ty, unknown)
             }
@@ -195,16 +200,16 @@ impl Translator<'_> {
         if self.f.ty(result) == ty { Ok(Some(result)) } else { Err(self.wrong_types()) }
     }
 
-    fn intrinsic_pair(&mut self, intrinsic: Intrinsic, call: &Call) -> Result<Value, Fault> {
+    fn intrinsic_pair(&mut self, intrinsic: Meaning, call: &Call) -> Result<Value, Fault> {
         match (intrinsic, &call.args[..]) {
-            (Intrinsic::Op(op), args) if op == Op::FFrexp || op.info().shape == Shape::Overflow => {
+            (Meaning::Op(op), args) if op == Op::FFrexp || op.info().shape == Shape::Overflow => {
                 self.pair(op, call.result.ty, args, call.flags)
             }
-            (Intrinsic::SinCos, &[x]) if self.is_float_pair(call.result.ty, x)? => {
+            (Meaning::SinCos, &[x]) if self.is_float_pair(call.result.ty, x)? => {
                 let results = [Op::FSin, Op::FCos].map(|op| self.builder(call.flags).unary(op, x));
                 Ok(self.pack_pair(call.result.ty, results))
             }
-            (Intrinsic::Modf, &[x]) if self.is_float_pair(call.result.ty, x)? => {
+            (Meaning::Modf, &[x]) if self.is_float_pair(call.result.ty, x)? => {
                 let zero = self.f.zero(self.f.ty(x));
                 let mut builder = self.builder(Flags::empty());
                 let whole = builder.unary(Op::FTrunc, x);

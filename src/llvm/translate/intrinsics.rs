@@ -1,14 +1,18 @@
-//! What each intrinsic is read as. Those that are not listed stay calls.
+//! What each intrinsic is read as: generic instructions, nothing, or its row of [`crate::mir::intrinsic`].
+//!
+//! Any other stays a call, which the targets refuse unless it turns out to be dead. Device libraries are full of
+//! code for other chips.
 
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
 use crate::mir::generic::{RmwOp, Spelling};
-use crate::mir::{FnAttrs, Op};
+use crate::mir::{Intrinsic, Op, intrinsic};
 
 #[derive(Clone, Copy, Debug)]
-pub(in crate::llvm) enum Intrinsic {
+pub(in crate::llvm) enum Meaning {
+    Row(Intrinsic),
     /// An opcode with the same operands.
     Op(Op),
     IsFpClass,
@@ -26,9 +30,6 @@ pub(in crate::llvm) enum Intrinsic {
     FromHalfBits,
     /// What is now an `atomicrmw`.
     Atomic(RmwOp),
-    /// Arithmetic on so many operands, in the rounding mode that the hardware is in. It stays a call, without
-    /// the metadata that says what may be assumed about that mode.
-    Strict(&'static str, usize),
     /// Returns its first operand.
     Identity,
     /// Returns zero, which is always a right answer.
@@ -38,16 +39,15 @@ pub(in crate::llvm) enum Intrinsic {
     Hint,
 }
 
-const OTHERS: &[(&str, Intrinsic)] = {
-    use Intrinsic::{
+const OTHERS: &[(&str, Meaning)] = {
+    use Meaning::{
         Atomic, FromHalfBits, Hint, Identity, IsFpClass, MemCpy, MemMove, MemSet, Modf, ObjectSize, Reduce,
-        RoundToInt, SinCos, Strict, ToHalfBits, Zero,
+        RoundToInt, SinCos, ToHalfBits, Zero,
     };
     &[
-        ("nearbyint", Intrinsic::Op(Op::FRint)),
-        ("roundeven", Intrinsic::Op(Op::FRint)),
-        ("arithmetic.fence", Intrinsic::Op(Op::Freeze)),
-        ("amdgcn.ldexp", Intrinsic::Op(Op::FLdexp)),
+        ("nearbyint", Meaning::Op(Op::FRint)),
+        ("roundeven", Meaning::Op(Op::FRint)),
+        ("amdgcn.ldexp", Meaning::Op(Op::FLdexp)),
         ("is.fpclass", IsFpClass),
         ("memcpy", MemCpy),
         ("memcpy.inline", MemCpy),
@@ -84,10 +84,6 @@ const OTHERS: &[(&str, Intrinsic)] = {
         ("amdgcn.ds.fmax", Atomic(RmwOp::FMax)),
         ("amdgcn.global.atomic.fadd", Atomic(RmwOp::FAdd)),
         ("amdgcn.flat.atomic.fadd", Atomic(RmwOp::FAdd)),
-        ("experimental.constrained.fadd", Strict("fadd", 2)),
-        ("experimental.constrained.fsub", Strict("fsub", 2)),
-        ("experimental.constrained.fmul", Strict("fmul", 2)),
-        ("experimental.constrained.fma", Strict("fma", 3)),
         ("expect", Identity),
         ("expect.with.probability", Identity),
         ("annotation", Identity),
@@ -121,59 +117,33 @@ const OTHERS: &[(&str, Intrinsic)] = {
     ]
 };
 
-static BY_NAME: LazyLock<FxHashMap<&[u8], Intrinsic>> = LazyLock::new(|| {
+static BY_NAME: LazyLock<FxHashMap<&[u8], Meaning>> = LazyLock::new(|| {
     let opcodes = Op::BARE.iter().filter_map(|&op| match op.info().spelling {
-        Spelling::Intrinsic(name) => Some((name, Intrinsic::Op(op))),
+        Spelling::Intrinsic(name) => Some((name, Meaning::Op(op))),
         Spelling::Keyword(_) | Spelling::Expanded => None,
     });
     opcodes.chain(OTHERS.iter().copied()).map(|(name, meaning)| (name.as_bytes(), meaning)).collect()
 });
 
-/// Whether a part of a name spells a type, in LLVM's way or in tinygrad's.
-fn is_type_suffix(part: &[u8]) -> bool {
-    matches!(
-        part,
-        [b'i' | b'f' | b'v' | b'p', b'0'..=b'9', ..] | b"bf16" | b"half" | b"bfloat" | b"float" | b"double"
-    )
-}
-
-impl Intrinsic {
-    /// The types in the name do not count; the call itself has them.
+impl Meaning {
     pub(super) fn named(name: &[u8]) -> Option<Self> {
-        let mut stem = name.strip_prefix(b"llvm.")?;
-        while let Some(dot) = stem.iter().rposition(|&byte| byte == b'.')
-            && is_type_suffix(&stem[dot + 1..])
-        {
-            stem = &stem[..dot];
+        Intrinsic::named(name).map(Self::Row).or_else(|| BY_NAME.get(intrinsic::stems(name).last()?).copied())
+    }
+
+    /// For an intrinsic whose last operands are metadata, how many come before those.
+    pub(in crate::llvm) fn operands_before_metadata(self) -> Option<usize> {
+        match self {
+            Self::Row(intrinsic) if intrinsic.row().behaviour.is_constrained => {
+                Some(intrinsic.row().operand_count())
+            }
+            _ => None,
         }
-        BY_NAME.get(stem).copied()
     }
 }
-
-/// How the names of the [`Intrinsic::Strict`] calls start.
-pub(in crate::llvm) const STRICT: &str = "llvm.experimental.constrained.";
 
 /// Whether an intrinsic has an operand that MIR cannot hold, such as a rounding mode or a register's name.
 pub(super) fn takes_metadata(name: &[u8]) -> bool {
     const PREFIXES: [&[u8]; 4] =
         [b"experimental.constrained.", b"fptrunc.round", b"read_register", b"write_register"];
     name.strip_prefix(b"llvm.").is_some_and(|name| PREFIXES.iter().any(|prefix| name.starts_with(prefix)))
-}
-
-/// The `llvm.amdgcn.*` intrinsics, by prefix, that depend on nothing but their operands and the dispatch.
-const PURE: &str = "workitem.id. workgroup.id. implicitarg.ptr dispatch. queue.ptr kernarg.segment.ptr rcp rsq \
-    sqrt exp2 log sin cos fract frexp. fmed3 fmul. fma. class. div. trig.preop cvt. mbcnt. ubfe sbfe sffbh mul. \
-    mulhi. perm. alignb sad. msad. lerp cube fdot sdot udot sudot is.shared is.private wavefrontsize";
-
-/// The attributes of an intrinsic that stays a call. LLVM knows them by its name, so IR may omit them.
-pub(crate) fn attributes(name: &str, declared: FnAttrs) -> FnAttrs {
-    let Some(name) = name.strip_prefix("llvm.amdgcn.") else { return declared };
-    let no_access = FnAttrs::NO_READ | FnAttrs::NO_WRITE;
-    if name == "perm" || PURE.split(' ').any(|prefix| name.starts_with(prefix)) {
-        no_access | FnAttrs::NO_UNWIND | FnAttrs::WILL_RETURN | FnAttrs::SPECULATABLE
-    } else if declared.contains(FnAttrs::NO_UNWIND) {
-        declared
-    } else {
-        declared | FnAttrs::NO_UNWIND | FnAttrs::CONVERGENT
-    }
 }

@@ -1,10 +1,11 @@
 //! The metadata that MIR keeps. Readers skip all other nodes unread.
 
-use crate::mir::{Context, Flags, FunctionDecl, KernelArgInfo};
+use crate::mir::{Context, Fault, Flags, FunctionDecl, KernelArgInfo, Loc};
+use crate::vocabulary::{Verdict, Vocabulary, harmless, honoured, refused};
 
 /// An operand of a metadata tuple.
 #[derive(Clone, Debug)]
-pub(in crate::llvm) enum Operand {
+pub(crate) enum Operand {
     Int(u64),
     Float(f64),
     String(String),
@@ -13,32 +14,92 @@ pub(in crate::llvm) enum Operand {
     Other,
 }
 
-type ArgField = fn(&mut KernelArgInfo) -> &mut String;
+/// What an attachment says.
+#[derive(Clone, Copy)]
+pub(crate) enum Meaning {
+    /// Of an instruction, by being there.
+    Marker(Flags),
+    /// Of an instruction, by its operands.
+    Promise(fn(&[Operand]) -> Flags),
+    /// Of a function.
+    Sizes(fn(&mut FunctionDecl, &[Operand])),
+    /// Of each of a kernel's parameters.
+    Arguments(fn(&mut KernelArgInfo) -> &mut String),
+    /// The readers of source lines look for it themselves.
+    Line,
+}
 
-pub(in crate::llvm) const KERNEL_ARG_KINDS: [(&str, ArgField); 5] = [
-    ("kernel_arg_access_qual", |arg| &mut arg.access),
-    ("kernel_arg_type", |arg| &mut arg.type_name),
-    ("kernel_arg_base_type", |arg| &mut arg.base_type_name),
-    ("kernel_arg_type_qual", |arg| &mut arg.qualifiers),
-    ("kernel_arg_name", |arg| &mut arg.name),
-];
+const PLACE: &str = "Lets an atomic be one instruction.";
+const REPORTED: &str = "Goes to the runtime.";
 
-/// The attachments of an instruction whose presence is all that they say.
-pub(in crate::llvm) const MARKERS: [(&str, Flags); 6] = [
-    ("nontemporal", Flags::NONTEMPORAL),
-    ("invariant.load", Flags::INVARIANT),
-    ("amdgpu.noclobber", Flags::NOCLOBBER),
-    ("amdgpu.no.fine.grained.memory", Flags::COARSE_GRAINED),
-    ("amdgpu.no.remote.memory", Flags::NOT_REMOTE),
-    ("amdgpu.ignore.denormal.mode", Flags::ANY_DENORMAL_MODE),
-];
+pub(crate) static METADATA_KINDS: Vocabulary<Meaning> = Vocabulary::new(&[
+    honoured("nontemporal", Meaning::Marker(Flags::NONTEMPORAL), "Chooses cache bits."),
+    honoured("invariant.load", Meaning::Marker(Flags::INVARIANT), "Lets a load be scalar."),
+    honoured("amdgpu.noclobber", Meaning::Marker(Flags::NOCLOBBER), "Lets a load be scalar."),
+    honoured("amdgpu.no.fine.grained.memory", Meaning::Marker(Flags::COARSE_GRAINED), PLACE),
+    honoured("amdgpu.no.remote.memory", Meaning::Marker(Flags::NOT_REMOTE), PLACE),
+    honoured("amdgpu.ignore.denormal.mode", Meaning::Marker(Flags::ANY_DENORMAL_MODE), PLACE),
+    honoured("noalias.addrspace", Meaning::Promise(excluded_space_flags), PLACE),
+    honoured("fpmath", Meaning::Promise(accuracy_flags), "Allows a cheaper quotient or root."),
+    honoured("dbg", Meaning::Line, "Gives errors and listings their source lines."),
+    honoured(
+        "intel_reqd_sub_group_size",
+        Meaning::Sizes(set_sub_group_size),
+        "Goes to the driver. On AMDGPU, it chooses the wave size.",
+    ),
+    honoured(
+        "reqd_work_group_size",
+        Meaning::Sizes(|decl, node| decl.reqd_work_group_size = numbers(node)),
+        REPORTED,
+    ),
+    honoured(
+        "work_group_size_hint",
+        Meaning::Sizes(|decl, node| decl.work_group_size_hint = numbers(node)),
+        REPORTED,
+    ),
+    honoured("kernel_arg_access_qual", Meaning::Arguments(|arg| &mut arg.access), REPORTED),
+    honoured("kernel_arg_type", Meaning::Arguments(|arg| &mut arg.type_name), REPORTED),
+    honoured("kernel_arg_base_type", Meaning::Arguments(|arg| &mut arg.base_type_name), REPORTED),
+    honoured("kernel_arg_type_qual", Meaning::Arguments(|arg| &mut arg.qualifiers), REPORTED),
+    honoured("kernel_arg_name", Meaning::Arguments(|arg| &mut arg.name), REPORTED),
+    harmless("kernel_arg_addr_space", "The parameter's type says the same."),
+    harmless(
+        "alias.scope align callback callee_type callees captures dereferenceable dereferenceable_or_null \
+         invariant.group llvm.access.group llvm.mem.parallel_loop_access mmra noalias nofree nonnull noundef range tbaa \
+         tbaa.struct type vcall_visibility amdgpu.uniform amdgpu.no.fine.grained.host.memory \
+         amdgpu.no.remote.memory.access",
+        "A promise or a permission that is not used.",
+    ),
+    harmless(
+        "amdgpu.last.use callsite irr_loop llvm.loop make.implicit memprof prof section_prefix unpredictable vec_type_hint",
+        "Only tunes the code.",
+    ),
+    harmless(
+        "DIAssignID alloc_token annotation coro.outside.frame exclude implicit.ref kcfi_type \
+         llvm.preserve.access.index nosanitize pcsections srcloc",
+        "Speaks to a debugger, to a pass that the front end runs, or to a CPU's linker.",
+    ),
+    refused("absolute_symbol associated func_sanitize", "Fixes where a symbol lies, or what lies beside it."),
+    refused("spirv.*", "A decoration can change a result."),
+]);
 
-pub(in crate::llvm) fn marker_flags(kind: &[u8]) -> Flags {
-    MARKERS.iter().find(|marker| marker.0.as_bytes() == kind).map_or(Flags::empty(), |marker| marker.1)
+/// What an attachment of this kind says, if anything. One that is not known is taken for a hint.
+pub(in crate::llvm) fn kind(name: &[u8], loc: Loc) -> Result<Option<Meaning>, Fault> {
+    judge(&METADATA_KINDS, name, loc)
+}
+
+fn judge<T: Copy>(vocabulary: &Vocabulary<T>, name: &[u8], loc: Loc) -> Result<Option<T>, Fault> {
+    match vocabulary.verdict(name) {
+        Some(Verdict::Honoured(meaning)) => Ok(Some(meaning)),
+        Some(Verdict::Refused) => {
+            Err(Fault::unsupported(format_args!("the metadata `!{}`", name.escape_ascii()), loc))
+        }
+        Some(Verdict::Harmless) | None => Ok(None),
+    }
 }
 
 /// What `!fpmath` with these operands allows.
-pub(in crate::llvm) fn accuracy_flags(node: &[Operand]) -> Flags {
+fn accuracy_flags(node: &[Operand]) -> Flags {
     match node {
         [Operand::Float(2.5..), ..] => Flags::ULP_1 | Flags::ULP_2_5,
         [Operand::Float(1.0..), ..] => Flags::ULP_1,
@@ -47,7 +108,7 @@ pub(in crate::llvm) fn accuracy_flags(node: &[Operand]) -> Flags {
 }
 
 /// What `!noalias.addrspace` with these operands promises. They are half-open ranges, which may wrap.
-pub(in crate::llvm) fn excluded_space_flags(node: &[Operand]) -> Flags {
+fn excluded_space_flags(node: &[Operand]) -> Flags {
     const PRIVATE: u64 = 5;
     let has_private = |range: &[Operand]| match *range {
         [Operand::Int(start), Operand::Int(end)] => PRIVATE.wrapping_sub(start) < end.wrapping_sub(start),
@@ -62,48 +123,86 @@ fn numbers<const N: usize>(node: &[Operand]) -> Option<[u32; N]> {
     node.iter().map(number).collect::<Option<Vec<u32>>>()?.try_into().ok()
 }
 
-/// Whether [`describe_function`] has a use for an attachment.
-pub(in crate::llvm) fn describes_function(kind: &[u8]) -> bool {
-    kind.starts_with(b"kernel_arg_")
-        || matches!(kind, b"reqd_work_group_size" | b"work_group_size_hint" | b"intel_reqd_sub_group_size")
+fn set_sub_group_size(decl: &mut FunctionDecl, node: &[Operand]) {
+    decl.reqd_sub_group_size = numbers(node).map(|[size]| size);
 }
 
-pub(in crate::llvm) fn describe_function(
-    decl: &mut FunctionDecl,
-    params: usize,
-    kind: &[u8],
-    node: Vec<Operand>,
-) {
-    match kind {
-        b"reqd_work_group_size" => decl.reqd_work_group_size = numbers(&node),
-        b"work_group_size_hint" => decl.work_group_size_hint = numbers(&node),
-        b"intel_reqd_sub_group_size" => decl.reqd_sub_group_size = numbers(&node).map(|[size]| size),
-        _ => {
-            let Some((_, field)) = KERNEL_ARG_KINDS.iter().find(|known| known.0.as_bytes() == kind) else {
-                return;
-            };
-            decl.kernel_args.resize_with(params, KernelArgInfo::default);
-            for (arg, operand) in decl.kernel_args.iter_mut().zip(node) {
-                if let Operand::String(text) = operand {
-                    *field(arg) = text;
+impl Meaning {
+    /// Whether the node's operands count. If not, readers skip them.
+    pub(in crate::llvm) fn reads_node(self) -> bool {
+        !matches!(self, Self::Marker(_) | Self::Line)
+    }
+
+    /// What it says of an instruction.
+    pub(in crate::llvm) fn flags(self, node: &[Operand]) -> Flags {
+        match self {
+            Self::Marker(flags) => flags,
+            Self::Promise(flags_of) => flags_of(node),
+            Self::Sizes(_) | Self::Arguments(_) | Self::Line => Flags::empty(),
+        }
+    }
+
+    pub(in crate::llvm) fn describe_function(
+        self,
+        decl: &mut FunctionDecl,
+        params: usize,
+        node: Vec<Operand>,
+    ) {
+        match self {
+            Self::Sizes(set) => set(decl, &node),
+            Self::Arguments(field) => {
+                decl.kernel_args.resize_with(params, KernelArgInfo::default);
+                for (arg, operand) in decl.kernel_args.iter_mut().zip(node) {
+                    if let Operand::String(text) = operand {
+                        *field(arg) = text;
+                    }
                 }
             }
+            Self::Marker(_) | Self::Promise(_) | Self::Line => {}
         }
     }
 }
 
-/// Whether [`describe_module`] has a use for the nodes of this named metadata.
-pub(in crate::llvm) fn describes_module(name: &[u8]) -> bool {
-    matches!(name, b"llvm.module.flags" | b"opencl.ocl.version" | b"llvm.printf.fmts")
+/// Takes one node of a module's named metadata.
+type Describe = fn(&mut Context, &[Operand]);
+
+pub(crate) static NAMED_METADATA: Vocabulary<Describe> = Vocabulary::new(&[
+    honoured(
+        "llvm.module.flags",
+        add_flag,
+        "`amdhsa_code_object_version` counts. LLVM 22's other flags concern debuggers, the front end or CPUs.",
+    ),
+    honoured("llvm.printf.fmts", add_format, REPORTED),
+    honoured(
+        "opencl.ocl.version",
+        |cx, node| cx.opencl_version = cx.opencl_version.or(numbers(node)),
+        REPORTED,
+    ),
+    harmless(
+        "llvm.ident llvm.commandline llvm.dbg.cu llvm.errno.tbaa opencl.* spirv.Source spirv.SourceExtension spirv.Generator",
+        "Tells where the module comes from, or gives a permission that is not used.",
+    ),
+    harmless(
+        "spirv.MemoryModel spirv.Extension spirv.Capability",
+        "Follows from the triple and from the code.",
+    ),
+    harmless("llvm.linker.options llvm.dependent-libraries", "A symbol that is missing is an error anyway."),
+    refused("spirv.*", "An execution mode can change a result."),
+]);
+
+/// What takes the nodes of this named metadata, if anything does.
+pub(in crate::llvm) fn named(name: &[u8], loc: Loc) -> Result<Option<Describe>, Fault> {
+    judge(&NAMED_METADATA, name, loc)
 }
 
-pub(in crate::llvm) fn describe_module(cx: &mut Context, name: &[u8], node: &[Operand]) {
-    match (name, node) {
-        (b"llvm.module.flags", [_, Operand::String(key), Operand::Int(value)]) => {
-            cx.flags.push((key.clone(), *value))
-        }
-        (b"llvm.printf.fmts", [Operand::String(format)]) => cx.printf_formats.push(format.clone()),
-        (b"opencl.ocl.version", _) => cx.opencl_version = cx.opencl_version.or(numbers(node)),
-        _ => {}
+fn add_flag(cx: &mut Context, node: &[Operand]) {
+    if let [_, Operand::String(key), Operand::Int(value)] = node {
+        cx.flags.push((key.clone(), *value));
+    }
+}
+
+fn add_format(cx: &mut Context, node: &[Operand]) {
+    if let [Operand::String(format)] = node {
+        cx.printf_formats.push(format.clone());
     }
 }

@@ -40,10 +40,10 @@ pub(super) fn is_program_data(data: &SymbolData) -> Result<bool, Fault> {
         "llvm.global_ctors" | "llvm.global_dtors" => {
             Err(Fault::unsupported("a global constructor or destructor", data.loc))
         }
-        name if name.starts_with("llvm.") && data.as_function().is_some() => {
+        _ if data.is_reserved() && data.as_function().is_some() => {
             Err(Fault::invalid("an intrinsic cannot have a body", data.loc))
         }
-        name => Ok(!name.starts_with("llvm.") || data.linkage.is_local()),
+        _ => Ok(!data.is_reserved() || data.linkage.is_local()),
     }
 }
 

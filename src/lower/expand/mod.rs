@@ -45,8 +45,6 @@ pub(super) fn expand(cx: &Context, b: &mut Builder, inst: Inst, target: &dyn Leg
             return Some(integer::with_overflow(b, op, args[0], args[1]).into());
         }
         _ if op.info().shape == Shape::Convert => convert::expand(cx, b, op, ty, args[0])?,
-        Op::Freeze if b.f.is_undef(args[0]) => b.f.zero(ty),
-        Op::Freeze => args[0],
         Op::PtrMask => {
             let address = b.cast(Op::PtrToInt, b.f.ty(args[1]), args[0]);
             let masked = b.and(address, args[1]);

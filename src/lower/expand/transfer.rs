@@ -3,8 +3,7 @@
 use super::control;
 use crate::lower::legality::Legality;
 use crate::mir::generic::{Access, IntCond};
-use crate::mir::{AddrSpace, Align, Builder, Context, Flags, Inst, Op, Scalar, Type, Value};
-use crate::opt::{Platform, Region};
+use crate::mir::{AddrSpace, Align, Builder, Context, Flags, Inst, Op, Region, Scalar, Type, Value};
 
 /// The most bytes that one access moves.
 const WIDEST: u64 = 16;
@@ -73,7 +72,7 @@ pub(super) fn expand(cx: &Context, b: &mut Builder, inst: Inst, target: &dyn Leg
 
 /// A space that pointers of both can be compared in, if they can overlap at all.
 fn common_space(cx: &Context, a: AddrSpace, b: AddrSpace) -> Option<AddrSpace> {
-    let flat = Platform::of(cx).space_of(Region::Flat);
+    let flat = cx.platform.space_of(Region::Flat);
     if a == b { Some(a) } else { flat.filter(|&flat| flat == a || flat == b) }
 }
 

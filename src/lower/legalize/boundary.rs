@@ -26,7 +26,7 @@ impl Legalizer<'_> {
     pub(super) fn keep_whole(&mut self, inst: Inst) -> Result<(), Fault> {
         for at in 0..self.f.args(inst).len() {
             let whole = self.pack(self.f.args(inst)[at], inst)?;
-            self.f.args_mut(inst)[at] = whole;
+            self.f.equal_args_mut(inst)[at] = whole;
         }
         match (self.f.defs(inst), self.f.next_inst(inst)) {
             (&[result], Some(next)) => self.unpack(result, next, self.f.loc(inst)),

@@ -31,7 +31,7 @@ use cranelift_entity::{EntityList, EntityRef, ListPool, SecondaryMap};
 use super::expand::{self, Results};
 use super::legality::{Legality, Operation, Support};
 use crate::limits;
-use crate::mir::generic::{IntCond, Spelling};
+use crate::mir::generic::IntCond;
 use crate::mir::{Builder, Context, Fault, Flow, Function, Inst, Op, Type, Value};
 use crate::opt::dce;
 use parts::Parts;
@@ -157,7 +157,12 @@ impl Legalizer<'_> {
         }
         let is_computed = support == Support::Computed;
         Ok(match self.f.op(inst) {
-            Op::Call(_) | Op::Ret => Outcome::Kept,
+            Op::Call(_) | Op::Intrinsic(_) | Op::Ret => Outcome::Kept,
+            // No later pass looks through a freeze.
+            Op::ArithmeticFence => {
+                let [x] = self.f.first_args(inst);
+                self.before(inst).unary(Op::Freeze, x).into()
+            }
             Op::Phi if is_computed => Outcome::Kept,
             Op::Phi => self.split_phi(inst),
             Op::Switch => self.switch(inst, is_computed),
@@ -203,11 +208,7 @@ impl Legalizer<'_> {
 
     fn unsupported(&self, inst: Inst) -> Fault {
         let Operation { op, ty, .. } = Operation::of(self.f, inst);
-        let name = match op.info().spelling {
-            Spelling::Keyword(keyword) => keyword.to_owned(),
-            Spelling::Intrinsic(name) => format!("llvm.{name}"),
-            Spelling::Expanded => op.info().name.to_owned(),
-        };
+        let name = op.llvm_name();
         let atomic = if matches!(op, Op::Load(_) | Op::Store(_)) { "an atomic " } else { "" };
         Fault::unsupported(
             format_args!("{atomic}`{name}` on `{}`", self.cx.types.display(ty)),

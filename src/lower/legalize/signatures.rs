@@ -110,7 +110,7 @@ impl Carriers<'_> {
                     let carrier = self.of(f.ty(arg));
                     arg = convert(self.cx, &mut Builder::before(f, inst), arg, carrier);
                 }
-                f.args_mut(inst)[at] = arg;
+                f.equal_args_mut(inst)[at] = arg;
             }
         }
         Ok(())

@@ -92,6 +92,6 @@ impl Carrier {
             value = Builder::new(f, f.start_of(to), loc).phi(ty, &inputs);
             self.carried[original] = Some(value);
         }
-        f.args_mut(inst)[index] = value;
+        f.equal_args_mut(inst)[index] = value;
     }
 }

@@ -5,7 +5,8 @@ use fastrand::Rng;
 
 use crate::cfg::{DomTree, LoopForest};
 use crate::lower::structure::Structure;
-use crate::lower::uniformity::{Source, Uniformity};
+use crate::lower::uniformity::Uniformity;
+use crate::mir::Divergence;
 use crate::mir::generic::{Branch, IntCond};
 use crate::mir::*;
 
@@ -282,8 +283,8 @@ fn divergence_spreads_through_joins_and_exits() {
 
     let structure = Structure::of(&f).unwrap();
     let values = [lane, condition, chosen, last, param, counter, next, carried];
-    for (lanes, divergent) in [(Source::Divergent, 4), (Source::Uniform, 0)] {
-        let source = |inst| if f.op(inst) == Op::Freeze { lanes } else { Source::AsOperands };
+    for (lanes, divergent) in [(Divergence::Divergent, 4), (Divergence::Uniform, 0)] {
+        let source = |inst| if f.op(inst) == Op::Freeze { lanes } else { Divergence::AsOperands };
         let uniformity = Uniformity::of(&cx, &f, &structure, source);
         let found: Vec<Value> = values.into_iter().filter(|&value| uniformity.is_divergent(value)).collect();
         assert_eq!(found, values[..divergent]);

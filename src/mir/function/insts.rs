@@ -1,4 +1,7 @@
 //! The content of instructions.
+//!
+//! Flags such as `nsw` are promises about an opcode and its operands. Whatever changes either takes them away,
+//! unless the caller asks to keep them through [`Function::equal_args_mut`], or sets them again.
 
 use cranelift_entity::EntityList;
 
@@ -35,6 +38,7 @@ impl<I: InstSet> Function<I> {
             }
         }
         self.insts[inst].operands = self.operand_pool.add(defs, args);
+        self.drop_promises(inst);
     }
 
     /// Makes `inst` compute its results in another way.
@@ -42,6 +46,7 @@ impl<I: InstSet> Function<I> {
         let data = &mut self.insts[inst];
         data.op = op;
         self.operand_pool.set_args(&mut data.operands, args);
+        self.drop_promises(inst);
     }
 
     pub(crate) fn op(&self, inst: Inst) -> I::Op {
@@ -50,6 +55,7 @@ impl<I: InstSet> Function<I> {
 
     pub(crate) fn set_op(&mut self, inst: Inst, op: I::Op) {
         self.insts[inst].op = op;
+        self.drop_promises(inst);
     }
 
     pub(crate) fn flow(&self, inst: Inst) -> Flow {
@@ -70,6 +76,11 @@ impl<I: InstSet> Function<I> {
 
     pub(crate) fn set_flags(&mut self, inst: Inst, flags: Flags) {
         self.insts[inst].flags = flags;
+    }
+
+    /// Also for an instruction whose operand stays, but is about to get other bits.
+    pub(crate) fn drop_promises(&mut self, inst: Inst) {
+        self.insts[inst].flags -= I::PROMISES;
     }
 
     pub(crate) fn loc(&self, inst: Inst) -> Loc {
@@ -104,6 +115,12 @@ impl<I: InstSet> Function<I> {
     }
 
     pub(crate) fn args_mut(&mut self, inst: Inst) -> &mut [Value] {
+        self.drop_promises(inst);
+        self.equal_args_mut(inst)
+    }
+
+    /// For replacing operands with values that equal them, of which all promises hold too.
+    pub(crate) fn equal_args_mut(&mut self, inst: Inst) -> &mut [Value] {
         &mut self.operand_pool[self.insts[inst].operands.args()]
     }
 

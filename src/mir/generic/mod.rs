@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod build;
+mod edit;
 mod fields;
 mod op;
 mod query;
@@ -15,7 +16,7 @@ pub(crate) use fields::{Access, CallSite, FloatCond, IntCond, Ordering, RmwOp, S
 pub(crate) use op::{Op, Shape, Spelling};
 pub(crate) use query::{Branch, Effects};
 
-use super::{Flow, InstSet, Type};
+use super::{Flags, Flow, InstSet, Type};
 
 /// The instruction set of target-independent code.
 #[derive(Clone, Debug)]
@@ -29,6 +30,7 @@ impl InstSet for Generic {
     const PHI: Op = Op::Phi;
     const JUMP: Op = Op::Br;
     const FALLS_THROUGH: bool = false;
+    const PROMISES: Flags = Flags::PROMISES;
 
     fn flow(op: Op) -> Flow {
         match op {

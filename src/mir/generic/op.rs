@@ -1,7 +1,7 @@
 //! The table of generic opcodes.
 
 use super::{Access, CallSite, FloatCond, IntCond, Ordering, RmwOp, Scope};
-use crate::mir::{Align, Type};
+use crate::mir::{self, Align, Type};
 
 /// The type rule of an opcode. All but `Special` also take vectors, and work lane by lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -187,6 +187,8 @@ opcodes! {
         /// `condition, if true, if false`, of any type. A scalar condition may choose between vectors.
         Select = ("G_SELECT", Keyword("select"), LaneWise);
         Freeze = ("G_FREEZE", Keyword("freeze"), LaneWise);
+        /// Its operand. Nothing is fused or reassociated across it.
+        ArithmeticFence = ("G_ARITHMETIC_FENCE", Intrinsic("arithmetic.fence"), LaneWise);
         Phi = ("G_PHI", Keyword("phi"), Special);
 
         /// `lanes…`
@@ -252,7 +254,9 @@ opcodes! {
         /// `destination, byte, length`
         MemSet { dst: Align } = ("G_MEMSET", Intrinsic("memset"), Special);
 
-        /// `callee, arguments…`. A target's intrinsics are calls to declarations.
+        /// As its row has them.
+        Intrinsic(mir::Intrinsic) = ("G_INTRINSIC", Keyword("call"), Special);
+        /// `callee, arguments…`
         Call(CallSite) = ("G_CALL", Keyword("call"), Special);
         /// As a call. The targets are the normal and the unwind destination.
         Invoke(CallSite) = ("G_INVOKE", Keyword("invoke"), Special);
@@ -264,6 +268,16 @@ opcodes! {
 }
 
 impl Op {
+    /// What the user knows the opcode as.
+    pub(crate) fn llvm_name(self) -> String {
+        match (self, self.info().spelling) {
+            (Op::Intrinsic(intrinsic), _) => format!("llvm.{}", intrinsic.row().name),
+            (_, Spelling::Intrinsic(name)) => format!("llvm.{name}"),
+            (_, Spelling::Keyword(keyword)) => keyword.to_owned(),
+            (_, Spelling::Expanded) => self.info().name.to_owned(),
+        }
+    }
+
     /// Whether the first two operands can be exchanged.
     pub(crate) fn is_commutative(self) -> bool {
         use Op::*;

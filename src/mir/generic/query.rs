@@ -1,7 +1,7 @@
 //! Questions about generic instructions.
 
 use super::{Op, Ordering};
-use crate::mir::{Block, Const, Context, Flags, FnAttrs, Function, Inst, Symbol, Value};
+use crate::mir::{Block, Const, Context, Flags, FnAttrs, Function, Inst, Intrinsic, Symbol, Value};
 
 /// A two-way branch: `G_BRCOND` and the `G_BR` after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,9 +69,18 @@ impl Function {
         }
     }
 
-    /// The attributes of a call or invoke, with those of its callee.
+    /// The intrinsic that gives `value`.
+    pub(crate) fn def_intrinsic(&self, value: Value) -> Option<Intrinsic> {
+        if let (Op::Intrinsic(intrinsic), _) = self.def_op(value)? { Some(intrinsic) } else { None }
+    }
+
+    /// The attributes of an intrinsic, or of a call or invoke with those of its callee.
     pub(crate) fn call_attrs(&self, cx: &Context, inst: Inst) -> FnAttrs {
-        let (Op::Call(site) | Op::Invoke(site)) = self.op(inst) else { return FnAttrs::empty() };
+        let site = match self.op(inst) {
+            Op::Call(site) | Op::Invoke(site) => site,
+            Op::Intrinsic(intrinsic) => return intrinsic.row().behaviour.attrs,
+            _ => return FnAttrs::empty(),
+        };
         let callee = self.callee(inst).and_then(|callee| cx.symbols[callee].as_function());
         site.attrs | callee.map_or(FnAttrs::empty(), |decl| decl.attrs)
     }
@@ -80,7 +89,7 @@ impl Function {
         let memory = Effects::READS | Effects::WRITES;
         match self.op(inst) {
             Op::Load(access) if access.ordering > Ordering::Unordered => memory,
-            Op::Load(_) if self.flags(inst).contains(Flags::VOLATILE) => memory,
+            Op::Load(_) | Op::Intrinsic(_) if self.flags(inst).contains(Flags::VOLATILE) => memory,
             Op::Load(_) => Effects::READS,
             Op::Store(access) if access.ordering > Ordering::Unordered => memory,
             Op::Store(_) | Op::MemSet { .. } => Effects::WRITES,
@@ -89,7 +98,7 @@ impl Function {
             | Op::Fence(..)
             | Op::MemCpy { .. }
             | Op::MemMove { .. } => memory,
-            Op::Call(_) => {
+            Op::Call(_) | Op::Intrinsic(_) => {
                 let attrs = self.call_attrs(cx, inst);
                 let mut effects = Effects::empty();
                 effects.set(Effects::READS, !attrs.contains(FnAttrs::NO_READ));

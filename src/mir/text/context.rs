@@ -6,7 +6,7 @@ use super::writer::quoted;
 use super::{Reader, Text, Writer, record, words};
 use crate::mir::{
     AddrSpace, Aggregate, Align, CallConv, DataLayout, Fault, FloatKind, FnAttrs, FunctionDecl, Initializer,
-    KernelArgInfo, Linkage, Opaque, Param, ParamAttrs, Relocation, Signature, SignatureId, Symbol,
+    KernelArgInfo, Linkage, Opaque, Param, ParamAttrs, Relocation, Settings, Signature, SignatureId, Symbol,
     SymbolData, SymbolKind, Type, Variable, Visibility,
 };
 
@@ -104,9 +104,6 @@ fn read_symbol(r: &mut Reader) -> Result<(), Fault> {
 
 record!(Variable: ty, align; is_constant, is_externally_initialized, initializer);
 record!(Relocation: position, space, symbol; offset);
-record!(FunctionDecl: signature;
-    attrs, string_attrs, personality, reqd_work_group_size, work_group_size_hint, reqd_sub_group_size,
-    kernel_args);
 record!(KernelArgInfo: name; type_name, base_type_name, access, qualifiers);
 record!(Param: ty; attrs, align, pointee);
 
@@ -128,12 +125,42 @@ macro_rules! attribute_sets {
             }
 
             fn read(r: &mut Reader) -> Result<Self, Fault> {
-                Ok(r.flags())
+                let attrs = r.flags();
+                // Version 1 kept a guess about the input here, which says nothing of what the code means.
+                r.eat_word("optimised");
+                Ok(attrs)
             }
         }
     )*};
 }
 attribute_sets!(FnAttrs, ParamAttrs);
+
+impl Text for FunctionDecl {
+    fn write(&self, w: &mut Writer) {
+        w.write(&self.signature)
+            .property("attrs", &self.attrs)
+            .property("string_attrs", &self.settings.written().to_vec())
+            .property("personality", &self.personality)
+            .property("reqd_work_group_size", &self.reqd_work_group_size)
+            .property("work_group_size_hint", &self.work_group_size_hint)
+            .property("reqd_sub_group_size", &self.reqd_sub_group_size)
+            .property("kernel_args", &self.kernel_args);
+    }
+
+    fn read(r: &mut Reader) -> Result<Self, Fault> {
+        let (signature, attrs, loc) = (r.read()?, r.property("attrs")?, r.loc());
+        Ok(Self {
+            signature,
+            attrs,
+            settings: Settings::parse(r.property("string_attrs")?, loc)?.into(),
+            personality: r.property("personality")?,
+            reqd_work_group_size: r.property("reqd_work_group_size")?,
+            work_group_size_hint: r.property("work_group_size_hint")?,
+            reqd_sub_group_size: r.property("reqd_sub_group_size")?,
+            kernel_args: r.property("kernel_args")?,
+        })
+    }
+}
 
 impl Text for Symbol {
     fn write(&self, w: &mut Writer) {

@@ -3,7 +3,7 @@
 use super::plain::integer;
 use super::{Reader, Syntax, Text, Writer, record, words};
 use crate::mir::generic::{Access, CallSite, FloatCond, IntCond, Ordering, RmwOp, Scope};
-use crate::mir::{Const, Context, Fault, Function, Generic, Op, Type};
+use crate::mir::{Const, Context, Fault, Function, Generic, Intrinsic, Op, Type};
 
 impl Syntax for Generic {
     const NAME: &str = "generic";
@@ -27,6 +27,10 @@ impl Syntax for Generic {
                 .filter(|value| (-1 << (width - 1)..1 << width).contains(value))
                 .map(|value| value as u64 & u64::MAX >> (64 - width)),
         })
+    }
+
+    fn upgrade(cx: &Context, f: &mut Function) {
+        super::upgrade::resolve_intrinsics(cx, f);
     }
 
     fn admits(cx: &Context, f: &Function, ty: Type, constant: &Const) -> bool {
@@ -92,6 +96,7 @@ opcode_fields! {
     "G_MEMCPY": (dst, src) <=> MemCpy { dst, src };
     "G_MEMMOVE": (dst, src) <=> MemMove { dst, src };
     "G_MEMSET": dst <=> MemSet { dst };
+    "G_INTRINSIC": intrinsic <=> Intrinsic(intrinsic);
     "G_CALL": site <=> Call(site);
     "G_INVOKE": site <=> Invoke(site);
     "G_LANDINGPAD": cleanup <=> LandingPad { cleanup };
@@ -116,6 +121,16 @@ keywords!(IntCond: "a condition", FloatCond: "a condition", Ordering: "an orderi
 words!(Scope, "a scope":
     Thread = "thread", Subgroup = "subgroup", Workgroup = "workgroup", Device = "device", System = "system");
 record!(CallSite: signature; attrs, in_funclet);
+
+impl Text for Intrinsic {
+    fn write(&self, w: &mut Writer) {
+        w.put(self.row().name);
+    }
+
+    fn read(r: &mut Reader) -> Result<Self, Fault> {
+        r.word_as("an intrinsic", |word| Self::with_stem(word.as_bytes()))
+    }
+}
 
 /// The alignment and, if the access is atomic, its ordering and scope.
 impl Text for Access {

@@ -1,7 +1,7 @@
 //! The text form of MIR, which reads back to the same module. `docs/mir.md` has the grammar.
 //!
 //! ```text
-//! lanec-mir 1 generic
+//! lanec-mir 2 generic
 //! @clamp = function i32 (i32)
 //!
 //! body @clamp(%x: i32) {
@@ -20,6 +20,7 @@ mod context;
 mod generic;
 mod plain;
 mod reader;
+mod upgrade;
 mod writer;
 
 pub(crate) use plain::{record, words};
@@ -29,7 +30,7 @@ pub(crate) use writer::Writer;
 use super::{Const, Context, Fault, Function, InstSet, Loc, Reg, verify};
 
 pub(crate) const MAGIC: &str = "lanec-mir";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// Something that MIR text can hold. It fits on one line.
 pub(crate) trait Text: Sized {
@@ -58,6 +59,9 @@ pub(crate) trait Syntax: InstSet<Op: Text, Type: Text, Info: Text> {
     fn read_bits(_ty: Self::Type, r: &mut Reader) -> Result<u64, Fault> {
         r.read()
     }
+
+    /// Makes a body of version 1 mean what it meant then.
+    fn upgrade(_cx: &Context, _f: &mut Function<Self>) {}
 
     /// Whether `constant` is a well-formed constant of type `ty`.
     fn admits(_cx: &Context, _f: &Function<Self>, _ty: Self::Type, _constant: &Const) -> bool {
@@ -107,7 +111,7 @@ pub(crate) fn parse<I: Syntax>(source: &str) -> Result<(Context, Vec<Function<I>
     r.expect_word(MAGIC)?;
     let loc = r.loc();
     let version: u32 = r.read()?;
-    if version != VERSION {
+    if !(1..=VERSION).contains(&version) {
         return Err(Fault::unsupported(format_args!("version {version} of MIR text"), loc));
     }
     r.expect_word(I::NAME)?;
@@ -118,11 +122,14 @@ pub(crate) fn parse<I: Syntax>(source: &str) -> Result<(Context, Vec<Function<I>
     let mut defined = cranelift_entity::EntitySet::new();
     while !r.is_done() {
         let loc = r.loc();
-        let f: Function<I> = body::read(&mut r)?;
+        let mut f: Function<I> = body::read(&mut r)?;
         if r.cx.symbols[f.symbol].as_function().is_none() || !defined.insert(f.symbol) {
             return Err(Fault::invalid("a body must belong to a function that has no other", loc));
         }
         verify(&f)?;
+        if version < VERSION {
+            I::upgrade(&r.cx, &mut f);
+        }
         functions.push(f);
     }
     Ok((r.cx, functions))

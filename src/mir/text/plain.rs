@@ -1,7 +1,5 @@
 //! The spelling of numbers, strings and containers, and macros for plain enums and structs.
 
-use std::sync::Arc;
-
 use super::writer::quoted;
 use super::{Reader, Text, Writer};
 use crate::mir::Fault;
@@ -132,4 +130,4 @@ macro_rules! sequences {
         }
     )*};
 }
-sequences!(Vec<T>, Box<[T]>, Arc<[T]>, [T; N] where const N);
+sequences!(Vec<T>, Box<[T]>, [T; N] where const N);

@@ -3,7 +3,7 @@
 use super::{instruction_set, parse, print};
 use crate::mir::{Fault, Generic, verify_generic};
 
-const EVERYTHING: &str = r#"lanec-mir 1 generic
+const EVERYTHING: &str = r#"lanec-mir 2 generic
 module triple("spirv64") layout("e-i64:64-p3:32:32") flags(["a", 1, "b", 2]) opencl([2, 0])
 type.0 = struct [i8, ptr addrspace(1)] packed(true)
 type.1 = array 2 x type.0
@@ -64,7 +64,7 @@ fn comments_and_line_endings_do_not_matter() {
 #[test]
 fn a_fault_points_at_its_token() {
     for (from, to, message) in [
-        ("1 generic", "2 generic", "version 2 of MIR text is not supported"),
+        ("2 generic", "3 generic", "version 3 of MIR text is not supported"),
         ("G_UADDO", "G_NONSENSE", "expected an opcode"),
         ("%1, bb.0", "%nothing, bb.0", "`%nothing` is not defined"),
         ("-1, i64 18", "256, i64 18", "expected a constant that fits its type"),

@@ -5,8 +5,9 @@ use std::fmt::Display;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use crate::mir::generic::{Access, CallSite, Ordering, RmwOp, Shape, Spelling};
-use crate::mir::{Const, Context, Fault, Function, Inst, Op, Scalar, Type};
+use crate::mir::generic::{Access, CallSite, Ordering, RmwOp, Shape};
+use crate::mir::intrinsic::Role;
+use crate::mir::{Const, Context, Fault, Function, Inst, Intrinsic, Op, Scalar, Type};
 
 /// Needs a function in SSA form.
 pub(super) fn check(cx: &Context, f: &Function) -> Result<(), Fault> {
@@ -76,12 +77,7 @@ struct Site<'a> {
 
 impl Site<'_> {
     fn fault(&self, rule: &str) -> Fault {
-        let info = self.op.info();
-        let name = match info.spelling {
-            Spelling::Keyword(keyword) => keyword.to_owned(),
-            Spelling::Intrinsic(name) => format!("llvm.{name}"),
-            Spelling::Expanded => info.name.to_owned(),
-        };
+        let name = self.op.llvm_name();
         let (args, results) = (self.list(self.args), self.list(self.results));
         Fault::invalid(
             format_args!("`{name}` {rule}; here it takes {args} and gives {results}"),
@@ -205,6 +201,7 @@ impl Site<'_> {
             | Op::ShuffleVector
             | Op::ExtractValue(_)
             | Op::InsertValue(_) => self.check_composite(),
+            Op::Intrinsic(intrinsic) => self.check_intrinsic(intrinsic),
             Op::Call(site) | Op::Invoke(site) => self.check_call(site),
             Op::Switch | Op::SwitchMarker => self.check_cases(),
             Op::BrCond => require(is_statement && args == [Type::I1], "needs an `i1` condition"),
@@ -304,6 +301,16 @@ impl Site<'_> {
         require(
             if result == Type::Void { self.results.is_empty() } else { self.results == [result] },
             "gives what its function type returns",
+        )
+    }
+
+    fn check_intrinsic(&self, intrinsic: Intrinsic) -> Verdict {
+        let row = intrinsic.row();
+        require(row.admits(self.results, self.args), "has another signature")?;
+        let mut settings = row.operands(Role::Immediate).chain(row.operands(Role::CachePolicy));
+        require(
+            settings.all(|at| self.f.as_bits(self.f.args(self.inst)[at]).is_some()),
+            "needs constants for its settings",
         )
     }
 

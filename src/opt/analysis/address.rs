@@ -1,7 +1,6 @@
 //! What the computation of an address shows about it.
 
 use crate::mir::{Align, Const, Context, Function, Inst, Op, Symbol, Value, ValueDef};
-use crate::opt::platform::amdgpu_intrinsic;
 
 /// How far a chain of address computations is followed.
 const LONGEST_CHAIN: usize = 32;
@@ -49,6 +48,7 @@ pub(in crate::opt) fn alignment_of(cx: &Context, f: &Function, base: Base) -> Al
         Base::Value(value) => match f.value_def(value) {
             ValueDef::Param(index) => signature(f.symbol).and_then(|own| own.params[index as usize].align),
             ValueDef::Inst(inst) if let Op::Alloca { align, .. } = f.op(inst) => Some(align),
+            ValueDef::Inst(inst) if let Op::Intrinsic(it) = f.op(inst) => Some(it.row().behaviour.align),
             ValueDef::Inst(inst) => f.callee(inst).and_then(signature).and_then(|callee| callee.result.align),
             _ => None,
         },
@@ -67,8 +67,10 @@ pub(in crate::opt) fn is_dereferenceable(cx: &Context, f: &Function, load: Inst)
             .map(|variable| cx.layout.size_of(variable.ty)),
         Base::Value(value) => f.def_inst(value).and_then(|def| match f.op(def) {
             Op::Alloca { ty, .. } => cx.layout.size_of(ty).checked_mul(f.as_bits(f.args(def)[0])?),
-            // The size of a dispatch packet.
-            _ => (amdgpu_intrinsic(cx, f, def)? == "dispatch.ptr").then_some(64),
+            op => {
+                let (packet, size) = cx.platform.launch?.packet;
+                (op == Op::Intrinsic(packet)).then_some(size)
+            }
         }),
     };
     let Ok(offset) = u64::try_from(offset) else { return false };

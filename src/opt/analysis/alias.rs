@@ -7,8 +7,9 @@ use cranelift_entity::EntitySet;
 
 use super::address::{Base, split_address, underlying};
 use crate::mir::generic::{Effects, Ordering};
-use crate::mir::{Const, Context, Flags, FnAttrs, Function, Inst, Op, ParamAttrs, Symbol, Value, ValueDef};
-use crate::opt::platform::{Platform, Region};
+use crate::mir::{
+    Const, Context, Flags, FnAttrs, Function, Inst, Op, ParamAttrs, Region, Symbol, Value, ValueDef,
+};
 
 /// What an address points into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,14 +98,13 @@ impl Footprint {
 /// Describes the accesses of one function.
 pub(in crate::opt) struct Aliases<'a> {
     cx: &'a Context,
-    platform: Platform,
     /// The allocas whose address goes anywhere but into accesses.
     escaped: EntitySet<Value>,
 }
 
 impl<'a> Aliases<'a> {
     pub(in crate::opt) fn new(cx: &'a Context, f: &Function) -> Self {
-        let mut aliases = Self { cx, platform: Platform::of(cx), escaped: EntitySet::new() };
+        let mut aliases = Self { cx, escaped: EntitySet::new() };
         let has_allocas = f.all_insts().any(|inst| matches!(f.op(inst), Op::Alloca { .. }));
         for inst in f.all_insts().take_while(|_| has_allocas) {
             let escaping = match f.op(inst) {
@@ -156,7 +156,7 @@ impl<'a> Aliases<'a> {
             {
                 Region::Constant
             }
-            _ => f.ty(root).addr_space().map_or(Region::Unknown, |space| self.platform.region(space)),
+            _ => f.ty(root).addr_space().map_or(Region::Unknown, |space| self.cx.platform.region(space)),
         };
         Location { base, offset, size: size.and_then(|size| size.try_into().ok()), object, region }
     }
@@ -224,7 +224,8 @@ impl<'a> Aliases<'a> {
     fn call_footprint(&self, f: &Function, inst: Inst) -> Footprint {
         let attrs = f.call_attrs(self.cx, inst);
         if attrs.contains(FnAttrs::ARG_MEMORY_ONLY) && !attrs.contains(FnAttrs::CONVERGENT) {
-            let mut pointers = f.args(inst)[1..].iter().filter(|&&arg| f.ty(arg).addr_space().is_some());
+            let first = usize::from(!matches!(f.op(inst), Op::Intrinsic(_)));
+            let mut pointers = f.args(inst)[first..].iter().filter(|&&arg| f.ty(arg).addr_space().is_some());
             if let (Some(&only), None) = (pointers.next(), pointers.next()) {
                 return Footprint::Only(self.location(f, only, None));
             }

@@ -71,7 +71,7 @@ impl KnownBits {
             Op::BuildVector => self.any_of(f, width, args),
             Op::Ctlz | Op::Cttz | Op::Ctpop => Bits::at_most(width, width.into()),
             Op::Abs => Some(arg(0)).filter(|x| x.is_non_negative())?,
-            Op::Call(_) | Op::Load(_) => match dispatch::bounds(cx, f, f.result(inst))? {
+            Op::Intrinsic(_) | Op::Load(_) => match dispatch::bounds(cx, f, f.result(inst))? {
                 (least, greatest) if least == greatest => Bits::constant(width, least.into()),
                 (_, greatest) => Bits::at_most(width, greatest.into()),
             },

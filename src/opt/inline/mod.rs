@@ -145,6 +145,8 @@ impl Inliner<'_> {
     fn plan(&self, f: &Function, growth: &mut usize) -> Result<Vec<(Inst, &Callee)>, Fault> {
         let mut plan = Vec::new();
         let mut size = f.inst_count();
+        let is_variable = |inst| matches!(f.op(inst), Op::Alloca { ty, .. } if ty.scalar().is_some());
+        let keeps_variables = f.insts(f.entry()).any(is_variable);
         for call in f.all_insts() {
             let Some(symbol) = f.callee(call).filter(|&symbol| self.defined.contains(symbol)) else {
                 continue;
@@ -154,7 +156,7 @@ impl Inliner<'_> {
                 Ok(callee)
                     if size < LARGE_CALLER
                         && *growth + callee.size < GROWTH_LIMIT / 2
-                        && self.is_worth_it(f, call, callee) =>
+                        && self.is_worth_it(f, call, callee, keeps_variables) =>
                 {
                     callee
                 }
@@ -199,7 +201,7 @@ impl Inliner<'_> {
             || self.cx.is_kernel(symbol)
     }
 
-    fn is_worth_it(&self, f: &Function, call: Inst, callee: &Callee) -> bool {
+    fn is_worth_it(&self, f: &Function, call: Inst, callee: &Callee, keeps_variables: bool) -> bool {
         let (symbol, data) = (callee.body.symbol, &self.cx.symbols[callee.body.symbol]);
         let is_eager = self.goal.inline == Inline::Eager;
         let is_allowed = (self.goal.optimise || is_eager)
@@ -209,9 +211,8 @@ impl Inliner<'_> {
         let is_only_call = self.call_counts[symbol] == 1 && !globaldce::is_exported(data);
         let is_private = |&arg| matches!(f.def_op(underlying(f, arg)), Some((Op::Alloca { .. }, _)));
         let limit = SMALL[usize::from(is_eager)][usize::from(f.args(call).iter().any(is_private))];
-        // LLVM has weighed these calls already, so only a little code is spent on being rid of them.
-        let was_declined =
-            self.cx.decl(f.symbol).attrs.contains(FnAttrs::OPTIMISED) && data.linkage.is_local();
+        // An optimiser has most likely weighed these calls already, so only a little code is spent on them.
+        let was_declined = !keeps_variables && data.linkage.is_local();
         let copies = if was_declined { self.call_counts[symbol].div_ceil(2) as usize } else { 1 };
         is_allowed && (is_only_call || callee.may_duplicate && callee.size * copies <= limit)
     }

@@ -4,7 +4,6 @@ use super::{Binary, Combiner};
 use crate::mir::generic::IntCond;
 use crate::mir::{Flags, Op, Scalar, Value};
 use crate::opt::analysis::{mask, signed};
-use crate::opt::platform::Platform;
 use crate::opt::{Stage, division, fold};
 
 const NO_WRAP: Flags = Flags::NUW.union(Flags::NSW);
@@ -172,8 +171,8 @@ impl Combiner<'_, '_> {
             let narrow = self.binary(it.op, a, b);
             return Some(self.cast(if is_signed { Op::SExt } else { Op::ZExt }, it.ty, narrow));
         }
-        // A SPIR-V driver knows better how its device should divide.
-        let expands = self.stage == Stage::Generic && Platform::of(self.sweep.cx) != Platform::Spirv;
+        // A driver knows better how its device should divide.
+        let expands = self.stage == Stage::Generic && !self.sweep.cx.platform.has_driver;
         if expands { division::by_constant(self, it.op, it.a, it.b) } else { None }
     }
 

@@ -3,10 +3,9 @@
 use smallvec::SmallVec;
 
 use super::Combiner;
-use crate::mir::{Flags, FloatKind, Op, Scalar, Type, Value};
+use crate::mir::{Flags, FloatKind, Op, Region, Scalar, Type, Value};
 use crate::opt::Stage;
 use crate::opt::analysis::{mask, narrow_width};
-use crate::opt::platform::{Platform, Region};
 
 impl Combiner<'_, '_> {
     pub(super) fn conversion(&mut self, op: Op, ty: Type) -> Option<Value> {
@@ -22,8 +21,9 @@ impl Combiner<'_, '_> {
             Op::Bitcast => self.made_by(op, x).map(|[original]| self.cast(op, ty, original)),
             Op::PtrToInt => undone(Op::IntToPtr).filter(|_| layout.bits_of(source) >= layout.bits_of(ty)),
             Op::IntToPtr => undone(Op::PtrToInt).filter(|_| layout.bits_of(source) >= layout.bits_of(ty)),
-            Op::AddrSpaceCast => undone(op)
-                .filter(|_| source.addr_space() == Platform::of(self.sweep.cx).space_of(Region::Flat)),
+            Op::AddrSpaceCast => {
+                undone(op).filter(|_| source.addr_space() == self.sweep.cx.platform.space_of(Region::Flat))
+            }
             Op::UiToFp | Op::SiToFp => self.narrow_before_float(op, ty, x),
             Op::FpTrunc => undone(Op::FpExt).or_else(|| self.compute_narrower(ty, x)),
             _ => None,
@@ -120,7 +120,7 @@ impl Combiner<'_, '_> {
         let is_exact =
             matches!(op, Op::FAdd | Op::FSub | Op::FMul | Op::FNeg | Op::FAbs | Op::FFloor | Op::FCeil)
                 || matches!(op, Op::FTrunc | Op::FRint | Op::FMinNum | Op::FMaxNum)
-                || matches!(op, Op::FDiv | Op::FSqrt) && Platform::of(self.sweep.cx) != Platform::Spirv;
+                || matches!(op, Op::FDiv | Op::FSqrt) && !self.sweep.cx.platform.has_driver;
         let args = SmallVec::<[Value; 2]>::from_slice(Some(args).filter(|_| is_exact)?);
         let narrow: Option<SmallVec<[Value; 2]>> = args.into_iter().map(|arg| self.as_single(arg)).collect();
         let flags = self.flags_of(wide) & (Flags::NNAN | Flags::NSZ);

@@ -2,9 +2,9 @@
 
 use super::{Binary, Combiner};
 use crate::mir::generic::IntCond;
+use crate::mir::platform::Quantity;
 use crate::mir::{Op, Scalar, Type, Value};
-use crate::opt::analysis::dispatch::{self, Quantity};
-use crate::opt::analysis::mask;
+use crate::opt::analysis::{dispatch, mask};
 use crate::opt::fold;
 
 impl Combiner<'_, '_> {

@@ -3,9 +3,9 @@
 
 use super::Combiner;
 use crate::mir::generic::FloatCond;
+use crate::mir::settings::Denormals;
 use crate::mir::{Flags, Op, Type, Value};
 use crate::opt::fold;
-use crate::opt::platform::{Platform, amdgpu_intrinsic};
 
 impl Combiner<'_, '_> {
     pub(super) fn as_float(&self, value: Value) -> Option<f64> {
@@ -46,17 +46,14 @@ impl Combiner<'_, '_> {
     }
 
     fn keeps_subnormals(&self) -> bool {
-        let (cx, is_ieee) = (self.sweep.cx, |mode: &str| mode.split(',').all(|part| part == "ieee"));
-        let mut modes = ["denormal-fp-math", "denormal-fp-math-f32"].into_iter();
-        Platform::of(cx) != Platform::Spirv
-            && modes.all(|key| cx.decl(self.f.symbol).string_attr(key).is_none_or(is_ieee))
+        let (cx, settings) = (self.sweep.cx, &self.sweep.cx.decl(self.f.symbol).settings);
+        !cx.platform.has_driver && [settings.denormals(), settings.f32_denormals()] == [Denormals::Keep; 2]
     }
 
-    /// `llvm.amdgcn.rcp` is exact for a power of two.
+    /// Of the machine's own approximation.
     pub(super) fn reciprocal_of_constant(&mut self, ty: Type) -> Option<Value> {
-        let &[_, x] = self.f.args(self.inst) else { return None };
-        let divisor = self.as_float(x).filter(|&divisor| is_power_of_two(divisor) && self.f.ty(x) == ty)?;
-        amdgpu_intrinsic(self.sweep.cx, self.f, self.inst)?.strip_prefix("rcp.f")?;
+        let [x] = self.operands();
+        let divisor = self.as_float(x).filter(|&divisor| is_power_of_two(divisor))?;
         self.reciprocal(ty, divisor)
     }
 

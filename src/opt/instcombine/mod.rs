@@ -28,7 +28,7 @@ use super::rewrite::{self, Replacement, Rewriter};
 use crate::mir::generic::Shape;
 use crate::mir::{Builder, Context, Flags, Function, Inst, Op, Type, Value};
 
-pub(super) fn run(cx: &Context, f: &mut Function, stage: Stage) -> bool {
+pub(crate) fn run(cx: &Context, f: &mut Function, stage: Stage) -> bool {
     let mut known = KnownBits::new(f);
     rewrite::run(cx, f, |sweep, inst| {
         known.learn(cx, sweep.b.f, inst);
@@ -81,7 +81,7 @@ impl Combiner<'_, '_> {
         {
             return Some(Replacement::Value(self.constant(ty, bits)));
         }
-        self.put_constant_last(op);
+        self.put_constant_last();
         let value = match (op, op.info().shape) {
             (_, Shape::Int(2)) | (Op::ICmp(_), _) => self.integer_pair(),
             (Op::FShl | Op::FShr, _) => self.funnel_shift(op),
@@ -90,19 +90,22 @@ impl Combiner<'_, '_> {
             (_, Shape::Convert) | (Op::Bitcast, _) => self.conversion(op, ty),
             (Op::Select, _) => self.simplify_select(ty),
             (Op::Phi, _) => self.phi_with_undef(),
-            (Op::Call(_), _) => self.reciprocal_of_constant(ty),
+            (Op::Intrinsic(it), _) if Some(it) == self.sweep.cx.platform.reciprocal => {
+                self.reciprocal_of_constant(ty)
+            }
             (Op::PtrAdd, _) => self.address(),
             _ => self.composite(op, ty),
         };
         value.map(Replacement::Value)
     }
 
-    fn put_constant_last(&mut self, op: Op) {
-        let Some(swapped) = op.with_operands_swapped() else { return };
-        let (inst, [a, b]) = (self.inst, self.operands());
-        if self.f.as_const(a).is_some() && self.f.as_const(b).is_none() {
-            self.f.args_mut(inst).swap(0, 1);
-            self.f.set_op(inst, swapped);
+    fn put_constant_last(&mut self) {
+        let inst = self.inst;
+        if let [a, b, ..] = *self.f.args(inst)
+            && self.f.as_const(a).is_some()
+            && self.f.as_const(b).is_none()
+        {
+            self.f.commute(inst);
         }
     }
 

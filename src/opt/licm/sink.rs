@@ -79,7 +79,7 @@ pub(super) fn run(loops: &Loops, f: &mut Function, old_users: &Users) -> bool {
                 copies.push((exit, f.result(copy)));
                 f.result(copy)
             });
-            f.args_mut(user)[index] = copy;
+            f.equal_args_mut(user)[index] = copy;
             if let Need::CopyForPhi(_) = need {
                 f.replace_value(f.result(user), copy);
                 f.remove_inst(user);

@@ -193,7 +193,7 @@ fn barrier(call: &mut Call) -> Option<Value> {
         if call.args.len() > index { Numbering::OpenCl.scope(call.constant(index)) } else { default }
     };
     let (group, ordering, scope) = match call.name {
-        "barrier" | "work_group_barrier" | "llvm.spv.group.memory.barrier.with.group.sync" => {
+        "barrier" | "work_group_barrier" => {
             (Some(Scope::Workgroup), Ordering::SeqCst, scope(1, Scope::Workgroup))
         }
         "sub_group_barrier" => (Some(Scope::Subgroup), Ordering::SeqCst, scope(1, Scope::Subgroup)),
@@ -215,6 +215,10 @@ fn barrier(call: &mut Call) -> Option<Value> {
         kinds.into_iter().zip(0..).filter(|(_, bit)| flags >> bit & 1 == 1).map(|(kind, _)| kind).collect()
     });
     (call.ty == Type::Void).then(|| synchronize(call, group, scope, ordering, memory))
+}
+
+pub(super) fn work_group_barrier(call: &mut Call) -> Value {
+    synchronize(call, Some(Scope::Workgroup), Scope::Workgroup, Ordering::SeqCst, ALL_MEMORY)
 }
 
 /// Gives a barrier constant operands.

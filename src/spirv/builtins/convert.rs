@@ -89,9 +89,12 @@ fn checked_cast(call: &mut Call) -> Option<Value> {
         // `WorkgroupMemory` and `CrossWorkgroupMemory`, moved to where `cl_mem_fence_flags` has them.
         return Some(call.b.lshr(semantics, 8));
     }
-    let is_cast = ["__to_global", "__to_local", "__to_private"].contains(&call.name)
-        || call.name.starts_with("llvm.spv.generic.cast.to.ptr.explicit");
-    let [pointer] = call.operands("pp").filter(|_| is_cast)?;
+    ["__to_global", "__to_local", "__to_private"].contains(&call.name).then(|| cast_if_in_space(call))?
+}
+
+/// Gives null unless the generic pointer points into the result's address space.
+pub(super) fn cast_if_in_space(call: &mut Call) -> Option<Value> {
+    let [pointer] = call.operands("pp")?;
     let class: StorageClass = call.target.storage_class(call.ty.addr_space()?)?;
     let class = call.word(class as u32);
     Some(call.core(Spv::GenericCastToPtrExplicit, call.ty, &[pointer, class]))

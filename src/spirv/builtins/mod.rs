@@ -15,6 +15,7 @@ mod extended;
 mod groups;
 mod handles;
 mod images;
+mod intrinsics;
 mod mangling;
 mod relational;
 mod vector_data;
@@ -70,7 +71,7 @@ pub(crate) fn run(module: &mut Module, target: &Target) -> Result<(), Fault> {
     handles::retype(module);
     let mut names = SecondaryMap::<Symbol, Option<Demangled>>::new();
     for (symbol, data) in module.context.symbols.iter().filter(|(_, data)| data.as_function().is_some()) {
-        let is_plain = data.name == "printf" || data.name.starts_with("__") || data.name.starts_with("llvm.");
+        let is_plain = data.name == "printf" || data.name.starts_with("__") || data.is_reserved();
         let plain = || is_plain.then(|| Demangled { name: data.name.clone(), params: Vec::new() });
         names[symbol] = demangle(&data.name).or_else(plain);
     }
@@ -81,13 +82,19 @@ pub(crate) fn run(module: &mut Module, target: &Target) -> Result<(), Fault> {
     let mut families = SecondaryMap::new();
     for f in &mut module.functions {
         let reads_variables = work_items::lower_variables(natives, f);
-        let calls: Vec<Inst> = f.all_insts().filter(|&inst| matches!(f.op(inst), Op::Call(_))).collect();
-        for inst in calls {
-            if let Some(symbol) = f.callee(inst)
+        let is_call = |&inst: &Inst| matches!(f.op(inst), Op::Call(_) | Op::Intrinsic(_));
+        for inst in f.all_insts().filter(is_call).collect::<Vec<_>>() {
+            if let op @ Op::Intrinsic(intrinsic) = f.op(inst) {
+                let callee = Demangled { name: op.llvm_name(), params: Vec::new() };
+                let mut call = Call::new(natives, Builder::before(f, inst), target, inst, &callee);
+                let result = intrinsics::lower(&mut call, intrinsic);
+                call.replace(inst, result)?;
+            } else if let Some(symbol) = f.callee(inst)
                 && let Some(callee) = &names[symbol]
             {
-                Call::new(natives, Builder::before(f, inst), target, inst, callee)
-                    .replace(inst, &mut families[symbol])?;
+                let mut call = Call::new(natives, Builder::before(f, inst), target, inst, callee);
+                let result = call.lower_builtin(&mut families[symbol]);
+                call.replace(inst, result)?;
             }
         }
         f.resolve_aliases();
@@ -121,26 +128,22 @@ impl<'a, 'm> Call<'a, 'm> {
         callee: &'a Demangled,
     ) -> Self {
         let f = &*b.f;
-        let args = f.args(inst)[1..].iter().map(|&arg| f.resolve(arg)).collect();
+        let first = usize::from(matches!(f.op(inst), Op::Call(_)));
+        let args = f.args(inst)[first..].iter().map(|&arg| f.resolve(arg)).collect();
         let ty = f.defs(inst).first().map_or(Type::Void, |&result| f.ty(result));
         let (flags, attrs) = (f.flags(inst), f.call_attrs(natives.cx, inst) | RETURNS);
         Self { natives, b, target, name: &callee.name, mangled: &callee.params, args, ty, flags, attrs }
     }
 
     /// `family` is the one that last took this callee, which is asked first.
-    fn replace(mut self, inst: Inst, family: &mut usize) -> Result<(), Fault> {
-        // Every variable of SPIR-V has its own place for the whole call, so there is no stack to give back.
-        if self.name.starts_with("llvm.stacksave") || self.name.starts_with("llvm.stackrestore") {
-            if let Some(&saved) = self.b.f.defs(inst).first() {
-                let null = self.b.f.zero(self.ty);
-                self.b.f.replace_value(saved, null);
-            }
-            self.b.f.remove_inst(inst);
-            return Ok(());
-        }
+    fn lower_builtin(&mut self, family: &mut usize) -> Option<Value> {
         let mut order = [*family].into_iter().chain(0..FAMILIES.len());
-        let Some(result) = order.find_map(|next| FAMILIES[next](&mut self).inspect(|_| *family = next))
-        else {
+        order.find_map(|next| FAMILIES[next](self).inspect(|_| *family = next))
+    }
+
+    /// Without a `result` the call stays, if another module could define its callee.
+    fn replace(self, inst: Inst, result: Option<Value>) -> Result<(), Fault> {
+        let Some(result) = result else {
             let is_reserved = RESERVED.iter().any(|start| self.name.starts_with(start));
             let types =
                 self.args.iter().map(|&arg| self.natives.cx.types.display(self.type_of(arg)).to_string());

@@ -18,30 +18,30 @@ enum Shape {
     Mask,
 }
 
-/// Each variable with its OpenCL C function and its `llvm.spv.` intrinsic.
-const VARIABLES: [(BuiltIn, Shape, &str, &str); 22] = [
-    (GlobalInvocationId, Shape::Axes(0), "get_global_id", "thread.id"),
-    (LocalInvocationId, Shape::Axes(0), "get_local_id", "thread.id.in.group"),
-    (WorkgroupId, Shape::Axes(0), "get_group_id", "group.id"),
-    (GlobalOffset, Shape::Axes(0), "get_global_offset", "global.offset"),
-    (GlobalSize, Shape::Axes(1), "get_global_size", "global.size"),
-    (WorkgroupSize, Shape::Axes(1), "get_local_size", "workgroup.size"),
-    (EnqueuedWorkgroupSize, Shape::Axes(1), "get_enqueued_local_size", ""),
-    (NumWorkgroups, Shape::Axes(1), "get_num_groups", "num.workgroups"),
-    (GlobalLinearId, Shape::Size, "get_global_linear_id", ""),
-    (LocalInvocationIndex, Shape::Size, "get_local_linear_id", "flattened.thread.id.in.group"),
-    (WorkDim, Shape::Word, "get_work_dim", ""),
-    (SubgroupSize, Shape::Word, "get_sub_group_size", "subgroup.size"),
-    (SubgroupMaxSize, Shape::Word, "get_max_sub_group_size", "subgroup.max.size"),
-    (NumSubgroups, Shape::Word, "get_num_sub_groups", "num.subgroups"),
-    (NumEnqueuedSubgroups, Shape::Word, "get_enqueued_num_sub_groups", ""),
-    (SubgroupId, Shape::Word, "get_sub_group_id", "subgroup.id"),
-    (SubgroupLocalInvocationId, Shape::Word, "get_sub_group_local_id", "subgroup.local.invocation.id"),
-    (SubgroupEqMask, Shape::Mask, "get_sub_group_eq_mask", ""),
-    (SubgroupGeMask, Shape::Mask, "get_sub_group_ge_mask", ""),
-    (SubgroupGtMask, Shape::Mask, "get_sub_group_gt_mask", ""),
-    (SubgroupLeMask, Shape::Mask, "get_sub_group_le_mask", ""),
-    (SubgroupLtMask, Shape::Mask, "get_sub_group_lt_mask", ""),
+/// Each variable with its OpenCL C function.
+const VARIABLES: [(BuiltIn, Shape, &str); 22] = [
+    (GlobalInvocationId, Shape::Axes(0), "get_global_id"),
+    (LocalInvocationId, Shape::Axes(0), "get_local_id"),
+    (WorkgroupId, Shape::Axes(0), "get_group_id"),
+    (GlobalOffset, Shape::Axes(0), "get_global_offset"),
+    (GlobalSize, Shape::Axes(1), "get_global_size"),
+    (WorkgroupSize, Shape::Axes(1), "get_local_size"),
+    (EnqueuedWorkgroupSize, Shape::Axes(1), "get_enqueued_local_size"),
+    (NumWorkgroups, Shape::Axes(1), "get_num_groups"),
+    (GlobalLinearId, Shape::Size, "get_global_linear_id"),
+    (LocalInvocationIndex, Shape::Size, "get_local_linear_id"),
+    (WorkDim, Shape::Word, "get_work_dim"),
+    (SubgroupSize, Shape::Word, "get_sub_group_size"),
+    (SubgroupMaxSize, Shape::Word, "get_max_sub_group_size"),
+    (NumSubgroups, Shape::Word, "get_num_sub_groups"),
+    (NumEnqueuedSubgroups, Shape::Word, "get_enqueued_num_sub_groups"),
+    (SubgroupId, Shape::Word, "get_sub_group_id"),
+    (SubgroupLocalInvocationId, Shape::Word, "get_sub_group_local_id"),
+    (SubgroupEqMask, Shape::Mask, "get_sub_group_eq_mask"),
+    (SubgroupGeMask, Shape::Mask, "get_sub_group_ge_mask"),
+    (SubgroupGtMask, Shape::Mask, "get_sub_group_gt_mask"),
+    (SubgroupLeMask, Shape::Mask, "get_sub_group_le_mask"),
+    (SubgroupLtMask, Shape::Mask, "get_sub_group_lt_mask"),
 ];
 
 /// The variable that `__spirv_BuiltIn…` names, as a function or as a global.
@@ -62,13 +62,13 @@ fn read(natives: &mut Natives, b: &mut Builder, (which, shape): (BuiltIn, Shape)
 }
 
 pub(super) fn lower(call: &mut Call) -> Option<Value> {
-    let intrinsic = call
-        .name
-        .strip_prefix("llvm.spv.")
-        .map(|name| name.trim_end_matches(".i32").trim_end_matches(".i64"));
-    let row =
-        VARIABLES.iter().find(|row| row.2 == call.name || !row.3.is_empty() && Some(row.3) == intrinsic);
-    let variable @ (_, shape) = row.map(|row| (row.0, row.1)).or_else(|| spirv_variable(call.name))?;
+    let row = VARIABLES.iter().find(|row| row.2 == call.name);
+    lower_variable(call, row.map(|row| row.0).or_else(|| Some(spirv_variable(call.name)?.0))?)
+}
+
+pub(super) fn lower_variable(call: &mut Call, which: BuiltIn) -> Option<Value> {
+    let shape = VARIABLES.iter().find(|row| row.0 == which)?.1;
+    let variable = (which, shape);
     let value = match shape {
         Shape::Axes(beyond) if let Some([axis]) = call.operands("ss") => {
             let axes = read(call.natives, &mut call.b, variable);

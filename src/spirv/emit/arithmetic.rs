@@ -44,7 +44,10 @@ impl Body<'_, '_> {
 
     /// States what the flags of `inst` allow and promise.
     fn decorate(&mut self, id: Id, inst: Inst) {
-        let (flags, is_vulkan) = (self.f.flags(inst), self.e.target.is_vulkan());
+        let (mut flags, is_vulkan) = (self.f.flags(inst), self.e.target.is_vulkan());
+        if !self.takes_liberties {
+            flags -= Flags::FAST_MATH;
+        }
         match self.f.op(inst) {
             Op::Add | Op::Sub | Op::Mul | Op::Shl if self.promises_no_wrap && flags.contains(Flags::NSW) => {
                 self.e.asm.decorate(id, Decoration::NoSignedWrap, &[]);

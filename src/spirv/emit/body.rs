@@ -8,7 +8,6 @@ use super::assembler::{Id, Section, Words};
 use super::pointers::Plan;
 use super::{Emitter, Needs, Pointer};
 use crate::cfg::DomTree;
-use crate::mir::generic::Spelling::{Expanded, Intrinsic, Keyword};
 use crate::mir::{Block, Const, Function, Inst, Op, SourceLine, Symbol, Type, Value};
 use crate::spirv::stack::Stack;
 use crate::spirv::target::{PRIVATE, Version};
@@ -78,6 +77,8 @@ pub(super) struct Body<'a, 'm> {
     /// Whether integer operations may promise not to wrap. SPIR-V has no `freeze`, so a function
     /// that relies on one must not let an overflow make poison.
     pub(super) promises_no_wrap: bool,
+    /// The same for fast-math flags. An arithmetic fence has become a freeze.
+    pub(super) takes_liberties: bool,
     pub(super) labels: SecondaryMap<Block, Id>,
     /// Each value's id; zero before it has one.
     pub(super) values: SecondaryMap<Value, Pointer>,
@@ -95,8 +96,11 @@ pub(super) struct Body<'a, 'm> {
 impl<'a, 'm> Body<'a, 'm> {
     fn new(e: &'a mut Emitter<'m>, f: &'a Function, plan: Plan) -> Self {
         let has_decorations = !e.target.is_vulkan() && e.target.version >= Version(4);
+        let frozen =
+            || f.all_insts().filter(|&inst| f.op(inst) == Op::Freeze).map(|inst| f.ty(f.result(inst)));
         Self {
-            promises_no_wrap: has_decorations && f.all_insts().all(|inst| f.op(inst) != Op::Freeze),
+            promises_no_wrap: has_decorations && frozen().next().is_none(),
+            takes_liberties: frozen().all(|ty| ty.float_kind().is_none()),
             e,
             f,
             tree: DomTree::new(&f.cfg()),
@@ -335,12 +339,7 @@ impl<'a, 'm> Body<'a, 'm> {
     }
 
     pub(super) fn refuse(&mut self, inst: Inst) -> Id {
-        let info = self.f.op(inst).info();
-        let name = match info.spelling {
-            Keyword(keyword) => keyword.to_owned(),
-            Intrinsic(name) => format!("llvm.{name}"),
-            Expanded => info.name.to_owned(),
-        };
+        let name = self.f.op(inst).llvm_name();
         self.e.asm.refuse(format_args!("in SPIR-V, this `{name}`"))
     }
 }

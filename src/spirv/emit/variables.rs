@@ -20,7 +20,7 @@ impl Emitter<'_> {
             if is_defined
                 && !data.linkage.is_local()
                 && ![PRIVATE, LOCAL].contains(&data.space)
-                && !data.name.starts_with("llvm.")
+                && !data.is_reserved()
             {
                 self.variable(symbol);
             }

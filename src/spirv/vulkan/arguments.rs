@@ -49,7 +49,7 @@ pub(crate) fn run(module: &mut Module, reflection: &mut Reflection) -> Result<()
 /// The module's data, and each variable's offset in it.
 fn lay_out_variables(cx: &Context) -> Result<(ModuleData, SecondaryMap<Symbol, Option<u64>>), Fault> {
     let mut variables: Vec<_> = (cx.symbols.iter())
-        .filter(|(_, data)| data.space != LOCAL && !data.name.starts_with("llvm."))
+        .filter(|(_, data)| data.space != LOCAL && !data.is_reserved())
         .filter_map(|(symbol, data)| Some((symbol, data, data.as_variable()?)))
         .collect();
     // Zeros go last, where they need not be written out.
@@ -292,6 +292,6 @@ fn relocate(
         computed.insert(constant, value);
     }
     for inst in b.f.all_insts().collect::<Vec<_>>() {
-        b.f.args_mut(inst).iter_mut().for_each(|arg| *arg = *computed.get(arg).unwrap_or(arg));
+        b.f.equal_args_mut(inst).iter_mut().for_each(|arg| *arg = *computed.get(arg).unwrap_or(arg));
     }
 }

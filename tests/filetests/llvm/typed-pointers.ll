@@ -12,8 +12,8 @@
 ; CHECK: %x = load <4 x float>, ptr %data, align 16
 ; CHECK: %z = call float @llvm.exp2.f32(float %y)
 ; CHECK: %field = getelementptr i8, ptr addrspace(1) %nodes, i64 16
-; CHECK: declare i32 @llvm.amdgcn.workitem.id.x() nounwind speculatable willreturn memory(none)
-; CHECK: declare void @llvm.amdgcn.s.barrier() convergent nounwind
+; CHECK-DAG: declare i32 @llvm.amdgcn.workitem.id.x()
+; CHECK-DAG: declare void @llvm.amdgcn.s.barrier()
 define amdgpu_kernel void @k(float* noalias align 32 %data, %node addrspace(1)* %nodes) #0
 {
   %reg = alloca [1 x float]

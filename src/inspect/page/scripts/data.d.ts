@@ -2,11 +2,12 @@
 
 interface InspectReport {
   input: string;
-  targets: { cpu: string; wave_size: number; kernels: Kernel[] }[];
+  targets: { cpu: string; kernels: Kernel[] }[];
 }
 
 interface Kernel {
   name: string;
+  wave_size: number;
   instructions: { total: number };
   code_bytes: number;
   sgprs: number;

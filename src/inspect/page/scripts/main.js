@@ -80,7 +80,7 @@ async function start() {
   /** @type {InspectReport} */
   const report = await unpack("report");
   const entries = report.targets
-    .flatMap(({ cpu, wave_size, kernels }) => kernels.map((kernel) => ({ cpu, waveSize: wave_size, kernel })))
+    .flatMap(({ cpu, kernels }) => kernels.map((kernel) => ({ cpu, waveSize: kernel.wave_size, kernel })))
     .map((entry, index) => ({ ...entry, index }));
   byId("input").textContent = report.input.replace(/.*[/\\]/, "");
   byId("input").title = report.input;

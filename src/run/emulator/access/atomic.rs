@@ -30,6 +30,7 @@ impl Atomic {
                 ("max", _) => Integer(|old, a, _| old.max(a)),
                 ("add", _) => Integer(|old, a, _| old.wrapping_add(a)),
                 ("sub", _) => Integer(|old, a, _| old.wrapping_sub(a)),
+                ("csub", _) => Integer(|old, a, _| old.saturating_sub(a)),
                 ("rsub", _) => Integer(|old, a, _| a.wrapping_sub(old)),
                 ("inc", _) => Integer(|old, limit, _| if old >= limit { 0 } else { old + 1 }),
                 ("dec", _) => Integer(|old, limit, _| if old == 0 || old > limit { limit } else { old - 1 }),

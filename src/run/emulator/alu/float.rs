@@ -46,6 +46,10 @@ fn arithmetic(opcode: Opcode, work: &mut Work) -> Option<()> {
         V_DOT2_F32_F16 | V_DOT2ACC_F32_F16 => work.map(|a: [u16; 2], b: [u16; 2], c: f64| {
             add(half(a[0]) * half(b[0]) + half(a[1]) * half(b[1]), c)
         }),
+        V_DOT2_F32_BF16 => work.map(|a: [u16; 2], b: [u16; 2], c: f64| {
+            let [a, b] = [a, b].map(|pair| pair.map(|bits| f64::from(half::bf16::from_bits(bits))));
+            add(a[0] * b[0] + a[1] * b[1], c)
+        }),
         V_TRUNC_F16 | V_TRUNC_F32 | V_TRUNC_F64 => work.map(f64::trunc),
         V_FLOOR_F16 | V_FLOOR_F32 | V_FLOOR_F64 => work.map(f64::floor),
         V_CEIL_F16 | V_CEIL_F32 | V_CEIL_F64 => work.map(f64::ceil),

@@ -39,7 +39,7 @@ impl Source {
         };
         let [abs, neg] = [mods.abs, mods.neg].map(|mask| u64::from(mask & bit != 0));
         let (cleared, flipped) = match ty {
-            V2F16 | V2B16 => (0, neg << 15 | abs << 31),
+            V2F16 | V2BF16 | V2B16 => (0, neg << 15 | abs << 31),
             // There, `neg` says that the factors are signed.
             B32 if info.name.contains("_dot") => (0, 0),
             B16 | F16 => (abs << 15, neg << 15),

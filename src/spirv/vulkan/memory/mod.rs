@@ -107,7 +107,6 @@ fn make_integers(f: &mut Function, inst: Inst, arrays: &Arrays) {
     }
     let value = match op {
         Op::PtrAdd => {
-            f.set_flags(inst, Default::default());
             return f.set_op(inst, Op::Add);
         }
         Op::Alloca { .. } => arrays.address(result),

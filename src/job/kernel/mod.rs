@@ -33,9 +33,9 @@ use smallvec::SmallVec;
 
 use self::numbers::Kind;
 pub use self::numbers::{Float, Integer, Number};
-pub(super) use self::replay::module;
+pub(crate) use self::replay::module;
 #[cfg(doc)]
-use crate::Source;
+use super::Source;
 use crate::mir::generic::{FloatCond, IntCond};
 use crate::mir::{Op, Type};
 

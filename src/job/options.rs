@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{FloatSettings, Source};
-use crate::mir::Flags;
+use crate::mir::{Flags, settings};
 
 /// How much work goes into better code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -172,6 +172,10 @@ impl Options {
 
     /// What happens to denormal `float`s in functions that do not say.
     pub fn f32_denormals(self, denormals: Denormals) -> Self {
+        let denormals = match denormals {
+            Denormals::Keep => settings::Denormals::Keep,
+            Denormals::Flush => settings::Denormals::Flush,
+        };
         Self { float: FloatSettings { denormals_f32: Some(denormals), ..self.float }, ..self }
     }
 

@@ -1,75 +1,12 @@
-//! Input files, and the way back from a location to one of them.
+//! The files of a compilation, and the way back from a location to one of them.
 
 use std::borrow::Borrow;
 use std::cell::OnceCell;
-use std::sync::Arc;
 
 use super::Error;
-use super::kernel::Kernel;
-use crate::mir::{Fault, Loc, text};
+use crate::job::Source;
+use crate::mir::{Fault, Loc};
 use crate::{limits, llvm};
-
-/// A module to compile or to link with: LLVM IR text, LLVM bitcode, or lanec's own MIR text.
-/// A [`Kernel`] converts into one too. Clones share the contents.
-#[derive(Clone)]
-pub struct Source {
-    name: String,
-    bytes: Arc<Vec<u8>>,
-    kernel: Option<Arc<Kernel>>,
-    /// What the file called `name` holds, if a front end has turned that into `bytes`.
-    made_from: Option<Arc<Vec<u8>>>,
-}
-
-impl From<Kernel> for Source {
-    fn from(kernel: Kernel) -> Self {
-        Self {
-            name: kernel.name.clone(),
-            bytes: Arc::default(),
-            kernel: Some(kernel.into()),
-            made_from: None,
-        }
-    }
-}
-
-impl Source {
-    /// `name` only appears in errors. The bytes themselves tell which format they are in.
-    pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), bytes: Arc::new(bytes.into()), kernel: None, made_from: None }
-    }
-
-    /// The IR that a front end has made of this file.
-    pub(crate) fn compiled_to(self, ir: Vec<u8>) -> Self {
-        Self { bytes: Arc::new(ir), made_from: Some(self.bytes), ..self }
-    }
-
-    /// The name that errors give.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The contents. A source that was made from a [`Kernel`] has none.
-    pub fn bytes(&self) -> &[u8] {
-        &self.bytes
-    }
-
-    pub(super) fn as_kernel(&self) -> Option<&Kernel> {
-        self.kernel.as_deref()
-    }
-
-    pub(crate) fn as_mir(&self) -> Option<&str> {
-        // Looking for the first word is cheaper than checking that all of a large file is UTF-8.
-        let bytes = self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.bytes);
-        let mut lines = bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_start);
-        lines.find(|line| !matches!(line, [] | [b';', ..]))?.strip_prefix(text::MAGIC.as_bytes())?;
-        str::from_utf8(&self.bytes).ok().filter(|text| text::instruction_set(text).is_some())
-    }
-}
-
-impl std::fmt::Debug for Source {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "Source({:?}, {} bytes)", self.name, self.bytes.len())
-    }
-}
 
 /// The files of one compilation, each with the location of its first byte.
 pub(super) struct Sources<'a> {
@@ -84,7 +21,7 @@ fn place<S: Borrow<Source>>(first: Loc, sources: impl Iterator<Item = S>) -> Res
     let mut next = u64::from(first.0);
     let place = |source: S| {
         let base = Loc(next as u32);
-        next += source.borrow().bytes.len() as u64 + 1;
+        next += source.borrow().bytes().len() as u64 + 1;
         (next <= limits::INPUT_BYTES).then_some((base, source))
     };
     let placed = sources.map(place).collect::<Option<_>>();
@@ -116,7 +53,7 @@ impl<'a> Sources<'a> {
     /// The libraries that the options name, and then those that were `found`.
     pub(super) fn open_libraries(&self, found: Vec<Source>) -> Result<Vec<llvm::Input<'_>>, Fault> {
         let (base, last) = self.given[self.given.len() - 1];
-        let found = place(Loc(base.0 + last.bytes.len() as u32 + 1), found.into_iter())?;
+        let found = place(Loc(base.0 + last.bytes().len() as u32 + 1), found.into_iter())?;
         self.given[1..].iter().map(open).chain(self.found.get_or_init(|| found).iter().map(open)).collect()
     }
 

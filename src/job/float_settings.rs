@@ -2,10 +2,9 @@
 //!
 //! After that, instruction flags and function attributes are all that passes need to look at.
 
-use std::sync::Arc;
-
-use super::{Contraction, Denormals};
-use crate::mir::{Builder, Context, Flags, Function, Inst, Module, Op, SymbolKind};
+use super::Contraction;
+use crate::mir::settings::Denormals;
+use crate::mir::{Builder, Context, Fault, Flags, Function, Inst, Module, Op, Settings, SymbolKind};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct FloatSettings {
@@ -20,33 +19,33 @@ pub(crate) struct FloatSettings {
 
 impl FloatSettings {
     /// Gives each function the attributes that the settings stand for. As in llc, its own ones win.
-    pub(super) fn mark_functions(self, cx: &mut Context) {
+    pub(crate) fn mark_functions(self, cx: &mut Context) -> Result<(), Fault> {
         let liberty = |flags| self.liberties.contains(flags).then_some("true");
-        let mode = |denormals| match denormals {
-            Denormals::Keep => "ieee,ieee",
-            Denormals::Flush => "preserve-sign,preserve-sign",
-        };
-        let settings = [
+        let attributes = [
             ("no-nans-fp-math", liberty(Flags::NNAN)),
             ("no-infs-fp-math", liberty(Flags::NINF)),
             ("unsafe-fp-math", liberty(Flags::REASSOC | Flags::AFN)),
-            ("denormal-fp-math", self.denormals.map(mode)),
-            ("denormal-fp-math-f32", self.denormals_f32.map(mode)),
+            ("denormal-fp-math", self.denormals.map(Denormals::attribute)),
+            ("denormal-fp-math-f32", self.denormals_f32.map(Denormals::attribute)),
         ];
-        for (key, value) in settings.into_iter().filter_map(|(key, value)| Some((key, value?))) {
-            for symbol in cx.symbols.values_mut() {
-                if let SymbolKind::Function(decl) = &mut symbol.kind
-                    && decl.string_attr(key).is_none()
-                {
-                    let added = [(key.to_owned(), value.to_owned())];
-                    decl.string_attrs = Arc::from_iter(decl.string_attrs.iter().cloned().chain(added));
-                }
-            }
+        let defaults: Vec<_> =
+            attributes.into_iter().filter_map(|(key, value)| Some((key, value?))).collect();
+        if defaults.is_empty() {
+            return Ok(());
         }
+        for symbol in cx.symbols.values_mut() {
+            let SymbolKind::Function(decl) = &mut symbol.kind else { continue };
+            let own = decl.settings.written();
+            let added = defaults.iter().filter(|(key, _)| own.iter().all(|(given, _)| given != key));
+            let all =
+                own.iter().cloned().chain(added.map(|&(key, value)| (key.to_owned(), value.to_owned())));
+            decl.settings = Settings::parse(all.collect(), symbol.loc)?.into();
+        }
+        Ok(())
     }
 
     /// Rewrites the input's own code. A library's is left alone: it counts on exact arithmetic.
-    pub(super) fn mark_instructions(self, module: &mut Module) {
+    pub(crate) fn mark_instructions(self, module: &mut Module) {
         if self.liberties.is_empty() && self.contraction == Contraction::On {
             return;
         }
@@ -57,7 +56,8 @@ impl FloatSettings {
 
     fn mark(self, f: &mut Function, inst: Inst) {
         let gives_float = matches!(*f.defs(inst), [result] if f.ty(result).float_kind().is_some());
-        let is_arithmetic = f.op(inst).takes_fast_math() || gives_float && matches!(f.op(inst), Op::Call(_));
+        let is_arithmetic = f.op(inst).takes_fast_math()
+            || gives_float && matches!(f.op(inst), Op::Call(_) | Op::Intrinsic(_));
         if !is_arithmetic {
             return;
         }

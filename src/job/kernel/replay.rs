@@ -3,30 +3,28 @@
 use rustc_hash::FxHashMap;
 
 use super::{Axis, Id, Kernel, Query, Step};
-use crate::llvm;
 use crate::mir::generic::{Branch, CallSite, Ordering, Scope};
+use crate::mir::platform::Launch;
 use crate::mir::{
-    AddrSpace, Aggregate, Align, Block, Builder, CallConv, Const, Context, DataLayout, Fault, FnAttrs,
-    Function, FunctionDecl, Initializer, KernelArgInfo, Linkage, Loc, Module, Op, Param, Position, Signature,
-    Symbol, SymbolData, SymbolKind, Type, Value, Variable, Visibility, verify_generic,
+    AddrSpace, Aggregate, Align, Block, Builder, CallConv, Const, Context, Fault, FnAttrs, Function,
+    FunctionDecl, Initializer, Intrinsic, KernelArgInfo, Linkage, Loc, Module, Op, Param, Position,
+    Signature, Symbol, SymbolData, SymbolKind, Type, Value, Variable, Visibility, verify_generic,
 };
-use crate::pipeline::target::Architecture;
 
 /// Both targets give these address spaces the same numbers.
 const GLOBAL: AddrSpace = AddrSpace(1);
 const LOCAL: AddrSpace = AddrSpace(3);
 
-pub(in crate::api) fn module(kernel: &Kernel, architecture: Architecture) -> Result<Module, Fault> {
-    let mut cx = Context::default();
-    cx.layout = DataLayout::parse(architecture.data_layout()).expect("a target's layout is well-formed");
-    let is_amdgpu = architecture == Architecture::Amdgcn;
-    let decl =
-        declaration(&mut cx, kernel, if is_amdgpu { CallConv::AmdgpuKernel } else { CallConv::SpirKernel });
+/// `cx` describes the target, and has no symbol yet.
+pub(crate) fn module(kernel: &Kernel, mut cx: Context) -> Result<Module, Fault> {
+    let launch = cx.platform.launch;
+    let conv = if launch.is_some() { CallConv::AmdgpuKernel } else { CallConv::SpirKernel };
+    let decl = declaration(&mut cx, kernel, conv);
     let mut f = Function::new(add_symbol(&mut cx, &kernel.name, SymbolKind::Function(decl)));
     let block = f.append_block();
 
     let (values, blocks, callees) = Default::default();
-    let mut replay = Replay { cx, f, block, is_amdgpu, values, blocks, callees };
+    let mut replay = Replay { cx, f, block, launch, values, blocks, callees };
     for (id, step) in kernel.steps.iter().enumerate() {
         if let Some(value) = replay.step(id, step)? {
             replay.values.insert(id, value);
@@ -62,7 +60,8 @@ struct Replay {
     cx: Context,
     f: Function,
     block: Block,
-    is_amdgpu: bool,
+    /// For AMDGPU. SPIR-V asks OpenCL's builtins instead.
+    launch: Option<Launch>,
     values: FxHashMap<Id, Value>,
     blocks: FxHashMap<Id, Block>,
     callees: FxHashMap<String, Symbol>,
@@ -104,7 +103,9 @@ impl Replay {
                 let args = args.iter().map(|&arg| self.value(arg)).collect::<Result<Vec<_>, _>>()?;
                 self.builder().value(op, ty, &args)
             }
-            Step::Query(query, axis) if self.is_amdgpu => self.amdgpu_query(query, axis),
+            Step::Query(query, axis) if let Some(launch) = self.launch => {
+                self.amdgpu_query(launch, query, axis)
+            }
             Step::Query(query, axis) => self.opencl_query(query, axis),
             Step::Element { array, index, element } => {
                 let (array, index, size) =
@@ -159,17 +160,17 @@ impl Replay {
         self.address(symbol)
     }
 
-    /// Calls an intrinsic or a builtin, whose result is `undef` if it has none.
+    /// Calls an OpenCL builtin, whose result is `undef` if it has none.
     fn call(&mut self, name: &str, result: Type, args: &[i64], attrs: FnAttrs) -> Value {
-        let conv = if self.is_amdgpu { CallConv::C } else { CallConv::SpirFunc };
         let params = args.iter().map(|_| Type::I32.into()).collect();
-        let signature =
-            self.cx.intern_signature(Signature { conv, result: result.into(), params, variadic: false });
+        let signature = self.cx.intern_signature(Signature {
+            conv: CallConv::SpirFunc,
+            result: result.into(),
+            params,
+            variadic: false,
+        });
         let callee = *self.callees.entry(name.to_owned()).or_insert_with(|| {
-            let decl = FunctionDecl {
-                attrs: llvm::intrinsic_attributes(name, attrs),
-                ..FunctionDecl::new(signature)
-            };
+            let decl = FunctionDecl { attrs, ..FunctionDecl::new(signature) };
             add_symbol(&mut self.cx, name, SymbolKind::Function(decl))
         });
         let mut operands = vec![self.address(callee)];
@@ -185,9 +186,9 @@ impl Replay {
     fn barrier(&mut self) {
         const LOCAL_AND_GLOBAL_FENCE: i64 = 3;
         let attrs = FnAttrs::CONVERGENT | FnAttrs::NO_UNWIND;
-        if self.is_amdgpu {
+        if self.launch.is_some() {
             self.builder().inst(Op::Fence(Ordering::Release, Scope::Workgroup), &[], &[]);
-            self.call("llvm.amdgcn.s.barrier", Type::Void, &[], attrs);
+            self.builder().inst(Op::Intrinsic(const { Intrinsic::of("amdgcn.s.barrier") }), &[], &[]);
             self.builder().inst(Op::Fence(Ordering::Acquire, Scope::Workgroup), &[], &[]);
         } else {
             self.call("_Z7barrierj", Type::Void, &[LOCAL_AND_GLOBAL_FENCE], attrs);
@@ -206,19 +207,22 @@ impl Replay {
         self.builder().resize(Op::ZExt, Type::I32, size)
     }
 
-    fn amdgpu_query(&mut self, query: Query, axis: Axis) -> Value {
+    fn amdgpu_query(&mut self, launch: Launch, query: Query, axis: Axis) -> Value {
         /// Offsets among the hidden arguments.
         const GROUP_SIZES: i64 = 12;
         const GLOBAL_OFFSETS: i64 = 40;
-        let intrinsic = |name| format!("llvm.amdgcn.{name}.id.{}", ["x", "y", "z"][axis as usize]);
         match query {
-            Query::LocalId => self.call(&intrinsic("workitem"), Type::I32, &[], FnAttrs::empty()),
-            Query::GroupId => self.call(&intrinsic("workgroup"), Type::I32, &[], FnAttrs::empty()),
-            Query::GroupSize => self.hidden_argument(Type::I16, GROUP_SIZES + 2 * axis as i64),
+            Query::LocalId => {
+                self.builder().value(Op::Intrinsic(launch.item_ids[axis as usize]), Type::I32, &[])
+            }
+            Query::GroupId => {
+                self.builder().value(Op::Intrinsic(launch.group_ids[axis as usize]), Type::I32, &[])
+            }
+            Query::GroupSize => self.hidden_argument(launch, Type::I16, GROUP_SIZES + 2 * axis as i64),
             Query::GlobalId => {
                 let parts = [Query::GroupId, Query::GroupSize, Query::LocalId];
-                let [group, size, local] = parts.map(|part| self.amdgpu_query(part, axis));
-                let offset = self.hidden_argument(Type::I32, GLOBAL_OFFSETS + 8 * axis as i64);
+                let [group, size, local] = parts.map(|part| self.amdgpu_query(launch, part, axis));
+                let offset = self.hidden_argument(launch, Type::I32, GLOBAL_OFFSETS + 8 * axis as i64);
                 let mut builder = self.builder();
                 let start = builder.binary(Op::Mul, group, size);
                 let start = builder.binary(Op::Add, start, offset);
@@ -227,8 +231,9 @@ impl Replay {
         }
     }
 
-    fn hidden_argument(&mut self, ty: Type, offset: i64) -> Value {
-        let base = self.call("llvm.amdgcn.implicitarg.ptr", Type::Ptr(AddrSpace(4)), &[], FnAttrs::empty());
+    fn hidden_argument(&mut self, launch: Launch, ty: Type, offset: i64) -> Value {
+        let record = Op::Intrinsic(launch.record);
+        let base = self.builder().value(record, Type::Ptr(AddrSpace(4)), &[]);
         let (align, offset) = (Align::DWORD.at_offset(offset as u64), self.f.int(Type::I64, offset));
         let mut builder = self.builder();
         let address = builder.binary(Op::PtrAdd, base, offset);

@@ -1,0 +1,59 @@
+//! The passes for AMDGPU, in order.
+
+use super::{Chain, Halt, Runner, Stage, clean_up, target};
+use crate::amdgpu::emit::Listing;
+use crate::amdgpu::machine::Function;
+use crate::amdgpu::modes::Modes;
+use crate::amdgpu::program::{self, Symbols};
+use crate::amdgpu::{
+    accumulators, branches, calls, combine, control_flow, dce, expand, numbering, regalloc, schedule, select,
+    waterfall,
+};
+use crate::job::{FileType, OptLevel, Output};
+use crate::lower::{structurize, switch};
+use crate::mir::Module;
+use crate::opt::{self, Goal, Inline};
+
+pub(super) fn compile(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
+    let options = run.options;
+    let (optimise, is_loadable) = (options.level > OptLevel::O0, options.file_type == FileType::Loadable);
+    let (chip, flags) = target::chip(options, &m.context)?;
+
+    run.module("optimise", &mut m, |m| opt::optimise(m, Goal { optimise, inline: Inline::Eager }))?;
+    let modes = Modes::new(&m, chip, flags)?;
+    run.each("lower-switch", &mut m, |_, f| switch::to_trees(f))?;
+    run.module("lower-signatures", &mut m, calls::signatures::run)?;
+    let legalization = Chain::new().then("legalize", |cx, f| expand::run(cx, f, modes.of(f.symbol)));
+    let lowering = clean_up(legalization, m.context.platform)
+        .then("structurizecfg", structurize::run)
+        .then("waterfall", waterfall::run);
+    run.chain(&mut m, lowering)?;
+
+    let needs = calls::Needs::of(&m, is_loadable);
+    let subtarget = |f: &Function| f.info.subtarget(modes.common);
+    let machine = Chain::new()
+        .then("machine-cse", |_, f| numbering::run(f))
+        .then("machine-dce", |_, f| dce::run(f))
+        .then_if(optimise, "machine-combine", |_, f| combine::run(f, subtarget(f)))
+        .then_if(optimise, "accumulators", |cx, f| accumulators::run(cx, f, subtarget(f)))
+        .then_if(optimise, "machine-scheduler", |cx, f| schedule::run(cx, f, subtarget(f)))
+        .then("regalloc", |cx, f| regalloc::run(cx, f, subtarget(f), options.verify))
+        .then("si-lower-control-flow", |_, f| control_flow::run(f, options.verify))
+        .then("simplify-branches", |_, f| branches::run(f));
+    let m = run.convert("select", m, |cx, f| select::run(cx, &f, &needs, modes.of(f.symbol)), machine)?;
+
+    run.leave_mir("emit", &m)?;
+    let (symbols, lines) = (Symbols::new(&m, modes.common, is_loadable)?, run.lines.take());
+    let mut listings: Vec<_> = m.functions.iter().map(|f| Listing::new(f, modes.common)).collect();
+    let emission = Chain::<Listing>::new()
+        .then("emit", |cx, listing| listing.start(cx, &symbols))
+        .then("waits", |_, listing| listing.insert_waits())
+        .then_if(optimise, "dual-issue", |_, listing| listing.pair())
+        .then("hazards", |_, listing| listing.close_hazards())
+        .then("hints", |_, listing| listing.insert_hints())
+        .then("encode", |cx, listing| listing.encode(cx, lines.as_ref()));
+    run.list(&m.context, &mut listings, emission)?;
+    let program = program::assemble(&m, modes.common, symbols, listings)?;
+    run.show("write", Stage::Program(&program));
+    Ok(run.timed("write", || program::write(&program, options.file_type))?)
+}
