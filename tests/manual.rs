@@ -1,7 +1,7 @@
 //! Runs the commands that the README and the pages in `docs/` show.
 //!
 //! Each page's `sh` blocks run in order under bash, in a scratch folder that holds a copy of `examples/`.
-//! `lanec` and `cargo run --release --` are the command that cargo has just built, and the tests' own
+//! `lanec` and `cargo run --profile quick --` are the command that cargo has just built, and the tests' own
 //! profile stands in for `release` and `quick`. A block that cannot run there says why on the line before
 //! it: `<!-- not run: it is this test -->`.
 
@@ -91,7 +91,7 @@ fn run(scripts: &[String]) -> Result<(), Box<dyn Error>> {
     );
     for script in scripts {
         let script =
-            script.replace("cargo run --release -- ", "lanec ").replace("--profile quick", "--release");
+            script.replace("cargo run --profile quick -- ", "lanec ").replace("--profile quick", "--release");
         let output = Command::new("bash")
             .args(["-e", "-o", "pipefail", "-c", &format!("{cargo}\n{script}")])
             .envs([("PATH", path.as_os_str()), ("HOME", scratch.path().as_os_str())])

@@ -50,10 +50,10 @@ pub(crate) const PASSES: &[Pass] = &[
         Ok(())
     }),
     module_pass("inline", |module| {
-        inline(module, Goal { optimise: true, inline: Inline::Selected }, |_, _, _| false)
+        inline(module, Goal { optimise: true, inline: Inline::Selected }, |_, _| false)
     }),
     module_pass("inline-all", |module| {
-        inline(module, Goal { optimise: true, inline: Inline::Everything }, |_, _, _| false)
+        inline(module, Goal { optimise: true, inline: Inline::Everything }, |_, _| false)
     }),
 ];
 
@@ -76,7 +76,7 @@ pub(crate) struct Goal {
 
 /// All that happens to a module before it is lowered.
 pub(crate) fn optimise(module: &mut Module, goal: Goal) -> Result<(), Fault> {
-    inline(module, goal, |cx, f, _| {
+    inline(module, goal, |cx, f| {
         // Its callers will be simplified with it inside, unless they pass the limit, which is to show quickly.
         let is_huge_part = f.inst_count() > inline::LARGE_CALLER
             && !cx.is_kernel(f.symbol)
@@ -89,7 +89,7 @@ pub(crate) fn optimise(module: &mut Module, goal: Goal) -> Result<(), Fault> {
 /// As [`optimise`], for code that a driver will inline and optimise itself. Calls stay calls. Only a
 /// function that keeps its variables in stack slots, as unoptimised input does, is worked on.
 pub(crate) fn optimise_for_driver(module: &mut Module, optimise: bool) -> Result<(), Fault> {
-    inline(module, Goal { optimise: false, inline: Inline::Selected }, |cx, f, _| {
+    inline(module, Goal { optimise: false, inline: Inline::Selected }, |cx, f| {
         optimise && sroa::run(cx, f, Indexed::Keep) && simplify(cx, f)
     })
 }
@@ -134,7 +134,7 @@ fn simplify(cx: &Context, f: &mut Function) -> bool {
 fn inline(
     module: &mut Module,
     goal: Goal,
-    simplify: impl Fn(&Context, &mut Function, bool) -> bool + Sync,
+    simplify: impl Fn(&Context, &mut Function) -> bool + Sync,
 ) -> Result<(), Fault> {
     let entries = if goal.inline == Inline::Everything { Entries::Kernels } else { Entries::Exported };
     globaldce::run(module, entries);

@@ -49,6 +49,7 @@ pub(super) fn read_by(cx: &Context, f: &Function) -> Services {
 fn choices(f: &Function, step: Value) -> Option<[i64; 2]> {
     match f.def_op(step) {
         Some((Op::Select, &[_, a, b])) => Some([f.as_signed(a)?, f.as_signed(b)?]),
+        Some((Op::ZExt, &[narrow])) => choices(f, narrow).filter(|steps| steps.iter().all(|&step| step >= 0)),
         _ => f.as_signed(step).map(|step| [step; 2]),
     }
 }

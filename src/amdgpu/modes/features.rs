@@ -82,7 +82,7 @@ impl Choices {
             let (is_on, name) = (!item.starts_with('-'), item.strip_prefix(['+', '-']).unwrap_or(item));
             match FEATURES.verdict(name.as_bytes()) {
                 Some(Verdict::Harmless) => {}
-                Some(Verdict::Refused) if !is_on => {}
+                None | Some(Verdict::Refused) if !is_on => {}
                 Some(Verdict::Honoured(Feature::Required)) if is_on => {}
                 None | Some(Verdict::Refused | Verdict::Honoured(Feature::Required)) => {
                     return Err(format!("the target feature `{item}`"));

@@ -101,7 +101,11 @@ impl Modes {
 }
 
 /// The wave size of the module's kernels, if they agree.
-pub(crate) fn only_wave(module: &Module, chip: &'static Chip, flags: Choices) -> Result<Option<WaveSize>, Fault> {
+pub(crate) fn only_wave(
+    module: &Module,
+    chip: &'static Chip,
+    flags: Choices,
+) -> Result<Option<WaveSize>, Fault> {
     let choices = own_choices(module, chip, flags)?;
     let first = common(module, chip, flags, &choices)?.wave;
     let mut kernels = module.functions.iter().filter(|f| module.context.is_kernel(f.symbol));

@@ -170,3 +170,6 @@ impl Builder<'_> {
         self.with(flags).inst(Op::Intrinsic(intrinsic), defs, args)
     }
 }
+
+#[cfg(test)]
+mod tests;

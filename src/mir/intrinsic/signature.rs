@@ -61,6 +61,24 @@ impl Row {
         typed.filter(|(slot, _)| matches!(slot.pattern, Pattern::Overload(_))).map(|(_, &ty)| ty).collect()
     }
 
+    /// The types of the results and of the operands of some call.
+    #[cfg(test)]
+    pub(super) fn example(&self) -> (Vec<Type>, Vec<Type>) {
+        use crate::mir::{AddrSpace, Scalar};
+        let candidates = [Type::F32, Type::I32, Type::Vector(Scalar::Int(32), 8), Type::Ptr(AddrSpace(1))];
+        let pick = |is_of_kind: fn(Type) -> bool| candidates.into_iter().find(|&ty| is_of_kind(ty)).unwrap();
+        let kinds = self
+            .slots()
+            .filter_map(|slot| if let Pattern::Overload(kind) = slot.pattern { Some(kind) } else { None });
+        let overloads: Vec<Type> = kinds.map(pick).collect();
+        let ty = |slot: &Slot| match slot.pattern {
+            Pattern::Is(ty) | Pattern::IsOrWas(ty, _) => ty,
+            Pattern::Overload(kind) => pick(kind),
+            Pattern::Like(number) => overloads[number],
+        };
+        (self.results.iter().map(ty).collect(), self.params.iter().map(ty).collect())
+    }
+
     pub(crate) fn admits(&self, results: &[Type], args: &[Type]) -> bool {
         if results.len() != self.results.len() || args.len() != self.params.len() {
             return false;

@@ -276,7 +276,7 @@ macro_rules! table {
                 "amdgcn.raw.buffer.store" => Buffer(Store),
                 "amdgcn.raw.buffer.store.format" => Buffer(StoreFormat),
             }
-            [T, T, BUFFER, I32, SCALAR_OFFSET, POLICY] -> [ANY], UPDATES {
+            [T, T, BUFFER, I32, SCALAR_OFFSET, POLICY] -> [INT], UPDATES {
                 "amdgcn.raw.buffer.atomic.cmpswap" => Buffer(buffer::CMPSWAP),
             }
             [T, BUFFER, I32, SCALAR_OFFSET, POLICY] -> [ANY], UPDATES {
@@ -303,7 +303,7 @@ macro_rules! table {
                 "amdgcn.raw.ptr.buffer.store" => Buffer(Store),
                 "amdgcn.raw.ptr.buffer.store.format" => Buffer(StoreFormat),
             }
-            [T, T, BUFFER_PTR, I32, SCALAR_OFFSET, POLICY] -> [ANY], UPDATES_ARGUMENT {
+            [T, T, BUFFER_PTR, I32, SCALAR_OFFSET, POLICY] -> [INT], UPDATES_ARGUMENT {
                 "amdgcn.raw.ptr.buffer.atomic.cmpswap" => Buffer(buffer::CMPSWAP),
             }
             [T, BUFFER_PTR, I32, SCALAR_OFFSET, POLICY] -> [ANY], UPDATES_ARGUMENT {
@@ -330,7 +330,7 @@ macro_rules! table {
                 "amdgcn.struct.buffer.store" => Buffer(Store),
                 "amdgcn.struct.buffer.store.format" => Buffer(StoreFormat),
             }
-            [T, T, BUFFER, I32, I32, SCALAR_OFFSET, POLICY] -> [ANY], UPDATES {
+            [T, T, BUFFER, I32, I32, SCALAR_OFFSET, POLICY] -> [INT], UPDATES {
                 "amdgcn.struct.buffer.atomic.cmpswap" => Buffer(buffer::CMPSWAP),
             }
             [T, BUFFER, I32, I32, SCALAR_OFFSET, POLICY] -> [ANY], UPDATES {
@@ -357,7 +357,7 @@ macro_rules! table {
                 "amdgcn.struct.ptr.buffer.store" => Buffer(Store),
                 "amdgcn.struct.ptr.buffer.store.format" => Buffer(StoreFormat),
             }
-            [T, T, BUFFER_PTR, I32, I32, SCALAR_OFFSET, POLICY] -> [ANY], UPDATES_ARGUMENT {
+            [T, T, BUFFER_PTR, I32, I32, SCALAR_OFFSET, POLICY] -> [INT], UPDATES_ARGUMENT {
                 "amdgcn.struct.ptr.buffer.atomic.cmpswap" => Buffer(buffer::CMPSWAP),
             }
             [T, BUFFER_PTR, I32, I32, SCALAR_OFFSET, POLICY] -> [ANY], UPDATES_ARGUMENT {
@@ -400,15 +400,15 @@ macro_rules! table {
                 "amdgcn.image.load.mip.3d" => Image(IMAGE_LOAD_MIP, Dim::D3),
                 "amdgcn.image.load.mip.cube" => Image(IMAGE_LOAD_MIP, Dim::Cube),
             }
-            [ANY, IMM, INT, IMAGE, IMM, POLICY] -> [], WRITES {
+            [FLOAT, IMM, INT, IMAGE, IMM, POLICY] -> [], WRITES {
                 "amdgcn.image.store.1d" => Image(IMAGE_STORE, Dim::D1),
             }
-            [ANY, IMM, INT, U, IMAGE, IMM, POLICY] -> [], WRITES {
+            [FLOAT, IMM, INT, U, IMAGE, IMM, POLICY] -> [], WRITES {
                 "amdgcn.image.store.1darray" => Image(IMAGE_STORE, Dim::D1Array),
                 "amdgcn.image.store.2d" => Image(IMAGE_STORE, Dim::D2),
                 "amdgcn.image.store.mip.1d" => Image(IMAGE_STORE_MIP, Dim::D1),
             }
-            [ANY, IMM, INT, U, U, IMAGE, IMM, POLICY] -> [], WRITES {
+            [FLOAT, IMM, INT, U, U, IMAGE, IMM, POLICY] -> [], WRITES {
                 "amdgcn.image.store.2darray" => Image(IMAGE_STORE, Dim::D2Array),
                 "amdgcn.image.store.3d" => Image(IMAGE_STORE, Dim::D3),
                 "amdgcn.image.store.cube" => Image(IMAGE_STORE, Dim::Cube),
@@ -416,7 +416,7 @@ macro_rules! table {
                 "amdgcn.image.store.mip.1darray" => Image(IMAGE_STORE_MIP, Dim::D1Array),
                 "amdgcn.image.store.mip.2d" => Image(IMAGE_STORE_MIP, Dim::D2),
             }
-            [ANY, IMM, INT, U, U, U, IMAGE, IMM, POLICY] -> [], WRITES {
+            [FLOAT, IMM, INT, U, U, U, IMAGE, IMM, POLICY] -> [], WRITES {
                 "amdgcn.image.store.2darraymsaa" => Image(IMAGE_STORE, Dim::D2MsaaArray),
                 "amdgcn.image.store.mip.2darray" => Image(IMAGE_STORE_MIP, Dim::D2Array),
                 "amdgcn.image.store.mip.3d" => Image(IMAGE_STORE_MIP, Dim::D3),

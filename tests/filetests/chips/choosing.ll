@@ -2,7 +2,7 @@
 
 ; RUN: lanec -mcpu=help | FileCheck %s --check-prefix=HELP
 ; HELP:      gfx900 wavefrontsize64 xnack
-; HELP:      gfx942 wavefrontsize64 sramecc xnack
+; HELP:      gfx942 wavefrontsize64 tgsplit sramecc xnack
 ; HELP-NEXT: gfx1030 wavefrontsize32 wavefrontsize64
 
 ; RUN: { not lanec %s -mcpu=gfx1211; not lanec %s -mcpu=gfx90a -mattr=+wavefrontsize32; } 2>&1 | FileCheck %s --check-prefix=WRONG
