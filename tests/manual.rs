@@ -1,7 +1,7 @@
 //! Runs the commands that the README and the pages in `docs/` show.
 //!
 //! Each page's `sh` blocks run in order under bash, in a scratch folder that holds a copy of `examples/`.
-//! `lanec` and `cargo run --profile quick --` are the command that cargo has just built, and the tests' own
+//! `lanec` and `cargo run --` are the command that cargo has just built, and the tests' own
 //! profile stands in for `release` and `quick`. A block that cannot run there says why on the line before
 //! it: `<!-- not run: it is this test -->`.
 
@@ -90,8 +90,7 @@ fn run(scripts: &[String]) -> Result<(), Box<dyn Error>> {
         r#"cargo() (cd "$CARGO_MANIFEST_DIR" && HOME=$REAL_HOME "$CARGO" "${{@/--release/{profile}}}")"#
     );
     for script in scripts {
-        let script =
-            script.replace("cargo run --profile quick -- ", "lanec ").replace("--profile quick", "--release");
+        let script = script.replace("cargo run -- ", "lanec ").replace("--profile quick", "--release");
         let output = Command::new("bash")
             .args(["-e", "-o", "pipefail", "-c", &format!("{cargo}\n{script}")])
             .envs([("PATH", path.as_os_str()), ("HOME", scratch.path().as_os_str())])

@@ -102,9 +102,19 @@ impl Offers<'_> {
         if let Some(operation) =
             name.strip_prefix("VK_SUBGROUP_FEATURE_").and_then(|name| name.strip_suffix("_BIT"))
         {
-            return format!("{:?}", groups.supported_operations)
-                .split(" | ")
-                .any(|it| it.trim_end_matches("_KHR") == operation);
+            use vk::SubgroupFeatureFlags as Groups;
+            return groups.supported_operations.contains(match operation {
+                "BASIC" => Groups::BASIC,
+                "VOTE" => Groups::VOTE,
+                "ARITHMETIC" => Groups::ARITHMETIC,
+                "BALLOT" => Groups::BALLOT,
+                "SHUFFLE" => Groups::SHUFFLE,
+                "SHUFFLE_RELATIVE" => Groups::SHUFFLE_RELATIVE,
+                "CLUSTERED" => Groups::CLUSTERED,
+                "ROTATE" => Groups::ROTATE_KHR,
+                "ROTATE_CLUSTERED" => Groups::ROTATE_CLUSTERED_KHR,
+                _ => return false,
+            });
         }
         vk::TRUE
             == match name {
