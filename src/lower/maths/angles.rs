@@ -31,10 +31,11 @@ pub(super) fn reduce(x: Term) -> Reduced {
     let [n, count] = size.nearest_whole(FRAC_2_PI);
     let reduced = [count, size.less_multiple(n, SMALL_DIGITS, RIGHT_ANGLE, 3)];
     let small_digits = if x.fuses() { x.format().pick(20, 30) } else { SMALL_DIGITS };
-    if small_digits > x.origin().bias {
+    let limit = (1u64 << small_digits) as f64;
+    if small_digits > x.origin().bias || x.is_surely_below(limit) {
         return reduced;
     }
-    size.gt((1u64 << small_digits) as f64).when(reduced, || reduce_large(x))
+    size.gt(limit).when(reduced, || reduce_large(x))
 }
 
 /// Payne and Hanek's way: of `|x| × 2/π`, the digits of 2/π before a window only add whole turns, and

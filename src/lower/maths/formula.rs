@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::ops;
 
-use super::Primitives;
+use super::{Primitives, magnitude};
 use crate::lower::expand::control::Detour;
 use crate::mir::generic::{FloatCond, IntCond, Operand};
 use crate::mir::{Builder, Flags, FloatKind, Function, Op, Scalar, Type, Value};
@@ -68,6 +68,11 @@ impl<'f> Term<'f> {
 
     pub(crate) fn ty(self) -> Type {
         self.formula.builder.borrow().f.ty(self.value)
+    }
+
+    /// Whether the code that makes this float shows it to be a NaN or well below `limit` in size.
+    pub(crate) fn is_surely_below(self, limit: f64) -> bool {
+        magnitude::bound(self.formula.builder.borrow().f, self.value).is_some_and(|bound| 2.0 * bound < limit)
     }
 
     /// A constant of this term's type, or the given term.

@@ -8,6 +8,7 @@ mod angles;
 pub(crate) mod exact;
 pub(crate) mod exponential;
 pub(crate) mod formula;
+mod magnitude;
 pub(crate) mod pair;
 pub(crate) mod power;
 mod series;
