@@ -34,7 +34,7 @@ mod unroll;
 pub(crate) use analysis::{Bits, KnownBits};
 pub(crate) use fold::evaluate;
 pub(crate) use inline::Inline;
-pub(crate) use schedule::{Goal, PASSES, optimise, optimise_for_driver};
+pub(crate) use schedule::{Goal, PASSES, optimise, optimise_before_clean_up, optimise_for_driver};
 
 /// How much freedom a pass has in what it builds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -50,10 +50,10 @@ pub(crate) const PASSES: &[Pass] = &[
         Ok(())
     }),
     module_pass("inline", |module| {
-        inline(module, Goal { optimise: true, inline: Inline::Selected }, |_, _| false)
+        inline(module, Goal { optimise: true, inline: Inline::Selected }, |_, _, _| false)
     }),
     module_pass("inline-all", |module| {
-        inline(module, Goal { optimise: true, inline: Inline::Everything }, |_, _| false)
+        inline(module, Goal { optimise: true, inline: Inline::Everything }, |_, _, _| false)
     }),
 ];
 
@@ -76,21 +76,34 @@ pub(crate) struct Goal {
 
 /// All that happens to a module before it is lowered.
 pub(crate) fn optimise(module: &mut Module, goal: Goal) -> Result<(), Fault> {
-    inline(module, goal, |cx, f| {
+    optimise_with(module, goal, false)
+}
+
+/// As [`optimise`], for a pipeline that runs the peepholes again after legalization. They cost the most,
+/// and most input has had them, so a kernel gets them here only after a step that gives them new work.
+pub(crate) fn optimise_before_clean_up(module: &mut Module, goal: Goal) -> Result<(), Fault> {
+    optimise_with(module, goal, true)
+}
+
+fn optimise_with(module: &mut Module, goal: Goal, cleans_up: bool) -> Result<(), Fault> {
+    inline(module, goal, |cx, f, has_inlined| {
         // Its callers will be simplified with it inside, unless they pass the limit, which is to show quickly.
         let is_huge_part = f.inst_count() > inline::LARGE_CALLER
             && !cx.is_kernel(f.symbol)
             && (goal.inline == Inline::Everything
                 || cx.decl(f.symbol).attrs.contains(FnAttrs::ALWAYS_INLINE));
-        if goal.optimise && !is_huge_part { simplify(cx, f) } else { fold::run(cx, f) }
+        if !goal.optimise || is_huge_part {
+            return fold::run(cx, f);
+        }
+        simplify(cx, f, cleans_up && cx.is_kernel(f.symbol) && !has_inlined)
     })
 }
 
 /// As [`optimise`], for code that a driver will inline and optimise itself. Calls stay calls. Only a
 /// function that keeps its variables in stack slots, as unoptimised input does, is worked on.
 pub(crate) fn optimise_for_driver(module: &mut Module, optimise: bool) -> Result<(), Fault> {
-    inline(module, Goal { optimise: false, inline: Inline::Selected }, |cx, f| {
-        optimise && sroa::run(cx, f, Indexed::Keep) && simplify(cx, f)
+    inline(module, Goal { optimise: false, inline: Inline::Selected }, |cx, f, _| {
+        optimise && sroa::run(cx, f, Indexed::Keep) && simplify(cx, f, false)
     })
 }
 
@@ -99,7 +112,7 @@ const UNROLL_ROUNDS: usize = 4;
 
 /// Optimises a function whose calls are inlined. A step that only tidies up after another runs only
 /// if that one changed something, so input that is optimised already costs little.
-fn simplify(cx: &Context, f: &mut Function) -> bool {
+fn simplify(cx: &Context, f: &mut Function, peepholes_can_wait: bool) -> bool {
     let tidy = |f: &mut Function| {
         instcombine::run(cx, f, Stage::Generic);
         let has_new_selects = simplifycfg::run(cx, f);
@@ -107,9 +120,12 @@ fn simplify(cx: &Context, f: &mut Function) -> bool {
             simplifycfg::run(cx, f);
         }
     };
-    sroa::run(cx, f, Indexed::Keep);
-    infer_spaces::run(cx, f);
-    tidy(f);
+    if sroa::run(cx, f, Indexed::Keep) | infer_spaces::run(cx, f) || !peepholes_can_wait {
+        tidy(f);
+    } else {
+        fold::run(cx, f);
+        simplifycfg::run(cx, f);
+    }
     if sroa::run(cx, f, Indexed::Keep) | rotate::run(cx, f) | infer_spaces::run(cx, f) {
         tidy(f);
     }
@@ -134,7 +150,7 @@ fn simplify(cx: &Context, f: &mut Function) -> bool {
 fn inline(
     module: &mut Module,
     goal: Goal,
-    simplify: impl Fn(&Context, &mut Function) -> bool + Sync,
+    simplify: impl Fn(&Context, &mut Function, bool) -> bool + Sync,
 ) -> Result<(), Fault> {
     let entries = if goal.inline == Inline::Everything { Entries::Kernels } else { Entries::Exported };
     globaldce::run(module, entries);

@@ -19,7 +19,9 @@ pub(super) fn compile(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
     let (optimise, is_loadable) = (options.level > OptLevel::O0, options.file_type == FileType::Loadable);
     let (chip, flags) = target::chip(options, &m.context)?;
 
-    run.module("optimise", &mut m, |m| opt::optimise(m, Goal { optimise, inline: Inline::Eager }))?;
+    run.module("optimise", &mut m, |m| {
+        opt::optimise_before_clean_up(m, Goal { optimise, inline: Inline::Eager })
+    })?;
     let modes = Modes::new(&m, chip, flags)?;
     run.each("lower-switch", &mut m, |_, f| switch::to_trees(f))?;
     run.module("lower-signatures", &mut m, calls::signatures::run)?;

@@ -42,12 +42,12 @@ const SMALL: [[usize; 2]; 2] = [[40, 400], [500, 2500]];
 /// The size past which a caller takes only the callees that it must.
 pub(super) const LARGE_CALLER: usize = 50_000;
 
-/// Inlines, and runs `simplify` once on every function after its own calls are inlined.
+/// Inlines, and runs `simplify` once on every function after its own calls are inlined, saying whether any were.
 /// That, and this, return whether they may have changed anything.
 pub(super) fn run(
     module: &mut Module,
     goal: Goal,
-    simplify: impl Fn(&Context, &mut Function) -> bool + Sync,
+    simplify: impl Fn(&Context, &mut Function, bool) -> bool + Sync,
 ) -> Result<bool, Fault> {
     let cx = &module.context;
     let (levels, call_counts) = bottom_up(cx, &module.functions);
@@ -70,7 +70,7 @@ pub(super) fn run(
                 splice::splice(cx, f, call, &callee.body);
             }
             f.resolve_aliases();
-            simplify(cx, f) || !plan.is_empty()
+            simplify(cx, f, !plan.is_empty()) || !plan.is_empty()
         });
         changed |= changes.reduce(|| false, |a, b| a || b);
         for body in level {

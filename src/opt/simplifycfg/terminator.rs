@@ -27,7 +27,9 @@ impl Simplifier<'_> {
             let cases = values.iter().copied().zip(targets[1..].iter().copied());
             let cases: Vec<_> =
                 cases.filter(|&(_, target)| target != default && !self.is_dead_end(target)).collect();
-            if cases.len() == values.len() && cases.len() > 1 {
+            // A dead default stays if it would only swallow one case of many: their tree is then balanced.
+            let has_only_dead_default = self.is_dead_end(targets[0]) && cases.len() + 1 == values.len();
+            if cases.len() == values.len() && cases.len() > 1 || has_only_dead_default && cases.len() > 2 {
                 return false;
             }
             self.rebuild_switch(block, tested, default, &cases);
