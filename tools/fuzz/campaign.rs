@@ -1,20 +1,20 @@
 //! Checks a range of seeds: each program's output after the compiler must be its host twin's.
 
 use std::collections::BTreeMap;
-
+use std::collections::btree_map::Entry;
 use std::fmt::{self, Display, Formatter};
-use std::fs;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::path::PathBuf;
+use std::slice;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use lanec::run::{self, Argument, Device, Launch};
+use rayon::iter::{ParallelBridge, ParallelIterator};
 
 use crate::command::pipe;
-use crate::program::{LANES, OUTPUT_BYTES, Program, Room, SCALARS, Statement};
+use crate::program::{INPUT, LANES, OUTPUT_BYTES, Program, Room, SCALARS, Statement, WaveSize};
 use crate::render::{self, Machine};
-use crate::{generate, host, reduce, translated};
+use crate::{generate, host, reduce, translated, twins};
 
 /// Programs in one module, to spread the cost of starting processes.
 const BATCH: usize = 25;
@@ -34,6 +34,8 @@ pub(crate) struct Campaign {
     pub(crate) trials: Vec<Trial>,
     /// Whether SPIR-V runs on an OpenCL driver. Programs with barriers are then left out.
     pub(crate) uses_driver: bool,
+    /// Whether to stop when the twins' outputs are in the cache.
+    pub(crate) runs_only_twins: bool,
     /// Where the twins' outputs are kept between runs.
     pub(crate) cache: PathBuf,
 }
@@ -48,37 +50,66 @@ pub(crate) struct Failure<'a> {
 pub(crate) type Tally = BTreeMap<String, usize>;
 
 impl Campaign {
-    pub(crate) fn run<'a>(&'a self, seeds: Range<u64>, mut report: impl FnMut(Failure<'a>)) -> Result<Tally> {
+    /// Batches run in parallel, and so report their failures in any order.
+    pub(crate) fn run<'a>(&'a self, seeds: Range<u64>, report: impl Fn(Failure<'a>) + Sync) -> Result<Tally> {
+        let batches = seeds.clone().step_by(BATCH).map(|first| (first..seeds.end).take(BATCH));
+        let tallies =
+            batches.par_bridge().map(|batch| self.run_batch(batch.map(generate::program).collect(), &report));
+        tallies.try_reduce(Tally::new, |mut sum, tally| {
+            tally.into_iter().for_each(|(name, count)| *sum.entry(name).or_default() += count);
+            Ok(sum)
+        })
+    }
+
+    fn run_batch<'a>(&'a self, mut programs: Vec<Program>, report: &impl Fn(Failure<'a>)) -> Result<Tally> {
         let mut tally = Tally::new();
-        for first in seeds.clone().step_by(BATCH) {
-            let mut programs: Vec<Program> = (first..seeds.end).take(BATCH).map(generate::program).collect();
-            programs.retain_mut(|program| !(self.uses_driver && Traits::of(program).has_barriers));
-            let expected = self.expected(&programs).or_else(|error| {
-                // LLVM has faults of its own.
-                let count = programs.len();
-                programs.retain(|program| self.expected(std::slice::from_ref(program)).is_ok());
-                *tally.entry("left out, as lli fails on their twins".to_owned()).or_default() +=
-                    count - programs.len();
-                ensure!(2 * programs.len() > count, error);
-                self.expected(&programs)
-            })?;
-            programs.iter_mut().for_each(|program| Traits::of(program).count(&mut tally));
-            for trial in &self.trials {
-                let mut verdicts = self.judge(trial, &programs, &expected, &mut tally);
-                if verdicts.is_err() {
-                    let alone = programs.chunks(1).zip(expected.chunks(OUTPUT_BYTES));
-                    verdicts = Ok(alone
-                        .map(|(one, expected)| self.judge(trial, one, expected, &mut tally)?.remove(0))
-                        .collect());
+        programs.retain_mut(|program| !(self.uses_driver && Traits::of(program).has_barriers));
+        programs.iter_mut().for_each(|program| Traits::of(program).count(&mut tally));
+        let mut by_wave = BTreeMap::new();
+        for trial in &self.trials {
+            let (programs, expected) = match by_wave.entry(trial.wave()) {
+                Entry::Occupied(known) => &*known.into_mut(),
+                Entry::Vacant(place) => {
+                    place.insert(self.with_outputs(&programs, trial.wave(), &mut tally)?)
                 }
-                for (program, verdict) in programs.iter().zip(verdicts?) {
-                    if let Err(error) = verdict {
-                        report(Failure { program: program.clone(), trial, message: format!("{error:#}") });
-                    }
+            };
+            if self.runs_only_twins {
+                continue;
+            }
+            let verdicts = self.judge(trial, programs, expected, &mut tally).unwrap_or_else(|_| {
+                let alone = programs.chunks(1).zip(expected.chunks(1));
+                alone.map(|(one, expected)| self.judge(trial, one, expected, &mut tally)?.remove(0)).collect()
+            });
+            for (program, verdict) in programs.iter().zip(verdicts) {
+                if let Err(error) = verdict {
+                    report(Failure { program: program.clone(), trial, message: format!("{error:#}") });
                 }
             }
         }
         Ok(tally)
+    }
+
+    /// The programs whose twins run, and their outputs. LLVM has faults of its own, but not in most twins.
+    fn with_outputs(
+        &self,
+        programs: &[Program],
+        wave: Option<WaveSize>,
+        tally: &mut Tally,
+    ) -> Result<(Vec<Program>, Vec<Vec<u8>>)> {
+        let (mut kept, mut outputs, mut errors) = (Vec::new(), Vec::new(), Vec::new());
+        for (program, output) in programs.iter().zip(twins::outputs(&self.cache, programs, wave)?) {
+            match output {
+                Ok(output) => {
+                    kept.push(program.clone());
+                    outputs.push(output);
+                }
+                Err(error) => {
+                    tally.insert(format!("left out, as lli fails on its twin: seed {}", program.seed), 1);
+                    errors.push(error);
+                }
+            }
+        }
+        if errors.len() > kept.len() { Err(errors.remove(0)) } else { Ok((kept, outputs)) }
     }
 
     /// The input, as small as it gets, on which the trial fails in the same way.
@@ -87,8 +118,8 @@ impl Campaign {
             message.lines().next().unwrap_or("").replace(|c: char| !c.is_ascii_lowercase(), "")
         };
         let fails = |program: &Program| {
-            let programs = std::slice::from_ref(program);
-            let Ok(expected) = twins(programs).and_then(|text| host::run(programs, &text)) else {
+            let programs = slice::from_ref(program);
+            let Ok(expected) = twins::run(programs, failure.trial.wave()) else {
                 return false;
             };
             let verdict = self
@@ -97,22 +128,7 @@ impl Campaign {
             verdict.is_err_and(|error| gist(&format!("{error:#}")) == gist(&failure.message))
         };
         let smallest = reduce::reduce(failure.program.clone(), fails);
-        Ok(String::from_utf8(failure.trial.input(&[smallest])?)?)
-    }
-
-    fn expected(&self, programs: &[Program]) -> Result<Vec<u8>> {
-        let (text, mut hasher) = (twins(programs)?, DefaultHasher::new());
-        (&text, host::harness(programs)).hash(&mut hasher);
-        let path = self.cache.join(format!("{:016x}.bin", hasher.finish()));
-        if let Some(outputs) =
-            fs::read(&path).ok().filter(|outputs| outputs.len() == programs.len() * OUTPUT_BYTES)
-        {
-            return Ok(outputs);
-        }
-        let outputs = host::run(programs, &text)?;
-        fs::create_dir_all(&self.cache)?;
-        fs::write(path, &outputs)?;
-        Ok(outputs)
+        failure.trial.input(&[smallest])
     }
 
     /// A verdict on each program, unless the module fails as a whole.
@@ -120,21 +136,17 @@ impl Campaign {
         &self,
         trial: &Trial,
         programs: &[Program],
-        expected: &[u8],
+        expected: &[Vec<u8>],
         tally: &mut Tally,
     ) -> Result<Vec<Result<()>>> {
-        let input = trial.input(programs)?;
+        let input = trial.input(programs)?.into_bytes();
         let outputs = match trial {
             Trial::Compile { target, flags } => {
                 self.compile_and_run(target, flags, programs, &input, tally)?
             }
             Trial::Optimise { passes } => self.optimise_and_run(passes, programs, &input, tally)?,
         };
-        Ok(outputs
-            .into_iter()
-            .zip(expected.chunks(OUTPUT_BYTES))
-            .map(|(output, expected)| compare(&output?, expected))
-            .collect())
+        Ok(outputs.into_iter().zip(expected).map(|(output, expected)| compare(&output?, expected)).collect())
     }
 
     fn compile_and_run(
@@ -160,7 +172,7 @@ impl Campaign {
         } else if device == Device::OpenCl {
             pipe("spirv-val -", &[], &binary)?;
             if !self.uses_driver {
-                return Ok(each_output(&host::run(programs, &translated::module(&binary)?)?));
+                return run_on_host(programs, &translated::module(&binary)?);
             }
         }
         let mut loaded = run::Program::load(device, &binary)?;
@@ -174,7 +186,7 @@ impl Campaign {
         }
         let launch = |program: &Program| {
             let (name, lanes) = (format!("k{}", program.seed), [LANES as u32]);
-            let (mut output, mut input) = (vec![0; OUTPUT_BYTES], host::input());
+            let (mut output, mut input) = (vec![0; OUTPUT_BYTES], INPUT.clone());
             let (a, b) = (SCALARS.0.to_le_bytes(), SCALARS.1.to_le_bytes());
             let arguments = &mut [
                 Argument::Buffer(&mut output),
@@ -207,20 +219,31 @@ impl Campaign {
         };
         let (before, after) = (optimise("")?, optimise(&format!("-passes={passes}"))?);
         pipe("opt-22 -passes=verify -disable-output", &[], after.as_bytes())?;
-        let outputs = host::run(programs, after.as_bytes())?;
+        let outputs = run_on_host(programs, &after)?;
         let changed =
             programs.iter().filter(|program| !bodies(&before, program).eq(bodies(&after, program))).count();
         *tally.entry(format!("changed by {passes}")).or_default() += changed;
-        Ok(each_output(&outputs))
+        Ok(outputs)
     }
 }
 
 impl Trial {
-    pub(crate) fn input(&self, programs: &[Program]) -> Result<Vec<u8>> {
+    pub(crate) fn input(&self, programs: &[Program]) -> Result<String> {
         match self {
-            Self::Compile { target, .. } => Ok(render::module(programs, machine(target)).into()),
-            Self::Optimise { .. } => twins(programs),
+            Self::Compile { target, .. } => Ok(render::module(programs, machine(target), self.wave())),
+            Self::Optimise { .. } => twins::module(programs, None),
         }
+    }
+
+    /// None where there are no lane intrinsics.
+    fn wave(&self) -> Option<WaveSize> {
+        let Self::Compile { target, flags } = self else { return None };
+        let is_wide = target.starts_with("gfx9") || flags.contains("+wavefrontsize64");
+        (machine(target) == Machine::Amdgpu).then_some(if is_wide {
+            WaveSize::Wave64
+        } else {
+            WaveSize::Wave32
+        })
     }
 }
 
@@ -237,10 +260,6 @@ fn machine(target: &str) -> Machine {
     if target.starts_with("spirv") || target == "vulkan" { Machine::Spirv } else { Machine::Amdgpu }
 }
 
-fn twins(programs: &[Program]) -> Result<Vec<u8>> {
-    Ok(format!("{}{}", host::header()?, render::module(programs, Machine::Host)).into())
-}
-
 /// The bodies of a program's functions in a printed module.
 fn bodies<'a>(module: &'a str, program: &Program) -> impl Iterator<Item = &'a str> {
     let names = ["(", "."].map(|end| format!("@k{}{end}", program.seed));
@@ -250,8 +269,8 @@ fn bodies<'a>(module: &'a str, program: &Program) -> impl Iterator<Item = &'a st
     })
 }
 
-fn each_output(outputs: &[u8]) -> Vec<Result<Vec<u8>>> {
-    outputs.chunks(OUTPUT_BYTES).map(|output| Ok(output.to_vec())).collect()
+fn run_on_host(programs: &[Program], module: &str) -> Result<Vec<Result<Vec<u8>>>> {
+    Ok(host::run(programs, module, None)?.into_iter().map(Ok).collect())
 }
 
 fn compare(output: &[u8], expected: &[u8]) -> Result<()> {
@@ -269,6 +288,7 @@ fn compare(output: &[u8], expected: &[u8]) -> Result<()> {
 struct Traits {
     has_barriers: bool,
     is_irreducible: bool,
+    has_lane_intrinsics: bool,
 }
 
 impl Traits {
@@ -277,6 +297,7 @@ impl Traits {
         for statement in &mut program.kernel.body {
             statement.walk(&mut |statement| match statement {
                 Statement::Exchange { .. } => traits.has_barriers = true,
+                Statement::Wave { .. } => traits.has_lane_intrinsics = true,
                 Statement::Maze { rooms, .. } => traits.is_irreducible |= has_round_trip(rooms),
                 _ => {}
             });
@@ -289,6 +310,7 @@ impl Traits {
             ("programs", true),
             ("with barriers", self.has_barriers),
             ("with irreducible loops", self.is_irreducible),
+            ("with lane intrinsics on AMDGPU", self.has_lane_intrinsics),
         ] {
             *tally.entry(name.to_owned()).or_default() += usize::from(holds);
         }

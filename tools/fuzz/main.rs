@@ -1,4 +1,5 @@
-//! Tests the compiler on generated programs, against their twins on the host. See `docs/testing.md`.
+//! Tests the compiler on generated programs, against their twins on the host.
+//! See `docs/differential-testing.md`.
 
 mod campaign;
 #[path = "../common/command.rs"]
@@ -9,11 +10,13 @@ mod program;
 mod reduce;
 mod render;
 mod translated;
+mod twins;
 mod types;
 
 use std::fs;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use campaign::{Campaign, Failure, Trial};
@@ -46,32 +49,39 @@ struct Options {
     /// Shrink each failing program before saving it
     #[arg(long)]
     reduce: bool,
+    /// Only keep the outputs of the twins that these trials need, for a later run
+    #[arg(long)]
+    only_twins: bool,
     /// Where failing programs and the twins' outputs go
     #[arg(long, value_name = "FOLDER", default_value = "target/fuzz")]
     out: PathBuf,
 }
 
 fn main() -> Result<ExitCode> {
-    let Options { target, flags, passes, compiler, first, count, opencl, reduce, out } = Options::parse();
+    let Options { target, flags, passes, compiler, first, count, opencl, reduce, only_twins, out } =
+        Options::parse();
     let compile = |target| {
         flags.iter().map(move |flags| Trial::Compile { target: String::clone(target), flags: flags.clone() })
     };
     let optimise = passes.into_iter().map(|passes| Trial::Optimise { passes });
     let trials = target.iter().flat_map(compile).chain(optimise).collect();
-    let campaign = Campaign { compiler, trials, uses_driver: opencl, cache: out.join("twins") };
+    let campaign = Campaign {
+        compiler,
+        trials,
+        uses_driver: opencl,
+        runs_only_twins: only_twins,
+        cache: out.join("twins"),
+    };
 
     let save = |failure: &Failure| -> Result<PathBuf> {
         let path = out.join(format!("k{}.ll", failure.program.seed));
         let programs = std::slice::from_ref(&failure.program);
-        fs::write(
-            &path,
-            if reduce { campaign.reduce(failure)?.into() } else { failure.trial.input(programs)? },
-        )?;
+        fs::write(&path, if reduce { campaign.reduce(failure)? } else { failure.trial.input(programs)? })?;
         Ok(path)
     };
-    let mut failures = 0;
+    let failures = AtomicUsize::new(0);
     let tally = campaign.run(first..first.saturating_add(count), |failure| {
-        failures += 1;
+        failures.fetch_add(1, Ordering::Relaxed);
         let saved = save(&failure)
             .map_or_else(|error| format!("not saved ({error})"), |path| path.display().to_string());
         let summary: Vec<&str> = failure.message.lines().take(2).collect();
@@ -80,6 +90,7 @@ fn main() -> Result<ExitCode> {
     for (name, count) in tally {
         println!("{count:>7} {name}");
     }
+    let failures = failures.into_inner();
     println!("{failures:>7} failures");
     Ok(ExitCode::from(u8::from(failures > 0)))
 }

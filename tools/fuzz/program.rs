@@ -4,6 +4,8 @@
 //! counts its rounds. So the reducer may delete any statement, and replace any expression with one
 //! of its operands or with a constant.
 
+use std::sync::LazyLock;
+
 use crate::types::Type;
 
 /// The work-items of the one work-group: a full wave of 32 and a partial one.
@@ -17,6 +19,26 @@ pub(crate) const OUTPUT_BYTES: usize = LANES * (ARENA_BYTES + 4 * (ROWS + 1));
 /// The kernel's two scalar arguments.
 pub(crate) const SCALARS: (u32, u64) = (0x9e37_79b9, 0x0000_0003_8000_0007);
 
+/// What every kernel reads: words of every size, many of them also floats of a modest one.
+pub(crate) static INPUT: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let word = |_| match rng.u32(..8) {
+        0 => rng.i32(-3..9).cast_unsigned(),
+        1 => rng.choice([0, u32::MAX, 1 << 31, u32::MAX >> 1, 0x7f80_0000, 0x8000, 0xff]).unwrap_or(0),
+        2 | 3 => ((rng.f32() - 0.5) * 2f32.powi(rng.i32(-2..36))).to_bits(),
+        4 => (((rng.f64() - 0.5) * 2f64.powi(rng.i32(-2..70))).to_bits() >> 32) as u32,
+        5 => rng.u32(..) >> rng.u32(..32),
+        _ => rng.u32(..),
+    };
+    (0..INPUT_BYTES / 4).map(word).flat_map(u32::to_le_bytes).collect()
+});
+
+#[derive(Clone, Copy, Debug, Hash, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum WaveSize {
+    Wave32 = 32,
+    Wave64 = 64,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Program {
     pub(crate) seed: u64,
@@ -24,9 +46,24 @@ pub(crate) struct Program {
     pub(crate) in_memory: bool,
     /// The element type and length of each private array.
     pub(crate) arrays: Vec<(Type, u32)>,
-    /// Pure functions. Each may call those before it.
-    pub(crate) helpers: Vec<Function>,
+    /// The names and definitions of variables with initializers. Each may point to those before it.
+    pub(crate) globals: Vec<(String, String)>,
+    /// What the kernel promises of its two buffers.
+    pub(crate) buffer_attributes: &'static str,
+    /// Each may call those before it.
+    pub(crate) helpers: Vec<Helper>,
     pub(crate) kernel: Function,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Helper {
+    /// The type and attributes of the result and of each parameter, as a call must repeat them.
+    pub(crate) result: String,
+    pub(crate) parameters: Vec<String>,
+    /// The same for a last parameter, `%arena`, which is all the memory that the helper may touch.
+    pub(crate) arena: Option<String>,
+    pub(crate) attributes: String,
+    pub(crate) function: Function,
 }
 
 #[derive(Clone, Debug)]
@@ -49,6 +86,9 @@ pub(crate) enum Kind {
     /// A constant, or a value that the prologue defines.
     Atom(String),
     Code(Code),
+    /// Code that gives a condition, and the lines for either way, which may use its names. Since the
+    /// reducer cannot part them, an arm may rely on the condition.
+    Branch(Code, [String; 2]),
 }
 
 /// Lines of IR, in which `$0` is the first operand and names that start with `%.` are fresh. The last
@@ -63,6 +103,12 @@ pub(crate) struct Code {
 pub(crate) enum Statement {
     Assign(usize, Expression),
     Effect(Code),
+    /// An assignment that calls lane intrinsics. It is left out unless the target has waves of such a size.
+    Wave {
+        variable: usize,
+        value: Expression,
+        sizes: &'static [WaveSize],
+    },
     /// Writes a word to local memory and, between two barriers, reads another lane's into a variable.
     Exchange {
         written: Expression,
@@ -124,6 +170,15 @@ impl Expression {
         Self { ty: ty.clone(), kind: Kind::Code(Code { text, operands: operands.into() }) }
     }
 
+    pub(crate) fn branch<const N: usize>(
+        ty: &Type,
+        test: String,
+        arms: [String; 2],
+        operands: [Self; N],
+    ) -> Self {
+        Self { ty: ty.clone(), kind: Kind::Branch(Code { text: test, operands: operands.into() }, arms) }
+    }
+
     /// A valid constant of any type.
     pub(crate) fn blank(ty: &Type) -> Self {
         Self::atom(ty, "zeroinitializer")
@@ -149,6 +204,7 @@ impl Statement {
                 rooms.iter_mut().map(|room| &mut room.condition).chain([entrance]).collect()
             }
             Self::Assign(_, only)
+            | Self::Wave { value: only, .. }
             | Self::If { condition: only, .. }
             | Self::Switch { selector: only, .. }
             | Self::Loop { rounds: only, .. }

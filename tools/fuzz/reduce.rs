@@ -9,7 +9,8 @@ pub(crate) fn reduce(mut program: Program, fails: impl Fn(&Program) -> bool) -> 
             let mut number = 0;
             loop {
                 let mut smaller = program.clone();
-                let functions = std::iter::once(&mut smaller.kernel).chain(&mut smaller.helpers);
+                let helpers = smaller.helpers.iter_mut().map(|helper| &mut helper.function);
+                let functions = std::iter::once(&mut smaller.kernel).chain(helpers);
                 let mut choice = Choice(number);
                 if !functions.into_iter().any(|function| edit(&mut function.body, &mut choice)) {
                     break;
@@ -73,7 +74,7 @@ fn simplify_expression(body: &mut Vec<Statement>, choice: &mut Choice) -> bool {
 }
 
 fn simplify(expression: &mut Expression, choice: &mut Choice) -> bool {
-    let Kind::Code(code) = &mut expression.kind else { return false };
+    let (Kind::Code(code) | Kind::Branch(code, _)) = &mut expression.kind else { return false };
     let blank = Expression::blank(&expression.ty);
     let mut candidates =
         std::iter::once(&blank).chain(code.operands.iter().filter(|operand| operand.ty == blank.ty));

@@ -9,16 +9,18 @@ mod program;
 mod reduce;
 mod render;
 mod translated;
+mod twins;
 mod types;
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Mutex;
 
 use campaign::{Campaign, Trial};
 
 fn campaign(compiler: &str, trials: Vec<Trial>) -> Campaign {
     let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("twins");
-    Campaign { compiler: compiler.to_owned(), trials, uses_driver: false, cache }
+    Campaign { compiler: compiler.to_owned(), trials, uses_driver: false, runs_only_twins: false, cache }
 }
 
 /// A command is words, so the compiler is named by a path without the repository's own.
@@ -33,7 +35,9 @@ fn passes(trials: Vec<Trial>, seeds: Range<u64>) {
         let reduced = campaign.reduce(&failure).unwrap();
         panic!("seed {}, {}: {}\n{reduced}", failure.program.seed, failure.trial, failure.message)
     };
-    assert_eq!(campaign.run(seeds.clone(), report).unwrap()["programs"], seeds.count());
+    let tally = campaign.run(seeds.clone(), report).unwrap();
+    assert_eq!(tally["programs"], seeds.count());
+    assert!(!tally.keys().any(|name| name.starts_with("left out")), "{tally:?}");
 }
 
 fn both_levels(target: &str) -> Vec<Trial> {
@@ -43,6 +47,11 @@ fn both_levels(target: &str) -> Vec<Trial> {
 #[test]
 fn gfx1100() {
     passes(both_levels("gfx1100"), 0..100);
+}
+
+#[test]
+fn gfx942() {
+    passes(both_levels("gfx942"), 100..150);
 }
 
 #[test]
@@ -62,8 +71,9 @@ fn a_wrong_compiler_is_caught_and_its_input_reduced() {
     let script = script.strip_prefix(env!("CARGO_MANIFEST_DIR")).unwrap_or(&script);
     let campaign = campaign(&format!("sh {}", script.display()), both_levels("gfx1100")[..1].into());
 
-    let mut failures = Vec::new();
-    campaign.run(0..10, |failure| failures.push(failure)).unwrap();
+    let failures = Mutex::new(Vec::new());
+    campaign.run(0..10, |failure| failures.lock().unwrap().push(failure)).unwrap();
+    let failures = failures.into_inner().unwrap();
     let size = |failure: &&campaign::Failure| failure.program.kernel.variables.len();
     let reduced = campaign.reduce(failures.iter().min_by_key(size).unwrap()).unwrap();
     assert!(reduced.contains("= xor ") && reduced.lines().count() < 60, "{reduced}");

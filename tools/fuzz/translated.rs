@@ -34,9 +34,11 @@ const INTRINSICS: &[(&str, &str, &str)] = &[
     ("rint", "rint", ""),
     ("round", "round", ""),
     ("sqrt", "sqrt", ""),
-    ("fma", "fma", ""),
     ("ldexp", "ldexp", ""),
 ];
+
+/// The tests for a class of floats, with their masks for `llvm.is.fpclass`.
+const CLASSES: &[(&str, u32)] = &[("IsNan", 0x3), ("IsInf", 0x204), ("IsFinite", 0x1f8), ("IsNormal", 0x108)];
 
 const ATOMICS: &[(&str, &str)] = &[
     ("Exchange", "xchg"),
@@ -51,7 +53,7 @@ const ATOMICS: &[(&str, &str)] = &[
     ("UMax", "umax"),
 ];
 
-pub(crate) fn module(spirv: &[u8]) -> Result<Vec<u8>> {
+pub(crate) fn module(spirv: &[u8]) -> Result<String> {
     let translator = env::var("LLVM_SPIRV").unwrap_or_else(|_| "llvm-spirv".to_owned());
     let bitcode = pipe(&format!("{translator} -r --spirv-target-env=SPV-IR -o - /dev/stdin"), &[], spirv)?;
     let text = String::from_utf8(pipe("llvm-dis-22", &[], &bitcode)?)?;
@@ -62,7 +64,7 @@ pub(crate) fn module(spirv: &[u8]) -> Result<Vec<u8>> {
             &if line.starts_with("declare ") && line.contains("__spirv_") { define(&line)? } else { line };
         module.push('\n');
     }
-    Ok(module.into())
+    Ok(module)
 }
 
 /// The definition of a declared builtin.
@@ -82,9 +84,25 @@ fn define(declaration: &str) -> Result<String> {
         format!("%r = call {ty} @llvm.{intrinsic}({all}{extra})")
     } else if let Some((_, op)) = ATOMICS.iter().find(|row| Some(row.0) == atomic) {
         format!("%r = atomicrmw {op} {}, {} seq_cst", p[0], p[3])
+    } else if let Some((_, classes)) = CLASSES.iter().find(|row| row.0 == name) {
+        // A vector of booleans may be declared as one of bytes.
+        let flags = ty.replace("i8", "i1");
+        let widen = if flags == ty { "bitcast" } else { "sext" };
+        format!("%is = call {flags} @llvm.is.fpclass({all}, i32 {classes})\n%r = {widen} {flags} %is to {ty}")
     } else {
         match name {
             "ocl_fmod" => format!("%r = frem {ty} %p0, %p1"),
+            // Through `float`, as the host would do it, a `half` is rounded twice.
+            "ocl_fma" if ty.contains("half") => {
+                let wide = ty.replace("half", "double");
+                let extend: String =
+                    (0..3).map(|at| format!("%w{at} = fpext {} to {wide}\n", p[at])).collect();
+                format!(
+                    "{extend}%wide = call {wide} @llvm.fma({wide} %w0, {wide} %w1, {wide} %w2)
+                     %r = fptrunc {wide} %wide to {ty}"
+                )
+            }
+            "ocl_fma" => format!("%r = call {ty} @llvm.fma({all})"),
             "ocl_rotate" => format!("%r = call {ty} @llvm.fshl({}, {all})", p[0]),
             "ocl_u_mul_hi" | "ocl_s_mul_hi" => {
                 multiply_high(ty, if name.contains("_u_") { "zext" } else { "sext" })?

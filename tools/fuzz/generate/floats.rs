@@ -1,5 +1,6 @@
 //! Floating-point expressions. Only those are used whose result IEEE 754 fixes to the bit, NaNs aside.
 
+use super::twinned::fma;
 use super::values::name_last_line;
 use super::{Generator, Variety};
 use crate::program::Expression;
@@ -15,14 +16,16 @@ pub(super) fn spell(ty: &Type, value: f64) -> String {
     }
 }
 
-/// Code that gives `value`, with any NaN replaced: a NaN's bits are up to the machine. `label` makes its names unique.
+/// Code that gives `value`, with any NaN replaced: a NaN's bits are up to the machine.
+/// `label` makes its names unique.
 pub(super) fn settled(ty: &Type, value: &str, label: &str) -> String {
     if !matches!(ty.lane(), Type::Float(_)) {
         return format!("bitcast {ty} {value} to {ty}");
     }
     let (flags, stand_in) = (ty.with_lane(I1), ty.splat(spell(ty.lane(), 7.0)));
     format!(
-        "%.{label}.nan = fcmp uno {ty} {value}, {value}\nselect {flags} %.{label}.nan, {ty} {stand_in}, {ty} {value}"
+        "%.{label}.nan = fcmp uno {ty} {value}, {value}
+         select {flags} %.{label}.nan, {ty} {stand_in}, {ty} {value}"
     )
 }
 
@@ -40,12 +43,14 @@ impl Generator {
 
     pub(super) fn float(&mut self, ty: &Type, kind: Float, variety: Variety, depth: u32) -> Expression {
         let suffix = ty.suffix();
-        let (text, count) = match self.rng.u32(..14) {
+        let (text, count) = match self.rng.u32(..17) {
+            14 => return self.fenced(ty, variety, depth),
+            15 | 16 => return self.tested_float(ty, kind, variety, depth),
             0..=3 => (format!("{} {ty} $0, $1", self.word("fadd fsub fmul fdiv fadd fmul")), 2),
             4 if self.one_in(3) => (format!("frem {ty} $0, $1"), 2),
             4 => (format!("fneg {ty} $0"), 1),
-            // The host rounds a short fma twice, and a short root is the chip's own.
-            5 if kind.bits() > 16 => (format!("call {ty} @llvm.fma.{suffix}({ty} $0, {ty} $1, {ty} $2)"), 3),
+            5 => (fma(ty, kind), 3),
+            // A short root is the chip's own.
             6 if kind != Float::Half => (format!("call {ty} @llvm.sqrt.{suffix}({ty} $0)"), 1),
             7 => (
                 format!(
@@ -62,7 +67,8 @@ impl Generator {
                 // Either zero may win.
                 op @ ("minnum" | "maxnum") => (
                     format!(
-                        "%.extreme = call {ty} @llvm.{op}.{suffix}({ty} $0, {ty} $1)\nfadd {ty} %.extreme, zeroinitializer"
+                        "%.extreme = call {ty} @llvm.{op}.{suffix}({ty} $0, {ty} $1)
+                         fadd {ty} %.extreme, zeroinitializer"
                     ),
                     2,
                 ),
@@ -71,7 +77,8 @@ impl Generator {
             9 if kind != Float::Brain => {
                 let exponent = ty.with_lane(I32);
                 let text = format!(
-                    "%.by = ashr {exponent} $1, {}\ncall {ty} @llvm.ldexp.{suffix}.{}({ty} $0, {exponent} %.by)",
+                    "%.by = ashr {exponent} $1, {}
+                     call {ty} @llvm.ldexp.{suffix}.{}({ty} $0, {exponent} %.by)",
                     exponent.splat(self.rng.u32(20..30)),
                     exponent.suffix()
                 );

@@ -1,12 +1,18 @@
 //! Integer expressions, on scalars and on vectors.
 
+use super::floats::spell;
+use super::twinned::{division, funnel_shift, saturating_conversion};
 use super::{Generator, Variety};
 use crate::program::Expression;
 use crate::types::{Float, I1, Type};
 
 impl Generator {
-    /// Mostly the numbers at which things go wrong.
     pub(super) fn int_constant(&mut self, bits: u32) -> String {
+        self.int_number(bits).to_string()
+    }
+
+    /// Mostly the numbers at which things go wrong.
+    pub(super) fn int_number(&mut self, bits: u32) -> i128 {
         let width = bits.min(128);
         let value = match self.rng.u32(..6) {
             0 | 1 => self.rng.i128(-2..12),
@@ -15,10 +21,16 @@ impl Generator {
             4 => self.rng.i128(..) >> self.rng.u32(..128),
             _ => self.rng.i128(..),
         };
-        (value << (128 - width) >> (128 - width)).to_string()
+        value << (128 - width) >> (128 - width)
     }
 
     pub(super) fn integer(&mut self, ty: &Type, bits: u32, variety: Variety, depth: u32) -> Expression {
+        match self.rng.u32(..12) {
+            0 | 1 if bits <= 64 && self.is_in_kernel => return self.flagged_pattern(ty, bits, variety),
+            2 if bits <= 64 => return self.pattern(ty, bits, variety, depth),
+            3 if bits > 1 => return self.tested_integer(ty, bits, variety, depth),
+            _ => {}
+        }
         if bits == 1 && !self.one_in(3) {
             return self.comparison(ty, variety, depth);
         }
@@ -36,21 +48,15 @@ impl Generator {
                 (format!("{shift}\nselect {flags} %.fits, {ty} %.shifted, {ty} $0"), 2)
             }
             9 if bits > 1 => {
-                let op = self.word("udiv urem sdiv srem");
+                let divide = division(self.word("udiv urem sdiv srem"), ty, "$0", "%.by", "%.");
                 let tests = format!("%.next = add {ty} $1, {one}\n%.bad = icmp ule {ty} %.next, {one}");
-                (format!("{tests}\n%.by = select {flags} %.bad, {ty} {one}, {ty} $1\n{op} {ty} $0, %.by"), 2)
+                (format!("{tests}\n%.by = select {flags} %.bad, {ty} {one}, {ty} $1\n{divide}"), 2)
             }
             10 if bits > 1 => {
                 let divisor =
                     Some(self.int_constant(bits)).filter(|divisor| divisor != "0" && divisor != "-1");
-                (
-                    format!(
-                        "{} {ty} $0, {}",
-                        self.word("udiv urem sdiv srem"),
-                        divisor.map_or(one, |divisor| ty.splat(divisor))
-                    ),
-                    1,
-                )
+                let divisor = divisor.map_or(one, |divisor| ty.splat(divisor));
+                (division(self.word("udiv urem sdiv srem"), ty, "$0", &divisor, "%."), 1)
             }
             11 => {
                 let op = self.word("umin umax smin smax uadd.sat sadd.sat usub.sat ssub.sat");
@@ -77,7 +83,7 @@ impl Generator {
                 let (op, low) = (self.word("fshl fshr"), self.word("$0 $1"));
                 let amount =
                     if self.rng.bool() { "$2".to_owned() } else { ty.splat(self.int_constant(bits)) };
-                (format!("call {ty} @llvm.{op}.{suffix}({ty} $0, {ty} {low}, {ty} {amount})"), 3)
+                (funnel_shift(op, ty, bits, low, &amount), 3)
             }
             14 => {
                 let (op, pair) = (self.word("uadd sadd usub ssub umul smul"), format!("{{{ty}, {flags}}}"));
@@ -104,10 +110,10 @@ impl Generator {
                 let from = ty.with_lane(Type::Float(kind.unwrap_or(Float::Single)));
                 let op = self.word("fptosi fptoui");
                 let text = if self.rng.bool() {
-                    format!("call {ty} @llvm.{op}.sat.{suffix}.{}({from} $0)", from.suffix())
+                    saturating_conversion(op, &from, ty, bits)
                 } else {
                     let (scalar, limit) = (from.lane(), 2f64.powi((bits as i32 - 1).min(120)));
-                    let limit = from.splat(super::floats::spell(scalar, limit));
+                    let limit = from.splat(spell(scalar, limit));
                     let value = if op == "fptosi" { "$0" } else { "%.size" };
                     format!(
                         "%.size = call {from} @llvm.fabs.{}({from} $0)\n%.fits = fcmp olt {from} %.size, {limit}\n\

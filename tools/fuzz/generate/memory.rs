@@ -1,12 +1,13 @@
-//! Loads, stores, atomics and memory intrinsics. A lane touches only its own memory, except in
-//! atomic updates whose order does not matter.
+//! Loads, stores and memory intrinsics. A lane writes only its own memory.
 
-use super::values::{bitcast_line, name_last_line};
+use super::addresses::Address;
+use super::twinned::bitcast_line;
+use super::values::name_last_line;
 use super::{Generator, Variety, floats};
 use crate::program::{ARENA_BYTES, Code, Expression, INPUT_BYTES, LANES, ROWS, Statement};
 use crate::types::{I32, Type};
 
-const FIRST_ROW: usize = LANES * ARENA_BYTES / 4;
+pub(super) const FIRST_ROW: usize = LANES * ARENA_BYTES / 4;
 
 /// An address in the first half of the input.
 pub(super) fn input_address(word: Expression) -> Expression {
@@ -30,28 +31,19 @@ pub(super) fn report(row: usize, word: Expression) -> Statement {
     effect(text, [word])
 }
 
-fn effect<const N: usize>(text: String, operands: [Expression; N]) -> Statement {
+pub(super) fn effect<const N: usize>(text: String, operands: [Expression; N]) -> Statement {
     Statement::Effect(Code { text, operands: operands.into() })
 }
 
 /// LLVM leaves stray bits in such lanes when it loads them for the host.
-fn has_odd_lanes(ty: &Type) -> bool {
+pub(super) fn has_odd_lanes(ty: &Type) -> bool {
     ty.lanes().is_some() && ty.lane().bits().is_some_and(|bits| bits > 1 && bits % 8 != 0)
 }
 
 /// The size of a type all of whose bits memory holds, if it fits half an arena.
-fn plain_size(ty: &Type) -> Option<usize> {
+pub(super) fn plain_size(ty: &Type) -> Option<usize> {
     let bits = ty.bits().filter(|bits| bits % 8 == 0 && !has_odd_lanes(ty))?;
     Some(bits as usize / 8).filter(|&size| size <= ARENA_BYTES / 2)
-}
-
-/// Code that names an address, and what it is.
-struct Address {
-    code: String,
-    /// With its type.
-    operand: String,
-    space: &'static str,
-    align: usize,
 }
 
 impl Generator {
@@ -68,41 +60,31 @@ impl Generator {
         } else {
             let cut = if stored == int { "bitcast" } else { "trunc" };
             format!(
-                "%.bytes = load {stored}, ptr addrspace(1) %.at, align 4\n%.bits = {cut} {stored} %.bytes to {int}\n{}",
+                "%.bytes = load {stored}, ptr addrspace(1) %.at, align 4
+                 %.bits = {cut} {stored} %.bytes to {int}
+                 {}",
                 bitcast_line("%.value", &int, "%.bits", ty)
             )
         };
         Expression::code(ty, format!("{address}\n{load}\n{}", floats::settled(ty, "%.value", "in")), [word])
     }
 
-    /// An address in the first half of one of the lane's arenas, at an offset that may come from `operand`.
-    fn arena(&mut self, label: &str, operand: &str, align: usize, arenas: &[usize]) -> Address {
-        const ARENAS: [(&str, &str); 3] = [("%global", "1"), ("%local", "3"), ("%private", "PRIVATE")];
-        let (base, mut space) = ARENAS[self.pick(arenas)];
-        let mut code = String::new();
-        let mut base = base.to_owned();
-        if self.one_in(6) {
-            let (other, other_space) = ARENAS[self.pick(arenas)];
-            code = format!(
-                "%.{label}.one = addrspacecast ptr addrspace({space}) {base} to ptr addrspace(FLAT)
-                 %.{label}.other = addrspacecast ptr addrspace({other_space}) {other} to ptr addrspace(FLAT)
-                 %.{label}.odd = trunc i32 {operand} to i1
-                 %.{label}.base = select i1 %.{label}.odd, ptr addrspace(FLAT) %.{label}.one, ptr addrspace(FLAT) %.{label}.other\n"
-            );
-            (base, space) = (format!("%.{label}.base"), "FLAT");
+    /// An address to read `ARENA_BYTES / 2` from, at an offset that may come from `$0`.
+    fn readable(&mut self, variety: Variety, align: usize) -> Option<Address> {
+        if variety == Variety::Divergent && self.access.reads() && !(self.is_in_kernel && self.one_in(4)) {
+            return Some(self.address("at", "$0", align));
         }
-        let offset = if self.rng.bool() { operand.to_owned() } else { self.rng.u32(..256).to_string() };
-        code += &format!(
-            "%.{label}.offset = and i32 {offset}, {}
-             %.{label} = getelementptr inbounds i8, ptr addrspace({space}) {base}, i32 %.{label}.offset",
-            (ARENA_BYTES / 2 - 1) & !(align - 1)
+        let code = format!(
+            "%.at.offset = and i32 $0, {}
+             %.at = getelementptr inbounds i8, ptr addrspace(1) %in, i32 %.at.offset",
+            INPUT_BYTES / 2 - align
         );
-        Address { code, operand: format!("ptr addrspace({space}) %.{label}"), space, align }
-    }
-
-    fn any_arena(&mut self, label: &str, operand: &str) -> Address {
-        let align = 1 << self.rng.u32(0..5);
-        self.arena(label, operand, align, &[0, 1, 2, 2])
+        self.is_in_kernel.then(|| Address {
+            code,
+            operand: "ptr addrspace(1) %.at".to_owned(),
+            space: "1",
+            align,
+        })
     }
 
     /// The address of an element of a private array.
@@ -110,7 +92,8 @@ impl Generator {
         let (ty, length) = self.arrays[array].clone();
         let index = if self.rng.bool() { "$0".to_owned() } else { self.rng.u32(..length).to_string() };
         format!(
-            "%.index = and i32 {index}, {}\n%.at = getelementptr inbounds {ty}, ptr addrspace(PRIVATE) %array{array}., i32 %.index",
+            "%.index = and i32 {index}, {}
+             %.at = getelementptr inbounds {ty}, ptr addrspace(PRIVATE) %array{array}., i32 %.index",
             length - 1
         )
     }
@@ -118,8 +101,9 @@ impl Generator {
     pub(super) fn load(&mut self, ty: &Type, variety: Variety, depth: u32) -> Option<Expression> {
         let position = self.expression(&I32, variety, depth);
         let array = self.arrays.iter().position(|(element, _)| element == ty);
-        let text = match (self.rng.u32(..4), array) {
-            (0, _) if *ty == I32 => {
+        let align = 1 << self.rng.u32(0..5);
+        let text = match (self.rng.u32(..8), array) {
+            (0, _) if *ty == I32 && self.is_in_kernel => {
                 let text = "%.null = icmp eq ptr addrspace(1) $0, null
                     %.at = select i1 %.null, ptr addrspace(1) %in, ptr addrspace(1) $0
                     load i32, ptr addrspace(1) %.at";
@@ -129,64 +113,142 @@ impl Generator {
                     [self.expression(&Type::Ptr, variety, depth)],
                 ));
             }
-            (1 | 2, Some(array)) if variety == Variety::Divergent => {
+            (1..=4, Some(array)) if variety == Variety::Divergent => {
                 format!("{}\nload {ty}, ptr addrspace(PRIVATE) %.at", self.element(array))
             }
-            (1.., _) if variety == Variety::Divergent && plain_size(ty).is_some() => {
-                let Address { code, operand, align, .. } = self.any_arena("at", "$0");
+            (1 | 5, _) if *ty == I32 => {
+                let address = self.readable(variety, align)?;
+                self.neighbours(&address, None) + "bitcast i32 %.sum to i32"
+            }
+            (2 | 6, _) if plain_size(ty).is_some() => {
+                let address = self.readable(variety, align.min(2))?;
+                let (test, aligns) = self.alignment_test(&address);
+                let arms = [("then", aligns[0]), ("else", aligns[1])].map(|(label, align)| {
+                    let value = format!("%.{label}");
+                    let load = format!("{value} = load {ty}, {}, align {align}", address.operand);
+                    format!("{load}\n{}", floats::settled(ty, &value, label))
+                });
+                return Some(Expression::branch(ty, test, arms, [position]));
+            }
+            (1.., _) if plain_size(ty).is_some() => {
+                let Address { code, operand, .. } = self.readable(variety, align)?;
                 format!(
                     "{code}\n%.value = load {ty}, {operand}, align {align}\n{}",
                     floats::settled(ty, "%.value", "in")
                 )
             }
-            _ => return ty.bits().map(|_| self.input(ty, position)),
+            _ => return ty.bits().filter(|_| self.is_in_kernel).map(|_| self.input(ty, position)),
         };
         Some(Expression::code(ty, text, [position]))
+    }
+
+    /// Code that asks whether an address is better aligned than is known, and its alignment either way.
+    fn alignment_test(&mut self, address: &Address) -> (String, [usize; 2]) {
+        let better = self.pick(&[4, 4, 8, 16]);
+        let (test, aligns) = self.pick(&[("eq", [better, address.align]), ("ne", [address.align, better])]);
+        let text = format!(
+            "{}\n%.rest = and i32 %.at.offset, {}\nicmp {test} i32 %.rest, 0",
+            address.code,
+            better - 1
+        );
+        (text, aligns)
+    }
+
+    /// Accesses side by side, which a compiler may merge, each with the alignment that it has. They
+    /// store parts of `stored`, or else load `%.sum`.
+    fn neighbours(&mut self, address: &Address, stored: Option<&str>) -> String {
+        let Address { code, operand, space, align } = address;
+        let (usual, mut offset) = (self.pick(&[1, 2, 4, 4]), self.pick(&[0, 0, 1, 2, 4, 8usize]));
+        let mut places = Vec::new();
+        for _ in 0..self.rng.u32(2..6) {
+            let size = if self.one_in(5) { self.pick(&[1, 2, 4]) } else { usual };
+            places.push((offset, size));
+            offset += size;
+        }
+        if self.one_in(3) {
+            self.rng.shuffle(&mut places);
+        }
+        let (mut text, mut sum) = (format!("{code}\n"), "0".to_owned());
+        for (offset, size) in places {
+            let (name, ty) = (format!("%.part{offset}"), Type::Int(8 * size as u32));
+            let place =
+                format!("ptr addrspace({space}) {name}.at, align {}", 1 << (align | offset).trailing_zeros());
+            let [narrow, widen] = if size == 4 { ["bitcast"; 2] } else { ["trunc", self.word("zext sext")] };
+            text += &format!("{name}.at = getelementptr inbounds i8, {operand}, i32 {offset}\n");
+            text += &match stored {
+                Some(word) => format!(
+                    "{name}.word = lshr i32 {word}, {offset}
+                     {name} = {narrow} i32 {name}.word to {ty}
+                     store {ty} {name}, {place}\n"
+                ),
+                None => format!(
+                    "{name} = load {ty}, {place}
+                     {name}.word = {widen} {ty} {name} to i32
+                     {name}.spread = mul i32 {sum}, 31
+                     {name}.sum = add i32 {name}.spread, {name}.word\n"
+                ),
+            };
+            sum = format!("{name}.sum");
+        }
+        if stored.is_some() { text } else { format!("{text}%.sum = bitcast i32 {sum} to i32\n") }
     }
 
     pub(super) fn effect(&mut self) -> Statement {
         let varieties = [0; 3].map(|_| self.variety());
         let [first, second, third] = varieties.map(|variety| self.expression(&I32, variety, 1));
-        let ty = self.palette_type();
-        match self.rng.u32(..10) {
+        match self.rng.u32(..12) {
             0..=2 => {
                 let array = self.rng.usize(..self.arrays.len());
                 let ty = self.arrays[array].0.clone();
                 let text = format!("{}\nstore {ty} $1, ptr addrspace(PRIVATE) %.at", self.element(array));
                 effect(text, [first, self.expression(&ty, varieties[1], 1)])
             }
-            3..=5 if plain_size(&ty).is_some() => {
-                let Address { code, operand, align, .. } = self.any_arena("at", "$0");
-                let value = name_last_line(&floats::settled(&ty, "$1", "out"), "%.value");
-                let volatile = if self.one_in(8) { "volatile " } else { "" };
-                effect(
-                    format!("{code}\n{value}store {volatile}{ty} %.value, {operand}, align {align}"),
-                    [first, self.expression(&ty, varieties[1], 1)],
-                )
-            }
-            6 => effect(self.transfer(), [first, second, third]),
-            7 => self.own_atomic(first, varieties[1]),
-            8 => {
-                const UPDATES: [&str; 6] = ["add", "or", "xor", "umax", "max", "min"];
-                let (op, scope) = (self.rng.usize(..UPDATES.len()), self.scope());
-                let text = format!(
-                    "%.at = getelementptr inbounds i32, ptr addrspace(1) %out, i32 {}
-                     %.old = atomicrmw {} ptr addrspace(1) %.at, i32 $0 {scope} monotonic",
-                    FIRST_ROW + ROWS * LANES + op,
-                    UPDATES[op]
-                );
-                effect(text, [first])
-            }
+            3..=6 => self.arena_store(),
+            7 => effect(self.transfer(), [first, second, third]),
+            8 | 9 => self.own_atomic(first, varieties[1]),
+            10 => self.shared_atomic(first),
             _ => report(self.rng.usize(..ROWS), first),
         }
     }
 
-    fn scope(&mut self) -> &'static str {
-        self.pick(&["", "syncscope(\"AGENT\")", "syncscope(\"workgroup\")"])
+    pub(super) fn arena_store(&mut self) -> Statement {
+        let ty = Some(self.palette_type()).filter(|ty| plain_size(ty).is_some()).unwrap_or(I32);
+        let operands = [&I32, &ty].map(|ty| {
+            let variety = self.variety();
+            self.expression(ty, variety, 1)
+        });
+        let value = name_last_line(&floats::settled(&ty, "$1", "out"), "%.value");
+        match self.rng.u32(..6) {
+            0 | 1 if ty == I32 => {
+                let address = self.any_address("at", "$0");
+                effect(self.neighbours(&address, Some("$1")), operands)
+            }
+            2 => {
+                let address = self.address("at", "$0", 1);
+                let (test, aligns) = self.alignment_test(&address);
+                // Only an expression can branch on its own test, so this one gives a value that nothing reads.
+                let arms = aligns.map(|align| {
+                    format!("store {ty} %.value, {}, align {align}\nadd i32 0, 0", address.operand)
+                });
+                effect(
+                    "%.unused = add i32 $0, 0".to_owned(),
+                    [Expression::branch(&I32, value + &test, arms, operands)],
+                )
+            }
+            _ => {
+                let Address { code, operand, align, .. } = self.any_address("at", "$0");
+                // A volatile access is more than a helper's attributes admit to.
+                let volatile = if self.is_in_kernel && self.one_in(8) { "volatile " } else { "" };
+                effect(
+                    format!("{code}\n{value}store {volatile}{ty} %.value, {operand}, align {align}"),
+                    operands,
+                )
+            }
+        }
     }
 
     fn transfer(&mut self) -> String {
-        let (to, from) = (self.any_arena("to", "$0"), self.any_arena("from", "$1"));
+        let (to, from) = (self.any_address("to", "$0"), self.any_address("from", "$1"));
         let length = if self.rng.bool() { "$2".to_owned() } else { self.rng.u32(..64).to_string() };
         let start = format!("{}\n%.length = and i32 {length}, {}", to.code, ARENA_BYTES / 2 - 1);
         let aligned =
@@ -194,49 +256,23 @@ impl Generator {
         let (destination, space) = (aligned(&to), to.space);
         match self.rng.u32(..3) {
             0 => format!(
-                "{start}\n%.byte = trunc i32 $1 to i8\ncall void @llvm.memset.p{space}.i32({destination}, i8 %.byte, i32 %.length, i1 false)"
+                "{start}
+                 %.byte = trunc i32 $1 to i8
+                 call void @llvm.memset.p{space}.i32({destination}, i8 %.byte, i32 %.length, i1 false)"
             ),
             1 => format!(
-                "{start}\ncall void @llvm.memcpy.p{space}.p1.i32({destination}, ptr addrspace(1) align 16 %in, i32 %.length, i1 false)"
+                "{start}
+                 call void @llvm.memcpy.p{space}.p1.i32({destination}, \
+                 ptr addrspace(1) align 16 %in, i32 %.length, i1 false)"
             ),
             _ => format!(
-                "{start}\n{}\ncall void @llvm.memmove.p{space}.p{}.i32({destination}, {}, i32 %.length, i1 false)",
+                "{start}
+                 {}
+                 call void @llvm.memmove.p{space}.p{}.i32({destination}, {}, i32 %.length, i1 false)",
                 from.code,
                 from.space,
                 aligned(&from)
             ),
         }
-    }
-
-    /// An atomic operation on the lane's own memory, whose old value goes to the first variable.
-    fn own_atomic(&mut self, position: Expression, variety: Variety) -> Statement {
-        let bits = self.pick(&[8, 16, 32, 32, 32, 64]);
-        let (ty, scope, order) = (Type::Int(bits), self.scope(), self.word("monotonic acquire seq_cst"));
-        let Address { code, operand, .. } = self.arena("at", "$0", bits as usize / 8, &[0, 1]);
-        let update = match self.rng.u32(..6) {
-            0 => format!("%.old = load atomic {ty}, {operand} {scope} {order}, align {}", bits / 8),
-            1 => format!(
-                "%.seen = load {ty}, {operand}, align 1
-                 %.odd = and {ty} $1, 1
-                 %.guess = xor {ty} %.seen, %.odd
-                 %.pair = cmpxchg {operand}, {ty} %.guess, {ty} $1 {scope} {order} monotonic
-                 %.value = extractvalue {{{ty}, i1}} %.pair, 0
-                 %.done = extractvalue {{{ty}, i1}} %.pair, 1
-                 %.old = select i1 %.done, {ty} $1, {ty} %.value"
-            ),
-            _ => {
-                let op = self.word(
-                    "xchg add sub and nand or xor max min umax umin uinc_wrap udec_wrap usub_cond usub_sat",
-                );
-                format!("%.old = atomicrmw {op} {operand}, {ty} $1 {scope} {order}")
-            }
-        };
-        let resize = match bits {
-            ..32 => "zext",
-            32 => "bitcast",
-            _ => "trunc",
-        };
-        let text = format!("{code}\n{update}\n{resize} {ty} %.old to i32");
-        Statement::Assign(0, Expression::code(&I32, text, [position, self.expression(&ty, variety, 1)]))
     }
 }

@@ -1,15 +1,28 @@
 //! The generator: a seed gives a program, always the same one.
 
+mod addresses;
+mod atomics;
+mod calls;
+mod chain;
+mod exact;
 mod floats;
+mod globals;
 mod integers;
+mod lanes;
 mod memory;
+mod patterns;
+mod promises;
 mod statements;
+mod twinned;
 mod values;
 
 use fastrand::Rng;
 
 use crate::program::{Expression, Function, Program, Statement};
 use crate::types::{Float, I1, I32, Type};
+use addresses::{Arena, KERNEL_ARENAS};
+use calls::{Access, Callee};
+use globals::Constants;
 use statements::Place;
 
 /// How much a value may differ between lanes.
@@ -36,10 +49,13 @@ struct Generator {
     /// The types that most values have, so that they meet.
     palette: Vec<Type>,
     arrays: Vec<(Type, u32)>,
-    helpers: Vec<Function>,
+    constants: Constants,
+    callees: Vec<Callee>,
     /// About the function in hand.
     variables: Vec<Variable>,
     is_in_kernel: bool,
+    arenas: Vec<Arena>,
+    access: Access,
 }
 
 pub(crate) fn program(seed: u64) -> Program {
@@ -50,21 +66,27 @@ pub(crate) fn program(seed: u64) -> Program {
         is_exotic,
         palette: vec![I32, I32, I1],
         arrays: Vec::new(),
-        helpers: Vec::new(),
+        constants: Constants { space: "1", element: I32 },
+        callees: Vec::new(),
         variables: Vec::new(),
         is_in_kernel: false,
+        arenas: Vec::new(),
+        access: Access::None,
     };
     for _ in 0..g.rng.usize(1..5) {
         let ty = g.any_type(2);
         g.palette.push(ty);
     }
+    let globals = g.globals();
     for _ in 0..g.rng.usize(0..3) {
-        let helper = g.helper();
-        g.helpers.push(helper);
+        let callee = g.callee();
+        g.callees.push(callee);
     }
     g.arrays = (0..2).map(|_| (g.palette_type(), 1 << g.rng.u32(0..4))).collect();
     let kernel = g.kernel();
-    Program { seed, in_memory: g.one_in(6), arrays: g.arrays, helpers: g.helpers, kernel }
+    let (in_memory, buffer_attributes) = (g.one_in(6), g.pick(&["", "noalias", "noalias align 16"]));
+    let helpers = g.callees.into_iter().map(|callee| callee.helper).collect();
+    Program { seed, in_memory, arrays: g.arrays, globals, buffer_attributes, helpers, kernel }
 }
 
 impl Generator {
@@ -140,36 +162,20 @@ impl Generator {
         }
     }
 
-    fn helper(&mut self) -> Function {
-        let parameters = self.rng.usize(1..4);
-        for _ in 0..parameters {
-            let ty = self.palette_type();
-            self.declare(ty, Variety::Divergent, false);
-        }
-        let ty = self.palette_type();
-        let first_digest = values::digest(self.read(0));
-        let has_ballast = self.one_in(8);
-        let mut body =
-            if has_ballast { self.ballast(Variety::Divergent, 8, &first_digest) } else { Vec::new() };
-        body.extend(self.statements(&Place::default(), 3));
-        let mut value = self.expression(&ty, Variety::Divergent, 2);
-        if has_ballast {
-            let all = (0..self.variables.len())
-                .map(|at| values::digest(self.read(at)))
-                .fold(first_digest, values::mix);
-            let text = format!("%.odd = trunc i32 $0 to i1\nselect i1 %.odd, {ty} $1, {ty} $2");
-            value = Expression::code(&ty, text, [all, value, self.expression(&ty, Variety::Divergent, 0)]);
-        }
-        body.push(Statement::Assign(self.declare(ty, Variety::Divergent, false), value));
-        self.finish(parameters, body)
-    }
-
     fn kernel(&mut self) -> Function {
         self.is_in_kernel = true;
+        self.arenas = KERNEL_ARENAS.into();
+        self.access = Access::ReadWrite;
         let mut body = vec![self.initialise(I32, Variety::Divergent)];
         for _ in 0..self.rng.usize(4..10) {
             let (ty, variety) = (self.palette_type(), self.variety());
             body.push(self.initialise(ty, variety));
+        }
+        // Elsewhere, a wrong bit in a chain too seldom reaches the output.
+        for row in 0..4 {
+            let (bits, variety) = (self.pick(&[16, 32, 32, 64, 64]), self.variety());
+            let value = self.flagged_pattern(&Type::Int(bits), bits, variety);
+            body.push(memory::report(row, values::digest(value)));
         }
         // More values than there are scalar or vector registers.
         for (variety, count) in [(Variety::Uniform, 8), (Variety::Divergent, 18)] {
@@ -180,8 +186,9 @@ impl Generator {
 
         let size = self.rng.usize(4..24);
         let with_barriers = if self.one_in(3) { self.rng.usize(1..=size) } else { 0 };
-        body.extend(self.statements(&Place::converged(), with_barriers));
-        body.extend(self.statements(&Place::default(), size - with_barriers));
+        let uses_waves = self.one_in(4);
+        body.extend(self.statements(&Place::converged().in_step(uses_waves), with_barriers));
+        body.extend(self.statements(&Place::default().in_step(uses_waves), size - with_barriers));
         for variable in 0..self.variables.len() {
             let digest = values::digest(self.read(variable));
             body.push(memory::report(variable, digest));

@@ -11,6 +11,11 @@ pub(super) struct Place {
     is_converged: bool,
     /// Whether a barrier may come later.
     precedes_barrier: bool,
+    /// Whether the IR leaves no doubt which lanes of a wave are here together, as lane intrinsics need.
+    /// It does once lanes can break out of a loop: the code before the break may count as after the loop.
+    is_in_step: bool,
+    /// Whether a loop around this place is in step.
+    is_held: bool,
     /// The counters of the enclosing loops, each with whether its body is converged.
     loops: Vec<(usize, bool)>,
     depth: u32,
@@ -19,6 +24,10 @@ pub(super) struct Place {
 impl Place {
     pub(super) fn converged() -> Self {
         Self { is_converged: true, precedes_barrier: true, ..Self::default() }
+    }
+
+    pub(super) fn in_step(self, is_in_step: bool) -> Self {
+        Self { is_in_step, ..self }
     }
 }
 
@@ -34,7 +43,7 @@ impl Generator {
         statements
     }
 
-    fn condition(&mut self, variety: Variety) -> Expression {
+    pub(super) fn condition(&mut self, variety: Variety) -> Expression {
         if self.one_in(3) {
             return self.expression(&I1, variety, 2);
         }
@@ -45,6 +54,9 @@ impl Generator {
     }
 
     fn simple(&mut self, place: &Place) -> Statement {
+        if place.is_in_step && self.one_in(3) {
+            return self.wave_statement();
+        }
         let variety = self.variety();
         match self.rng.u32(..12) {
             0..=2 if place.is_converged => {
@@ -60,10 +72,11 @@ impl Generator {
                 let condition = self.condition(if is_converged { Variety::Uniform } else { variety });
                 Statement::Break { counter, condition, continues: self.one_in(3) }
             }
-            6 if place.depth > 0 && !place.precedes_barrier && self.rng.bool() => {
+            6 if place.depth > 0 && !place.precedes_barrier && !place.is_held && self.rng.bool() => {
                 Statement::Return(self.condition(variety))
             }
             7..=9 if self.is_in_kernel => self.effect(),
+            7..=9 if self.access.writes() => self.arena_store(),
             _ => self.assignment(place),
         }
     }
@@ -75,7 +88,7 @@ impl Generator {
             variable = 0;
         }
         let (chosen, depth) = (self.variables[variable].clone(), self.rng.u32(1..4));
-        Statement::Assign(variable, self.expression(&chosen.ty, chosen.variety, depth))
+        Statement::Assign(variable, self.argument(&chosen.ty, chosen.variety, depth))
     }
 
     fn compound(&mut self, outer: &Place, size: usize) -> Statement {
@@ -108,6 +121,7 @@ impl Generator {
                 Statement::Switch { selector, arms: (0..count).map(arm).collect() }
             }
             5 => {
+                place.is_in_step = false;
                 let (entrance, counter) =
                     (self.expression(&I32, first, 1), self.declare(I32, counter_variety, true));
                 let count = self.rng.usize(2..5);
@@ -122,7 +136,13 @@ impl Generator {
                 let rounds =
                     if self.one_in(4) { Expression::atom(&I32, 3) } else { self.expression(&I32, first, 1) };
                 let counter = self.declare(I32, counter_variety, true);
-                place.loops.push((counter, is_converged));
+                place.is_in_step &= is_converged || !self.one_in(3);
+                if place.is_in_step && !is_converged {
+                    place.is_held = true;
+                    place.loops.clear();
+                } else {
+                    place.loops.push((counter, is_converged));
+                }
                 Statement::Loop {
                     counter,
                     rounds,

@@ -1,5 +1,6 @@
 //! Expressions of any type: leaves, selects, calls, and the operations on vectors and aggregates.
 
+use super::twinned::bitcast_line;
 use super::{Generator, Variety, floats};
 use crate::program::{Code, Expression, Kind};
 use crate::types::{I1, I32, Type};
@@ -23,7 +24,8 @@ impl Generator {
             2 | 11 => self.call(ty, variety, depth),
             3 | 4 => self.part_of_composite(ty, variety, depth),
             5 => self.bitcast(ty, variety, depth),
-            6 if self.is_in_kernel => self.load(ty, variety, depth),
+            6 | 12 => self.load(ty, variety, depth),
+            13 if self.rng.bool() => self.constant_load(ty, variety, depth),
             7 if self.one_in(4) => {
                 Some(Expression::code(ty, format!("freeze {ty} $0"), [self.expression(ty, variety, depth)]))
             }
@@ -109,15 +111,6 @@ impl Generator {
         }
     }
 
-    fn call(&mut self, ty: &Type, variety: Variety, depth: u32) -> Option<Expression> {
-        let number = self.helpers.iter().rposition(|helper| helper.variables.last() == Some(ty))?;
-        let types = self.helpers[number].variables[..self.helpers[number].parameters].to_vec();
-        let arguments: Vec<String> = types.iter().enumerate().map(|(at, ty)| format!("{ty} ${at}")).collect();
-        let text = format!("call HELPER {ty} @SELF.helper{number}({})", arguments.join(", "));
-        let operands = types.iter().map(|ty| self.expression(ty, variety, depth)).collect();
-        Some(Expression { ty: ty.clone(), kind: Kind::Code(Code { text, operands }) })
-    }
-
     fn part_of_composite(&mut self, ty: &Type, variety: Variety, depth: u32) -> Option<Expression> {
         let whole = self.palette.iter().find(|whole| whole.parts().contains(ty))?.clone();
         let value = self.expression(&whole, variety, depth);
@@ -190,37 +183,13 @@ impl Generator {
     }
 }
 
-/// Defines `name`. For the host, LLVM takes the wrong bits for lanes that are not whole bytes, so the
-/// twin shifts them out one by one.
-pub(super) fn bitcast_line(name: &str, from: &Type, source: &str, to: &Type) -> String {
-    let direct = format!("{name} = bitcast {from} {source} to {to}");
-    let (Some(lanes), lane @ &Type::Int(width)) = (to.lanes(), to.lane()) else { return direct };
-    if width % 8 == 0 || lanes == 1 {
-        return direct;
-    }
-    let whole = Type::Int(lanes * width);
-    let mut text = format!("ON_GPU {direct}\nON_HOST {name}.whole = bitcast {from} {source} to {whole}");
-    let mut vector = "poison".to_owned();
-    for at in 0..lanes {
-        let next = if at + 1 == lanes { name.to_owned() } else { format!("{name}.to{at}") };
-        text += &format!(
-            "\nON_HOST {name}.from{at} = lshr {whole} {name}.whole, {}
-             ON_HOST {name}.lane{at} = trunc {whole} {name}.from{at} to {lane}
-             ON_HOST {next} = insertelement {to} {vector}, {lane} {name}.lane{at}, i32 {at}",
-            at * width
-        );
-        vector = next;
-    }
-    text
-}
-
 /// Gives the result of some code a name, so that more can follow.
 pub(super) fn name_last_line(text: &str, name: &str) -> String {
     let start = text.rfind('\n').map_or(0, |newline| newline + 1);
     format!("{}{name} = {}\n", &text[..start], &text[start..])
 }
 
-fn insertion(ty: &Type, whole: &str, part: &str, at: u32) -> String {
+pub(super) fn insertion(ty: &Type, whole: &str, part: &str, at: u32) -> String {
     let part_type = &ty.parts()[at as usize];
     match ty {
         Type::Vector(..) => format!("insertelement {ty} {whole}, {part_type} {part}, i32 {at}"),
@@ -228,7 +197,7 @@ fn insertion(ty: &Type, whole: &str, part: &str, at: u32) -> String {
     }
 }
 
-fn extraction(ty: &Type, whole: &str, at: u32) -> String {
+pub(super) fn extraction(ty: &Type, whole: &str, at: u32) -> String {
     match ty {
         Type::Vector(..) => format!("extractelement {ty} {whole}, i32 {at}"),
         _ => format!("extractvalue {ty} {whole}, {at}"),
@@ -241,6 +210,12 @@ pub(super) fn digest(value: Expression) -> Expression {
     let text = match ty {
         Type::Int(32) => return value,
         Type::Int(..32) => format!("zext {ty} $0 to i32"),
+        Type::Int(64) => "%.low = trunc i64 $0 to i32
+            %.upper = lshr i64 $0, 32
+            %.high = trunc i64 %.upper to i32
+            %.spread = mul i32 %.high, 31
+            add i32 %.spread, %.low"
+            .to_owned(),
         Type::Int(bits) => {
             let rest = Type::Int(bits - 32);
             let high = Expression::code(

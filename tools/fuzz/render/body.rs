@@ -1,121 +1,9 @@
-//! Programs as LLVM IR, for a GPU or as the host's twin of one.
+//! A function's statements as blocks of LLVM IR.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use crate::host;
-use crate::program::{ARENA_BYTES, Code, Expression, Function, Kind, LANES, Program, Statement};
-use crate::types::I32;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Machine {
-    Amdgpu,
-    Spirv,
-    /// One thread for each lane.
-    Host,
-}
-
-impl Machine {
-    fn pick(self, spellings: [&'static str; 3]) -> &'static str {
-        spellings[self as usize]
-    }
-}
-
-/// What differs between machines.
-const SPELLINGS: [(&str, [&str; 3]); 10] = [
-    ("ON_GPU ", ["", "", "; "]),
-    ("ON_HOST ", ["; ", "; ", ""]),
-    ("PRIVATE", ["5", "0", "0"]),
-    ("FLAT", ["0", "4", "4"]),
-    ("AGENT", ["agent", "device", "agent"]),
-    ("KERNEL", ["amdgpu_kernel", "spir_kernel", ""]),
-    ("HELPER", ["", "spir_func", ""]),
-    (
-        "LANE",
-        [
-            "%lane = call i32 @llvm.amdgcn.workitem.id.x()",
-            "%id = call spir_func i64 @_Z12get_local_idj(i32 0)\n  %lane = trunc i64 %id to i32",
-            "%lane = call i32 @lane()",
-        ],
-    ),
-    (
-        "BARRIER",
-        [
-            "fence syncscope(\"workgroup\") release\n  call void @llvm.amdgcn.s.barrier()\n  \
-             fence syncscope(\"workgroup\") acquire",
-            "call spir_func void @_Z7barrierj(i32 3)",
-            "call void @barrier()",
-        ],
-    ),
-    ("ATTRIBUTES", ["convergent \"amdgpu-flat-work-group-size\"=\"1,64\"", "convergent", "convergent"]),
-];
-
-/// One module with a kernel `k<seed>` for each program.
-pub(crate) fn module(programs: &[Program], machine: Machine) -> String {
-    let mut text = String::from(machine.pick([
-        "",
-        "declare spir_func i64 @_Z12get_local_idj(i32)\ndeclare spir_func void @_Z7barrierj(i32) convergent\n",
-        host::IMPORTS,
-    ]));
-    for program in programs {
-        text += &definitions(program).replace("@SELF", &format!("@k{}", program.seed));
-    }
-    SPELLINGS.iter().fold(text, |text, (token, spellings)| text.replace(token, machine.pick(*spellings)))
-}
-
-fn definitions(program: &Program) -> String {
-    let kernel = Writer::write(&program.kernel, program.in_memory, false);
-    let mut prologue = String::new();
-    for (number, (element, length)) in program.arrays.iter().enumerate() {
-        let (name, ty) = (format!("%array{number}."), format!("[{length} x {element}]"));
-        if kernel.contains(&name) {
-            _ = writeln!(prologue, "  {name} = alloca {ty}, addrspace(PRIVATE)");
-            _ = writeln!(prologue, "  store {ty} zeroinitializer, ptr addrspace(PRIVATE) {name}");
-        }
-    }
-    let mut text = String::new();
-    let arena = format!("[{ARENA_BYTES} x i8]");
-    for (name, space, place) in [
-        ("%private", "PRIVATE", format!("alloca {arena}, align 16, addrspace(PRIVATE)")),
-        ("%local", "3", format!("getelementptr inbounds {arena}, ptr addrspace(3) @SELF.arenas, i32 %lane")),
-        ("%global", "1", format!("getelementptr inbounds {arena}, ptr addrspace(1) %out, i32 %lane")),
-    ] {
-        if kernel.contains(name) {
-            _ = writeln!(prologue, "  {name} = {place}");
-            _ = writeln!(
-                prologue,
-                "  call void @llvm.memcpy.p{space}.p1.i32(ptr addrspace({space}) align 16 {name}, \
-                 ptr addrspace(1) align 16 %in, i32 {ARENA_BYTES}, i1 false)"
-            );
-        }
-    }
-    for (name, element) in [("@SELF.arenas", arena.as_str()), ("@SELF.words", "i32")] {
-        if prologue.contains(name) || kernel.contains(name) {
-            _ = writeln!(text, "{name} = internal addrspace(3) global [{LANES} x {element}] undef, align 16");
-        }
-    }
-    _ = write!(
-        text,
-        "define KERNEL void @SELF(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %a, i64 %b) \
-         ATTRIBUTES {{\nb0:\n  LANE\n{prologue}{kernel}}}\n"
-    );
-    for (number, helper) in program.helpers.iter().enumerate().rev() {
-        let name = format!("@SELF.helper{number}(");
-        if text.contains(&name) {
-            let parameters = helper.variables[..helper.parameters].iter().enumerate();
-            let parameters: Vec<String> = parameters.map(|(at, ty)| format!("{ty} %p{at}")).collect();
-            let (result, body) =
-                (helper.variables.last().unwrap_or(&I32), Writer::write(helper, program.in_memory, true));
-            let inlining = if number % 2 == 0 { "noinline" } else { "" };
-            _ = write!(
-                text,
-                "define internal HELPER {result} {name}{}) {inlining} {{\nb0:\n{body}}}\n",
-                parameters.join(", ")
-            );
-        }
-    }
-    text
-}
+use crate::program::{Code, Expression, Function, Kind, LANES, Statement, WaveSize};
 
 /// The value of each variable.
 type Values = Vec<String>;
@@ -129,21 +17,35 @@ struct Block {
     phis: Vec<usize>,
 }
 
+/// What stands for `$0`, `$1`, ... and for `%.` in one piece of code.
+struct Bindings {
+    operands: Vec<String>,
+    prefix: String,
+}
+
 /// Writes one function's body, building SSA form on the way.
-struct Writer<'a> {
+pub(super) struct Writer<'a> {
     function: &'a Function,
     in_memory: bool,
     is_helper: bool,
+    wave: Option<WaveSize>,
     blocks: Vec<Block>,
     order: Vec<usize>,
     values: Values,
     names: usize,
+    /// How many places there are so far at which the twin's lanes wait for one another.
+    meetings: usize,
     /// For each enclosing loop: its counter, its latch and its exit.
     loops: Vec<(usize, usize, usize)>,
 }
 
 impl<'a> Writer<'a> {
-    fn write(function: &'a Function, in_memory: bool, is_helper: bool) -> String {
+    pub(super) fn write(
+        function: &'a Function,
+        in_memory: bool,
+        is_helper: bool,
+        wave: Option<WaveSize>,
+    ) -> String {
         let initial =
             |at| if at < function.parameters { format!("%p{at}") } else { "zeroinitializer".to_owned() };
         let values = (0..function.variables.len()).map(initial).collect();
@@ -152,10 +54,12 @@ impl<'a> Writer<'a> {
             function,
             in_memory,
             is_helper,
+            wave,
             blocks,
             order: vec![0],
             values,
             names: 0,
+            meetings: 0,
             loops: Vec::new(),
         };
         if in_memory {
@@ -282,12 +186,22 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Writes all lines but the last, which it returns.
-    fn code(&mut self, code: &Code) -> String {
-        let operands: Vec<String> = code.operands.iter().map(|operand| self.expression(operand)).collect();
+    fn converge(&mut self) {
+        self.meetings += 1;
+        self.line(format!("ON_HOST call void @converge(i32 {})", self.meetings));
+    }
+
+    /// Writes the operands of some code.
+    fn bind(&mut self, code: &Code) -> Bindings {
+        let operands = code.operands.iter().map(|operand| self.expression(operand)).collect();
         self.names += 1;
-        let mut text = code.text.replace("%.", &format!("%t{}.", self.names));
-        for (at, operand) in operands.iter().enumerate().rev() {
+        Bindings { operands, prefix: format!("%t{}.", self.names) }
+    }
+
+    /// Writes all lines but the last, which it returns.
+    fn lines(&mut self, text: &str, bindings: &Bindings) -> String {
+        let mut text = text.replace("%.", &bindings.prefix);
+        for (at, operand) in bindings.operands.iter().enumerate().rev() {
             text = text.replace(&format!("${at}"), operand);
         }
         let mut lines = text.lines().map(str::trim);
@@ -296,13 +210,32 @@ impl<'a> Writer<'a> {
         last.to_owned()
     }
 
+    fn value_of(&mut self, text: &str, bindings: &Bindings) -> String {
+        let last = self.lines(text, bindings);
+        self.named(last)
+    }
+
     fn expression(&mut self, expression: &Expression) -> String {
         match &expression.kind {
             Kind::Variable(variable) => self.read(*variable),
             Kind::Atom(text) => text.clone(),
             Kind::Code(code) => {
-                let last = self.code(code);
-                self.named(last)
+                let bindings = self.bind(code);
+                self.value_of(&code.text, &bindings)
+            }
+            Kind::Branch(test, arms) => {
+                let bindings = self.bind(test);
+                let condition = self.value_of(&test.text, &bindings);
+                let [then, otherwise, join] = self.new_blocks();
+                self.branch(&condition, then, otherwise);
+                let inputs = [(then, &arms[0]), (otherwise, &arms[1])].map(|(block, arm)| {
+                    self.enter(block);
+                    let value = self.value_of(arm, &bindings);
+                    self.jump(join);
+                    format!("[{value}, %b{block}]")
+                });
+                self.enter(join);
+                self.named(format!("phi {} {}", expression.ty, inputs.join(", ")))
             }
         }
     }
@@ -318,8 +251,16 @@ impl<'a> Writer<'a> {
                 self.assign(*variable, value);
             }
             Statement::Effect(code) => {
-                let last = self.code(code);
+                let bindings = self.bind(code);
+                let last = self.lines(&code.text, &bindings);
                 self.line(last);
+            }
+            Statement::Wave { variable, value, sizes } => {
+                if self.wave.is_some_and(|wave| sizes.contains(&wave)) {
+                    self.converge();
+                    let value = self.expression(value);
+                    self.assign(*variable, value);
+                }
             }
             Statement::Exchange { written, partner, read } => {
                 let (written, partner) = (self.expression(written), self.expression(partner));
@@ -374,11 +315,16 @@ impl<'a> Writer<'a> {
                     self.branch(&goes_on, first, exit);
                     self.enter(first);
                 }
+                let meetings_before = self.meetings;
                 self.loops.push((counter, latch, exit));
                 self.statements(body);
                 self.loops.pop();
                 self.jump(latch);
                 self.enter(latch);
+                // Or a lane might start the next round before another has ended this one.
+                if self.meetings > meetings_before {
+                    self.converge();
+                }
                 let done = self.count(counter);
                 if tests_first {
                     self.jump(header);
@@ -437,6 +383,7 @@ fn assigned_in(statement: &Statement) -> BTreeSet<usize> {
     let mut assigned = BTreeSet::new();
     statement.clone().walk(&mut |inner| match *inner {
         Statement::Assign(variable, _)
+        | Statement::Wave { variable, .. }
         | Statement::Exchange { read: variable, .. }
         | Statement::Loop { counter: variable, .. }
         | Statement::Maze { counter: variable, .. } => _ = assigned.insert(variable),
