@@ -5,7 +5,23 @@ use smallvec::SmallVec;
 
 use super::table;
 
-type Neighbours<N> = SecondaryMap<N, SmallVec<[N; 4]>>;
+type Neighbours<N> = SecondaryMap<N, Nodes<N>>;
+
+#[derive(Debug)]
+struct Nodes<N>(SmallVec<[N; 4]>);
+
+impl<N> Default for Nodes<N> {
+    fn default() -> Self {
+        Self(SmallVec::new())
+    }
+}
+
+/// A table is filled with clones of an empty list, and the derived way copies one by one.
+impl<N: Copy> Clone for Nodes<N> {
+    fn clone(&self) -> Self {
+        if self.0.is_empty() { Self::default() } else { Self(SmallVec::from_slice(&self.0)) }
+    }
+}
 
 /// A directed graph with an entry node and at most one edge from one node to another.
 #[derive(Clone, Debug)]
@@ -34,22 +50,22 @@ impl<N: EntityRef> Graph<N> {
     }
 
     pub(crate) fn succs(&self, node: N) -> &[N] {
-        &self.succs[node]
+        &self.succs[node].0
     }
 
     pub(crate) fn preds(&self, node: N) -> &[N] {
-        &self.preds[node]
+        &self.preds[node].0
     }
 
     /// Replaces the edges that leave `node`. A repeated target counts once.
     pub(crate) fn set_succs(&mut self, node: N, targets: impl IntoIterator<Item = N>) {
-        for old in std::mem::take(&mut self.succs[node]) {
-            self.preds[old].retain(|pred| *pred != node);
+        for old in std::mem::take(&mut self.succs[node].0) {
+            self.preds[old].0.retain(|pred| *pred != node);
         }
         for target in targets {
-            if self.preds[target].last() != Some(&node) {
-                self.preds[target].push(node);
-                self.succs[node].push(target);
+            if self.preds[target].0.last() != Some(&node) {
+                self.preds[target].0.push(node);
+                self.succs[node].0.push(target);
             }
         }
     }

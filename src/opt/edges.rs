@@ -1,5 +1,6 @@
 //! Questions about edges, and edits of them, that several passes need.
 
+use cranelift_entity::EntitySet;
 use smallvec::SmallVec;
 
 use crate::mir::{Block, Builder, Const, Function, Inst, Op, Position, Value};
@@ -10,6 +11,15 @@ pub(super) fn are_plain(f: &Function) -> bool {
     let is_plain = |last| matches!(f.op(last), Op::Br | Op::Switch | Op::Ret | Op::Unreachable);
     f.blocks().all(|block| f.last_inst(block).is_some_and(is_plain))
         && !f.constants().iter().any(|constant| matches!(constant, Const::BlockAddress(_)))
+}
+
+/// Whether some edge leads back in the layout. If none does, there is no loop.
+pub(super) fn may_loop(f: &Function) -> bool {
+    let mut passed = EntitySet::with_capacity(f.block_count());
+    f.blocks().any(|block| {
+        passed.insert(block);
+        f.successors(block).any(|succ| passed.contains(succ))
+    })
 }
 
 /// The branch or switch that chooses where `block` leads, and the value that it tests.

@@ -40,6 +40,9 @@ impl Origin {
 pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
     let platform = &cx.platform;
     let Some(flat) = platform.space_of(Region::Flat).map(Type::Ptr) else { return false };
+    if f.values().all(|value| f.ty(value) != flat) {
+        return false;
+    }
     let is_flat = |&(inst, index): &(Inst, usize)| f.ty(f.args(inst)[index]) == flat;
     let operands = f.all_insts().flat_map(|inst| address_operands(f, inst).map(move |index| (inst, index)));
     let accesses: Vec<(Inst, usize)> = operands.filter(is_flat).collect();

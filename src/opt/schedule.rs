@@ -4,9 +4,11 @@ use rayon::prelude::*;
 
 use super::globaldce::{self, Entries};
 use super::sroa::Indexed;
-use super::{Inline, Stage, dce, dse, fold, gvn, infer_spaces, inline, instcombine, licm, merge_accesses};
+use super::{
+    Inline, Stage, dce, dse, edges, fold, gvn, infer_spaces, inline, instcombine, licm, merge_accesses,
+};
 use super::{narrow, noclobber, rotate, simplifycfg, sink, split_offsets, sroa, strength_reduce, unroll};
-use crate::mir::{Context, Fault, FnAttrs, Function, Module};
+use crate::mir::{Context, Fault, FnAttrs, Function, Module, Op};
 
 /// A pass that can be asked for by name.
 pub(crate) struct Pass {
@@ -123,8 +125,15 @@ fn simplify(cx: &Context, f: &mut Function, peepholes_can_wait: bool) -> bool {
     if sroa::run(cx, f, Indexed::Keep) | infer_spaces::run(cx, f) || !peepholes_can_wait {
         tidy(f);
     } else {
-        fold::run(cx, f);
+        if fold::has_work(f) {
+            fold::run(cx, f);
+        }
         simplifycfg::run(cx, f);
+        // Without loops and variables, nothing below has work that clean-up does not do.
+        if !edges::may_loop(f) && !f.all_insts().any(|inst| matches!(f.op(inst), Op::Alloca { .. })) {
+            dse::run(cx, f);
+            return true;
+        }
     }
     if sroa::run(cx, f, Indexed::Keep) | rotate::run(cx, f) | infer_spaces::run(cx, f) {
         tidy(f);

@@ -22,7 +22,7 @@ const MOST_COUNTERS: usize = 4;
 const DEEPEST: usize = 6;
 
 pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
-    if f.next_block(f.entry()).is_none() || !edges::are_plain(f) {
+    if !edges::may_loop(f) || !edges::are_plain(f) {
         return false;
     }
     let cfg = f.cfg();

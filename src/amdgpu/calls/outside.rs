@@ -10,7 +10,7 @@
 use cranelift_entity::EntitySet;
 
 use crate::amdgpu::machine::Info;
-use crate::mir::{Const, Initializer, Module, Op, Symbol};
+use crate::mir::{Const, Initializer, Module, Op, Symbol, SymbolData, SymbolKind};
 
 /// What other objects have to do with a module's functions.
 #[derive(Debug, Default)]
@@ -23,6 +23,14 @@ pub(crate) struct Outside {
 
 impl Outside {
     pub(crate) fn of(Module { context: cx, functions }: &Module) -> Self {
+        let is_kernel_or_own_data = |(symbol, data): (Symbol, &SymbolData)| match &data.kind {
+            SymbolKind::Function(_) => cx.is_kernel(symbol),
+            SymbolKind::Variable(variable) => variable.initializer.is_some(),
+            SymbolKind::Removed => true,
+        };
+        if cx.symbols.iter().all(is_kernel_or_own_data) {
+            return Self::default();
+        }
         let mut bodies = EntitySet::new();
         bodies.extend(functions.iter().map(|f| f.symbol));
         let mut outside = Self::default();

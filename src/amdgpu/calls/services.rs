@@ -3,34 +3,37 @@
 //! Asking for more does harm: HIP launches a kernel with a hostcall buffer only on a machine with PCIe atomics,
 //! and OpenCL takes one with a default queue to enqueue kernels.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::amdgpu::kernel::CONSTANT;
 use crate::amdgpu::object::Hidden;
 use crate::amdgpu::platform::LAUNCH;
 use crate::mir::settings::Services;
-use crate::mir::{Context, Function, Op, Users, Value};
+use crate::mir::{Context, Function, Inst, Op, Type, Value};
 
 /// An address that has moved further than this is not followed.
 const FARTHEST: i64 = 256;
 
 /// Without those of its callees.
 pub(super) fn read_by(cx: &Context, f: &Function) -> Services {
-    let starts = f.all_insts().filter(|&inst| f.op(inst) == Op::Intrinsic(LAUNCH.record));
-    let mut pending: Vec<(Value, i64)> = starts.map(|inst| (f.result(inst), 0)).collect();
-    if pending.is_empty() {
-        return Services::empty();
+    let (mut pending, mut users) = (Vec::<(Value, i64)>::new(), FxHashMap::<Value, Vec<Inst>>::default());
+    for inst in f.all_insts() {
+        if f.op(inst) == Op::Intrinsic(LAUNCH.record) {
+            pending.push((f.result(inst), 0));
+        }
+        for &address in f.args(inst).iter().filter(|&&arg| f.ty(arg) == Type::Ptr(CONSTANT)) {
+            users.entry(address).or_default().push(inst);
+        }
     }
-    let (users, mut seen, mut services) = (Users::new(f), FxHashSet::default(), Services::empty());
+    let (mut seen, mut services) = (FxHashSet::default(), Services::empty());
     while let Some((address, offset)) = pending.pop() {
         if !seen.insert((address, offset)) {
             continue;
         }
-        for &user in users.of(address) {
+        for &user in users.get(&address).into_iter().flatten() {
             match (f.op(user), f.args(user)) {
                 (Op::Load(_), _) => services |= within(offset, cx.layout.store_size(f.ty(f.result(user)))),
-                (Op::Phi | Op::Select | Op::Freeze | Op::AddrSpaceCast, _) => {
-                    pending.push((f.result(user), offset))
-                }
+                (Op::Phi | Op::Select | Op::Freeze, _) => pending.push((f.result(user), offset)),
                 (Op::PtrAdd, &[_, step]) => {
                     let Some(steps) = choices(f, step) else { return Services::all() };
                     pending.extend(steps.map(|step| (f.result(user), offset.saturating_add(step))));

@@ -59,7 +59,7 @@ impl Instruction {
 
     /// The VGPRs that DPP leaves as they are in the lanes that have no source.
     pub(crate) fn kept_result(&self) -> Option<Span> {
-        self.defs[0].span().filter(|regs| self.is_dpp() && regs.is_vector())
+        if self.is_dpp() { self.defs[0].span().filter(|regs| regs.is_vector()) } else { None }
     }
 
     /// The registers that must exist for its first result. The chip skips it otherwise.

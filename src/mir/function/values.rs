@@ -123,10 +123,16 @@ impl<I: InstSet> Function<I> {
     }
 
     /// Resolves the operands of one instruction.
+    #[inline]
     pub(crate) fn resolve_args(&mut self, inst: Inst) {
-        if !self.has_aliases {
-            return;
+        let is_alias = |&arg: &Value| matches!(self.values[arg].def, ValueDef::Alias(_));
+        if self.has_aliases && self.args(inst).iter().any(is_alias) {
+            self.follow_aliases(inst);
         }
+    }
+
+    #[inline(never)]
+    fn follow_aliases(&mut self, inst: Inst) {
         for arg in &mut self.operand_pool[self.insts[inst].operands.args()] {
             let ValueDef::Alias(_) = self.values[*arg].def else { continue };
             let mut step = *arg;
