@@ -8,6 +8,7 @@ use std::slice;
 
 use anyhow::Result;
 
+use crate::command::pipe;
 use crate::host;
 use crate::program::{INPUT, OUTPUT_BYTES, Program, SCALARS, WaveSize};
 use crate::render::{self, Machine};
@@ -17,7 +18,9 @@ pub(crate) fn module(programs: &[Program], wave: Option<WaveSize>) -> Result<Str
 }
 
 pub(crate) fn run(programs: &[Program], wave: Option<WaveSize>) -> Result<Vec<Vec<u8>>> {
-    host::run(programs, &module(programs, wave)?, wave)
+    // For the host, LLVM mishandles vectors of odd shapes in memory and in selects.
+    let plain = pipe("opt-22 -S -passes=mem2reg,scalarizer", &[], module(programs, wave)?.as_bytes())?;
+    host::run(programs, &String::from_utf8(plain)?, wave)
 }
 
 /// The output of each program, or why `lli` gives none.
