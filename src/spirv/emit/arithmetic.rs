@@ -1,8 +1,10 @@
 //! Instructions that compute a number, a vector or an aggregate.
 
+use rspirv::dr::Operand::LiteralBit32;
 use rspirv::spirv::{Decoration, FPFastMathMode, GlslStd450Op as Glsl, Op as Spv, OpenclStd100Op as Ocl};
+use smallvec::{SmallVec, smallvec};
 
-use super::assembler::{Id, Words};
+use super::assembler::{Id, Ids, ids};
 use super::body::Body;
 use crate::lower::legality::Operation;
 use crate::mir::{Const, Flags, Inst, Op, Type, Value};
@@ -32,7 +34,7 @@ impl Body<'_, '_> {
             }
             (Some(Selected::Extended(number)), args) => {
                 let operands = self.operands(args);
-                self.extended(number, ty, &operands)
+                self.extended(number, ty, ids(&operands))
             }
             (Some(Selected::Custom), _) => self.write_custom(inst, ty),
             (None, _) => self.refuse(inst),
@@ -50,12 +52,12 @@ impl Body<'_, '_> {
         }
         match self.f.op(inst) {
             Op::Add | Op::Sub | Op::Mul | Op::Shl if self.promises_no_wrap && flags.contains(Flags::NSW) => {
-                self.e.asm.decorate(id, Decoration::NoSignedWrap, &[]);
+                self.e.asm.decorate(id, Decoration::NoSignedWrap, []);
             }
             Op::FAdd | Op::FSub | Op::FMul | Op::FDiv
                 if is_vulkan && !flags.contains(Flags::CONTRACT | Flags::REASSOC) =>
             {
-                self.e.asm.decorate(id, Decoration::NoContraction, &[]);
+                self.e.asm.decorate(id, Decoration::NoContraction, []);
             }
             op @ (Op::FAdd | Op::FSub | Op::FMul | Op::FDiv) if !is_vulkan => {
                 self.needs.exact_floats |= op != Op::FDiv && !flags.contains(Flags::CONTRACT);
@@ -66,7 +68,7 @@ impl Body<'_, '_> {
                 mode.set(FPFastMathMode::ALLOW_RECIP, flags.contains(Flags::ARCP));
                 mode.set(FPFastMathMode::FAST, flags.contains(Flags::FAST_MATH));
                 if !mode.is_empty() {
-                    self.e.asm.decorate(id, Decoration::FPFastMathMode, &[mode.bits()]);
+                    self.e.asm.decorate(id, Decoration::FPFastMathMode, [mode.into()]);
                 }
             }
             _ => {}
@@ -78,7 +80,7 @@ impl Body<'_, '_> {
         match (f.op(inst), f.args(inst)) {
             (Op::Freeze, &[x]) if f.is_undef(x) => {
                 let ty = self.e.ty(ty);
-                self.e.asm.share(Spv::ConstantNull, Some(ty), &[])
+                self.e.asm.share(Spv::ConstantNull, Some(ty), [])
             }
             (Op::Freeze, &[x]) => self.operand(x),
             (Op::Select, args @ &[condition, ..]) => {
@@ -103,7 +105,7 @@ impl Body<'_, '_> {
                     ty,
                     &[x],
                 );
-                self.e.asm.decorate(id, Decoration::SaturatedConversion, &[]);
+                self.e.asm.decorate(id, Decoration::SaturatedConversion, []);
                 id
             }
             (Op::PtrToInt, &[pointer]) => self.pointer_bits(pointer, ty),
@@ -114,22 +116,26 @@ impl Body<'_, '_> {
             }
             (Op::FShl, &[x, _, amount]) => {
                 let operands = self.operands(&[x, amount]);
-                self.extended(Ocl::rotate as u32, ty, &operands)
+                self.extended(Ocl::rotate as u32, ty, ids(&operands))
             }
             (Op::Ctlz, &[x]) => {
                 let x = self.operand(x);
-                let operands = [self.e.scalar(ty, 31), self.extended(Glsl::FindUMsb as u32, ty, &[x])];
+                let operands = [self.e.scalar(ty, 31), self.extended(Glsl::FindUMsb as u32, ty, ids(&[x]))];
                 self.compute(Spv::ISub, ty, &operands)
             }
             (Op::Cttz, &[x]) => {
                 let x = self.operand(x);
-                let operands = [self.e.scalar(ty, 32), self.extended(Glsl::FindILsb as u32, ty, &[x])];
-                self.extended(Glsl::UMin as u32, ty, &operands)
+                let operands = [self.e.scalar(ty, 32), self.extended(Glsl::FindILsb as u32, ty, ids(&[x]))];
+                self.extended(Glsl::UMin as u32, ty, ids(&operands))
             }
             (op @ (Op::FLdexp | Op::FPowI), &[x, exponent]) => {
                 let mut operands = self.operands(&[x, exponent]);
                 operands[1] = self.spread(operands[1], f.ty(exponent), ty);
-                self.extended(if op == Op::FLdexp { Ocl::ldexp } else { Ocl::pown } as u32, ty, &operands)
+                self.extended(
+                    if op == Op::FLdexp { Ocl::ldexp } else { Ocl::pown } as u32,
+                    ty,
+                    ids(&operands),
+                )
             }
             (Op::FFrexp, &[x]) => self.write_frexp(x, f.defs(inst)[1]),
             _ => self.write_composite(inst, ty),
@@ -148,7 +154,7 @@ impl Body<'_, '_> {
             Some(lane) if ty.lanes() != shape.lanes() => self.compute(
                 Spv::CompositeConstruct,
                 shape.with_lane(lane),
-                &Words::from_elem(id, shape.lanes().into()),
+                &Ids::from_elem(id, shape.lanes().into()),
             ),
             _ => id,
         }
@@ -157,46 +163,53 @@ impl Body<'_, '_> {
     fn write_frexp(&mut self, x: Value, exponent: Value) -> Id {
         let pointee = self.e.ty(self.f.ty(exponent));
         let operands = [self.operand(x), self.variable(pointee, None).id];
-        let fraction = self.extended(Ocl::frexp as u32, self.f.ty(x), &operands);
-        let stored = self.define(Spv::Load, pointee, &operands[1..]);
+        let fraction = self.extended(Ocl::frexp as u32, self.f.ty(x), ids(&operands));
+        let stored = self.define(Spv::Load, pointee, ids(&operands[1..]));
         self.bind(exponent, stored);
         fraction
     }
 
     fn write_composite(&mut self, inst: Inst, ty: Type) -> Id {
         let f = self.f;
-        let (op, operands): (Spv, Words) = match (f.op(inst), f.args(inst)) {
+        let mut positions = SmallVec::<[u32; 16]>::new();
+        let (op, operands) = match (f.op(inst), f.args(inst)) {
             (Op::ExtractValue(field), &[whole]) => {
-                (Spv::CompositeExtract, [self.operand(whole), field][..].into())
+                positions.push(field);
+                (Spv::CompositeExtract, self.operands(&[whole]))
             }
             (Op::InsertValue(field), &[whole, part]) => {
-                (Spv::CompositeInsert, [self.operand(part), self.operand(whole), field][..].into())
+                positions.push(field);
+                (Spv::CompositeInsert, self.operands(&[part, whole]))
             }
             (Op::ExtractElement, &[vector, index]) => match self.lane(vector, index) {
-                Ok(lane) => (Spv::CompositeExtract, [self.operand(vector), lane][..].into()),
-                Err(index) => (Spv::VectorExtractDynamic, [self.operand(vector), index][..].into()),
+                Ok(lane) => {
+                    positions.push(lane);
+                    (Spv::CompositeExtract, self.operands(&[vector]))
+                }
+                Err(index) => (Spv::VectorExtractDynamic, smallvec![self.operand(vector), index]),
             },
             (Op::InsertElement, &[vector, part, index]) => match self.lane(vector, index) {
                 Ok(lane) => {
-                    (Spv::CompositeInsert, [self.operand(part), self.operand(vector), lane][..].into())
+                    positions.push(lane);
+                    (Spv::CompositeInsert, self.operands(&[part, vector]))
                 }
                 Err(index) => {
-                    (Spv::VectorInsertDynamic, [self.operand(vector), self.operand(part), index][..].into())
+                    (Spv::VectorInsertDynamic, smallvec![self.operand(vector), self.operand(part), index])
                 }
             },
             (Op::ShuffleVector, &[a, b, mask]) => {
-                let mut operands = self.operands(&[a, b]);
-                operands.resize(2 + usize::from(ty.lanes()), u32::MAX);
+                const ANY_LANE: u32 = u32::MAX;
+                positions.resize(ty.lanes().into(), ANY_LANE);
                 if let Some(Const::Composite(lanes)) = f.as_const(mask) {
-                    for (operand, &lane) in operands[2..].iter_mut().zip(lanes) {
-                        *operand = f.as_bits(lane).map_or(u32::MAX, |lane| lane as u32);
+                    for (position, &lane) in positions.iter_mut().zip(lanes) {
+                        *position = f.as_bits(lane).map_or(ANY_LANE, |lane| lane as u32);
                     }
                 }
-                (Spv::VectorShuffle, operands)
+                (Spv::VectorShuffle, self.operands(&[a, b]))
             }
             _ => return self.refuse(inst),
         };
-        self.compute(op, ty, &operands)
+        self.compute_from(op, ty, ids(&operands).chain(positions.into_iter().map(LiteralBit32)))
     }
 
     /// The lane that a constant `index` names, or else the id of the index. One past the end gives

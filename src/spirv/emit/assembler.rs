@@ -1,9 +1,14 @@
-//! The words of a module: ids, sections, shared declarations, and what the module requires.
+//! Collects a module's instructions: ids, sections, shared declarations, and what the module requires.
+//!
+//! rspirv turns each instruction into words. Its `Builder` is not used, since that searches a list for every
+//! type and every opcode, and keeps every instruction.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rspirv::dr::Operand;
-use rspirv::spirv::{Capability, Decoration, MAGIC_NUMBER, Op};
+use rspirv::binary::Assemble;
+use rspirv::dr::{Instruction, ModuleHeader, Operand};
+use rspirv::grammar::{self, INSTRUCTION_TABLE};
+use rspirv::spirv::{Capability, Decoration, Op};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -11,14 +16,22 @@ use crate::mir::{Fault, Loc};
 use crate::spirv::target::{Target, Version};
 
 pub(super) type Id = u32;
-pub(super) type Words = SmallVec<[u32; 8]>;
+pub(super) type Ids = SmallVec<[Id; 8]>;
+pub(super) type Operands = SmallVec<[Operand; 6]>;
+
+/// Ids as operands.
+pub(super) fn ids(ids: &[Id]) -> impl Iterator<Item = Operand> {
+    ids.iter().copied().map(Operand::IdRef)
+}
 
 /// The most ids that every consumer must take.
 const MOST_IDS: u32 = 0x3f_ffff;
 
-/// The parts of a module after its capabilities and extensions, in order.
+/// The parts of a module, in order.
 #[derive(Clone, Copy)]
 pub(super) enum Section {
+    Capabilities,
+    Extensions,
     Imports,
     MemoryModel,
     EntryPoints,
@@ -32,15 +45,21 @@ pub(super) enum Section {
     /// Functions without a body.
     Declarations,
     Functions,
+    /// The code of the function that is being written. Its variables and phis are known only at its end.
+    Body,
 }
 
-#[derive(Default)]
 pub(super) struct Assembler {
     /// What is being written, for faults.
     pub(super) loc: Loc,
-    sections: [Vec<u32>; Section::Functions as usize + 1],
+    sections: [Vec<u32>; Section::Body as usize + 1],
     last_id: Id,
-    shared: FxHashMap<Words, Id>,
+    /// The instruction that is being written, kept for the room in its operands.
+    current: Instruction,
+    grammar: FxHashMap<Op, &'static grammar::Instruction<'static>>,
+    /// By their words, without the result.
+    shared: FxHashMap<SmallVec<[u32; 6]>, Id>,
+    key: Vec<u32>,
     /// Each with the first place that needs it.
     capabilities: BTreeMap<Capability, Loc>,
     /// The first fault. Writing goes on after it, so that making a type or a constant cannot fail.
@@ -48,6 +67,20 @@ pub(super) struct Assembler {
 }
 
 impl Assembler {
+    pub(super) fn new() -> Self {
+        Self {
+            loc: Loc::default(),
+            sections: Default::default(),
+            last_id: 0,
+            current: Instruction::new(Op::Nop, None, None, Vec::new()),
+            grammar: FxHashMap::default(),
+            shared: FxHashMap::default(),
+            key: Vec::new(),
+            capabilities: BTreeMap::new(),
+            fault: None,
+        }
+    }
+
     pub(super) fn id(&mut self) -> Id {
         self.last_id += 1;
         self.last_id
@@ -74,59 +107,121 @@ impl Assembler {
         self.capabilities.contains_key(&capability)
     }
 
-    /// The first word of an instruction with `length` more.
-    pub(super) fn opcode_word(&mut self, op: Op, length: usize) -> u32 {
-        if length >= u16::MAX.into() {
-            self.fail(Fault::limit(
-                format_args!("the number of words in an `Op{op:?}`"),
-                u16::MAX.into(),
-                self.loc,
-            ));
+    pub(super) fn grammar_of(&mut self, op: Op) -> &'static grammar::Instruction<'static> {
+        self.grammar.entry(op).or_insert_with(|| INSTRUCTION_TABLE.get(op))
+    }
+
+    fn prepare(&mut self, op: Op, ty: Option<Id>, operands: impl IntoIterator<Item = Operand>) {
+        self.current.class = self.grammar_of(op);
+        self.current.result_type = ty;
+        self.current.result_id = None;
+        self.current.operands.clear();
+        self.current.operands.extend(operands);
+    }
+
+    fn write_current(&mut self, section: Section) {
+        let words = &mut self.sections[section as usize];
+        let start = words.len();
+        self.current.assemble_into(words);
+        if words.len() - start > u16::MAX.into() {
+            let what = format_args!("the number of words in an `Op{}`", self.current.class.opname);
+            self.fail(Fault::limit(what, u16::MAX.into(), self.loc));
         }
-        (length as u32 + 1) << 16 | op as u32
     }
 
-    pub(super) fn push(&mut self, section: Section, op: Op, operands: &[u32]) {
-        let first = self.opcode_word(op, operands.len());
-        self.extend(section, &[first]);
-        self.extend(section, operands);
+    /// Writes an instruction without a result.
+    pub(super) fn push(&mut self, section: Section, op: Op, operands: impl IntoIterator<Item = Operand>) {
+        self.prepare(op, None, operands);
+        self.write_current(section);
     }
 
-    pub(super) fn extend(&mut self, section: Section, words: &[u32]) {
-        self.sections[section as usize].extend(words);
+    /// Writes an instruction whose result already has its `id`, and a result type if `ty` is one.
+    pub(super) fn define_as(
+        &mut self,
+        section: Section,
+        id: Id,
+        op: Op,
+        ty: Option<Id>,
+        operands: impl IntoIterator<Item = Operand>,
+    ) {
+        self.prepare(op, ty, operands);
+        self.current.result_id = Some(id);
+        self.write_current(section);
     }
 
-    /// Writes an instruction that has a result, and a result type if `ty` is one.
-    pub(super) fn define(&mut self, section: Section, op: Op, ty: Option<Id>, operands: &[u32]) -> Id {
+    pub(super) fn define(
+        &mut self,
+        section: Section,
+        op: Op,
+        ty: Option<Id>,
+        operands: impl IntoIterator<Item = Operand>,
+    ) -> Id {
         let id = self.id();
-        let words: Words = ty.into_iter().chain([id]).chain(operands.iter().copied()).collect();
-        self.push(section, op, &words);
+        self.define_as(section, id, op, ty, operands);
         id
     }
 
     /// A type or a constant, which is written the first time that it is asked for.
-    pub(super) fn share(&mut self, op: Op, ty: Option<Id>, operands: &[u32]) -> Id {
-        let key: Words = [op as u32].into_iter().chain(ty).chain(operands.iter().copied()).collect();
-        self.shared.get(&key).copied().unwrap_or_else(|| {
-            let id = self.define(Section::Globals, op, ty, operands);
-            self.shared.insert(key, id);
-            id
-        })
+    pub(super) fn share(
+        &mut self,
+        op: Op,
+        ty: Option<Id>,
+        operands: impl IntoIterator<Item = Operand>,
+    ) -> Id {
+        self.prepare(op, ty, operands);
+        self.key.clear();
+        self.current.assemble_into(&mut self.key);
+        if let Some(&id) = self.shared.get(&self.key[..]) {
+            return id;
+        }
+        let id = self.id();
+        self.current.result_id = Some(id);
+        self.write_current(Section::Globals);
+        self.shared.insert(self.key[..].into(), id);
+        id
     }
 
-    pub(super) fn decorate(&mut self, id: Id, decoration: Decoration, operands: &[u32]) {
-        let words: Words = [id, decoration as u32].iter().chain(operands).copied().collect();
-        self.push(Section::Decorations, Op::Decorate, &words);
+    pub(super) fn decorate(
+        &mut self,
+        id: Id,
+        decoration: Decoration,
+        operands: impl IntoIterator<Item = Operand>,
+    ) {
+        self.push(
+            Section::Decorations,
+            Op::Decorate,
+            [Operand::IdRef(id), decoration.into()].into_iter().chain(operands),
+        );
     }
 
-    /// A literal string.
-    pub(super) fn string(&mut self, text: &str) -> Vec<u32> {
+    pub(super) fn string(&mut self, text: &str) -> Operand {
         if text.contains('\0') {
             self.refuse("a name that holds a zero byte");
         }
-        let mut bytes = Vec::from(text);
-        bytes.resize((text.len() + 1).next_multiple_of(4), 0);
-        bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
+        text.into()
+    }
+
+    /// How far [`Section::Body`] has been written.
+    pub(super) fn body_position(&self) -> usize {
+        self.sections[Section::Body as usize].len()
+    }
+
+    /// Appends the body to its function's start. At each of the positions in `gaps`, `fill` adds what was left out.
+    pub(super) fn close_body<T>(
+        &mut self,
+        gaps: impl IntoIterator<Item = (usize, T)>,
+        mut fill: impl FnMut(&mut Self, T),
+    ) {
+        let mut body = std::mem::take(&mut self.sections[Section::Body as usize]);
+        let mut done = 0;
+        for (position, gap) in gaps {
+            self.sections[Section::Functions as usize].extend(&body[done..position]);
+            fill(self, gap);
+            done = position;
+        }
+        self.sections[Section::Functions as usize].extend(&body[done..]);
+        body.clear();
+        self.sections[Section::Body as usize] = body;
     }
 
     pub(super) fn capabilities(&self) -> impl Iterator<Item = Capability> {
@@ -140,22 +235,22 @@ impl Assembler {
         if self.has(Capability::Float16) {
             self.capabilities.remove(&Capability::Float16Buffer);
         }
-        let mut words =
-            vec![MAGIC_NUMBER, 1 << 16 | u32::from(target.version.0) << 8, 0, self.last_id + 1, 0];
         let mut extensions = BTreeSet::new();
-        for (&capability, &loc) in &self.capabilities {
+        for (capability, loc) in std::mem::take(&mut self.capabilities) {
             extensions.extend(extension_for(capability, target).map_err(|needs| {
                 Fault::unsupported(format_args!("without {needs}, the capability `{capability:?}`"), loc)
             })?);
-            words.extend([2 << 16 | Op::Capability as u32, capability as u32]);
+            self.push(Section::Capabilities, Op::Capability, [capability.into()]);
         }
         for extension in extensions {
-            let name = self.string(extension);
-            words.push(self.opcode_word(Op::Extension, name.len()));
-            words.extend(name);
+            self.push(Section::Extensions, Op::Extension, [extension.into()]);
         }
         self.check()?;
-        words.extend(self.sections.iter().flatten());
+        // Generator 0 is for tools that Khronos has not registered.
+        let mut header = ModuleHeader { generator: 0, ..ModuleHeader::new(self.last_id + 1) };
+        header.set_version(1, target.version.0);
+        let mut words = header.assemble();
+        self.sections.iter().for_each(|section| words.extend(section));
         Ok(words)
     }
 }

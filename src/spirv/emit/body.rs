@@ -1,10 +1,11 @@
 //! One function: its blocks, phis, branches and operands.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
+use rspirv::dr::Operand::{self, IdRef, LiteralBit32, LiteralExtInstInteger};
 use rspirv::spirv::{Op as Spv, StorageClass};
 use rustc_hash::FxHashMap;
 
-use super::assembler::{Id, Section, Words};
+use super::assembler::{Id, Ids, Operands, Section, ids};
 use super::pointers::Plan;
 use super::{Emitter, Needs, Pointer};
 use crate::cfg::DomTree;
@@ -32,7 +33,7 @@ pub(super) fn write(e: &mut Emitter, f: &Function) {
         body.labels[block] = body.e.asm.id();
         f.phis(block).for_each(|phi| body.announce_phi(phi));
     }
-    body.e.asm.push(Section::Functions, Spv::Label, &[body.labels[f.entry()]]);
+    body.e.asm.define_as(Section::Functions, body.labels[f.entry()], Spv::Label, None, []);
     order.into_iter().for_each(|block| body.write_block(block));
     body.finish();
 }
@@ -65,6 +66,13 @@ struct PhiInput {
     slot: usize,
 }
 
+/// A phi that waits for its operands.
+struct Phi {
+    id: Id,
+    ty: Id,
+    operand_count: usize,
+}
+
 pub(super) struct Body<'a, 'm> {
     pub(super) e: &'a mut Emitter<'m>,
     pub(super) f: &'a Function,
@@ -85,12 +93,11 @@ pub(super) struct Body<'a, 'm> {
     pub(super) symbols: FxHashMap<Symbol, Pointer>,
     /// By a pointer's id and a pointee, the last cast to that type and its block.
     pub(super) casts: FxHashMap<(Id, Id), (Id, Block)>,
-    /// The instructions after the entry block's variables.
-    code: Vec<u32>,
     phi_inputs: SecondaryMap<Block, Vec<PhiInput>>,
-    /// For each operand of each phi, its position in `code` and its id.
-    phi_operands: Vec<(usize, Id)>,
-    written_phi_operands: usize,
+    /// The phis so far, each with its position in the body.
+    phis: Vec<(usize, Phi)>,
+    /// For each phi in turn, a value and a label for each input.
+    phi_operands: Vec<Id>,
 }
 
 impl<'a, 'm> Body<'a, 'm> {
@@ -112,50 +119,62 @@ impl<'a, 'm> Body<'a, 'm> {
             values: SecondaryMap::with_capacity(f.value_count()),
             symbols: FxHashMap::default(),
             casts: FxHashMap::default(),
-            code: Vec::new(),
             phi_inputs: SecondaryMap::new(),
+            phis: Vec::new(),
             phi_operands: Vec::new(),
-            written_phi_operands: 0,
         }
     }
 
     fn finish(mut self) {
-        self.statement(Spv::FunctionEnd, &[]);
-        self.phi_operands.iter().for_each(|&(position, id)| self.code[position] = id);
-        self.e.asm.extend(Section::Functions, &self.code);
+        self.statement(Spv::FunctionEnd, []);
+        let mut operands = ids(&self.phi_operands);
+        self.e.asm.close_body(self.phis, |asm, Phi { id, ty, operand_count }| {
+            asm.define_as(Section::Functions, id, Spv::Phi, Some(ty), operands.by_ref().take(operand_count))
+        });
         self.e.needs[self.f.symbol] = self.needs;
     }
 
     /// Writes an instruction without a result.
-    pub(super) fn statement(&mut self, op: Spv, operands: &[u32]) {
-        self.code.push(self.e.asm.opcode_word(op, operands.len()));
-        self.code.extend(operands);
+    pub(super) fn statement(&mut self, op: Spv, operands: impl IntoIterator<Item = Operand>) {
+        self.e.asm.push(Section::Body, op, operands);
     }
 
     /// Writes an instruction whose result has the type of id `ty`.
-    pub(super) fn define(&mut self, op: Spv, ty: Id, operands: &[u32]) -> Id {
-        let id = self.e.asm.id();
-        self.code.extend([self.e.asm.opcode_word(op, operands.len() + 2), ty, id]);
-        self.code.extend(operands);
-        id
+    pub(super) fn define(&mut self, op: Spv, ty: Id, operands: impl IntoIterator<Item = Operand>) -> Id {
+        self.e.asm.define(Section::Body, op, Some(ty), operands)
     }
 
-    pub(super) fn compute(&mut self, op: Spv, ty: Type, operands: &[u32]) -> Id {
+    /// Writes an instruction that has only ids for operands.
+    pub(super) fn compute(&mut self, op: Spv, ty: Type, operands: &[Id]) -> Id {
+        self.compute_from(op, ty, ids(operands))
+    }
+
+    pub(super) fn compute_from(
+        &mut self,
+        op: Spv,
+        ty: Type,
+        operands: impl IntoIterator<Item = Operand>,
+    ) -> Id {
         let ty = self.e.ty(ty);
         self.define(op, ty, operands)
     }
 
     /// Writes an instruction of the extended set.
-    pub(super) fn extended(&mut self, number: u32, ty: Type, operands: &[u32]) -> Id {
-        let operands: Words = [self.e.extended_set(), number].iter().chain(operands).copied().collect();
-        self.compute(Spv::ExtInst, ty, &operands)
+    pub(super) fn extended(
+        &mut self,
+        number: u32,
+        ty: Type,
+        operands: impl IntoIterator<Item = Operand>,
+    ) -> Id {
+        let which = [IdRef(self.e.extended_set()), LiteralExtInstInteger(number)];
+        self.compute_from(Spv::ExtInst, ty, which.into_iter().chain(operands))
     }
 
     /// Declares a variable at the start of the function.
     pub(super) fn variable(&mut self, pointee: Id, initializer: Option<Id>) -> Pointer {
         let ty = self.e.pointer_ty(PRIVATE, pointee);
-        let operands: Words = [StorageClass::Function as u32].into_iter().chain(initializer).collect();
-        Pointer { id: self.e.asm.define(Section::Functions, Spv::Variable, Some(ty), &operands), pointee }
+        let operands = [StorageClass::Function.into()].into_iter().chain(initializer.map(IdRef));
+        Pointer { id: self.e.asm.define(Section::Functions, Spv::Variable, Some(ty), operands), pointee }
     }
 
     /// The id of an operand, which has the type that [`Emitter::ty`] gives.
@@ -178,7 +197,7 @@ impl<'a, 'm> Body<'a, 'm> {
         self.values[value].id
     }
 
-    pub(super) fn operands(&mut self, values: &[Value]) -> Words {
+    pub(super) fn operands(&mut self, values: &[Value]) -> Ids {
         values.iter().map(|&value| self.operand(value)).collect()
     }
 
@@ -198,15 +217,15 @@ impl<'a, 'm> Body<'a, 'm> {
             &Const::Bits(bits) => self.e.scalar(ty, bits),
             Const::Composite(parts) if !parts.is_empty() => {
                 let parts = self.operands(parts);
-                self.e.asm.share(Spv::ConstantComposite, declared, &parts)
+                self.e.asm.share(Spv::ConstantComposite, declared, ids(&parts))
             }
-            Const::Undef => self.e.asm.share(Spv::Undef, declared, &[]),
-            _ => self.e.asm.share(Spv::ConstantNull, declared, &[]),
+            Const::Undef => self.e.asm.share(Spv::Undef, declared, []),
+            _ => self.e.asm.share(Spv::ConstantNull, declared, []),
         }
     }
 
-    fn reachable_inputs(&self, phi: Inst) -> Vec<(Block, Value)> {
-        self.f.phi_inputs(phi).filter(|&(pred, _)| self.tree.is_reachable(pred)).collect()
+    fn reachable_inputs(&self, phi: Inst) -> impl Iterator<Item = (Block, Value)> {
+        self.f.phi_inputs(phi).filter(|&(pred, _)| self.tree.is_reachable(pred))
     }
 
     fn announce_phi(&mut self, inst: Inst) {
@@ -214,31 +233,28 @@ impl<'a, 'm> Body<'a, 'm> {
         if let Type::Ptr(_) = self.f.ty(phi) {
             self.values[phi].pointee = self.planned_pointee(phi);
         }
-        for (pred, value) in self.reachable_inputs(inst) {
+        for (pred, value) in self.reachable_inputs(inst).collect::<Vec<_>>() {
             self.phi_inputs[pred].push(PhiInput { phi, value, slot: self.phi_operands.len() });
-            self.phi_operands.push((0, 0));
+            self.phi_operands.extend([0, 0]);
         }
     }
 
     fn write_phi(&mut self, inst: Inst) {
-        let (phi, inputs) = (self.f.result(inst), self.reachable_inputs(inst));
+        let phi = self.f.result(inst);
         let ty = match self.f.ty(phi) {
             Type::Ptr(space) => self.e.pointer_ty(space, self.values[phi].pointee),
             ty => self.e.ty(ty),
         };
-        let operands: Words = inputs.iter().flat_map(|&(pred, _)| [0, self.labels[pred]]).collect();
-        self.values[phi].id = self.define(Spv::Phi, ty, &operands);
-        for position in (self.code.len() - operands.len()..self.code.len()).step_by(2) {
-            self.phi_operands[self.written_phi_operands].0 = position;
-            self.written_phi_operands += 1;
-        }
+        let (id, operand_count) = (self.e.asm.id(), 2 * self.reachable_inputs(inst).count());
+        self.values[phi].id = id;
+        self.phis.push((self.e.asm.body_position(), Phi { id, ty, operand_count }));
     }
 
     fn write_block(&mut self, block: Block) {
         let f = self.f;
         self.block = block;
         if block != f.entry() {
-            self.statement(Spv::Label, &[self.labels[block]]);
+            self.e.asm.define_as(Section::Body, self.labels[block], Spv::Label, None, []);
         }
         let mut line = None;
         for inst in f.insts(block) {
@@ -259,9 +275,9 @@ impl<'a, 'm> Body<'a, 'm> {
 
     /// Says where the instructions up to the next such call, or to the end of the block, come from.
     fn write_line(&mut self, source: Option<&'m SourceLine>) {
-        let Some(SourceLine { file, line, column }) = source else { return self.statement(Spv::NoLine, &[]) };
+        let Some(SourceLine { file, line, column }) = source else { return self.statement(Spv::NoLine, []) };
         let file = self.e.file(file);
-        self.statement(Spv::Line, &[file, *line, *column]);
+        self.statement(Spv::Line, [IdRef(file), LiteralBit32(*line), LiteralBit32(*column)]);
     }
 
     fn write_inst(&mut self, inst: Inst) {
@@ -296,27 +312,29 @@ impl<'a, 'm> Body<'a, 'm> {
     fn write_terminator(&mut self, inst: Inst) {
         let f = self.f;
         for PhiInput { phi, value, slot } in std::mem::take(&mut self.phi_inputs[self.block]) {
-            self.phi_operands[slot].1 = match f.ty(phi) {
+            self.phi_operands[slot + 1] = self.labels[self.block];
+            self.phi_operands[slot] = match f.ty(phi) {
                 Type::Ptr(_) => self.pointer_to(value, self.values[phi].pointee),
                 _ => self.operand(value),
             };
         }
         let (args, targets) = (f.args(inst), f.targets(inst));
-        let mut operands = self.operands(&args[..args.len().min(1)]);
+        let mut operands: Operands =
+            args.first().map(|&first| IdRef(self.operand(first))).into_iter().collect();
         let op = match (f.op(inst), f.branch(self.block)) {
             (_, Some(branch)) if branch.if_true != branch.if_false => {
-                operands.extend([self.labels[branch.if_true], self.labels[branch.if_false]]);
+                operands.extend(ids(&[self.labels[branch.if_true], self.labels[branch.if_false]]));
                 Spv::BranchConditional
             }
             (Op::Br | Op::BrCond, _) => {
-                operands = Words::from_elem(self.labels[targets[0]], 1);
+                operands = ids(&[self.labels[targets[0]]]).collect();
                 Spv::Branch
             }
             (Op::Switch, _) => {
-                operands.push(self.labels[targets[0]]);
+                operands.push(IdRef(self.labels[targets[0]]));
                 for (&case, &target) in args.iter().zip(targets).skip(1) {
-                    operands.extend(self.e.literal(f.ty(case), f.as_bits(case).unwrap_or_default()));
-                    operands.push(self.labels[target]);
+                    operands.push(self.e.literal(f.ty(case), f.as_bits(case).unwrap_or_default()));
+                    operands.push(IdRef(self.labels[target]));
                 }
                 Spv::Switch
             }
@@ -326,7 +344,7 @@ impl<'a, 'm> Body<'a, 'm> {
             (Op::Ret | Op::Unreachable, _) => {
                 let result = self.e.cx.signature(self.e.cx.decl(f.symbol).signature).result.ty;
                 if result != Type::Void && operands.is_empty() {
-                    operands.push(self.constant(result, &Const::Undef));
+                    operands.push(IdRef(self.constant(result, &Const::Undef)));
                 }
                 if operands.is_empty() { Spv::Return } else { Spv::ReturnValue }
             }
@@ -335,7 +353,7 @@ impl<'a, 'm> Body<'a, 'm> {
                 return;
             }
         };
-        self.statement(op, &operands);
+        self.statement(op, operands);
     }
 
     pub(super) fn refuse(&mut self, inst: Inst) -> Id {

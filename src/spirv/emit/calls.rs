@@ -1,13 +1,12 @@
 //! Calls: to functions, and those that stand for an instruction.
 
-use rspirv::grammar::{
-    INSTRUCTION_TABLE, LogicalOperand, OPENCL_STD_100_INSTRUCTION_TABLE, OperandKind, OperandQuantifier,
-};
+use rspirv::dr::Operand::{self, IdMemorySemantics, IdRef, IdScope, LiteralBit32};
+use rspirv::grammar::{LogicalOperand, OPENCL_STD_100_INSTRUCTION_TABLE, OperandKind, OperandQuantifier};
 use rspirv::spirv::{
     self, Capability, Decoration, GroupOperation, ImageOperands, MemorySemantics, Op as Spv,
 };
 
-use super::assembler::{Id, Words};
+use super::assembler::{Id, Ids, Operands};
 use super::body::Body;
 use crate::mir::generic::CallSite;
 use crate::mir::{Const, Fault, Inst, Param, Signature, Symbol, Type, Value};
@@ -58,7 +57,7 @@ impl Body<'_, '_> {
             return self.e.asm.refuse(format_args!("a call to the kernel `@{name}` that cannot be inlined"));
         }
         self.needs.symbols.insert(callee);
-        let mut operands = Words::from_elem(self.e.function(callee, decl), 1);
+        let mut operands = Ids::from_elem(self.e.function(callee, decl), 1);
         for (param, &arg) in declared.params.iter().zip(args) {
             operands.push(if let Type::Ptr(_) = param.ty {
                 let pointee = self.e.param_pointee(param);
@@ -82,11 +81,11 @@ impl Body<'_, '_> {
             Native::OpenCl(op) => {
                 let row = OPENCL_STD_100_INSTRUCTION_TABLE.lookup_opcode(op as u32)?;
                 let operands = self.native_operands(row.operands, &signature.params, args)?;
-                self.extended(op as u32, ty, &operands)
+                self.extended(op as u32, ty, operands)
             }
             Native::Rounded(op, mode) => {
                 let id = self.call_native(Native::Core(op), signature, args)?;
-                self.e.asm.decorate(id, Decoration::FPRoundingMode, &[mode as u32]);
+                self.e.asm.decorate(id, Decoration::FPRoundingMode, [mode.into()]);
                 id
             }
             Native::Core(Spv::SpecConstant) => {
@@ -104,15 +103,14 @@ impl Body<'_, '_> {
     }
 
     fn call_core(&mut self, op: Spv, signature: &Signature, args: &[Value]) -> Option<Id> {
-        let (row, result) = (INSTRUCTION_TABLE.get(op), signature.result);
+        let (row, result) = (self.e.asm.grammar_of(op), signature.result);
         let has_result = row.operands.first().is_some_and(|first| first.kind == OperandKind::IdResultType);
         if has_result == (result.ty == Type::Void) {
             return None;
         }
         let grammar = &row.operands[if has_result { 2 } else { 0 }..];
         let operands = self.native_operands(grammar, &signature.params, args)?;
-        let is_clustered = grammar.get(1).is_some_and(|second| second.kind == OperandKind::GroupOperation)
-            && operands[1] == GroupOperation::ClusteredReduce as u32;
+        let is_clustered = operands.contains(&GroupOperation::ClusteredReduce.into());
         self.e.require_one_of(if is_clustered {
             &[Capability::GroupNonUniformClustered]
         } else {
@@ -124,18 +122,19 @@ impl Body<'_, '_> {
         }
         Some(match (op, result.ty, result.pointee) {
             (_, Type::Void, _) => {
-                self.statement(op, &operands);
+                self.statement(op, operands);
                 0
             }
             (Spv::ConstantSampler, ty, _) => {
                 let ty = self.e.ty(ty);
-                self.e.asm.share(op, Some(ty), &operands)
+                self.e.asm.share(op, Some(ty), operands)
             }
             (_, Type::Ptr(space), Some(pointee)) => {
                 let pointee = self.e.pointee_ty(pointee);
-                self.derive(op, space, pointee, &operands).id
+                let ty = self.e.pointer_ty(space, pointee);
+                self.define(op, ty, operands)
             }
-            (_, ty, _) => self.compute(op, ty, &operands),
+            (_, ty, _) => self.compute_from(op, ty, operands),
         })
     }
 
@@ -145,7 +144,7 @@ impl Body<'_, '_> {
         grammar: &[LogicalOperand],
         params: &[Param],
         args: &[Value],
-    ) -> Option<Words> {
+    ) -> Option<Operands> {
         let required = grammar.iter().filter(|operand| operand.quantifier == OperandQuantifier::One).count();
         let is_open = grammar.last().is_some_and(|last| {
             last.quantifier == OperandQuantifier::ZeroOrMore || last.kind == OperandKind::ImageOperands
@@ -153,33 +152,55 @@ impl Body<'_, '_> {
         if args.len() < required || args.len() > grammar.len() && !is_open {
             return None;
         }
-        let mut operands = Words::new();
+        let mut operands = Operands::new();
         for (index, &arg) in args.iter().enumerate() {
             let bits = self.f.as_bits(arg).map(|bits| bits as u32);
             let kind = grammar.get(index).map_or(OperandKind::IdRef, |operand| operand.kind);
-            operands.push(
-                match (kind, self.f.as_const(arg), params.get(index).and_then(|param| param.pointee)) {
-                    (_, Some(&Const::BlockAddress(block)), _) => self.labels[block],
-                    (OperandKind::IdRef, _, Some(pointee)) => {
-                        let pointee = self.e.pointee_ty(pointee);
-                        self.pointer_to(arg, pointee)
+            let pointee = params.get(index).and_then(|param| param.pointee);
+            operands.push(match (kind, self.f.as_const(arg), pointee) {
+                (_, Some(&Const::BlockAddress(block)), _) => IdRef(self.labels[block]),
+                (OperandKind::IdRef, _, Some(pointee)) => {
+                    let pointee = self.e.pointee_ty(pointee);
+                    IdRef(self.pointer_to(arg, pointee))
+                }
+                (OperandKind::IdRef, ..) => IdRef(self.operand(arg)),
+                (OperandKind::IdScope, ..) => IdScope(self.scope_operand(spirv::Scope::from_u32(bits?)?)),
+                (OperandKind::IdMemorySemantics, ..) => {
+                    IdMemorySemantics(self.semantics_operand(MemorySemantics::from_bits(bits?)?))
+                }
+                (OperandKind::ImageOperands, ..) if self.e.target.version < Version(4) => {
+                    let mask = ImageOperands::from_bits(bits?)?
+                        - ImageOperands::SIGN_EXTEND
+                        - ImageOperands::ZERO_EXTEND;
+                    if mask.is_empty() {
+                        break;
                     }
-                    (OperandKind::IdRef, ..) => self.operand(arg),
-                    (OperandKind::IdScope, ..) => self.scope_operand(spirv::Scope::from_u32(bits?)?),
-                    (OperandKind::IdMemorySemantics, ..) => {
-                        self.semantics_operand(MemorySemantics::from_bits(bits?)?)
-                    }
-                    (OperandKind::ImageOperands, ..) if self.e.target.version < Version(4) => {
-                        let mask = bits? & !(ImageOperands::SIGN_EXTEND | ImageOperands::ZERO_EXTEND).bits();
-                        if mask == 0 {
-                            break;
-                        }
-                        mask
-                    }
-                    _ => bits?,
-                },
-            );
+                    mask.into()
+                }
+                _ => literal(kind, bits?)?,
+            });
         }
         Some(operands)
     }
+}
+
+/// None if `bits` is no value of that kind.
+fn literal(kind: OperandKind, bits: u32) -> Option<Operand> {
+    Some(match kind {
+        OperandKind::LiteralInteger => LiteralBit32(bits),
+        OperandKind::FPRoundingMode => spirv::FPRoundingMode::from_u32(bits)?.into(),
+        OperandKind::GroupOperation => GroupOperation::from_u32(bits)?.into(),
+        OperandKind::ImageOperands => ImageOperands::from_bits(bits)?.into(),
+        OperandKind::LoopControl => spirv::LoopControl::from_bits(bits)?.into(),
+        OperandKind::MatrixMultiplyAccumulateOperands => {
+            spirv::MatrixMultiplyAccumulateOperands::from_bits(bits)?.into()
+        }
+        OperandKind::MemoryAccess => spirv::MemoryAccess::from_bits(bits)?.into(),
+        OperandKind::PackedVectorFormat => spirv::PackedVectorFormat::from_u32(bits)?.into(),
+        OperandKind::SamplerAddressingMode => spirv::SamplerAddressingMode::from_u32(bits)?.into(),
+        OperandKind::SamplerFilterMode => spirv::SamplerFilterMode::from_u32(bits)?.into(),
+        OperandKind::SelectionControl => spirv::SelectionControl::from_bits(bits)?.into(),
+        OperandKind::StorageClass => spirv::StorageClass::from_u32(bits)?.into(),
+        _ => return None,
+    })
 }

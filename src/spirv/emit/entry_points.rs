@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use cranelift_entity::EntitySet;
+use rspirv::dr::Operand::{IdRef, LiteralBit32};
 use rspirv::spirv::{Capability, ExecutionMode, ExecutionModel, Op};
 
 use super::assembler::{Id, Section};
@@ -34,8 +35,8 @@ impl Emitter<'_> {
         let id = self.function(kernel, decl);
         let model = if self.target.is_vulkan() { ExecutionModel::GLCompute } else { ExecutionModel::Kernel };
         let name = self.asm.string(&cx.symbols[kernel].name);
-        let operands: Vec<u32> = [model as u32, id].into_iter().chain(name).chain(interface).collect();
-        self.asm.push(Section::EntryPoints, Op::EntryPoint, &operands);
+        let operands = [model.into(), IdRef(id), name].into_iter().chain(interface.into_iter().map(IdRef));
+        self.asm.push(Section::EntryPoints, Op::EntryPoint, operands);
         if let Some(size) = decl.reqd_work_group_size {
             self.set_mode(id, ExecutionMode::LocalSize, &size);
         }
@@ -60,12 +61,9 @@ impl Emitter<'_> {
         }
         if decl.reqd_work_group_size.is_none() {
             self.device_needs.insert(Need::Feature("maintenance4"));
-            let [x, y, z] = WORKGROUP_SIZE_IDS.map(|id| self.spec_constant(id, Type::I32, 1));
-            self.asm.push(
-                Section::Modes,
-                Op::ExecutionModeId,
-                &[entry, ExecutionMode::LocalSizeId as u32, x, y, z],
-            );
+            let [x, y, z] = WORKGROUP_SIZE_IDS.map(|id| IdRef(self.spec_constant(id, Type::I32, 1)));
+            let operands = [IdRef(entry), ExecutionMode::LocalSizeId.into(), x, y, z];
+            self.asm.push(Section::Modes, Op::ExecutionModeId, operands);
         }
         for (ty, bits) in [(Type::F16, 16), (Type::F32, 32), (Type::F64, 64)] {
             if self.types.contains_key(&ty) {
@@ -78,8 +76,10 @@ impl Emitter<'_> {
         }
     }
 
-    fn set_mode(&mut self, entry: Id, mode: ExecutionMode, operands: &[u32]) {
-        self.asm.push(Section::Modes, Op::ExecutionMode, &[&[entry, mode as u32], operands].concat());
+    fn set_mode(&mut self, entry: Id, mode: ExecutionMode, literals: &[u32]) {
+        let operands =
+            [IdRef(entry), mode.into()].into_iter().chain(literals.iter().copied().map(LiteralBit32));
+        self.asm.push(Section::Modes, Op::ExecutionMode, operands);
     }
 
     pub(super) fn embed(&mut self, reflection: &mut Reflection) {
@@ -92,8 +92,8 @@ impl Emitter<'_> {
         while !rest.is_empty() {
             let piece;
             (piece, rest) = rest.split_at(rest.floor_char_boundary(PIECE));
-            let operands = self.asm.string(&[reflection::PREFIX, piece].concat());
-            self.asm.push(Section::Debug, Op::ModuleProcessed, &operands);
+            let text = self.asm.string(&[reflection::PREFIX, piece].concat());
+            self.asm.push(Section::Debug, Op::ModuleProcessed, [text]);
         }
     }
 }

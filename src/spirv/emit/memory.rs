@@ -2,9 +2,9 @@
 
 use rspirv::spirv::{self, Capability, MemoryAccess, MemorySemantics, Op as Spv, StorageClass};
 
-use super::assembler::{Id, Words};
+use super::alignment;
+use super::assembler::{Id, Operands, ids};
 use super::body::Body;
-use super::variables::alignment;
 use crate::mir::generic::{Access, Ordering, Scope};
 use crate::mir::{Align, Flags, Inst, Op, Type, Value};
 use crate::spirv::synchronization::{ALL_MEMORY, spirv_scope, spirv_semantics};
@@ -17,15 +17,15 @@ impl Body<'_, '_> {
             (Op::Load(access), &[address]) if !access.is_atomic() => {
                 let ty = f.ty(f.result(inst));
                 let pointer = self.address(address, ty);
-                let operands = [&[pointer], &*self.memory_operands(inst, address, ty, access.align)].concat();
-                let loaded = self.compute(Spv::Load, ty, &operands);
+                let how = self.memory_operands(inst, address, ty, access.align);
+                let loaded = self.compute_from(Spv::Load, ty, ids(&[pointer]).chain(how));
                 self.bind(f.result(inst), loaded);
             }
             (Op::Store(access), &[value, address]) if !access.is_atomic() => {
                 let ty = f.ty(value);
-                let mut operands = Words::from_slice(&[self.address(address, ty), self.operand(value)]);
-                operands.extend(self.memory_operands(inst, address, ty, access.align));
-                self.statement(Spv::Store, &operands);
+                let operands = [self.address(address, ty), self.operand(value)];
+                let how = self.memory_operands(inst, address, ty, access.align);
+                self.statement(Spv::Store, ids(&operands).chain(how));
             }
             (Op::Load(access), &[address]) => {
                 let loaded = self.write_atomic(Spv::AtomicLoad, access, address, f.ty(f.result(inst)), &[]);
@@ -61,7 +61,7 @@ impl Body<'_, '_> {
             }
             (Op::Fence(ordering, scope), _) => {
                 let operands = [self.scope(scope), self.semantics(ordering, Spv::MemoryBarrier)];
-                self.statement(Spv::MemoryBarrier, &operands);
+                self.statement(Spv::MemoryBarrier, ids(&operands));
             }
             _ => _ = self.refuse(inst),
         }
@@ -84,7 +84,7 @@ impl Body<'_, '_> {
         self.e.storage_class(self.f.ty(pointer).addr_space().unwrap_or_default())
     }
 
-    fn memory_operands(&mut self, inst: Inst, address: Value, ty: Type, align: Align) -> Words {
+    fn memory_operands(&mut self, inst: Inst, address: Value, ty: Type, align: Align) -> Operands {
         let (flags, class) = (self.f.flags(inst), self.class_of(address));
         let mut mask = MemoryAccess::NONE;
         mask.set(MemoryAccess::VOLATILE, flags.contains(Flags::VOLATILE));
@@ -100,8 +100,8 @@ impl Body<'_, '_> {
             let is_natural = align == Align::covering(self.e.cx.layout.store_size(ty));
             mask.set(MemoryAccess::ALIGNED, !is_natural);
         }
-        let align = mask.contains(MemoryAccess::ALIGNED).then(|| alignment(align.bytes()));
-        (!mask.is_empty()).then_some(mask.bits()).into_iter().chain(align).collect()
+        let align = mask.contains(MemoryAccess::ALIGNED).then(|| alignment(align));
+        (!mask.is_empty()).then_some(mask.into()).into_iter().chain(align).collect()
     }
 
     /// Writes an atomic instruction: a pointer, a scope, semantics and then `rest`.
@@ -123,7 +123,7 @@ impl Body<'_, '_> {
             [self.address(address, ty), self.scope(access.scope), self.semantics(access.ordering, op)];
         let operands = [&common, rest].concat();
         if op == Spv::AtomicStore {
-            self.statement(op, &operands);
+            self.statement(op, ids(&operands));
             return 0;
         }
         self.compute(op, ty, &operands)

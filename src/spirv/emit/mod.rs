@@ -17,6 +17,7 @@ mod variables;
 use std::collections::BTreeSet;
 
 use cranelift_entity::SecondaryMap;
+use rspirv::dr::Operand::{self, IdRef, LiteralBit32};
 use rspirv::spirv::{
     AddressingModel, BuiltIn, Capability, Decoration, FunctionControl, FunctionParameterAttribute,
     LinkageType, MemoryModel, Op, SourceLanguage,
@@ -25,11 +26,13 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::text::instructions;
 
-use self::assembler::{Assembler, Id, Section};
+use self::assembler::{Assembler, Id, Section, ids};
 use super::native::Native;
 use super::target::Target;
 use super::vulkan::reflection::{Need, Reflection};
-use crate::mir::{Context, Fault, FnAttrs, FunctionDecl, Linkage, Module, Param, ParamAttrs, Symbol, Type};
+use crate::mir::{
+    Align, Context, Fault, FnAttrs, FunctionDecl, Linkage, Module, Param, ParamAttrs, Symbol, Type,
+};
 
 /// A finished module.
 pub(crate) struct Binary {
@@ -116,7 +119,7 @@ impl<'m> Emitter<'m> {
         Self {
             cx: &module.context,
             target,
-            asm: Assembler::default(),
+            asm: Assembler::new(),
             natives: Native::by_symbol(module),
             extended_set: None,
             types: FxHashMap::default(),
@@ -142,18 +145,22 @@ impl<'m> Emitter<'m> {
             _ => (&[Addresses, Kernel], AddressingModel::Physical64, MemoryModel::OpenCL),
         };
         capabilities.iter().for_each(|&capability| self.asm.require(capability));
-        self.asm.push(Section::MemoryModel, Op::MemoryModel, &[addressing as u32, memory as u32]);
+        self.asm.push(Section::MemoryModel, Op::MemoryModel, [addressing.into(), memory.into()]);
         if let Some([major, minor]) = self.cx.opencl_version {
             let version = major.wrapping_mul(100).wrapping_add(minor).wrapping_mul(1000);
-            self.asm.push(Section::Debug, Op::Source, &[SourceLanguage::OpenCL_C as u32, version]);
+            self.asm.push(
+                Section::Debug,
+                Op::Source,
+                [SourceLanguage::OpenCL_C.into(), LiteralBit32(version)],
+            );
         }
     }
 
     /// `OpenCL.std` or `GLSL.std.450`.
     fn extended_set(&mut self) -> Id {
         *self.extended_set.get_or_insert_with(|| {
-            let name = self.asm.string(if self.target.is_vulkan() { "GLSL.std.450" } else { "OpenCL.std" });
-            self.asm.define(Section::Imports, Op::ExtInstImport, None, &name)
+            let name = if self.target.is_vulkan() { "GLSL.std.450" } else { "OpenCL.std" };
+            self.asm.define(Section::Imports, Op::ExtInstImport, None, [name.into()])
         })
     }
 
@@ -181,13 +188,13 @@ impl<'m> Emitter<'m> {
     fn file(&mut self, path: &'m str) -> Id {
         *self.files.entry(path).or_insert_with(|| {
             let path = self.asm.string(path);
-            self.asm.define(Section::Files, Op::String, None, &path)
+            self.asm.define(Section::Files, Op::String, None, [path])
         })
     }
 
     fn name(&mut self, id: Id, name: &str) {
-        let operands = [&[id], &*self.asm.string(name)].concat();
-        self.asm.push(Section::Debug, Op::Name, &operands);
+        let operands = [IdRef(id), self.asm.string(name)];
+        self.asm.push(Section::Debug, Op::Name, operands);
     }
 
     /// Imports or exports a symbol, unless it is local to the module.
@@ -201,8 +208,8 @@ impl<'m> Emitter<'m> {
             _ => LinkageType::Export,
         };
         self.asm.require(Capability::Linkage);
-        let operands = [&*self.asm.string(&data.name), &[kind as u32]].concat();
-        self.asm.decorate(id, Decoration::LinkageAttributes, &operands);
+        let operands = [self.asm.string(&data.name), kind.into()];
+        self.asm.decorate(id, Decoration::LinkageAttributes, operands);
     }
 
     /// The id of a function. One without a body is imported on first use.
@@ -210,7 +217,7 @@ impl<'m> Emitter<'m> {
         self.functions[symbol].unwrap_or_else(|| {
             self.functions[symbol] = Some(self.asm.id());
             self.open_function(Section::Declarations, symbol, decl, |_| None);
-            self.asm.push(Section::Declarations, Op::FunctionEnd, &[]);
+            self.asm.push(Section::Declarations, Op::FunctionEnd, []);
             let id = self.function(symbol, decl);
             self.link(id, symbol, false);
             id
@@ -222,7 +229,7 @@ impl<'m> Emitter<'m> {
         match param.pointee.filter(|_| param.attrs.contains(ParamAttrs::BY_VAL)) {
             Some(copied) => {
                 let contents = self.storage_ty(self.integer_storage(copied, 8));
-                self.asm.share(Op::TypeStruct, None, &[contents])
+                self.asm.share(Op::TypeStruct, None, [IdRef(contents)])
             }
             None => self.ty(Type::I8),
         }
@@ -267,11 +274,11 @@ impl<'m> Emitter<'m> {
             FunctionControl::DONT_INLINE,
             decl.attrs.contains(FnAttrs::NO_INLINE) && !signature.conv.is_kernel(),
         );
-        let (id, ty) = (self.function(symbol, decl), self.asm.share(Op::TypeFunction, None, &types));
+        let (id, ty) = (self.function(symbol, decl), self.asm.share(Op::TypeFunction, None, ids(&types)));
         self.name(id, name);
-        self.asm.push(section, Op::Function, &[types[0], id, control.bits(), ty]);
+        self.asm.define_as(section, id, Op::Function, Some(types[0]), [control.into(), IdRef(ty)]);
         for ((param, written), &ty) in signature.params.iter().zip(&params).zip(&types[1..]) {
-            self.asm.push(section, Op::FunctionParameter, &[ty, written.id]);
+            self.asm.define_as(section, written.id, Op::FunctionParameter, Some(ty), []);
             if !self.target.is_vulkan() {
                 self.decorate_param(written.id, param);
             }
@@ -291,10 +298,15 @@ impl<'m> Emitter<'m> {
             _ => &[],
         };
         for &(_, attribute) in attributes.iter().filter(|(attr, _)| param.attrs.contains(*attr)) {
-            self.asm.decorate(id, Decoration::FuncParamAttr, &[attribute as u32]);
+            self.asm.decorate(id, Decoration::FuncParamAttr, [attribute.into()]);
         }
         if let (Type::Ptr(_), Some(align)) = (param.ty, param.align) {
-            self.asm.decorate(id, Decoration::Alignment, &[variables::alignment(align.bytes())]);
+            self.asm.decorate(id, Decoration::Alignment, [alignment(align)]);
         }
     }
+}
+
+/// An alignment as a literal, which has 32 bits.
+fn alignment(align: Align) -> Operand {
+    LiteralBit32(align.bytes().min(1 << 31) as u32)
 }

@@ -14,10 +14,9 @@
 use cranelift_entity::SecondaryMap;
 use rspirv::spirv::{Decoration, Op as Spv, StorageClass};
 
-use super::assembler::Id;
+use super::assembler::{Id, ids};
 use super::body::Body;
-use super::variables::alignment;
-use super::{Emitter, Pointer};
+use super::{Emitter, Pointer, alignment};
 use crate::mir::{AddrSpace, Const, Flags, Function, Inst, Op, Symbol, Type, Value};
 use crate::spirv::target::PRIVATE;
 
@@ -136,8 +135,8 @@ impl Body<'_, '_> {
         let pointee = preferred.unwrap_or_else(|| self.e.ty(Type::I8));
         let ty = Some(self.e.pointer_ty(space, pointee));
         let id = match *constant {
-            Const::Undef => self.e.asm.share(Spv::Undef, ty, &[]),
-            Const::Bits(0) => self.e.asm.share(Spv::ConstantNull, ty, &[]),
+            Const::Undef => self.e.asm.share(Spv::Undef, ty, []),
+            Const::Bits(0) => self.e.asm.share(Spv::ConstantNull, ty, []),
             Const::Bits(bits) => {
                 let address = self.e.scalar(self.e.cx.layout.offset_type(space), bits);
                 return self.derive(Spv::ConvertUToPtr, space, pointee, &[address]);
@@ -157,7 +156,7 @@ impl Body<'_, '_> {
         {
             let (pointee, initializer) = self.e.contents(variable);
             let copy = self.variable(pointee, initializer);
-            self.e.asm.decorate(copy.id, Decoration::Alignment, &[alignment(variable.align.bytes())]);
+            self.e.asm.decorate(copy.id, Decoration::Alignment, [alignment(variable.align)]);
             return copy;
         }
         self.needs.symbols.insert(symbol);
@@ -179,9 +178,9 @@ impl Body<'_, '_> {
     }
 
     /// Writes an instruction whose result is a pointer.
-    pub(super) fn derive(&mut self, op: Spv, space: AddrSpace, pointee: Id, operands: &[u32]) -> Pointer {
+    pub(super) fn derive(&mut self, op: Spv, space: AddrSpace, pointee: Id, operands: &[Id]) -> Pointer {
         let ty = self.e.pointer_ty(space, pointee);
-        Pointer { id: self.define(op, ty, operands), pointee }
+        Pointer { id: self.define(op, ty, ids(operands)), pointee }
     }
 
     pub(super) fn pointer_bits(&mut self, pointer: Value, ty: Type) -> Id {
@@ -236,7 +235,7 @@ impl Body<'_, '_> {
         }
         let variable = self.variable(pointee, None);
         if !self.e.target.is_vulkan() {
-            self.e.asm.decorate(variable.id, Decoration::Alignment, &[alignment(align.bytes())]);
+            self.e.asm.decorate(variable.id, Decoration::Alignment, [alignment(align)]);
         }
         variable
     }

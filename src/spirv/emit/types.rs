@@ -1,9 +1,12 @@
 //! Types and scalar constants.
 
-use rspirv::spirv::{AccessQualifier, Capability, Decoration, Dim, Op, StorageClass};
+use rspirv::dr::Operand::{self, IdRef, LiteralBit32, LiteralBit64, LiteralSpecConstantOpInteger};
+use rspirv::spirv::{AccessQualifier, Capability, Decoration, Dim, ImageFormat, Op, StorageClass};
 
 use super::Emitter;
-use super::assembler::{Id, Section, Words};
+use smallvec::smallvec;
+
+use super::assembler::{Id, Operands, Section, ids};
 use crate::lower::legality::{Legality, Support};
 use crate::mir::{AddrSpace, Aggregate, FloatKind, Opaque, Scalar, Type};
 use crate::spirv::vulkan::SpecArray;
@@ -38,34 +41,36 @@ impl Emitter<'_> {
             _ => None,
         };
         capability.into_iter().for_each(|capability| self.asm.require(capability));
-        let (op, operands): (Op, Words) = match ty {
-            Type::Void => (Op::TypeVoid, Words::new()),
-            Type::I1 => (Op::TypeBool, Words::new()),
-            Type::Int(bits @ (8 | 16 | 32 | 64)) => (Op::TypeInt, [bits.into(), 0][..].into()),
+        let (op, operands): (Op, Operands) = match ty {
+            Type::Void => (Op::TypeVoid, smallvec![]),
+            Type::I1 => (Op::TypeBool, smallvec![]),
+            Type::Int(bits @ (8 | 16 | 32 | 64)) => {
+                (Op::TypeInt, smallvec![LiteralBit32(bits.into()), LiteralBit32(0)])
+            }
             Type::Float(kind) if kind != FloatKind::BFloat => {
-                (Op::TypeFloat, [kind.bits().into()][..].into())
+                (Op::TypeFloat, smallvec![LiteralBit32(kind.bits().into())])
             }
             Type::Vector(lane, lanes) if self.target.vector(lane, lanes) == Support::Computed => {
-                (Op::TypeVector, [self.ty(lane.into()), lanes.into()][..].into())
+                (Op::TypeVector, smallvec![IdRef(self.ty(lane.into())), LiteralBit32(lanes.into())])
             }
             Type::Ptr(space) => {
                 let byte = self.ty(Type::I8);
                 return self.pointer_ty(space, byte);
             }
             Type::Aggregate(id) => match &cx.types[id] {
-                Aggregate::Array { length: 0, .. } => (Op::TypeStruct, Words::new()),
+                Aggregate::Array { length: 0, .. } => (Op::TypeStruct, smallvec![]),
                 &Aggregate::Array { element, length } => {
                     let element = self.ty(element);
                     return self.array_ty(element, length);
                 }
                 Aggregate::Struct { fields, .. } => {
-                    (Op::TypeStruct, fields.iter().map(|&field| self.ty(field)).collect())
+                    (Op::TypeStruct, fields.iter().map(|&field| IdRef(self.ty(field))).collect())
                 }
             },
             Type::Opaque(id) if let Some(id) = self.opaque_ty(&cx.types[id]) => return id,
             _ => return self.asm.refuse(format_args!("a value of type `{}`", cx.types.display(ty))),
         };
-        self.asm.share(op, None, &operands)
+        self.asm.share(op, None, operands)
     }
 
     fn opaque_ty(&mut self, opaque: &Opaque) -> Option<Id> {
@@ -76,33 +81,38 @@ impl Emitter<'_> {
             "spirv.Image" | "spirv.SignedImage" => return self.image_ty(opaque),
             "spirv.SampledImage" => {
                 let image = self.image_ty(opaque)?;
-                return Some(self.asm.share(Op::TypeSampledImage, None, &[image]));
+                return Some(self.asm.share(Op::TypeSampledImage, None, [IdRef(image)]));
             }
             "spirv.Sampler" => (Op::TypeSampler, Capability::ImageBasic),
             "spirv.Event" => (Op::TypeEvent, Capability::Kernel),
             _ => return None,
         };
         self.asm.require(capability);
-        Some(self.asm.share(op, None, &[]))
+        Some(self.asm.share(op, None, []))
     }
 
     fn image_ty(&mut self, opaque: &Opaque) -> Option<Id> {
-        let (&[texel], &[dim, _depth, _arrayed, _multisampled, _sampled, _format, access]) =
-            (&*opaque.types, &*opaque.ints)
+        let (
+            &[texel],
+            &[dim, depth @ ..=2, arrayed @ ..=1, multisampled @ ..=1, sampled @ ..=2, format, access],
+        ) = (&*opaque.types, &*opaque.ints)
         else {
             return None;
         };
+        let (dim, access) = (Dim::from_u32(dim)?, AccessQualifier::from_u32(access)?);
         self.asm.require(Capability::ImageBasic);
-        match Dim::from_u32(dim)? {
+        match dim {
             Dim::Dim1D => self.asm.require(Capability::Sampled1D),
             Dim::DimBuffer => self.asm.require(Capability::SampledBuffer),
             _ => {}
         }
-        if AccessQualifier::from_u32(access)? == AccessQualifier::ReadWrite {
+        if access == AccessQualifier::ReadWrite {
             self.asm.require(Capability::ImageReadWrite);
         }
-        let operands = [&[self.ty(texel)], &*opaque.ints].concat();
-        Some(self.asm.share(Op::TypeImage, None, &operands))
+        let mut operands = vec![IdRef(self.ty(texel)), dim.into()];
+        operands.extend([depth, arrayed, multisampled, sampled].map(LiteralBit32));
+        operands.extend([ImageFormat::from_u32(format)?.into(), access.into()]);
+        Some(self.asm.share(Op::TypeImage, None, operands))
     }
 
     /// An array whose length the host sets through specialisation constants.
@@ -111,27 +121,28 @@ impl Emitter<'_> {
         let mut bytes = self.word(array.fixed_bytes);
         for &id in &array.size_ids {
             let size = self.spec_constant(id, Type::I32, 0);
-            bytes = self.asm.share(Op::SpecConstantOp, Some(word), &[Op::IAdd as u32, bytes, size]);
+            bytes = self.spec_operation(Op::IAdd, word, &[bytes, size]);
         }
         let stride = self.word(self.cx.layout.size_of(array.element) as u32);
-        let length = self.asm.share(Op::SpecConstantOp, Some(word), &[Op::UDiv as u32, bytes, stride]);
+        let length = self.spec_operation(Op::UDiv, word, &[bytes, stride]);
         let element = self.ty(array.element);
-        self.asm.share(Op::TypeArray, None, &[element, length])
+        self.asm.share(Op::TypeArray, None, ids(&[element, length]))
     }
 
     pub(super) fn array_ty(&mut self, element: Id, length: u64) -> Id {
         let length = self.scalar(if length > u32::MAX.into() { Type::I64 } else { Type::I32 }, length);
-        self.asm.share(Op::TypeArray, None, &[element, length])
+        self.asm.share(Op::TypeArray, None, ids(&[element, length]))
     }
 
     /// A block of `count` words with an explicit layout, which no other use may share.
     pub(super) fn block_ty(&mut self, count: u64) -> Id {
         let operands = [self.ty(Type::I32), self.word(count as u32)];
-        let array = self.asm.define(Section::Globals, Op::TypeArray, None, &operands);
-        let block = self.asm.define(Section::Globals, Op::TypeStruct, None, &[array]);
-        self.asm.decorate(array, Decoration::ArrayStride, &[4]);
-        self.asm.decorate(block, Decoration::Block, &[]);
-        self.asm.push(Section::Decorations, Op::MemberDecorate, &[block, 0, Decoration::Offset as u32, 0]);
+        let array = self.asm.define(Section::Globals, Op::TypeArray, None, ids(&operands));
+        let block = self.asm.define(Section::Globals, Op::TypeStruct, None, [IdRef(array)]);
+        self.asm.decorate(array, Decoration::ArrayStride, [LiteralBit32(4)]);
+        self.asm.decorate(block, Decoration::Block, []);
+        let first_member = [IdRef(block), LiteralBit32(0), Decoration::Offset.into(), LiteralBit32(0)];
+        self.asm.push(Section::Decorations, Op::MemberDecorate, first_member);
         block
     }
 
@@ -147,7 +158,7 @@ impl Emitter<'_> {
         if class == StorageClass::Generic {
             self.asm.require(Capability::GenericPointer);
         }
-        self.asm.share(Op::TypePointer, None, &[class as u32, pointee])
+        self.asm.share(Op::TypePointer, None, [class.into(), IdRef(pointee)])
     }
 
     pub(super) fn storage(&self, ty: Type) -> Storage {
@@ -176,7 +187,7 @@ impl Emitter<'_> {
         let element = if element == Type::F16 && !self.target.is_vulkan() {
             // A device that cannot compute with halves still converts them to and from memory.
             self.asm.require(Capability::Float16Buffer);
-            self.asm.share(Op::TypeFloat, None, &[16])
+            self.asm.share(Op::TypeFloat, None, [LiteralBit32(16)])
         } else {
             self.ty(element)
         };
@@ -200,19 +211,25 @@ impl Emitter<'_> {
     pub(super) fn scalar(&mut self, ty: Type, bits: u64) -> Id {
         let id = Some(self.ty(ty));
         match ty {
-            Type::I1 => self.asm.share(if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, id, &[]),
+            Type::I1 => self.asm.share(if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, id, []),
             Type::Vector(lane, lanes) => {
-                let lanes = Words::from_elem(self.scalar(lane.into(), bits), lanes.into());
-                self.asm.share(Op::ConstantComposite, id, &lanes)
+                let lanes = std::iter::repeat_n(IdRef(self.scalar(lane.into(), bits)), lanes.into());
+                self.asm.share(Op::ConstantComposite, id, lanes)
             }
-            _ => self.asm.share(Op::Constant, id, &self.literal(ty, bits)),
+            _ => self.asm.share(Op::Constant, id, [self.literal(ty, bits)]),
         }
     }
 
-    pub(super) fn literal(&self, ty: Type, bits: u64) -> Words {
+    pub(super) fn literal(&self, ty: Type, bits: u64) -> Operand {
         let width = self.cx.layout.bits_of(ty).clamp(1, 64);
         let bits = bits & u64::MAX >> (64 - width);
-        [bits as u32, (bits >> 32) as u32][..width.div_ceil(32) as usize].into()
+        if width > 32 { LiteralBit64(bits) } else { LiteralBit32(bits as u32) }
+    }
+
+    /// What `op` makes of constants, once they are specialized.
+    pub(super) fn spec_operation(&mut self, op: Op, ty: Id, operands: &[Id]) -> Id {
+        let operands = [LiteralSpecConstantOpInteger(op)].into_iter().chain(ids(operands));
+        self.asm.share(Op::SpecConstantOp, Some(ty), operands)
     }
 
     pub(super) fn spec_constant(&mut self, spec_id: u32, ty: Type, default: u64) -> Id {
@@ -220,13 +237,13 @@ impl Emitter<'_> {
             return id;
         }
         let (op, operands) = match (ty, default) {
-            (Type::I1, 0) => (Op::SpecConstantFalse, Words::new()),
-            (Type::I1, _) => (Op::SpecConstantTrue, Words::new()),
-            _ => (Op::SpecConstant, self.literal(ty, default)),
+            (Type::I1, 0) => (Op::SpecConstantFalse, None),
+            (Type::I1, _) => (Op::SpecConstantTrue, None),
+            _ => (Op::SpecConstant, Some(self.literal(ty, default))),
         };
         let declared = self.ty(ty);
-        let id = self.asm.define(Section::Globals, op, Some(declared), &operands);
-        self.asm.decorate(id, Decoration::SpecId, &[spec_id]);
+        let id = self.asm.define(Section::Globals, op, Some(declared), operands);
+        self.asm.decorate(id, Decoration::SpecId, [LiteralBit32(spec_id)]);
         self.spec_constants.insert((spec_id, ty), id);
         id
     }

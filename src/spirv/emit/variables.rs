@@ -1,11 +1,12 @@
 //! Module-level variables and their initializers.
 
 use cranelift_entity::EntitySet;
+use rspirv::dr::Operand::{self, IdRef};
 use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass};
 
-use super::assembler::{Id, Section};
+use super::assembler::{Id, Section, ids};
 use super::types::Storage;
-use super::{Emitter, Pointer};
+use super::{Emitter, Pointer, alignment};
 use crate::mir::{Fault, Initializer, Relocation, Symbol, Type, Variable};
 use crate::spirv::target::{GENERIC, LOCAL, PRIVATE, PUSH_CONSTANT};
 
@@ -70,14 +71,13 @@ impl Emitter<'_> {
             _ => self.contents(variable),
         };
         let ty = self.pointer_ty(data.space, pointee);
-        let operands: Vec<u32> =
-            [self.storage_class(data.space) as u32].into_iter().chain(initializer).collect();
-        let id = self.asm.define(Section::Globals, Op::Variable, Some(ty), &operands);
+        let operands = [self.storage_class(data.space).into()].into_iter().chain(initializer.map(IdRef));
+        let id = self.asm.define(Section::Globals, Op::Variable, Some(ty), operands);
         self.name(id, &data.name);
         if !self.target.is_vulkan() {
-            self.asm.decorate(id, Decoration::Alignment, &[alignment(variable.align.bytes())]);
+            self.asm.decorate(id, Decoration::Alignment, [alignment(variable.align)]);
             if variable.is_constant {
-                self.asm.decorate(id, Decoration::Constant, &[]);
+                self.asm.decorate(id, Decoration::Constant, []);
             }
             if data.space != LOCAL || variable.initializer.is_none() {
                 self.link(id, symbol, variable.initializer.is_some());
@@ -94,7 +94,7 @@ impl Emitter<'_> {
                 Some(Initializer::Undef) => variable.is_constant,
                 _ => variable.initializer.is_some(),
             };
-            return (ty, is_null.then(|| self.asm.share(Op::ConstantNull, Some(ty), &[])));
+            return (ty, is_null.then(|| self.asm.share(Op::ConstantNull, Some(ty), [])));
         };
         let element = match self.storage(variable.ty).element.lane() {
             _ if !relocations.is_empty() => Type::Int(self.target.pointer_bits),
@@ -125,11 +125,11 @@ impl Emitter<'_> {
             if !parts.len().is_multiple_of(row) || parts.is_empty() {
                 parts.resize(
                     parts.len().next_multiple_of(row).max(1),
-                    self.asm.share(Op::ConstantNull, Some(ty), &[]),
+                    self.asm.share(Op::ConstantNull, Some(ty), []),
                 );
             }
             ty = self.array_ty(ty, row as u64);
-            parts = parts.chunks(row).map(|row| self.asm.share(composite, Some(ty), row)).collect();
+            parts = parts.chunks(row).map(|row| self.asm.share(composite, Some(ty), ids(row))).collect();
         }
         (ty, parts[0])
     }
@@ -143,13 +143,13 @@ impl Emitter<'_> {
         };
         if relocation.space == GENERIC {
             let generic = self.pointer_ty(GENERIC, pointee);
-            id = self.asm.share(Op::SpecConstantOp, Some(generic), &[Op::PtrCastToGeneric as u32, id]);
+            id = self.spec_operation(Op::PtrCastToGeneric, generic, &[id]);
         }
-        let integer = Some(self.ty(ty));
-        id = self.asm.share(Op::SpecConstantOp, integer, &[Op::ConvertPtrToU as u32, id]);
+        let integer = self.ty(ty);
+        id = self.spec_operation(Op::ConvertPtrToU, integer, &[id]);
         if relocation.offset != 0 {
             let offset = self.scalar(ty, relocation.offset as u64);
-            id = self.asm.share(Op::SpecConstantOp, integer, &[Op::IAdd as u32, id, offset]);
+            id = self.spec_operation(Op::IAdd, integer, &[id, offset]);
         }
         id
     }
@@ -158,14 +158,14 @@ impl Emitter<'_> {
         if let Some(&id) = self.built_ins.get(&(which, ty)) {
             return id;
         }
-        let operands = [StorageClass::Input as u32, self.ty(ty)];
-        let pointer = self.asm.share(Op::TypePointer, None, &operands);
-        let id = self.asm.define(Section::Globals, Op::Variable, Some(pointer), &operands[..1]);
-        self.asm.decorate(id, Decoration::BuiltIn, &[which as u32]);
+        let operands = [StorageClass::Input.into(), IdRef(self.ty(ty))];
+        let pointer = self.asm.share(Op::TypePointer, None, operands);
+        let id = self.asm.define(Section::Globals, Op::Variable, Some(pointer), [StorageClass::Input.into()]);
+        self.asm.decorate(id, Decoration::BuiltIn, [which.into()]);
         if !self.target.is_vulkan() {
-            self.asm.decorate(id, Decoration::Constant, &[]);
+            self.asm.decorate(id, Decoration::Constant, []);
         }
-        self.require_one_of(&rspirv::dr::Operand::BuiltIn(which).required_capabilities());
+        self.require_one_of(&Operand::BuiltIn(which).required_capabilities());
         self.built_ins.insert((which, ty), id);
         id
     }
@@ -173,9 +173,4 @@ impl Emitter<'_> {
 
 pub(super) fn relocations(variable: &Variable) -> &[Relocation] {
     if let Some(Initializer::Bytes { relocations, .. }) = &variable.initializer { relocations } else { &[] }
-}
-
-/// An alignment as a literal, which has 32 bits.
-pub(super) fn alignment(bytes: u64) -> u32 {
-    bytes.min(1 << 31) as u32
 }
