@@ -29,6 +29,8 @@ pub(super) enum Command {
     Check(super::check::CheckArgs),
     /// Run a kernel on the emulator or on a driver
     Run(super::run::RunArgs),
+    /// List the devices that `run` can use
+    Devices,
     /// Show what each kernel takes of a chip, and why
     Inspect(super::inspect::InspectArgs),
     /// Print a script that completes lanec's flags in a shell
@@ -119,7 +121,7 @@ pub(super) struct OptArgs {
 
 #[derive(Args)]
 pub(super) struct CommonArgs {
-    /// The target: spirv64, spirv32 or amdgcn-amd-amdhsa [default: the module's]
+    /// The target: spirv64, spirv32, spirv-unknown-vulkan1.3-compute or amdgcn-amd-amdhsa [default: the module's]
     #[arg(long, value_name = "TRIPLE")]
     pub(super) mtriple: Option<String>,
     /// The target, by its architecture alone

@@ -33,6 +33,7 @@ pub fn main() -> ExitCode {
     let result = match cli.command {
         None => compile::compile(&cli.compile),
         Some(Command::Run(args)) => run::run(&args),
+        Some(Command::Devices) => run::list_devices(),
         Some(Command::Check(args)) => check::check(&args),
         Some(Command::Inspect(args)) => inspect::inspect(&args),
         Some(Command::Completions(args)) => manual::completions(&args),

@@ -5,6 +5,7 @@
 //! which globals are read is up to [`link`].
 
 mod bitcode;
+mod foreign_layout;
 mod lines;
 mod link;
 mod print;
@@ -19,6 +20,7 @@ pub(crate) use print::print;
 pub(crate) use translate::{
     attributes::ATTRIBUTES,
     metadata::{METADATA_KINDS, NAMED_METADATA},
+    spirv::{DECORATIONS, EXECUTION_MODES},
 };
 
 use crate::mir::{DataLayout, Fault, Loc, Module, SourceLines};
@@ -57,6 +59,11 @@ impl<'s> Input<'s> {
         module.context.layout = DataLayout::parse(layout.unwrap_or(&header.layout)).map_err(|part| {
             Fault::unsupported(format_args!("`{part}` in the data layout"), header.layout_loc)
         })?;
-        Unlinked::read(module, self)
+        let (written, loc) = (header.layout.clone(), header.layout_loc);
+        let mut unlinked = Unlinked::read(module, self)?;
+        if !written.is_empty() && layout.is_some_and(|layout| layout != written) {
+            foreign_layout::check(unlinked.module(), &written, loc)?;
+        }
+        Ok(unlinked)
     }
 }

@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::{AddrSpace, Aggregate, AggregateId, Scalar, Type};
+use super::{AddrSpace, Aggregate, AggregateId, Scalar, Type, Types};
 
 /// An alignment in bytes: a power of two.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -127,6 +127,16 @@ impl DataLayout {
         let mut spaces = self.pointers.iter().chain(&other.pointers).map(|entry| entry.0);
         self.alloca_space == other.alloca_space
             && spaces.all(|it| self.pointer_bits(it) == other.pointer_bits(it))
+    }
+
+    /// The first aggregate of `types`, all of which `self` has laid out, that `other` would lay out differently.
+    pub(crate) fn first_aggregate_unlike(&self, mut other: Self, types: &Types) -> Option<Type> {
+        let differs = |&(id, aggregate): &(AggregateId, &Aggregate)| {
+            other.lay_out(id, aggregate);
+            let (own, theirs) = (&self.aggregates[id], &other.aggregates[id]);
+            (own.size, &own.offsets) != (theirs.size, &theirs.offsets)
+        };
+        types.aggregates().find(differs).map(|(id, _)| Type::Aggregate(id))
     }
 
     /// The integer type of the byte offsets that are added to a pointer in `space`.

@@ -40,8 +40,8 @@ pub(crate) use generic::{Generic, Op};
 pub(crate) use inst_set::{Flow, InstSet};
 pub(crate) use intrinsic::{Divergence, Intrinsic};
 pub(crate) use module::{
-    Context, FunctionDecl, Initializer, KernelArgInfo, Linkage, Module, Relocation, SymbolData, SymbolKind,
-    Variable, Visibility,
+    Context, ExecutionMode, FunctionDecl, Initializer, KernelArgInfo, Linkage, Module, Relocation,
+    SymbolData, SymbolKind, Variable, Visibility,
 };
 pub(crate) use platform::{Platform, Region};
 pub(crate) use reg_set::RegSet;

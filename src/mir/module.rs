@@ -6,8 +6,8 @@ use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
 use super::{
-    AddrSpace, Aggregate, Align, DataLayout, FnAttrs, Function, Generic, InstSet, Loc, Platform, Settings,
-    Signature, SignatureId, SourceLines, Symbol, Type, Types,
+    AddrSpace, Aggregate, Align, DataLayout, Fault, FnAttrs, Function, Generic, InstSet, Loc, Platform,
+    Settings, Signature, SignatureId, SourceLines, Symbol, Type, Types,
 };
 
 /// The bodies stand apart from the context, so that passes edit them in parallel while reading it.
@@ -153,6 +153,7 @@ pub(crate) struct FunctionDecl {
     pub(crate) reqd_work_group_size: Option<[u32; 3]>,
     pub(crate) work_group_size_hint: Option<[u32; 3]>,
     pub(crate) reqd_sub_group_size: Option<u32>,
+    pub(crate) modes: Vec<ExecutionMode>,
     /// One entry for each parameter of an OpenCL kernel; otherwise empty.
     pub(crate) kernel_args: Vec<KernelArgInfo>,
 }
@@ -167,8 +168,32 @@ impl FunctionDecl {
             reqd_work_group_size: None,
             work_group_size_hint: None,
             reqd_sub_group_size: None,
+            modes: Vec::new(),
             kernel_args: Vec::new(),
         }
+    }
+}
+
+/// A request to an OpenCL driver about a kernel, as SPIR-V numbers it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ExecutionMode {
+    pub(crate) number: u32,
+    pub(crate) operand: Option<u32>,
+}
+
+impl Context {
+    /// For a target without an OpenCL driver.
+    pub(crate) fn refuse_execution_modes(&self) -> Result<(), Fault> {
+        // The flags of each instruction already say whether it may be fused.
+        const CONTRACTION_OFF: u32 = 31;
+        for data in self.symbols.values() {
+            let mut modes = data.as_function().into_iter().flat_map(|decl| &decl.modes);
+            if let Some(mode) = modes.find(|mode| mode.number != CONTRACTION_OFF) {
+                let construct = format_args!("on this target, SPIR-V's execution mode {}", mode.number);
+                return Err(Fault::unsupported(construct, data.loc));
+            }
+        }
+        Ok(())
     }
 }
 

@@ -22,6 +22,7 @@ pub(super) fn compile(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
     run.module("optimise", &mut m, |m| {
         opt::optimise_before_clean_up(m, Goal { optimise, inline: Inline::Eager })
     })?;
+    m.context.refuse_execution_modes()?;
     let modes = Modes::new(&m, chip, flags)?;
     run.each("lower-switch", &mut m, |_, f| switch::to_trees(f))?;
     run.module("lower-signatures", &mut m, calls::signatures::run)?;

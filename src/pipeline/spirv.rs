@@ -17,7 +17,12 @@ fn opencl(run: &mut Runner, mut m: Module, target: &spirv::Target) -> Result<Out
     let optimise = run.options.level > OptLevel::O0;
 
     run.module("spirv-builtins", &mut m, |m| spirv::builtins::run(m, target))?;
-    run.module("optimise", &mut m, |m| opt::optimise_for_driver(m, optimise))?;
+    run.module("optimise", &mut m, |m| {
+        spirv::traps::expose(m);
+        opt::optimise_for_driver(m, optimise)
+    })?;
+    run.module("spirv-boolean-parameters", &mut m, spirv::boolean_parameters::run)?;
+    run.chain(&mut m, for_drivers())?;
     run.module("legalize-signatures", &mut m, |m| legalize::signatures(m, target))?;
     let lowering = Chain::new()
         .then("legalize", |cx, f| legalize::run(cx, f, target))
@@ -34,6 +39,9 @@ fn vulkan(run: &mut Runner, mut m: Module, target: &spirv::Target) -> Result<Out
 
     run.module("spirv-builtins", &mut m, |m| spirv::builtins::run(m, target))?;
     run.module("optimise", &mut m, |m| opt::optimise(m, goal))?;
+    run.chain(&mut m, for_drivers())?;
+    m.context.refuse_execution_modes()?;
+    run.module("vulkan-ordering", &mut m, vulkan::ordering::run)?;
     run.module("vulkan-arguments", &mut m, |m| vulkan::arguments::run(m, reflection))?;
     run.module("vulkan-builtins", &mut m, |m| vulkan::builtins::run(m, target))?;
     run.each("legalize", &mut m, |cx, f| legalize::run(cx, f, target))?;
@@ -49,6 +57,11 @@ fn vulkan(run: &mut Runner, mut m: Module, target: &spirv::Target) -> Result<Out
         let output = output_of(m, &spirv::emit::run(m, target, Some(reflection))?, file_type)?;
         Ok(Output { reflection: serde_json::to_string_pretty(reflection).ok(), ..output })
     })
+}
+
+/// The passes that stand in for what LLVM IR has and SPIR-V lacks.
+fn for_drivers<'p>() -> Chain<'p, Function> {
+    Chain::new().then("spirv-traps", spirv::traps::lower).then("spirv-freezes", spirv::freezes::run)
 }
 
 fn output_of(m: &Module, binary: &spirv::emit::Binary, file_type: FileType) -> Result<Output, Fault> {

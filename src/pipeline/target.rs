@@ -26,7 +26,8 @@ pub(crate) fn triple<'a>(options: &'a Options, of_module: Option<&'a str>) -> Op
 
 impl Architecture {
     pub(crate) fn of(triple: Option<&str>) -> Result<Self, Halt> {
-        const CHOICES: &str = "choose spirv64, spirv32 or amdgcn-amd-amdhsa with -mtriple";
+        const CHOICES: &str =
+            "choose spirv64, spirv32, spirv-unknown-vulkan1.3-compute or amdgcn-amd-amdhsa with -mtriple";
         let triple = triple.ok_or_else(|| Halt::Usage(format!("the input names no target; {CHOICES}")))?;
         let (architecture, rest) = triple.split_once('-').unwrap_or((triple, ""));
         match architecture {

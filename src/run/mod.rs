@@ -41,9 +41,33 @@ pub enum Device {
     Vulkan,
 }
 
+impl Device {
+    /// The names of the installed devices of this kind. [`Program::load_on`] takes their positions.
+    pub fn names(self) -> Result<Vec<String>, Error> {
+        match self {
+            Self::Emulator => Ok(vec!["the wave emulator".to_owned()]),
+            Self::OpenCl => opencl::device_names(),
+            Self::Vulkan => vulkan::device_names(),
+        }
+    }
+}
+
+/// The device of that `number`, or all if there is none.
+fn candidates<T>(mut devices: Vec<T>, number: Option<usize>) -> Result<Vec<T>, Error> {
+    match number {
+        Some(number) if number < devices.len() => Ok(vec![devices.swap_remove(number)]),
+        Some(number) => Err(ErrorKind::Driver.because(format!("there is no device {number} of that kind"))),
+        None => Ok(devices),
+    }
+}
+
 /// A module as one kind of device holds it.
 trait Loaded {
     fn kernels(&self) -> &[Signature];
+
+    fn caveats(&self) -> &[String] {
+        &[]
+    }
 
     /// `kernel` indexes [`Self::kernels`], and the shape and the arguments fit that signature.
     fn run(
@@ -66,11 +90,29 @@ impl Program {
 
     /// As [`Self::load`], with build options for an OpenCL driver, such as `-cl-denorms-are-zero`.
     pub fn load_with_options(device: Device, binary: &[u8], options: &str) -> Result<Self, Error> {
+        Self::load_on(device, None, binary, options)
+    }
+
+    /// As [`Self::load_with_options`], on the device that has this `number` among [`Device::names`] if one is given.
+    pub fn load_on(
+        device: Device,
+        number: Option<usize>,
+        binary: &[u8],
+        options: &str,
+    ) -> Result<Self, Error> {
         Ok(Self(match device {
-            Device::OpenCl => Box::new(opencl::OpenCl::load(binary, options)?),
-            Device::Vulkan => Box::new(vulkan::Vulkan::load(binary)?),
-            Device::Emulator => Box::new(emulator::Emulator::load(binary)?),
+            Device::OpenCl => Box::new(opencl::OpenCl::load(binary, options, number)?),
+            Device::Vulkan => Box::new(vulkan::Vulkan::load(binary, number)?),
+            Device::Emulator => {
+                candidates(device.names()?, number)?;
+                Box::new(emulator::Emulator::load(binary)?)
+            }
         }))
+    }
+
+    /// The ways in which this device may give other results than the module asks for.
+    pub fn caveats(&self) -> &[String] {
+        self.0.caveats()
     }
 
     /// The module's kernels.

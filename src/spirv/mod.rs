@@ -5,14 +5,17 @@
 //! [`prelegalizer`] restores switches, and [`emit`] writes the words. For Vulkan, the passes in
 //! [`vulkan`] first rewrite what it lacks in terms of what it has.
 
+pub(crate) mod boolean_parameters;
 pub(crate) mod builtins;
 pub(crate) mod emit;
+pub(crate) mod freezes;
 mod native;
 pub(crate) mod prelegalizer;
 mod select;
 mod stack;
 mod synchronization;
 mod target;
+pub(crate) mod traps;
 pub(crate) mod vulkan;
 
 pub(crate) use target::{PLATFORM, Target};

@@ -42,6 +42,7 @@ impl Target {
             {
                 return None;
             }
+            Op::FDiv | Op::FSqrt if !self.is_accurate_enough(operation) => return None,
             Op::Switch if source == Type::I1 => return None,
             Op::ICmp(_) if source.addr_space().is_some() => Selected::Custom,
             Op::FCmp(FloatCond::Ord | FloatCond::Uno) if !is_opencl => return None,
@@ -62,12 +63,27 @@ impl Target {
             }
             Op::ExtractElement | Op::InsertElement | Op::ShuffleVector => Selected::Custom,
             Op::ExtractValue(_) | Op::InsertValue(_) => Selected::Custom,
-            Op::Fence(..) | Op::Trap | Op::Switch | Op::SwitchMarker => Selected::Custom,
+            Op::Fence(..) | Op::Switch | Op::SwitchMarker => Selected::Custom,
             _ => {
                 let particular = if is_opencl { opencl(op) } else { vulkan(operation) };
                 return core(op).map(Selected::Core).or(particular);
             }
         })
+    }
+
+    /// Whether every device's own quotient or root is as good as the operation asks.
+    fn is_accurate_enough(&self, Operation { op, ty, flags, .. }: Operation) -> bool {
+        let is_approximate =
+            flags.intersects(if op == Op::FDiv { Flags::AFN | Flags::ARCP } else { Flags::AFN });
+        let is_loose = flags.contains(Flags::ULP_2_5);
+        match (self.flavor, ty.lane()) {
+            (Flavor::OpenCl, Type::F64) => true,
+            (Flavor::OpenCl, _) => is_approximate || is_loose,
+            // It need be no better than `float`'s, and the maths library gives `afn` to quotients that it counts on.
+            (Flavor::Vulkan, Type::F64) if op == Op::FDiv => flags.contains(Flags::AFN | Flags::ARCP),
+            (Flavor::Vulkan, Type::F32) if op == Op::FDiv => is_approximate || is_loose,
+            (Flavor::Vulkan, _) => is_approximate,
+        }
     }
 
     /// The instruction for an atomic update of a `ty`.
@@ -174,6 +190,20 @@ fn core(op: Op) -> Option<Spv> {
     })
 }
 
+/// The lane-wise opcode that a core instruction computes. Conversions are left out, as several share one.
+pub(super) fn generic_for_core(wanted: Spv) -> Option<Op> {
+    let compares =
+        IntCond::ALL.iter().copied().map(Op::ICmp).chain(FloatCond::ALL.iter().copied().map(Op::FCmp));
+    let arithmetic = Op::BARE.iter().copied().filter(|op| op.info().shape != Shape::Convert);
+    let computes = |op: Op| {
+        core(op) == Some(wanted)
+            || [boolean(op), opencl(op)]
+                .iter()
+                .any(|it| matches!(it, Some(Selected::Core(it)) if *it == wanted))
+    };
+    arithmetic.chain(compares).find(|&op| computes(op))
+}
+
 pub(super) fn int_compare(cond: IntCond) -> Spv {
     match cond {
         IntCond::Eq => Spv::IEqual,
@@ -250,7 +280,14 @@ fn vulkan(Operation { op, ty, flags, .. }: Operation) -> Option<Selected> {
     let is_word = ty.int_bits() == Some(32);
     let is_double = ty.float_kind() == Some(FloatKind::Double);
     let is_approximate = flags.contains(Flags::AFN) && !is_double;
+    // `SignedZeroInfNanPreserve` does not bind the extended instructions.
+    let is_plain = flags.contains(Flags::NNAN | Flags::NINF | Flags::NSZ);
     let extended = match op {
+        Op::FAbs | Op::FMinNum | Op::FMaxNum | Op::FFloor | Op::FCeil | Op::FTrunc | Op::FRint
+            if !is_plain =>
+        {
+            return None;
+        }
         Op::Ctpop if is_word => return Some(Selected::Core(Spv::BitCount)),
         Op::BitReverse if is_word => return Some(Selected::Core(Spv::BitReverse)),
         Op::UMin => Glsl::UMin,
@@ -267,7 +304,7 @@ fn vulkan(Operation { op, ty, flags, .. }: Operation) -> Option<Selected> {
         // Mesa 22's lavapipe returns large `double`s unchanged from these two.
         Op::FTrunc if !is_double => Glsl::Trunc,
         Op::FRint if !is_double => Glsl::RoundEven,
-        Op::FSqrt if flags.contains(Flags::AFN) || ty.float_kind() != Some(FloatKind::Single) => Glsl::Sqrt,
+        Op::FSqrt => Glsl::Sqrt,
         Op::FExp if is_approximate => Glsl::Exp,
         Op::FExp2 if is_approximate => Glsl::Exp2,
         Op::FLog if is_approximate => Glsl::Log,

@@ -36,6 +36,8 @@ impl Display for Version {
 pub(crate) struct Target {
     pub(super) flavor: Flavor,
     pub(super) version: Version,
+    /// Whether the triple names the version. If not, a module avoids what drivers take only with later ones.
+    pub(super) is_version_chosen: bool,
     pub(crate) pointer_bits: u16,
     /// Extensions, or prefixes of their names if they end in `_`, and whether each is allowed.
     /// The last that applies decides.
@@ -64,7 +66,13 @@ impl Target {
                 }
                 _ => return None,
             };
-        Some(Self { flavor, version: Version(version), pointer_bits, extensions: Vec::new() })
+        Some(Self {
+            flavor,
+            version: Version(version),
+            is_version_chosen: minor.is_some(),
+            pointer_bits,
+            extensions: Vec::new(),
+        })
     }
 
     /// Applies a list of `+SPV_name`, `-SPV_name`, `all` and `khr`. The error is

@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 use super::{Verdict, Vocabulary};
 use crate::amdgpu::modes::FEATURES;
 use crate::cli::IGNORED_FLAGS;
-use crate::llvm::{ATTRIBUTES, METADATA_KINDS, NAMED_METADATA};
+use crate::llvm::{ATTRIBUTES, DECORATIONS, EXECUTION_MODES, METADATA_KINDS, NAMED_METADATA};
 use crate::mir::settings::QUOTED_ATTRIBUTES;
 
 /// Neighbours with one note share a row.
@@ -31,6 +31,8 @@ fn the_manual_shows_every_vocabulary() {
         table(&QUOTED_ATTRIBUTES),
         table(&METADATA_KINDS),
         table(&NAMED_METADATA),
+        table(&DECORATIONS),
+        table(&EXECUTION_MODES),
         table(&FEATURES),
         table(&IGNORED_FLAGS),
     ];
@@ -51,6 +53,17 @@ fn no_name_has_two_verdicts() {
     check(&NAMED_METADATA);
     check(&FEATURES);
     check(&IGNORED_FLAGS);
+}
+
+#[test]
+fn decorations_and_modes_have_spirvs_numbers() {
+    fn check<T: Copy, E: std::fmt::Debug>(vocabulary: &Vocabulary<T>, numbered: fn(u32) -> Option<E>) {
+        for (number, name) in vocabulary.names().map(|(name, _)| name.split_once(':').unwrap()) {
+            assert_eq!(format!("{:?}", numbered(number.parse().unwrap()).unwrap()), name);
+        }
+    }
+    check(&DECORATIONS, rspirv::spirv::Decoration::from_u32);
+    check(&EXECUTION_MODES, rspirv::spirv::ExecutionMode::from_u32);
 }
 
 fn output_of(command: &str) -> String {

@@ -58,9 +58,20 @@ pub(crate) fn run(program: &mut Program, lanes: u32, out: &mut [u8], input: &mut
 
 /// The `%r` that `code` computes on gfx1100 from each pair of `%x` and `%y`. Values are given as their bits.
 pub(crate) fn evaluate(types: [&str; 2], code: &str, attributes: &str, pairs: &[[u128; 2]]) -> Vec<u128> {
+    evaluate_on(Target::GFX1100, types, code, attributes, pairs)
+}
+
+pub(crate) fn evaluate_on(
+    target: Target,
+    types: [&str; 2],
+    code: &str,
+    attributes: &str,
+    pairs: &[[u128; 2]],
+) -> Vec<u128> {
     let ([operand, result], rounds) = (types, pairs.len().div_ceil(32));
     let text = format!(
-        "define KERNEL_CC void @k(ptr addrspace(1) %out, ptr addrspace(1) %in) {attributes} {{
+        "declare i32 @LANE_ID()
+         define KERNEL_CC void @k(ptr addrspace(1) %out, ptr addrspace(1) %in) {attributes} {{
          entry:
            %lane = call i32 @LANE_ID()
            br label %next
@@ -86,6 +97,6 @@ pub(crate) fn evaluate(types: [&str; 2], code: &str, attributes: &str, pairs: &[
     let padded = pairs.iter().cycle().take(32 * rounds);
     let mut input: Vec<u8> = padded.flatten().flat_map(|bits| bits.to_le_bytes()).collect();
     let mut out = vec![0; input.len() / 2];
-    run(&mut Target::GFX1100.load(&text, OptLevel::O2), 32, &mut out, &mut input);
+    run(&mut target.load(&text, OptLevel::O2), 32, &mut out, &mut input);
     out.as_chunks().0.iter().take(pairs.len()).map(|&bytes| u128::from_le_bytes(bytes)).collect()
 }

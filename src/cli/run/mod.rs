@@ -44,6 +44,32 @@ enum DeviceName {
     Vulkan,
 }
 
+impl From<DeviceName> for Device {
+    fn from(name: DeviceName) -> Self {
+        match name {
+            DeviceName::Emulator => Self::Emulator,
+            DeviceName::Opencl => Self::OpenCl,
+            DeviceName::Vulkan => Self::Vulkan,
+        }
+    }
+}
+
+/// `lanec devices`
+pub(super) fn list_devices() -> Result<(), Failure> {
+    let mut text = String::new();
+    for (kind, device) in
+        [("emulator", Device::Emulator), ("opencl", Device::OpenCl), ("vulkan", Device::Vulkan)]
+    {
+        match device.names() {
+            Ok(names) => {
+                text.extend(names.iter().zip(0..).map(|(name, number)| format!("{kind} {number}: {name}\n")))
+            }
+            Err(error) => text += &format!("{kind}: {error}\n"),
+        }
+    }
+    outputs::print(text.as_bytes())
+}
+
 #[derive(Args)]
 #[command(args_override_self = true, after_help = ARGUMENT_FORMS)]
 pub(super) struct RunArgs {
@@ -57,6 +83,9 @@ pub(super) struct RunArgs {
     /// What runs the kernel [default: by the input's target]
     #[arg(long)]
     device: Option<DeviceName>,
+    /// Which device of that kind, as `lanec devices` numbers them [default: the first that fits]
+    #[arg(long, value_name = "N")]
+    device_number: Option<usize>,
     /// Save the Nth argument, counting from 1, instead of printing it
     #[arg(long, value_name = "N=FILE.npy", value_parser = saved)]
     save: Vec<(usize, PathBuf)>,
@@ -154,12 +183,10 @@ fn load(args: &RunArgs) -> Result<(Program, Signature), Failure> {
     if device != DeviceName::Emulator && (args.trace || args.summary) {
         return Err(Failure::Message("--trace and --summary need the emulator".to_owned()));
     }
-    let device = match device {
-        DeviceName::Emulator => Device::Emulator,
-        DeviceName::Opencl => Device::OpenCl,
-        DeviceName::Vulkan => Device::Vulkan,
-    };
-    let program = Program::load(device, &binary)?;
+    let program = Program::load_on(device.into(), args.device_number, &binary, "")?;
+    for caveat in program.caveats() {
+        _ = writeln!(io::stderr(), "warning: {caveat}");
+    }
     let signature = choose_kernel(&program, args.kernel.as_deref(), types_in_ir)?;
     Ok((program, signature))
 }

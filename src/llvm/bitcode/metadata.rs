@@ -5,7 +5,7 @@ use super::body::Slot;
 use super::codes::{block, constant, inst, metadata, types};
 use super::index::Index;
 use super::stream::{Bits, Entry, Record, Span, Stream, Table, malformed, signed, text};
-use crate::llvm::translate::metadata::{self as meaning, Meaning, Operand};
+use crate::llvm::translate::metadata::{self as meaning, Holder, Meaning, Operand};
 use crate::mir::{Fault, FloatKind, Loc, SourceLines};
 
 /// The metadata of a module, or that of a function, whose numbers continue the module's.
@@ -15,8 +15,8 @@ pub(super) struct Metadata<'s> {
     rows: Table,
     strings: Vec<&'s [u8]>,
     named: Vec<(String, Vec<u64>)>,
-    /// Of what is attached to variables and declarations.
-    kinds_on_globals: Vec<u64>,
+    /// The kinds and nodes that are attached to variables and declarations.
+    on_globals: Vec<u64>,
 }
 
 impl<'s> Metadata<'s> {
@@ -31,7 +31,7 @@ impl<'s> Metadata<'s> {
         match (record.code, self.named.last_mut()) {
             (metadata::NAME, _) => self.named.push((text(&record.operands), Vec::new())),
             (metadata::NAMED_NODE, Some((_, nodes))) => nodes.extend(operands),
-            (metadata::GLOBAL_ATTACHMENT, _) => self.kinds_on_globals.extend(operands.skip(1).step_by(2)),
+            (metadata::GLOBAL_ATTACHMENT, _) => self.on_globals.extend(operands.skip(1)),
             (metadata::KIND | metadata::INDEX_OFFSET | metadata::INDEX, _) => {}
             (metadata::STRINGS, _) => self.add_strings(record)?,
             (metadata::VALUE | metadata::NODE | metadata::DISTINCT_NODE, _) => {
@@ -106,15 +106,20 @@ impl<'d, 's> Decoder<'d, 's> {
             return Ok(Vec::new());
         };
         let operand = |id: u64| match visible.row(id)? {
-            (metadata::VALUE, &[_, value]) => self.metadata_number(value),
+            (metadata::VALUE, &[_, value]) => self.metadata_value(value),
+            (metadata::NODE | metadata::DISTINCT_NODE, _) => Some(Operand::Node(id)),
             _ => visible.string(id).map(|text| Operand::String(String::from_utf8_lossy(text).into_owned())),
         };
         Ok(operands.iter().map(|id| id.checked_sub(1).and_then(operand).unwrap_or(Operand::Other)).collect())
     }
 
-    fn metadata_number(&self, id: u64) -> Option<Operand> {
+    fn metadata_value(&self, id: u64) -> Option<Operand> {
         let own = self.own_constants();
-        let Slot::Constant(code, &[ty, ref operands @ ..]) = self.slot(id, &own) else { return None };
+        let (code, ty, operands) = match self.slot(id, &own) {
+            Slot::Global(global) => return Some(Operand::Global(self.index.symbol_name(global))),
+            Slot::Constant(code, &[ty, ref operands @ ..]) => (code, ty, operands),
+            _ => return None,
+        };
         match (code, operands, self.index.types.get(ty)?) {
             (constant::NULL, _, (types::INTEGER, _)) => Some(Operand::Int(0)),
             (constant::INTEGER, &[int], (types::INTEGER, &[bits @ 1..=64])) => {
@@ -129,14 +134,12 @@ impl<'d, 's> Decoder<'d, 's> {
 
     pub(super) fn module_metadata(&mut self) -> Result<(), Fault> {
         let metadata = self.metadata_of_module()?;
-        for kind in &metadata.kinds_on_globals {
-            self.kind(*kind)?;
-        }
+        self.attach_all(&Metadata::default(), Holder::Other, metadata.on_globals.as_chunks().0)?;
         for (name, nodes) in &metadata.named {
             let Some(describe) = meaning::named(name.as_bytes(), self.out.loc)? else { continue };
             for &id in nodes {
                 let node = self.node(&Metadata::default(), id)?;
-                describe(self.out.cx_mut(), &node);
+                describe(&mut self.out, &node)?;
             }
         }
         Ok(())
@@ -149,17 +152,24 @@ impl<'d, 's> Decoder<'d, 's> {
     /// `operands` are pairs of a kind and a node, after an instruction's number unless they are the function's.
     pub(super) fn attach(&mut self, own: &Metadata, operands: &[u64]) -> Result<(), Fault> {
         let (inst, pairs) = operands.as_rchunks();
+        let holder = match inst.first().map(|&inst| self.locals.insts.get(inst as usize)) {
+            None => Holder::Function(self.out.f.symbol),
+            Some(Some(&Some(inst))) => Holder::Instruction(inst),
+            Some(_) => Holder::Other,
+        };
+        self.attach_all(own, holder, pairs)
+    }
+
+    fn attach_all(&mut self, own: &Metadata, holder: Holder, pairs: &[[u64; 2]]) -> Result<(), Fault> {
         for &[kind, id] in pairs {
             let Some(meaning) = self.kind(kind)? else { continue };
-            let node = if meaning.reads_node() { self.node(own, id)? } else { Vec::new() };
-            match inst.first().map(|&inst| self.locals.insts.get(inst as usize)) {
-                None => {
-                    let (symbol, params) = (self.out.f.symbol, self.out.f.params().len());
-                    meaning.describe_function(self.out.decl_mut(symbol), params, node);
+            let mut node = if meaning.reads_node() { self.node(own, id)? } else { Vec::new() };
+            for operand in node.iter_mut().filter(|_| meaning.reads_inner_nodes()) {
+                if let Operand::Node(id) = *operand {
+                    *operand = Operand::Tuple(self.node(own, id)?);
                 }
-                Some(Some(&Some(inst))) => self.out.add_flags(inst, meaning.flags(&node)),
-                _ => {}
             }
+            self.out.attach(holder, meaning, node)?;
         }
         Ok(())
     }

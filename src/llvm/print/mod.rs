@@ -53,10 +53,26 @@ fn module_metadata(cx: &Context) -> String {
 
     let formats = cx.printf_formats.iter().map(|format| format!("!{}", quoted(format))).collect();
 
+    let mut modes = Vec::new();
+    for data in cx.symbols.values() {
+        for mode in data.as_function().into_iter().flat_map(|decl| &decl.modes) {
+            let numbers = [mode.number].into_iter().chain(mode.operand).map(|number| format!("i32 {number}"));
+            modes.push(format!(
+                "ptr{} @{}, {}",
+                address_space(data.space),
+                quoted(&data.name),
+                commas(numbers)
+            ));
+        }
+    }
+
     let (mut text, mut first) = (String::new(), 0);
-    for (name, nodes) in
-        [("llvm.module.flags", flags), ("opencl.ocl.version", version), ("llvm.printf.fmts", formats)]
-    {
+    for (name, nodes) in [
+        ("llvm.module.flags", flags),
+        ("opencl.ocl.version", version),
+        ("llvm.printf.fmts", formats),
+        ("spirv.ExecutionMode", modes),
+    ] {
         let numbers = first..first + nodes.len();
         if !nodes.is_empty() {
             text +=

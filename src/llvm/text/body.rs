@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::lexer::{Kind, Name};
 use super::{Parser, Tokens};
 use crate::limits;
+use crate::llvm::translate::metadata::Holder;
 use crate::mir::{Block, Fault, Function, Symbol, Type, Value};
 
 #[derive(Clone, Copy)]
@@ -95,8 +96,10 @@ impl<'s> Parser<'_, 's> {
         }
         let known = self.out.f.inst_count();
         let result = self.instruction()?;
-        let flags = self.instruction_attachments()?;
-        let last = self.out.newest_inst(known).inspect(|&last| self.out.add_flags(last, flags));
+        let last = self.out.newest_inst(known);
+        while self.tokens.eat(b',') {
+            self.attachment(last.map_or(Holder::Other, Holder::Instruction))?;
+        }
         match (result, name) {
             (Some(value), _) => self.define_value(name.as_ref(), value, self.out.is_fresh(value, known))?,
             (None, Some(name)) => return Err(name.complaint("names an instruction that has no result")),

@@ -4,6 +4,7 @@ use super::lexer::{Kind, Name};
 use super::outline::{Global, GlobalKind};
 use super::{Parser, Tokens, well_formed};
 use crate::llvm::translate::attributes::{LINKAGES, VISIBILITIES};
+use crate::llvm::translate::metadata::Holder;
 use crate::llvm::translate::{is_program_data, unnamed};
 use crate::mir::{
     AddrSpace, Fault, FunctionDecl, Linkage, Signature, Symbol, SymbolData, SymbolKind, Type, Value,
@@ -122,7 +123,9 @@ impl<'s> Parser<'_, 's> {
                     self.out.decl_mut(symbol).personality =
                         Some(self.out.as_address(personality, "a personality")?.0);
                 }
-                self.function_attachments(symbol)?;
+                while self.tokens.kind == Kind::Metadata {
+                    self.attachment(Holder::Function(symbol))?;
+                }
                 self.body(symbol, &params, self.outline.globals[number].span.len())?;
                 self.end_of_entity()?;
                 self.out.finish_function();
@@ -240,7 +243,7 @@ impl<'s> Parser<'_, 's> {
             if self.tokens.eat_word(b"align") {
                 align = self.alignment()?;
             } else if !self.skip_placement()? {
-                self.attachment()?;
+                self.attachment(Holder::Other)?;
             }
         }
         self.attributes()?;

@@ -3,8 +3,9 @@
 use super::Parser;
 use super::lexer::{Kind, Name, decimal};
 use super::values::{double, integer_limbs};
-use crate::llvm::translate::metadata::{self, Meaning, Operand};
-use crate::mir::{Fault, Flags, Symbol};
+use crate::llvm::translate::Nested;
+use crate::llvm::translate::metadata::{self, Holder, Operand};
+use crate::mir::Fault;
 
 impl Parser<'_, '_> {
     /// The operands of `!7` or `!{…}`. A node that is no tuple has none.
@@ -39,10 +40,14 @@ impl Parser<'_, '_> {
     }
 
     fn metadata_operand(&mut self) -> Result<Operand, Fault> {
+        if self.tokens.is(b'!') {
+            return self.nested(Self::tuple).map(Operand::Tuple);
+        }
         let first = self.tokens;
         self.tokens.skip()?;
-        let second = self.tokens;
+        let (second, mut global) = (self.tokens, None);
         while !self.tokens.is(b',') && !self.tokens.is(b'}') {
+            global = (self.tokens.kind == Kind::Global).then(|| self.global_number()).flatten();
             self.tokens.skip()?;
         }
         let operand = match (first.kind, first.text) {
@@ -55,6 +60,8 @@ impl Parser<'_, '_> {
             }
             _ => None,
         };
+        let operand =
+            global.map(|global| Operand::Global(self.outline.globals[global].symbol_name())).or(operand);
         Ok(operand.unwrap_or(Operand::Other))
     }
 
@@ -62,45 +69,35 @@ impl Parser<'_, '_> {
         for (name, &offset) in &self.outline.metadata {
             let Name::Text(name) = name else { continue };
             self.seek(offset);
-            let Some(describe) = metadata::named(name, self.tokens.loc())? else { continue };
+            let loc = self.tokens.loc();
+            let Some(describe) = metadata::named(name, loc)? else { continue };
             for operand in self.tuple()? {
                 let Operand::Node(number) = operand else { continue };
                 let node = self.numbered_node(number)?;
-                describe(self.out.cx_mut(), &node);
+                self.out.loc = loc;
+                describe(&mut self.out, &node)?;
             }
         }
         Ok(())
     }
 
-    /// `!kind !7`, any number of times.
-    pub(super) fn function_attachments(&mut self, function: Symbol) -> Result<(), Fault> {
-        let params = self.out.cx().signature(self.out.cx().decl(function).signature).params.len();
-        while self.tokens.kind == Kind::Metadata {
-            if let Some((meaning, node)) = self.attachment()? {
-                meaning.describe_function(self.out.decl_mut(function), params, node);
-            }
-        }
-        Ok(())
-    }
-
-    /// `, !kind !7`, any number of times.
-    pub(super) fn instruction_attachments(&mut self) -> Result<Flags, Fault> {
-        let mut flags = Flags::empty();
-        while self.tokens.eat(b',') {
-            if let Some((meaning, node)) = self.attachment()? {
-                flags |= meaning.flags(&node);
-            }
-        }
-        Ok(flags)
-    }
-
-    /// `!kind !7`, and what that says if it says anything.
-    pub(super) fn attachment(&mut self) -> Result<Option<(Meaning, Vec<Operand>)>, Fault> {
+    /// `!kind !7`
+    pub(super) fn attachment(&mut self, holder: Holder) -> Result<(), Fault> {
         let kind = self.tokens;
         self.tokens.expect_kind(Kind::Metadata, "a metadata attachment")?;
-        match metadata::kind(kind.text, kind.loc())? {
-            Some(meaning) if meaning.reads_node() => Ok(Some((meaning, self.node()?))),
-            meaning => self.tokens.skip_metadata().map(|()| meaning.map(|meaning| (meaning, Vec::new()))),
+        let Some(meaning) = metadata::kind(kind.text, kind.loc())? else {
+            return self.tokens.skip_metadata();
+        };
+        let mut node = Vec::new();
+        match meaning.reads_node() {
+            true => node = self.node()?,
+            false => self.tokens.skip_metadata()?,
         }
+        for operand in node.iter_mut().filter(|_| meaning.reads_inner_nodes()) {
+            if let Operand::Node(number) = *operand {
+                *operand = Operand::Tuple(self.numbered_node(number)?);
+            }
+        }
+        self.out.attach(holder, meaning, node)
     }
 }

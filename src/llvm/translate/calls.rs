@@ -140,7 +140,7 @@ impl Translator<'_> {
                 return Ok(result);
             }
             (Meaning::Hint, _) if ty == Type::Void => return Ok(None),
-            (Meaning::Op(Op::Trap), []) if ty == Type::Void => {
+            (Meaning::Op(Op::Trap), [] | [_]) if ty == Type::Void => {
                 self.statement(Op::Trap, &[], &[], Flags::empty());
                 return Ok(None);
             }

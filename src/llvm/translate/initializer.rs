@@ -83,6 +83,10 @@ impl Image<'_, '_> {
                 self.relocations.push(Relocation { position, space, symbol, offset });
                 return Ok(());
             }
+            // Where a cast changes the width, null need not stay zero.
+            if (f.as_bits(value), added, layout.bits_of(ty)) == (Some(0), 0, bits) {
+                return Ok(());
+            }
             value = match f.def_op(value).filter(|_| !ty.is_vector()) {
                 Some((Op::AddrSpaceCast | Op::PtrToInt, &[pointer])) => pointer,
                 Some((Op::PtrAdd | Op::Add, &[base, offset])) => {

@@ -48,6 +48,7 @@ const OTHERS: &[(&str, Meaning)] = {
         ("nearbyint", Meaning::Op(Op::FRint)),
         ("roundeven", Meaning::Op(Op::FRint)),
         ("amdgcn.ldexp", Meaning::Op(Op::FLdexp)),
+        ("ubsantrap", Meaning::Op(Op::Trap)),
         ("is.fpclass", IsFpClass),
         ("memcpy", MemCpy),
         ("memcpy.inline", MemCpy),

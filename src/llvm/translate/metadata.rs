@@ -1,6 +1,7 @@
 //! The metadata that MIR keeps. Readers skip all other nodes unread.
 
-use crate::mir::{Context, Fault, Flags, FunctionDecl, KernelArgInfo, Loc};
+use super::Translator;
+use crate::mir::{Fault, Flags, FunctionDecl, Inst, KernelArgInfo, Loc, Symbol};
 use crate::vocabulary::{Verdict, Vocabulary, harmless, honoured, refused};
 
 /// An operand of a metadata tuple.
@@ -11,6 +12,10 @@ pub(crate) enum Operand {
     String(String),
     /// A node, by the number that its file gives it.
     Node(u64),
+    /// A node that is written in place, or that has been looked up.
+    Tuple(Vec<Operand>),
+    /// A function or a variable, by its name.
+    Global(String),
     Other,
 }
 
@@ -25,6 +30,8 @@ pub(crate) enum Meaning {
     Sizes(fn(&mut FunctionDecl, &[Operand])),
     /// Of each of a kernel's parameters.
     Arguments(fn(&mut KernelArgInfo) -> &mut String),
+    /// Of anything, by the nodes that it lists.
+    Decorations,
     /// The readers of source lines look for it themselves.
     Line,
 }
@@ -62,6 +69,8 @@ pub(crate) static METADATA_KINDS: Vocabulary<Meaning> = Vocabulary::new(&[
     honoured("kernel_arg_base_type", Meaning::Arguments(|arg| &mut arg.base_type_name), REPORTED),
     honoured("kernel_arg_type_qual", Meaning::Arguments(|arg| &mut arg.qualifiers), REPORTED),
     honoured("kernel_arg_name", Meaning::Arguments(|arg| &mut arg.name), REPORTED),
+    honoured("spirv.Decorations", Meaning::Decorations, "See [below](#decorations-and-execution-modes)."),
+    harmless("spirv.ParameterDecorations", "The parameters' attributes and the accesses say what counts."),
     harmless("kernel_arg_addr_space", "The parameter's type says the same."),
     harmless(
         "alias.scope align callback callee_type callees captures dereferenceable dereferenceable_or_null \
@@ -71,7 +80,8 @@ pub(crate) static METADATA_KINDS: Vocabulary<Meaning> = Vocabulary::new(&[
         "A promise or a permission that is not used.",
     ),
     harmless(
-        "amdgpu.last.use callsite irr_loop llvm.loop make.implicit memprof prof section_prefix unpredictable vec_type_hint",
+        "amdgpu.last.use callsite irr_loop llvm.loop make.implicit memprof prof section_prefix unpredictable vec_type_hint \
+         spirv.DecorationCacheControlINTEL",
         "Only tunes the code.",
     ),
     harmless(
@@ -80,7 +90,7 @@ pub(crate) static METADATA_KINDS: Vocabulary<Meaning> = Vocabulary::new(&[
         "Speaks to a debugger, to a pass that the front end runs, or to a CPU's linker.",
     ),
     refused("absolute_symbol associated func_sanitize", "Fixes where a symbol lies, or what lies beside it."),
-    refused("spirv.*", "A decoration can change a result."),
+    refused("spirv.*", "It could change a result."),
 ]);
 
 /// What an attachment of this kind says, if anything. One that is not known is taken for a hint.
@@ -117,7 +127,7 @@ fn excluded_space_flags(node: &[Operand]) -> Flags {
     if node.chunks(2).any(has_private) { Flags::NOT_PRIVATE } else { Flags::empty() }
 }
 
-fn numbers<const N: usize>(node: &[Operand]) -> Option<[u32; N]> {
+pub(super) fn numbers<const N: usize>(node: &[Operand]) -> Option<[u32; N]> {
     let number =
         |operand: &Operand| if let Operand::Int(int) = *operand { int.try_into().ok() } else { None };
     node.iter().map(number).collect::<Option<Vec<u32>>>()?.try_into().ok()
@@ -133,38 +143,56 @@ impl Meaning {
         !matches!(self, Self::Marker(_) | Self::Line)
     }
 
-    /// What it says of an instruction.
-    pub(in crate::llvm) fn flags(self, node: &[Operand]) -> Flags {
-        match self {
-            Self::Marker(flags) => flags,
-            Self::Promise(flags_of) => flags_of(node),
-            Self::Sizes(_) | Self::Arguments(_) | Self::Line => Flags::empty(),
-        }
+    /// Whether readers look up the nodes that the node lists, and give them as tuples.
+    pub(in crate::llvm) fn reads_inner_nodes(self) -> bool {
+        matches!(self, Self::Decorations)
     }
+}
 
-    pub(in crate::llvm) fn describe_function(
-        self,
-        decl: &mut FunctionDecl,
-        params: usize,
+/// What metadata is attached to.
+#[derive(Clone, Copy)]
+pub(in crate::llvm) enum Holder {
+    Instruction(Inst),
+    Function(Symbol),
+    /// A variable, a declaration, or an instruction that was read as nothing.
+    Other,
+}
+
+impl Translator<'_> {
+    pub(in crate::llvm) fn attach(
+        &mut self,
+        holder: Holder,
+        meaning: Meaning,
         node: Vec<Operand>,
-    ) {
-        match self {
-            Self::Sizes(set) => set(decl, &node),
-            Self::Arguments(field) => {
-                decl.kernel_args.resize_with(params, KernelArgInfo::default);
-                for (arg, operand) in decl.kernel_args.iter_mut().zip(node) {
+    ) -> Result<(), Fault> {
+        match (meaning, holder) {
+            (Meaning::Marker(flags), Holder::Instruction(inst)) => {
+                self.f.set_flags(inst, self.f.flags(inst) | flags)
+            }
+            (Meaning::Promise(flags_of), Holder::Instruction(inst)) => {
+                self.f.set_flags(inst, self.f.flags(inst) | flags_of(&node))
+            }
+            (Meaning::Decorations, Holder::Instruction(inst)) => self.decorate(Some(inst), &node)?,
+            (Meaning::Decorations, _) => self.decorate(None, &node)?,
+            (Meaning::Sizes(set), Holder::Function(function)) => set(self.decl_mut(function), &node),
+            (Meaning::Arguments(field), Holder::Function(function)) => {
+                let params = self.cx().signature(self.cx().decl(function).signature).params.len();
+                let args = &mut self.decl_mut(function).kernel_args;
+                args.resize_with(params, KernelArgInfo::default);
+                for (arg, operand) in args.iter_mut().zip(node) {
                     if let Operand::String(text) = operand {
                         *field(arg) = text;
                     }
                 }
             }
-            Self::Marker(_) | Self::Promise(_) | Self::Line => {}
+            _ => {}
         }
+        Ok(())
     }
 }
 
 /// Takes one node of a module's named metadata.
-type Describe = fn(&mut Context, &[Operand]);
+type Describe = fn(&mut Translator, &[Operand]) -> Result<(), Fault>;
 
 pub(crate) static NAMED_METADATA: Vocabulary<Describe> = Vocabulary::new(&[
     honoured(
@@ -173,21 +201,23 @@ pub(crate) static NAMED_METADATA: Vocabulary<Describe> = Vocabulary::new(&[
         "`amdhsa_code_object_version` counts. LLVM 22's other flags concern debuggers, the front end or CPUs.",
     ),
     honoured("llvm.printf.fmts", add_format, REPORTED),
+    honoured("opencl.ocl.version", set_opencl_version, REPORTED),
     honoured(
-        "opencl.ocl.version",
-        |cx, node| cx.opencl_version = cx.opencl_version.or(numbers(node)),
-        REPORTED,
+        "spirv.ExecutionMode",
+        |out, node| out.set_execution_mode(node),
+        "See [below](#decorations-and-execution-modes).",
     ),
     harmless(
-        "llvm.ident llvm.commandline llvm.dbg.cu llvm.errno.tbaa opencl.* spirv.Source spirv.SourceExtension spirv.Generator",
+        "llvm.ident llvm.commandline llvm.dbg.cu llvm.errno.tbaa opencl.* spirv.Source spirv.SourceExtension spirv.Generator \
+         spirv.String",
         "Tells where the module comes from, or gives a permission that is not used.",
     ),
     harmless(
-        "spirv.MemoryModel spirv.Extension spirv.Capability",
+        "spirv.MemoryModel spirv.Extension spirv.Capability spirv.EntryPoint",
         "Follows from the triple and from the code.",
     ),
     harmless("llvm.linker.options llvm.dependent-libraries", "A symbol that is missing is an error anyway."),
-    refused("spirv.*", "An execution mode can change a result."),
+    refused("spirv.*", "It could change a result."),
 ]);
 
 /// What takes the nodes of this named metadata, if anything does.
@@ -195,14 +225,21 @@ pub(in crate::llvm) fn named(name: &[u8], loc: Loc) -> Result<Option<Describe>, 
     judge(&NAMED_METADATA, name, loc)
 }
 
-fn add_flag(cx: &mut Context, node: &[Operand]) {
+fn add_flag(out: &mut Translator, node: &[Operand]) -> Result<(), Fault> {
     if let [_, Operand::String(key), Operand::Int(value)] = node {
-        cx.flags.push((key.clone(), *value));
+        out.cx_mut().flags.push((key.clone(), *value));
     }
+    Ok(())
 }
 
-fn add_format(cx: &mut Context, node: &[Operand]) {
+fn add_format(out: &mut Translator, node: &[Operand]) -> Result<(), Fault> {
     if let [Operand::String(format)] = node {
-        cx.printf_formats.push(format.clone());
+        out.cx_mut().printf_formats.push(format.clone());
     }
+    Ok(())
+}
+
+fn set_opencl_version(out: &mut Translator, node: &[Operand]) -> Result<(), Fault> {
+    out.cx_mut().opencl_version = out.cx().opencl_version.or(numbers(node));
+    Ok(())
 }

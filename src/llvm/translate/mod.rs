@@ -9,6 +9,7 @@ mod constants;
 mod initializer;
 pub(super) mod intrinsics;
 pub(super) mod metadata;
+pub(super) mod spirv;
 pub(super) mod types;
 
 use cranelift_entity::packed_option::PackedOption;
@@ -50,7 +51,7 @@ pub(super) fn is_program_data(data: &SymbolData) -> Result<bool, Fault> {
 /// Builds one function body. An initializer is built as the constants of a body that is thrown away.
 ///
 /// A constant expression that MIR has no constant for becomes instructions where it is used.
-pub(super) struct Translator<'l> {
+pub(crate) struct Translator<'l> {
     pub(super) linker: &'l mut Linker,
     pub(super) f: Function,
     pub(super) loc: Loc,
@@ -340,10 +341,5 @@ impl<'l> Translator<'l> {
     /// The last instruction, if it is newer than the first `known` ones.
     pub(super) fn newest_inst(&self, known: usize) -> Option<Inst> {
         (known..self.f.inst_count()).next_back().map(Inst::new)
-    }
-
-    /// Adds the flags that an instruction's metadata stands for.
-    pub(super) fn add_flags(&mut self, inst: Inst, flags: Flags) {
-        self.f.set_flags(inst, self.f.flags(inst) | flags);
     }
 }

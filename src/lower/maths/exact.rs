@@ -4,7 +4,7 @@ use super::Primitives;
 use super::formula::{Format, Term};
 use super::pair::Pair;
 use crate::lower::expand::float::split_exponent;
-use crate::mir::{FloatKind, Op, Type};
+use crate::mir::{Op, Type};
 
 /// 2^`exponent` as the floats that `model` has, for an `i32` within the normal range.
 pub(crate) fn power_of_two<'f>(exponent: Term<'f>, model: Term<'f>) -> Term<'f> {
@@ -135,18 +135,7 @@ pub(crate) fn short_fma<'f>(x: Term<'f>, y: Term<'f>, z: Term<'f>) -> Term<'f> {
     ((sum.bits() - went_outwards) | is_inexact).as_float(sum).to(Op::FpTrunc, narrow)
 }
 
-/// Where the device's root of a `float` is loose, it is corrected by what its square misses.
+/// Legalization makes it correctly rounded where the target's is not.
 pub(crate) fn sqrt(x: Term) -> Term {
-    if x.target_has(Primitives::DIVISION_AND_ROOT) || x.format().kind == FloatKind::Double {
-        return x.apply(Op::FSqrt, &[]);
-    }
-    let [digits, exponent] = frexp(x);
-    let digits = digits.unless(exponent.has(1), digits * 2.0);
-    let root = digits.rough(Op::FSqrt);
-    let missed = -root.product_less(root, digits);
-    // A root that is already correctly rounded is left alone, however near a tie it is.
-    let step = missed / (root * 2.0);
-    let corrected = root.unless(step.abs().gt(1.01 * 2f64.powi(-24)), root + step)
-        * power_of_two(exponent.apply(Op::AShr, &[exponent.like(1)]), x);
-    corrected.unless(x.magnitude().eq(0) | x.eq(f64::INFINITY), x).unless(digits.lt(0.0), f64::NAN)
+    x.apply(Op::FSqrt, &[])
 }

@@ -85,7 +85,10 @@ impl<'f> Term<'f> {
         let args: Vec<Value> = [self].iter().chain(others).map(|term| term.value).collect();
         let ty =
             if let Op::ICmp(_) | Op::FCmp(_) = op { self.ty().with_lane(Scalar::Int(1)) } else { self.ty() };
-        self.build(|b| b.value(op, ty, &args))
+        // The formulas need no better, and a loose target then keeps its own division.
+        let is_loose = op == Op::FDiv && !self.target_has(Primitives::DIVISION_AND_ROOT);
+        let flags = if is_loose { Flags::ULP_1 | Flags::ULP_2_5 } else { Flags::empty() };
+        self.build(|b| b.with(flags).value(op, ty, &args))
     }
 
     fn binary(self, for_floats: Op, for_ints: Op, other: impl Operand) -> Self {

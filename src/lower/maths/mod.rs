@@ -11,6 +11,7 @@ pub(crate) mod formula;
 mod magnitude;
 pub(crate) mod pair;
 pub(crate) mod power;
+pub(crate) mod quotient;
 mod series;
 pub(crate) mod trigonometric;
 
@@ -39,6 +40,8 @@ pub(crate) fn function(op: Op) -> Option<Body> {
     use {exponential as exp, trigonometric as trig};
     Some(match op {
         Op::FRem => |x| exact::fmod(x[0], x[1]),
+        Op::FDiv => |x| quotient::divide(x[0], x[1]),
+        Op::FSqrt => |x| quotient::root(x[0]),
         Op::FExp => |x| exp::exp(x[0]),
         Op::FExp2 => |x| exp::exp2(x[0]),
         Op::FExp10 => |x| exp::exp10(x[0]),

@@ -146,9 +146,19 @@ impl Intrinsic {
 /// Which types does not count, as the call itself has them.
 pub(crate) fn stems(name: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::successors(name.strip_prefix(b"llvm."), |stem| {
-        let dot = stem.iter().rposition(|&byte| byte == b'.')?;
+        let mut dots = memchr::memchr_iter(b'.', stem);
+        if let Some(dot) = dots.clone().find(|&dot| names_a_struct(&stem[dot + 1..])) {
+            return Some(&stem[..dot]);
+        }
+        let dot = dots.next_back()?;
         is_type(&stem[dot + 1..]).then(|| &stem[..dot])
     })
+}
+
+/// As `s_struct.A` and `p1s_struct.A` do. The name has dots of its own.
+fn names_a_struct(suffixes: &[u8]) -> bool {
+    let pointers = suffixes.iter().take_while(|byte| matches!(byte, b'p' | b'0'..=b'9')).count();
+    matches!(suffixes[pointers..], [b's', b'_', ..] | [b's', b'l', b'_', ..])
 }
 
 /// In LLVM's spelling or in tinygrad's.

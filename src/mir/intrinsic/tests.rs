@@ -17,6 +17,10 @@ fn a_name_matches_one_row_exactly_or_none() {
         row_of("llvm.amdgcn.wmma.f32.16x16x16.f16.v8f32.v16f16"),
         Some("amdgcn.wmma.f32.16x16x16.f16")
     );
+    assert_eq!(
+        super::stems(b"llvm.ptr.annotation.p4s_struct.A.Bs.p1i8").last(),
+        Some(&b"ptr.annotation"[..])
+    );
     for other in
         ["amdgcn.fdot2.f16.f16", "amdgcn.rcp.f32.f32", "amdgcn.rcp.legacy", "amdgcn.raw.buffer.load.lds"]
     {

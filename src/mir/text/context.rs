@@ -5,9 +5,9 @@ use cranelift_entity::EntityRef;
 use super::writer::quoted;
 use super::{Reader, Text, Writer, record, words};
 use crate::mir::{
-    AddrSpace, Aggregate, Align, CallConv, DataLayout, Fault, FloatKind, FnAttrs, FunctionDecl, Initializer,
-    KernelArgInfo, Linkage, Opaque, Param, ParamAttrs, Relocation, Settings, Signature, SignatureId, Symbol,
-    SymbolData, SymbolKind, Type, Variable, Visibility,
+    AddrSpace, Aggregate, Align, CallConv, DataLayout, ExecutionMode, Fault, FloatKind, FnAttrs,
+    FunctionDecl, Initializer, KernelArgInfo, Linkage, Opaque, Param, ParamAttrs, Relocation, Settings,
+    Signature, SignatureId, Symbol, SymbolData, SymbolKind, Type, Variable, Visibility,
 };
 
 pub(super) fn write(w: &mut Writer) {
@@ -144,6 +144,7 @@ impl Text for FunctionDecl {
             .property("reqd_work_group_size", &self.reqd_work_group_size)
             .property("work_group_size_hint", &self.work_group_size_hint)
             .property("reqd_sub_group_size", &self.reqd_sub_group_size)
+            .property("modes", &self.modes)
             .property("kernel_args", &self.kernel_args);
     }
 
@@ -157,8 +158,19 @@ impl Text for FunctionDecl {
             reqd_work_group_size: r.property("reqd_work_group_size")?,
             work_group_size_hint: r.property("work_group_size_hint")?,
             reqd_sub_group_size: r.property("reqd_sub_group_size")?,
+            modes: r.property("modes")?,
             kernel_args: r.property("kernel_args")?,
         })
+    }
+}
+
+impl Text for ExecutionMode {
+    fn write(&self, w: &mut Writer) {
+        w.write(&self.number).property("operand", &self.operand);
+    }
+
+    fn read(r: &mut Reader) -> Result<Self, Fault> {
+        Ok(Self { number: r.read()?, operand: r.property("operand")? })
     }
 }
 

@@ -27,7 +27,8 @@ fn failed(error: ClError) -> Error {
     ErrorKind::Driver.because(format!("the OpenCL driver reports {error}"))
 }
 
-fn first_device() -> Result<Device, Error> {
+/// Those that take SPIR-V.
+fn devices() -> Result<Vec<Device>, Error> {
     // PoCL has no devices for a thread that asks while another is setting them up.
     static SEARCH: std::sync::Mutex<()> = std::sync::Mutex::new(());
     let _alone = SEARCH.lock();
@@ -36,20 +37,29 @@ fn first_device() -> Result<Device, Error> {
         let problem = "cannot load the OpenCL library; install a driver, or set OPENCL_DYLIB_PATH";
         return Err(ErrorKind::Driver.because(problem));
     }
-    (platforms.into_iter().flatten())
-        .flat_map(|platform| platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default())
-        .map(Device::new)
-        .find(|device| device.il_version().is_ok_and(|versions| versions.contains("SPIR-V")))
-        .ok_or_else(|| ErrorKind::Driver.because("no installed OpenCL device takes SPIR-V"))
+    let ids = (platforms.into_iter().flatten())
+        .flat_map(|platform| platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default());
+    let takes_spirv = |device: &Device| device.il_version().is_ok_and(|versions| versions.contains("SPIR-V"));
+    Ok(ids.map(Device::new).filter(takes_spirv).collect())
+}
+
+pub(super) fn device_names() -> Result<Vec<String>, Error> {
+    devices()?.iter().map(|device| device.name().map_err(failed)).collect()
 }
 
 impl OpenCl {
-    pub(super) fn load(spirv: &[u8], options: &str) -> Result<Self, Error> {
+    pub(super) fn load(spirv: &[u8], options: &str, number: Option<usize>) -> Result<Self, Error> {
         if options.contains('\0') {
             return Err(ErrorKind::Load.because("the build options contain a null character"));
         }
-        let signatures = kernels::signatures(spirv)?;
-        let device = first_device()?;
+        let mut signatures = kernels::signatures(spirv)?;
+        let device = super::candidates(devices()?, number)?.into_iter().next();
+        let device =
+            device.ok_or_else(|| ErrorKind::Driver.because("no installed OpenCL device takes SPIR-V"))?;
+        let largest_group = device.max_work_group_size().map_err(failed)?.try_into().unwrap_or(u32::MAX);
+        signatures
+            .iter_mut()
+            .for_each(|kernel| kernel.largest_group = kernel.largest_group.min(largest_group));
         let context = Context::from_device(&device).map_err(failed)?;
         let queue = CommandQueue::create_default_with_properties(&context, 0, 0).map_err(failed)?;
         let mut program = Program::create_from_il(&context, spirv).map_err(failed)?;

@@ -1,146 +1,17 @@
-//! The calls into the Vulkan loader: a device with one shader module, buffers, and a dispatch.
+//! A Vulkan device with one shader module, buffers, and a dispatch.
 
 #![expect(unsafe_code, reason = "the loader is a C library")]
 
 use std::ffi::CString;
-use std::io::Cursor;
 
 use ash::vk;
 
+use super::devices::{Loader, Opened, failed};
 use crate::run::{Error, ErrorKind};
 use crate::spirv::vulkan::reflection::Reflection;
 
 /// What OpenCL's largest type needs.
 const BUFFER_ALIGNMENT: u64 = 128;
-
-fn failed(error: vk::Result) -> Error {
-    ErrorKind::Driver.because(format!("the Vulkan driver reports {error:?}"))
-}
-
-/// An instance, which keeps the library loaded.
-struct Loader {
-    instance: ash::Instance,
-    _library: ash::Entry,
-}
-
-impl Loader {
-    fn open() -> Result<Self, Error> {
-        let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
-        // SAFETY: the system's loader is trusted to be one, and the structures outlive the call.
-        unsafe {
-            let library = ash::Entry::load()
-                .map_err(|_| ErrorKind::Driver.because("cannot load the Vulkan library; install a driver"))?;
-            let instance = library
-                .create_instance(&vk::InstanceCreateInfo::default().application_info(&application), None);
-            Ok(Self { instance: instance.map_err(failed)?, _library: library })
-        }
-    }
-
-    /// A device with every feature that `physical` has, or else what it lacks of the module's needs.
-    fn create_device(
-        &self,
-        physical: vk::PhysicalDevice,
-        needs: &Reflection,
-    ) -> Result<(ash::Device, u32), String> {
-        let (mut v11, mut v12, mut v13) = Default::default();
-        let (mut groups, mut floats) = Default::default();
-        // SAFETY: the handle is this instance's, and each chain of structures lives through its calls.
-        unsafe {
-            if self.instance.get_physical_device_properties(physical).api_version < vk::API_VERSION_1_3 {
-                return Err("Vulkan 1.3".to_owned());
-            }
-            let families = self.instance.get_physical_device_queue_family_properties(physical);
-            let family =
-                families.iter().position(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE));
-            let family = family.ok_or("a compute queue")? as u32;
-            let properties = vk::PhysicalDeviceProperties2::default().push_next(&mut groups);
-            self.instance.get_physical_device_properties2(physical, &mut properties.push_next(&mut floats));
-            let features = vk::PhysicalDeviceFeatures2::default().push_next(&mut v11).push_next(&mut v12);
-            let mut features = features.push_next(&mut v13);
-            self.instance.get_physical_device_features2(physical, &mut features);
-
-            let (base, queues) = (
-                features.features,
-                [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])],
-            );
-            let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut features);
-            let device = self
-                .instance
-                .create_device(physical, &info, None)
-                .map_err(|error| format!("a device ({error:?})"))?;
-            let offers = Offers { base, v11, v12, v13, groups, floats };
-            let names = needs.features.iter().chain(&needs.properties).chain(&needs.subgroup_operations);
-            let missing: Vec<&str> = names.map(String::as_str).filter(|name| !offers.has(name)).collect();
-            if !missing.is_empty() {
-                device.destroy_device(None);
-                return Err(missing.join(", "));
-            }
-            Ok((device, family))
-        }
-    }
-}
-
-impl Drop for Loader {
-    fn drop(&mut self) {
-        // SAFETY: a `Gpu` destroys its device before its fields.
-        unsafe { self.instance.destroy_instance(None) }
-    }
-}
-
-struct Offers<'a> {
-    base: vk::PhysicalDeviceFeatures,
-    v11: vk::PhysicalDeviceVulkan11Features<'a>,
-    v12: vk::PhysicalDeviceVulkan12Features<'a>,
-    v13: vk::PhysicalDeviceVulkan13Features<'a>,
-    groups: vk::PhysicalDeviceSubgroupProperties<'a>,
-    floats: vk::PhysicalDeviceFloatControlsProperties<'a>,
-}
-
-impl Offers<'_> {
-    fn has(&self, name: &str) -> bool {
-        let Self { base, v11, v12, v13, groups, floats } = self;
-        if let Some(operation) =
-            name.strip_prefix("VK_SUBGROUP_FEATURE_").and_then(|name| name.strip_suffix("_BIT"))
-        {
-            use vk::SubgroupFeatureFlags as Groups;
-            return groups.supported_operations.contains(match operation {
-                "BASIC" => Groups::BASIC,
-                "VOTE" => Groups::VOTE,
-                "ARITHMETIC" => Groups::ARITHMETIC,
-                "BALLOT" => Groups::BALLOT,
-                "SHUFFLE" => Groups::SHUFFLE,
-                "SHUFFLE_RELATIVE" => Groups::SHUFFLE_RELATIVE,
-                "CLUSTERED" => Groups::CLUSTERED,
-                "ROTATE" => Groups::ROTATE_KHR,
-                "ROTATE_CLUSTERED" => Groups::ROTATE_CLUSTERED_KHR,
-                _ => return false,
-            });
-        }
-        vk::TRUE
-            == match name {
-                "shaderInt8" => v12.shader_int8,
-                "shaderInt16" => base.shader_int16,
-                "shaderInt64" => base.shader_int64,
-                "shaderFloat16" => v12.shader_float16,
-                "shaderFloat64" => base.shader_float64,
-                "storageBuffer8BitAccess" => v12.storage_buffer8_bit_access,
-                "storageBuffer16BitAccess" => v11.storage_buffer16_bit_access,
-                "shaderBufferInt64Atomics" => v12.shader_buffer_int64_atomics,
-                "shaderSharedInt64Atomics" => v12.shader_shared_int64_atomics,
-                "shaderSubgroupExtendedTypes" => v12.shader_subgroup_extended_types,
-                "vulkanMemoryModel" => v12.vulkan_memory_model,
-                "bufferDeviceAddress" => v12.buffer_device_address,
-                "maintenance4" => v13.maintenance4,
-                "shaderSignedZeroInfNanPreserveFloat16" => floats.shader_signed_zero_inf_nan_preserve_float16,
-                "shaderSignedZeroInfNanPreserveFloat32" => floats.shader_signed_zero_inf_nan_preserve_float32,
-                "shaderSignedZeroInfNanPreserveFloat64" => floats.shader_signed_zero_inf_nan_preserve_float64,
-                "shaderRoundingModeRTEFloat16" => floats.shader_rounding_mode_rte_float16,
-                "shaderRoundingModeRTEFloat32" => floats.shader_rounding_mode_rte_float32,
-                "shaderRoundingModeRTEFloat64" => floats.shader_rounding_mode_rte_float64,
-                _ => vk::FALSE,
-            }
-    }
-}
 
 /// A buffer of a [`Gpu`], until [`Gpu::keep_buffers`] frees it.
 #[derive(Clone, Copy)]
@@ -166,6 +37,7 @@ pub(super) struct Dispatch<'a> {
 }
 
 pub(super) struct Gpu {
+    pub(super) caveats: Vec<String>,
     pub(super) limits: vk::PhysicalDeviceLimits,
     memory: vk::PhysicalDeviceMemoryProperties,
     device: ash::Device,
@@ -176,32 +48,34 @@ pub(super) struct Gpu {
 }
 
 impl Gpu {
-    /// Loads a module on the first device that has all that it needs.
-    pub(super) fn open(spirv: &[u8], needs: &Reflection) -> Result<Self, Error> {
-        let code =
-            ash::util::read_spv(&mut Cursor::new(spirv)).map_err(|error| ErrorKind::Load.because(error))?;
+    /// Loads a module on the device of that `number`, or else on the first that has what it needs.
+    pub(super) fn open(spirv: &[u8], needs: &Reflection, number: Option<usize>) -> Result<Self, Error> {
         let loader = Loader::open()?;
         let mut problem = "no installed Vulkan device takes this module".to_owned();
-        // SAFETY: all handles are the loader's. What the module holds is the driver's to contain.
-        unsafe {
-            for physical in loader.instance.enumerate_physical_devices().map_err(failed)? {
-                let properties = loader.instance.get_physical_device_properties(physical);
-                match loader.create_device(physical, needs) {
-                    Ok((device, family)) => {
-                        let memory = loader.instance.get_physical_device_memory_properties(physical);
-                        let (limits, shader, allocations) =
-                            (properties.limits, Default::default(), Vec::new());
-                        let mut gpu =
-                            Self { limits, memory, device, family, shader, allocations, _loader: loader };
-                        let info = vk::ShaderModuleCreateInfo::default().code(&code);
-                        gpu.shader = gpu.device.create_shader_module(&info, None).map_err(failed)?;
-                        return Ok(gpu);
-                    }
-                    Err(lacks) => {
-                        let name = properties.device_name_as_c_str().unwrap_or_default().to_string_lossy();
-                        problem += &format!("\n  {name} lacks {lacks}");
-                    }
+        for physical in crate::run::candidates(loader.devices()?, number)? {
+            let name = loader.name(physical);
+            let Opened { device, family, flushed } = match loader.create_device(physical, needs) {
+                Ok(opened) => opened,
+                Err(lacks) => {
+                    problem += &format!("\n  {name} lacks {lacks}");
+                    continue;
                 }
+            };
+            let mut caveats = Vec::from_iter(loader.faults(physical));
+            caveats.extend(
+                flushed.iter().map(|bits| format!("{name} may flush the denormals of {bits}-bit floats")),
+            );
+            // SAFETY: all handles are the loader's. What the module holds is the driver's to contain.
+            unsafe {
+                let memory = loader.instance.get_physical_device_memory_properties(physical);
+                let limits = loader.instance.get_physical_device_properties(physical).limits;
+                let (shader, allocations) = Default::default();
+                let mut gpu =
+                    Self { caveats, limits, memory, device, family, shader, allocations, _loader: loader };
+                let code = super::without_denormals(spirv, &flushed)?;
+                let info = vk::ShaderModuleCreateInfo::default().code(&code);
+                gpu.shader = gpu.device.create_shader_module(&info, None).map_err(failed)?;
+                return Ok(gpu);
             }
         }
         Err(ErrorKind::Driver.because(problem))
@@ -222,14 +96,19 @@ impl Gpu {
             let fits = |&(number, kind): &(u32, &vk::MemoryType)| {
                 needs.memory_type_bits >> number & 1 == 1 && kind.property_flags.contains(visible)
             };
-            let kind = (0..).zip(self.memory.memory_types_as_slice()).find(fits);
-            let (kind, _) = kind.ok_or_else(|| failed(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY))?;
-            let mut flags =
-                vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
-            let memory =
-                vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(kind);
-            allocation.memory =
-                device.allocate_memory(&memory.push_next(&mut flags), None).map_err(failed)?;
+            // The device's own memory comes first. The host may see only a small part of it, which fills up.
+            let mut kinds: Vec<_> = (0..).zip(self.memory.memory_types_as_slice()).filter(fits).collect();
+            kinds.sort_by_key(|(_, kind)| {
+                !kind.property_flags.contains(vk::MemoryPropertyFlags::DEVICE_LOCAL)
+            });
+            let memory = kinds.into_iter().find_map(|(kind, _)| {
+                let mut flags =
+                    vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+                let memory =
+                    vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(kind);
+                device.allocate_memory(&memory.push_next(&mut flags), None).ok()
+            });
+            allocation.memory = memory.ok_or_else(|| failed(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY))?;
             device.bind_buffer_memory(allocation.buffer, allocation.memory, 0).map_err(failed)?;
             let start = device
                 .map_memory(allocation.memory, 0, vk::WHOLE_SIZE, Default::default())

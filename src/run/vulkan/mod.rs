@@ -1,9 +1,13 @@
 //! Runs lanec's Vulkan SPIR-V on an installed driver, as the module's reflection describes it.
 
+mod devices;
 mod gpu;
 
-use rspirv::dr::Operand;
+use rspirv::binary::Assemble;
+use rspirv::dr::{Instruction, Operand};
+use rspirv::spirv::{Capability, ExecutionMode};
 
+use self::devices::Loader;
 use self::gpu::{Dispatch, Gpu};
 use super::{
     Argument, Error, ErrorKind, Launch, Loaded, Parameter, ParameterKind, Shape, Signature, Summary,
@@ -40,6 +44,32 @@ fn read_reflection(spirv: &[u8]) -> Result<Reflection, Error> {
     Ok(found)
 }
 
+pub(super) fn device_names() -> Result<Vec<String>, Error> {
+    let loader = Loader::open()?;
+    Ok(loader.devices()?.into_iter().map(|device| loader.name(device)).collect())
+}
+
+/// The module's words, less its requests to keep the denormals of floats with these `widths`.
+fn without_denormals(spirv: &[u8], widths: &[u32]) -> Result<Vec<u32>, Error> {
+    const HEADER_WORDS: usize = 5;
+    let mut words = ash::util::read_spv(&mut std::io::Cursor::new(spirv)).map_err(malformed)?;
+    if widths.is_empty() {
+        return Ok(words);
+    }
+    let kept_width = |inst: &Instruction| match inst.operands[..] {
+        [_, Operand::ExecutionMode(ExecutionMode::DenormPreserve), Operand::LiteralBit32(bits)] => Some(bits),
+        _ => None,
+    };
+    let mut module = crate::spirv::emit::instructions(spirv).map_err(malformed)?;
+    module.retain(|inst| kept_width(inst).is_none_or(|bits| !widths.contains(&bits)));
+    if module.iter().all(|inst| kept_width(inst).is_none()) {
+        module.retain(|inst| inst.operands != [Capability::DenormPreserve.into()]);
+    }
+    words.truncate(HEADER_WORDS);
+    module.iter().for_each(|inst| inst.assemble_into(&mut words));
+    Ok(words)
+}
+
 /// Copies `bytes` to `offset` in `block`.
 fn put(block: &mut [u8], offset: impl Into<u64>, bytes: &[u8]) -> Result<(), Error> {
     let place = usize::try_from(offset.into())
@@ -50,9 +80,9 @@ fn put(block: &mut [u8], offset: impl Into<u64>, bytes: &[u8]) -> Result<(), Err
 }
 
 impl Vulkan {
-    pub(super) fn load(spirv: &[u8]) -> Result<Self, Error> {
+    pub(super) fn load(spirv: &[u8], number: Option<usize>) -> Result<Self, Error> {
         let reflection = read_reflection(spirv)?;
-        let mut gpu = Gpu::open(spirv, &reflection)?;
+        let mut gpu = Gpu::open(spirv, &reflection, number)?;
         let mut data = 0;
         if let Some(about) = &reflection.module_data {
             let buffer = gpu.allocate(about.size, about.alignment)?;
@@ -90,7 +120,7 @@ impl Vulkan {
                 }
                 (Passing::Local { size_spec_id }, &mut Argument::Local(size)) => {
                     constants.push((size_spec_id, size));
-                    local_bytes += u64::from(size);
+                    local_bytes += u64::from(size).next_multiple_of(4);
                 }
                 _ => {}
             }
@@ -149,6 +179,10 @@ fn signature(kernel: &Kernel, gpu: &Gpu) -> Signature {
 impl Loaded for Vulkan {
     fn kernels(&self) -> &[Signature] {
         &self.signatures
+    }
+
+    fn caveats(&self) -> &[String] {
+        &self.gpu.caveats
     }
 
     fn run(

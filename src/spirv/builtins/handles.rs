@@ -82,6 +82,19 @@ fn seeds(cx: &mut Context, f: &Function) -> Vec<(Holder, Type)> {
             found.push((result, Some(simple("spirv.Sampler"))));
         } else if name.contains("async_work_group_") && name.ends_with("9ocl_event") {
             found.extend([result, args.last()].map(|event| (event, Some(simple("spirv.Event")))));
+        } else if name.contains("__spirv_SampledImage") {
+            let written = name
+                .split_once("ocl_")
+                .and_then(|(_, types)| image(types, access(|suffix, _| types.contains(suffix))));
+            let picture = match args.first().map(|&picture| f.ty(picture)) {
+                Some(Type::Opaque(id)) => Some(cx.types[id].clone()),
+                _ => written,
+            };
+            found.push((
+                result,
+                picture.clone().map(|picture| Opaque { name: "spirv.SampledImage".into(), ..picture }),
+            ));
+            found.extend([(args.first(), picture), (args.get(1), Some(simple("spirv.Sampler")))]);
         } else if let Some((builtin, types)) = name.split_once("ocl_")
             && ["read_image", "write_image", "get_image_"].iter().any(|start| builtin.contains(start))
         {

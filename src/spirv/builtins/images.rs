@@ -2,7 +2,7 @@
 
 use rspirv::spirv::{Dim, ImageOperands, Op as Spv};
 
-use super::Call;
+use super::{Call, handles};
 use crate::mir::{Op, Opaque, Scalar, Type, Value};
 use crate::spirv::native::{Native, RETURNS};
 
@@ -20,7 +20,7 @@ struct Image {
 
 pub(super) fn lower(call: &mut Call) -> Option<Value> {
     if call.name == "__translate_sampler_initializer" {
-        return sampler(call);
+        return call.operands("os").and_then(|[bits]| sampler(call, call.ty, bits));
     }
     let value = *call.args.first()?;
     let Type::Opaque(id) = call.type_of(value) else { return None };
@@ -51,11 +51,11 @@ pub(super) fn lower(call: &mut Call) -> Option<Value> {
 
 /// The bits of a `sampler_t` literal are, from the lowest: 1 for normalized coordinates, 3 for the
 /// addressing mode, and 2 for the filter, which counts from one.
-fn sampler(call: &mut Call) -> Option<Value> {
-    let bits = call.constant(0).filter(|_| call.fits("os"))? as u32;
+fn sampler(call: &mut Call, ty: Type, bits: Value) -> Option<Value> {
+    let bits = call.b.f.as_bits(bits)? as u32;
     let fields =
         [(bits >> 1 & 7).min(4), bits & 1, u32::from(bits >> 4 & 3 == 2)].map(|field| call.word(field));
-    Some(call.natives.compute(&mut call.b, Native::Core(Spv::ConstantSampler), call.ty, &fields))
+    Some(call.natives.compute(&mut call.b, Native::Core(Spv::ConstantSampler), ty, &fields))
 }
 
 /// `leading`, then the mask and its operands unless it is empty.
@@ -65,7 +65,16 @@ fn with_mask(call: &mut Call, leading: &[Value], mask: ImageOperands, operands: 
 }
 
 fn read(call: &mut Call, image: &Image, extension: ImageOperands) -> Option<Value> {
-    let (args, lane) = (call.args.clone(), call.ty.scalar()?);
+    let (mut args, lane) = (call.args.clone(), call.ty.scalar()?);
+    // Before version 4, clang passed a literal sampler as its bits. The coordinate then follows.
+    if let [_, bits, coordinate, ..] = args[..]
+        && !image.is_multisampled
+        && call.type_of(bits) == Type::I32
+        && call.type_of(coordinate).lanes() > 1
+    {
+        let ty = call.natives.cx.types.intern_opaque(handles::simple("spirv.Sampler"));
+        args[1] = sampler(call, ty, bits)?;
+    }
     let &[_, second, ref rest @ ..] = &*args else { return None };
     if !matches!(call.type_of(second), Type::Opaque(_)) {
         let mask = match rest {

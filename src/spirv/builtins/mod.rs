@@ -10,13 +10,16 @@
 //! ```
 
 mod atomics;
+mod by_name;
 mod convert;
+mod dot_products;
 mod extended;
 mod groups;
 mod handles;
 mod images;
 mod intrinsics;
 mod mangling;
+mod pipes;
 mod relational;
 mod vector_data;
 mod work_items;
@@ -25,14 +28,14 @@ use cranelift_entity::SecondaryMap;
 use rspirv::spirv::Op as Spv;
 
 use self::mangling::{Demangled, demangle};
-use super::native::{self, Native, Natives, RETURNS};
+use super::native::{Native, Natives, RETURNS};
 use super::target::Target;
 use crate::lower::legality::{Legality, Support};
 use crate::mir::{Builder, Fault, Flags, FnAttrs, Inst, Module, Op, Symbol, Type, Value};
 use crate::opt::dce;
 
 /// The families of builtins. Each builds its own, or gives `None` before it builds anything.
-const FAMILIES: [fn(&mut Call) -> Option<Value>; 9] = [
+const FAMILIES: [fn(&mut Call) -> Option<Value>; 11] = [
     work_items::lower,
     relational::lower,
     convert::lower,
@@ -40,8 +43,10 @@ const FAMILIES: [fn(&mut Call) -> Option<Value>; 9] = [
     atomics::lower,
     images::lower,
     groups::lower,
+    dot_products::lower,
+    pipes::lower,
     extended::lower,
-    pass_through,
+    by_name::lower,
 ];
 
 /// How the names start that no other module could define, and so must not be imported.
@@ -144,7 +149,11 @@ impl<'a, 'm> Call<'a, 'm> {
     /// Without a `result` the call stays, if another module could define its callee.
     fn replace(self, inst: Inst, result: Option<Value>) -> Result<(), Fault> {
         let Some(result) = result else {
-            let is_reserved = RESERVED.iter().any(|start| self.name.starts_with(start));
+            // No instruction's name starts with a small letter.
+            let is_own = self
+                .spirv_name()
+                .is_some_and(|name| name.starts_with(char::is_lowercase) && !name.starts_with("ocl_"));
+            let is_reserved = !is_own && RESERVED.iter().any(|start| self.name.starts_with(start));
             let types =
                 self.args.iter().map(|&arg| self.natives.cx.types.display(self.type_of(arg)).to_string());
             let construct =
@@ -249,31 +258,4 @@ impl<'a, 'm> Call<'a, 'm> {
             _ => lanes[0],
         }
     }
-}
-
-/// A `__spirv_*` call that is an instruction as it stands.
-fn pass_through(call: &mut Call) -> Option<Value> {
-    /// The starts of the names of the instructions that neither declare something nor branch.
-    const ALLOWED: [&str; 15] = [
-        "Group",
-        "Subgroup",
-        "Image",
-        "SampledImage",
-        "ControlBarrier",
-        "MemoryBarrier",
-        "Bit",
-        "Generic",
-        "SDot",
-        "UDot",
-        "SUDot",
-        "ReadClock",
-        "ConstantSampler",
-        "SpecConstant",
-        "ConvertBF16",
-    ];
-    let name = call.spirv_name().filter(|name| ALLOWED.iter().any(|start| name.starts_with(start)))?;
-    // clang's headers spell the storage class of a checked cast as a suffix too.
-    let op = native::core_instruction(name.split_once("_To").map_or(name, |(name, _)| name))?;
-    let args = call.args.clone();
-    (op == Spv::SpecConstant || !name.starts_with("SpecConstant")).then(|| call.core(op, call.ty, &args))
 }

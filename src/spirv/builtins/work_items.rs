@@ -115,7 +115,12 @@ fn lower_load(natives: &mut Natives, f: &mut Function, load: Inst) -> Option<()>
     let &Const::Address { symbol, offset } = f.as_const(address)? else { return None };
     let variable = spirv_variable(&natives.cx.symbols[symbol].name)?;
     let (result, b) = (f.result(load), &mut Builder::before(f, load));
-    let (ty, whole) = (b.f.ty(result), read(natives, b, variable));
+    let (ty, mut whole) = (b.f.ty(result), read(natives, b, variable));
+    // Offsets count in the type that the module declares, which need not be `size_t`'s.
+    let declared = natives.cx.symbols[symbol].as_variable()?.ty;
+    if declared.int_bits().is_some() && declared.lanes() == b.f.ty(whole).lanes() {
+        whole = b.resize(Op::ZExt, declared, whole);
+    }
     let (lane, lanes) = (b.f.ty(whole).lane(), b.f.ty(whole).lanes());
     ty.int_bits().filter(|&bits| Some(bits) <= lane.int_bits() || lanes == 1)?;
     let value = if ty.lanes() == lanes && offset == 0 && offsets.is_empty() {

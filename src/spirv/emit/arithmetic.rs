@@ -34,7 +34,9 @@ impl Body<'_, '_> {
             }
             (Some(Selected::Extended(number)), args) => {
                 let operands = self.operands(args);
-                self.extended(number, ty, ids(&operands))
+                let id = self.extended(number, ty, ids(&operands));
+                self.decorate(id, inst);
+                id
             }
             (Some(Selected::Custom), _) => self.write_custom(inst, ty),
             (None, _) => self.refuse(inst),
@@ -51,10 +53,12 @@ impl Body<'_, '_> {
             flags -= Flags::FAST_MATH;
         }
         match self.f.op(inst) {
-            Op::Add | Op::Sub | Op::Mul | Op::Shl if self.promises_no_wrap && flags.contains(Flags::NSW) => {
+            Op::Add | Op::Sub | Op::Mul | Op::Shl
+                if !is_vulkan && self.e.target.version >= Version(4) && flags.contains(Flags::NSW) =>
+            {
                 self.e.asm.decorate(id, Decoration::NoSignedWrap, []);
             }
-            Op::FAdd | Op::FSub | Op::FMul | Op::FDiv
+            Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FMulAdd
                 if is_vulkan && !flags.contains(Flags::CONTRACT | Flags::REASSOC) =>
             {
                 self.e.asm.decorate(id, Decoration::NoContraction, []);

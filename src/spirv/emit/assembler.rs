@@ -262,7 +262,7 @@ fn core_since(capability: Capability) -> Option<Version> {
         SubgroupDispatch | NamedBarrier | PipeStorage => 1,
         _ if (GroupNonUniform..=GroupNonUniformQuad).contains(&capability) => 3,
         StorageBuffer16BitAccess => 3,
-        SignedZeroInfNanPreserve | RoundingModeRTE => 4,
+        DenormPreserve | DenormFlushToZero | SignedZeroInfNanPreserve | RoundingModeRTE => 4,
         StorageBuffer8BitAccess | PhysicalStorageBufferAddresses => 5,
         VulkanMemoryModel | VulkanMemoryModelDeviceScope => 5,
         DotProduct | DotProductInputAll | DotProductInput4x8Bit | DotProductInput4x8BitPacked => 6,

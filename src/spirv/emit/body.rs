@@ -11,7 +11,7 @@ use super::{Emitter, Needs, Pointer};
 use crate::cfg::DomTree;
 use crate::mir::{Block, Const, Function, Inst, Op, SourceLine, Symbol, Type, Value};
 use crate::spirv::stack::Stack;
-use crate::spirv::target::{PRIVATE, Version};
+use crate::spirv::target::PRIVATE;
 
 pub(super) fn write(e: &mut Emitter, f: &Function) {
     let cx = e.cx;
@@ -82,10 +82,7 @@ pub(super) struct Body<'a, 'm> {
     pub(super) needs: Needs,
     /// The block that is being written.
     pub(super) block: Block,
-    /// Whether integer operations may promise not to wrap. SPIR-V has no `freeze`, so a function
-    /// that relies on one must not let an overflow make poison.
-    pub(super) promises_no_wrap: bool,
-    /// The same for fast-math flags. An arithmetic fence has become a freeze.
+    /// Whether fast-math flags go to the driver. It would see through an arithmetic fence, which has become a freeze.
     pub(super) takes_liberties: bool,
     pub(super) labels: SecondaryMap<Block, Id>,
     /// Each value's id; zero before it has one.
@@ -102,11 +99,9 @@ pub(super) struct Body<'a, 'm> {
 
 impl<'a, 'm> Body<'a, 'm> {
     fn new(e: &'a mut Emitter<'m>, f: &'a Function, plan: Plan) -> Self {
-        let has_decorations = !e.target.is_vulkan() && e.target.version >= Version(4);
         let frozen =
             || f.all_insts().filter(|&inst| f.op(inst) == Op::Freeze).map(|inst| f.ty(f.result(inst)));
         Self {
-            promises_no_wrap: has_decorations && frozen().next().is_none(),
             takes_liberties: frozen().all(|ty| ty.float_kind().is_none()),
             e,
             f,
@@ -297,8 +292,6 @@ impl<'a, 'm> Body<'a, 'm> {
             Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. } | Op::Fence(..) => {
                 self.write_access(inst);
             }
-            // SPIR-V cannot abort a kernel. The `G_UNREACHABLE` after a trap returns instead.
-            Op::Trap => {}
             _ => self.write_arithmetic(inst),
         }
     }
@@ -338,16 +331,9 @@ impl<'a, 'm> Body<'a, 'm> {
                 }
                 Spv::Switch
             }
-            (Op::Unreachable, _) if f.prev_inst(inst).is_none_or(|prev| f.op(prev) != Op::Trap) => {
-                Spv::Unreachable
-            }
-            (Op::Ret | Op::Unreachable, _) => {
-                let result = self.e.cx.signature(self.e.cx.decl(f.symbol).signature).result.ty;
-                if result != Type::Void && operands.is_empty() {
-                    operands.push(IdRef(self.constant(result, &Const::Undef)));
-                }
-                if operands.is_empty() { Spv::Return } else { Spv::ReturnValue }
-            }
+            (Op::Unreachable, _) => Spv::Unreachable,
+            (Op::Ret, _) if operands.is_empty() => Spv::Return,
+            (Op::Ret, _) => Spv::ReturnValue,
             _ => {
                 self.refuse(inst);
                 return;

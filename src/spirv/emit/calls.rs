@@ -168,7 +168,9 @@ impl Body<'_, '_> {
                 (OperandKind::IdMemorySemantics, ..) => {
                     IdMemorySemantics(self.semantics_operand(MemorySemantics::from_bits(bits?)?))
                 }
-                (OperandKind::ImageOperands, ..) if self.e.target.version < Version(4) => {
+                (OperandKind::ImageOperands, ..)
+                    if self.e.target.version < Version(4) || !self.e.target.is_version_chosen =>
+                {
                     let mask = ImageOperands::from_bits(bits?)?
                         - ImageOperands::SIGN_EXTEND
                         - ImageOperands::ZERO_EXTEND;

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use cranelift_entity::EntitySet;
-use rspirv::dr::Operand::{IdRef, LiteralBit32};
+use rspirv::dr::Operand::{self, IdRef, LiteralBit32};
 use rspirv::spirv::{Capability, ExecutionMode, ExecutionModel, Op};
 
 use super::assembler::{Id, Section};
 use super::{Emitter, variables};
+use crate::mir::settings::Denormals;
 use crate::mir::{Fault, FunctionDecl, Symbol, Type};
 use crate::spirv::target::Version;
 use crate::spirv::vulkan::WORKGROUP_SIZE_IDS;
@@ -50,6 +51,16 @@ impl Emitter<'_> {
         if let Some(size) = decl.work_group_size_hint {
             self.set_mode(id, ExecutionMode::LocalSizeHint, &size);
         }
+        for asked in &decl.modes {
+            match ExecutionMode::from_u32(asked.number) {
+                Some(ExecutionMode::ContractionOff) => exact_floats = true,
+                Some(mode) => {
+                    self.require_one_of(&Operand::from(mode).required_capabilities());
+                    self.set_mode(id, mode, asked.operand.as_slice());
+                }
+                None => _ = self.asm.refuse(format_args!("the execution mode {}", asked.number)),
+            }
+        }
         if exact_floats {
             self.set_mode(id, ExecutionMode::ContractionOff, &[]);
         }
@@ -72,6 +83,18 @@ impl Emitter<'_> {
                 self.device_needs.insert(Need::FloatControls(bits));
                 self.set_mode(entry, ExecutionMode::SignedZeroInfNanPreserve, &[bits.into()]);
                 self.set_mode(entry, ExecutionMode::RoundingModeRTE, &[bits.into()]);
+                let keeps_denormals = match ty {
+                    // OpenCL C lets a device flush these, whatever clang's attributes say.
+                    Type::F32 => {
+                        self.cx.opencl_version.is_none() && decl.settings.f32_denormals() == Denormals::Keep
+                    }
+                    _ => decl.settings.denormals() == Denormals::Keep,
+                };
+                if keeps_denormals {
+                    self.asm.require(Capability::DenormPreserve);
+                    self.device_needs.insert(Need::Denormals(bits));
+                    self.set_mode(entry, ExecutionMode::DenormPreserve, &[bits.into()]);
+                }
             }
         }
     }

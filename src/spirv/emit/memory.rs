@@ -153,6 +153,10 @@ impl Body<'_, '_> {
             _ => ordering,
         };
         let order = spirv_semantics(ordering);
+        // Without it, what one work-item acquires need not pass on to a third when it releases.
+        if !order.is_empty() {
+            self.e.device_needs.insert(Need::Feature("vulkanMemoryModelAvailabilityVisibilityChains"));
+        }
         self.semantics_operand(if order.is_empty() { order } else { order | ALL_MEMORY })
     }
 

@@ -85,6 +85,14 @@ impl Emitter<'_> {
             }
             "spirv.Sampler" => (Op::TypeSampler, Capability::ImageBasic),
             "spirv.Event" => (Op::TypeEvent, Capability::Kernel),
+            "spirv.ReserveId" => (Op::TypeReserveId, Capability::Pipes),
+            "spirv.Queue" => (Op::TypeQueue, Capability::DeviceEnqueue),
+            "spirv.DeviceEvent" => (Op::TypeDeviceEvent, Capability::DeviceEnqueue),
+            "spirv.Pipe" => {
+                let access = AccessQualifier::from_u32(*opaque.ints.first()?)?;
+                self.asm.require(Capability::Pipes);
+                return Some(self.asm.share(Op::TypePipe, None, [access.into()]));
+            }
             _ => return None,
         };
         self.asm.require(capability);
@@ -118,13 +126,17 @@ impl Emitter<'_> {
     /// An array whose length the host sets through specialisation constants.
     fn spec_array_ty(&mut self, array: &SpecArray) -> Id {
         let word = self.ty(Type::I32);
-        let mut bytes = self.word(array.fixed_bytes);
+        let stride = self.cx.layout.size_of(array.element) as u32;
+        let mut bytes = self.word(array.fixed_bytes + (stride - 1));
         for &id in &array.size_ids {
             let size = self.spec_constant(id, Type::I32, 0);
             bytes = self.spec_operation(Op::IAdd, word, &[bytes, size]);
         }
-        let stride = self.word(self.cx.layout.size_of(array.element) as u32);
+        // No array is empty.
+        let (stride, one, boolean) = (self.word(stride), self.word(1), self.ty(Type::I1));
+        let is_empty = self.spec_operation(Op::ULessThan, boolean, &[bytes, stride]);
         let length = self.spec_operation(Op::UDiv, word, &[bytes, stride]);
+        let length = self.spec_operation(Op::Select, word, &[is_empty, one, length]);
         let element = self.ty(array.element);
         self.asm.share(Op::TypeArray, None, ids(&[element, length]))
     }

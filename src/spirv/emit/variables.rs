@@ -136,22 +136,28 @@ impl Emitter<'_> {
 
     /// A pointer in an initializer, as an integer of type `ty`.
     fn address_constant(&mut self, relocation: &Relocation, ty: Type) -> Id {
-        let Some(Pointer { mut id, pointee }) = self.variables[relocation.symbol] else {
+        let Some(Pointer { mut id, mut pointee }) = self.variables[relocation.symbol] else {
             return self
                 .asm
                 .fail(Fault::unsupported("a cycle of pointers between initializers", self.asm.loc));
         };
+        // Intel's compiler cannot add to an address once it is an integer.
+        if relocation.offset != 0 {
+            pointee = self.ty(Type::I8);
+            // rspirv reads such a chain back only if it has exactly one index.
+            let row = self.array_ty(pointee, 1);
+            let [rows, bytes] =
+                [row, pointee].map(|to| self.pointer_ty(self.cx.symbols[relocation.symbol].space, to));
+            let start = self.spec_operation(Op::Bitcast, rows, &[id]);
+            let operands = [start, self.scalar(ty, relocation.offset as u64), self.scalar(ty, 0)];
+            id = self.spec_operation(Op::PtrAccessChain, bytes, &operands);
+        }
         if relocation.space == GENERIC {
             let generic = self.pointer_ty(GENERIC, pointee);
             id = self.spec_operation(Op::PtrCastToGeneric, generic, &[id]);
         }
         let integer = self.ty(ty);
-        id = self.spec_operation(Op::ConvertPtrToU, integer, &[id]);
-        if relocation.offset != 0 {
-            let offset = self.scalar(ty, relocation.offset as u64);
-            id = self.spec_operation(Op::IAdd, integer, &[id, offset]);
-        }
-        id
+        self.spec_operation(Op::ConvertPtrToU, integer, &[id])
     }
 
     pub(super) fn built_in(&mut self, which: BuiltIn, ty: Type) -> Id {

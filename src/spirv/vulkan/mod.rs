@@ -8,6 +8,7 @@ pub(crate) mod builtins;
 mod maths;
 pub(crate) mod memory;
 pub(crate) mod merges;
+pub(crate) mod ordering;
 pub(crate) mod reflection;
 mod specialization;
 mod work_items;

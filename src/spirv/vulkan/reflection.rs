@@ -8,6 +8,8 @@ use super::specialization::{GLOBAL_OFFSET_IDS, WORK_DIM_ID, WORKGROUP_SIZE_IDS};
 pub(crate) const VERSION: u32 = 1;
 /// A module holds its own reflection, cut into `OpModuleProcessed` strings that start with this.
 pub(crate) const PREFIX: &str = "lanec reflection ";
+/// With a width after it, the property that a device keeps the denormals of such floats.
+pub(crate) const KEEPS_DENORMALS: &str = "shaderDenormPreserveFloat";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Reflection {
@@ -109,6 +111,8 @@ pub(crate) enum Need {
     Feature(&'static str),
     /// Floats of this width keep infinities, NaNs and signed zeros, and round to nearest.
     FloatControls(u16),
+    /// Floats of this width keep denormals.
+    Denormals(u16),
 }
 
 impl Reflection {
@@ -121,6 +125,7 @@ impl Reflection {
                 ["SignedZeroInfNanPreserve", "RoundingModeRTE"]
                     .map(|mode| format!("shader{mode}Float{bits}")),
             ),
+            Need::Denormals(bits) => self.properties.push(format!("{KEEPS_DENORMALS}{bits}")),
             Need::Capability(capability) => match capability {
                 Int8 | Int16 | Int64 | Float16 | Float64 => {
                     self.features.push(format!("shader{capability:?}"))
@@ -136,7 +141,10 @@ impl Reflection {
                 GroupNonUniformShuffle => self.subgroup_operations.push(subgroup("SHUFFLE")),
                 GroupNonUniformShuffleRelative => self.subgroup_operations.push(subgroup("SHUFFLE_RELATIVE")),
                 GroupNonUniformClustered => self.subgroup_operations.push(subgroup("CLUSTERED")),
-                GroupNonUniformRotateKHR => self.subgroup_operations.push(subgroup("ROTATE")),
+                GroupNonUniformRotateKHR => {
+                    self.add_need(Need::Feature("shaderSubgroupRotate"));
+                    self.subgroup_operations.push(subgroup("ROTATE"));
+                }
                 _ => {}
             },
         }

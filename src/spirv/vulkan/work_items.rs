@@ -1,10 +1,10 @@
 //! OpenCL's built-in variables, from Vulkan's 32-bit ones and from specialisation constants.
 
-use rspirv::spirv::{BuiltIn, Op as Spv};
+use rspirv::spirv::{BuiltIn, GroupOperation, Op as Spv, Scope};
 
 use super::specialization::{GLOBAL_OFFSET_IDS, WORK_DIM_ID, WORKGROUP_SIZE_IDS};
-use crate::mir::{Builder, Op, Scalar, Type, Value};
-use crate::spirv::native::{Native, Natives};
+use crate::mir::{Builder, FnAttrs, Op, Scalar, Type, Value};
+use crate::spirv::native::{Native, Natives, RETURNS};
 
 /// The value of `which`, which OpenCL gives the type `ty`.
 pub(super) fn read(natives: &mut Natives, b: &mut Builder, which: BuiltIn, ty: Type) -> Value {
@@ -25,14 +25,18 @@ pub(super) fn read(natives: &mut Natives, b: &mut Builder, which: BuiltIn, ty: T
         BuiltIn::WorkDim => grid.spec_constant(WORK_DIM_ID, 3),
         BuiltIn::SubgroupMaxSize => grid.vulkan(BuiltIn::SubgroupSize, Type::I32),
         BuiltIn::NumEnqueuedSubgroups => grid.vulkan(BuiltIn::NumSubgroups, Type::I32),
-        // A work-group's last sub-group may be smaller.
+        // Any sub-group may be partial. All of its work-items are active where the kernel starts.
         BuiltIn::SubgroupSize => {
-            let [x, y, z] = [0, 1, 2].map(|axis| grid.group_size(axis));
-            let [full, id] = [which, BuiltIn::SubgroupId].map(|which| grid.vulkan(which, Type::I32));
-            let (area, before) = (b.mul(x, y), b.mul(id, full));
-            let total = b.mul(area, z);
-            let left = b.sub(total, before);
-            b.binary(Op::UMin, left, full)
+            let b = &mut Builder::new(b.f, b.f.start_of(b.f.entry()), b.loc);
+            let [scope, reduce] =
+                [Scope::Subgroup as i64, GroupOperation::Reduce as i64].map(|word| b.f.int(Type::I32, word));
+            let (present, attrs) = (b.f.bool(true), RETURNS | FnAttrs::CONVERGENT);
+            let mut call = |op, ty: Type, args: &[Value]| {
+                natives.call(b, Native::Core(op), attrs, ty.into(), args, None)
+            };
+            let ballot =
+                call(Spv::GroupNonUniformBallot, Type::Vector(Scalar::Int(32), 4), &[scope, present]);
+            call(Spv::GroupNonUniformBallotBitCount, Type::I32, &[scope, reduce, ballot])
         }
         _ => grid.vulkan(which, ty.with_lane(Scalar::Int(32))),
     };

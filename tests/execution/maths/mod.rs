@@ -5,6 +5,7 @@
 
 mod format;
 mod functions;
+mod quotients;
 
 use fastrand::Rng;
 use lanec::OptLevel;

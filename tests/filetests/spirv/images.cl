@@ -3,7 +3,7 @@
 // RUN: for level in 0 2; do for target in spirv64 spirv32v1.0; do \
 // RUN:   clang --target=${target%%v1*} -cl-std=CL2.0 -O$level -S -emit-llvm %s -o %t.ll && \
 // RUN:   lanec -O$level -mtriple=$target %t.ll -o %t.spv && spirv-val %t.spv || exit 1; done; done
-// RUN: lanec %t.ll -o - | FileCheck %s
+// RUN: lanec %t.ll -mtriple=spirv32v1.4 -o - | FileCheck %s
 
 // CHECK-DAG: OpCapability ImageBasic
 // CHECK-DAG: OpCapability ImageReadWrite

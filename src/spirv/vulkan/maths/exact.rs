@@ -2,7 +2,7 @@
 
 use crate::lower::maths::exact::{divide_magnitudes, frexp, ldexp, scale, sqrt};
 use crate::lower::maths::formula::Term;
-use crate::mir::Op;
+use crate::mir::{Flags, Op};
 
 pub(super) fn ilogb(x: Term) -> Term {
     let exponent = frexp(x)[1] - 1;
@@ -92,4 +92,11 @@ fn scale_together<'f>(parts: &[Term<'f>]) -> (Vec<Term<'f>>, Term<'f>) {
     let largest = parts.iter().map(|part| part.abs()).reduce(Term::max).expect("a part");
     let exponent = frexp(largest)[1];
     (parts.iter().map(|&part| scale(part, -exponent)).collect(), exponent)
+}
+
+/// Rounds to a whole number by `op`. The device is trusted only with finite numbers, and not with the sign of a zero.
+pub(super) fn round(op: Op, x: Term) -> Term {
+    let format = x.format();
+    let whole = x.build(|b| b.with(Flags::NNAN | Flags::NINF | Flags::NSZ).unary(op, x.value));
+    whole.copysign(x).unless(x.magnitude().ge((format.bias + format.fraction) << format.fraction), x)
 }

@@ -19,13 +19,13 @@ use smallvec::smallvec;
 
 use super::declare;
 use crate::lower::expand::Results;
-use crate::lower::maths::exact::{fma, frexp, ldexp, short_fma, sqrt};
+use crate::lower::maths::exact::{fma, frexp, ldexp, short_fma};
 use crate::lower::maths::formula::{Formula, Term};
 use crate::lower::maths::{self, Body, Primitives, exponential, trigonometric as trig};
 use crate::mir::generic::CallSite;
 use crate::mir::{
-    Builder, CallConv, Context, Fault, FloatKind, Function, FunctionDecl, Inst, Loc, Op, Position, Signature,
-    Symbol, SymbolKind, Type, Value,
+    Builder, CallConv, Context, Fault, Flags, FloatKind, Function, FunctionDecl, Inst, Loc, Op, Position,
+    Signature, Symbol, SymbolKind, Type, Value,
 };
 use crate::spirv::native::{self, PURE};
 use crate::spirv::select::generic_equivalent;
@@ -62,7 +62,6 @@ fn entry(op: Ocl) -> Option<(Precision, Body, Option<Body>)> {
         Ocl::half_cos => return generic(Op::FCos),
         Ocl::half_tan => return generic(Op::FTan),
         Ocl::pown => return generic(Op::FPowI),
-        Ocl::sqrt => (Own, |x| sqrt(x[0])),
         Ocl::rsqrt => (Own, |x| exact::rsqrt(x[0])),
         Ocl::hypot => (Own, |x| exact::length(x)),
         Ocl::fma => (Own, |x| fma(x[0], x[1], x[2])),
@@ -239,7 +238,7 @@ pub(super) fn divide(b: &mut Builder, inst: Inst) -> Option<Value> {
     const LARGEST_DIVISOR: f64 = (1u128 << 126) as f64;
     let args @ [_, y] = b.f.first_args(inst);
     let is_safe = b.f.as_splat(y).is_some_and(|bits| FloatKind::Single.decode(bits).abs() <= LARGEST_DIVISOR);
-    (b.f.ty(y).lane() == Type::F32 && !is_safe).then(|| {
+    (b.f.ty(y).lane() == Type::F32 && b.f.flags(inst).contains(Flags::ULP_2_5) && !is_safe).then(|| {
         compute(b, args, |[x, y]| {
             // A dividend that this makes denormal has a quotient of zero anyway.
             let shrink = y.like(1.0).unless(y.abs().gt(LARGEST_DIVISOR), 0.25);
@@ -277,9 +276,15 @@ pub(in crate::spirv) fn expand(b: &mut Builder, inst: Inst) -> Option<Results> {
         Op::FFrexp if is_wide_float && exponent == Some(Type::I32) => {
             frexp(x).iter().map(|term| term.value).collect()
         }
-        Op::FTrunc if is_wide_float => smallvec![exact::floor(x.abs()).copysign(x).value],
-        Op::FSqrt if x.ty() == Type::F32 => smallvec![sqrt(x).value],
-        Op::FRint if is_wide_float => smallvec![exact::rint(x).value],
+        Op::FTrunc if x.ty() == Type::F64 => smallvec![exact::floor(x.abs()).copysign(x).value],
+        Op::FRint if x.ty() == Type::F64 => smallvec![exact::rint(x).value],
+        Op::FFloor | Op::FCeil | Op::FTrunc | Op::FRint if is_wide_float => {
+            smallvec![exact::round(op, x).value]
+        }
+        Op::FMinNum | Op::FMaxNum if is_wide_float => {
+            let is_better = if op == Op::FMinNum { y.lt(x) } else { y.gt(x) };
+            smallvec![x.unless(is_better | x.magnitude().gt(x.format().infinity), y).value]
+        }
         Op::SRem if x.ty() != Type::I1 => smallvec![(x - x.apply(Op::SDiv, &[y]) * y).value],
         _ => return None,
     })

@@ -140,7 +140,6 @@ impl Arrays {
         let ty = if size_ids.is_empty() {
             cx.intern_aggregate(Aggregate::Array { element: word, length: bytes.div_ceil(stride).max(1) })
         } else {
-            bytes += stride;
             SpecArray { element: word, fixed_bytes: bytes as u32, size_ids }.intern(cx)
         };
         let (align, one) = (Align::covering(stride), b.f.int(Type::I32, 1));
