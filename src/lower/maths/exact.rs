@@ -22,12 +22,16 @@ pub(crate) fn scale<'f>(x: Term<'f>, exponent: Term<'f>) -> Term<'f> {
     x * power_of_two(half, x) * power_of_two(exponent - half, x)
 }
 
-/// The fraction, from a half up to one, and the exponent. No float operation sees a denormal, as a
-/// device may take those for zero.
+/// The fraction, from a half up to one, and the exponent.
 pub(crate) fn frexp(x: Term) -> [Term; 2] {
     if x.target_has(Primitives::EXPONENTS) {
         return x.build_all(|b| split_exponent(b, x.value));
     }
+    frexp_of_bits(x)
+}
+
+/// No float operation sees a denormal here, as a device may take those for zero.
+pub(super) fn frexp_of_bits(x: Term) -> [Term; 2] {
     let Format { fraction, bias, infinity, .. } = x.format();
     let size = x.magnitude();
     let is_denormal = size.lt(1 << fraction);

@@ -4,7 +4,7 @@
 //! type: the terms overflow, but their difference is small. Denormals never meet a float operation, so it does not
 //! matter whether the device flushes them.
 
-use super::exact::frexp;
+use super::exact::frexp_of_bits;
 use super::formula::{Format, Term};
 use crate::mir::{FloatKind, Op, Type};
 
@@ -32,7 +32,7 @@ fn refine<'f>(
 
 pub(crate) fn divide<'f>(x: Term<'f>, y: Term<'f>) -> Term<'f> {
     let Format { fraction, bias, infinity, .. } = x.format();
-    let ([a, x_exponent], [b, y_exponent]) = (frexp(x), frexp(y));
+    let ([a, x_exponent], [b, y_exponent]) = (frexp_of_bits(x), frexp_of_bits(y));
     let (a, b) = (a.magnitude().as_float(x), b.magnitude().as_float(x));
     let is_less = a.lt(b);
     let a = a.unless(is_less, a * 2.0);
@@ -65,7 +65,7 @@ pub(crate) fn divide<'f>(x: Term<'f>, y: Term<'f>) -> Term<'f> {
 
 pub(crate) fn root(x: Term) -> Term {
     let Format { fraction, bias, infinity, .. } = x.format();
-    let [half, exponent] = frexp(x);
+    let [half, exponent] = frexp_of_bits(x);
     // From one up to four, so that an even power of two is left over.
     let square = (half * 4.0).unless(exponent.has(1), half * 2.0);
     let inverse = refine(
