@@ -32,12 +32,15 @@ pub(crate) fn expose(Module { context: cx, functions }: &mut Module) {
     }
     let mut seen = EntitySet::new();
     while let Some(function) = pending.pop() {
-        if seen.insert(function)
-            && !cx.is_kernel(function)
+        if !seen.insert(function) {
+            continue;
+        }
+        pending.extend(&callers[function]);
+        // A kernel that is called is inlined anyway.
+        if !cx.is_kernel(function)
             && let SymbolKind::Function(decl) = &mut cx.symbols[function].kind
         {
             decl.attrs = (decl.attrs - FnAttrs::NO_INLINE) | FnAttrs::ALWAYS_INLINE;
-            pending.extend(&callers[function]);
         }
     }
 }
