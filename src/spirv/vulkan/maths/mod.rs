@@ -282,7 +282,9 @@ pub(in crate::spirv) fn expand(b: &mut Builder, inst: Inst) -> Option<Results> {
             smallvec![exact::round(op, x).value]
         }
         Op::FMinNum | Op::FMaxNum if is_wide_float => {
-            let is_better = if op == Op::FMinNum { y.lt(x) } else { y.gt(x) };
+            let (less, more) = if op == Op::FMinNum { (y, x) } else { (x, y) };
+            // -0 is less than +0.
+            let is_better = less.lt(more) | less.eq(more) & less.is_negative();
             smallvec![x.unless(is_better | x.magnitude().gt(x.format().infinity), y).value]
         }
         Op::SRem if x.ty() != Type::I1 => smallvec![(x - x.apply(Op::SDiv, &[y]) * y).value],
