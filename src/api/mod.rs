@@ -9,7 +9,7 @@ mod sources;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use error::{Error, ErrorKind, Position};
-pub(crate) use outline::{Outline, outline};
+pub(crate) use outline::{Outline, ParameterTypes, outline};
 
 use self::sources::Sources;
 pub use crate::job::{

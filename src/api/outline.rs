@@ -4,15 +4,18 @@ use super::{Error, Options, Output, Source, drive, read};
 use crate::mir::{CallConv, FloatKind, Scalar, Type};
 use crate::pipeline::target::Architecture;
 
+/// Each kernel's name, and the OpenCL C spelling of those parameters that are numbers or vectors.
+pub(crate) type ParameterTypes = Vec<(String, Vec<Option<String>>)>;
+
 #[derive(Default)]
 pub(crate) struct Outline {
     /// By its triple, or else by its kernels' calling convention.
     pub(crate) is_for_spirv: bool,
     pub(crate) is_for_vulkan: bool,
-    pub(crate) names_triple: bool,
+    /// The triple, if it is that of a target of lanec's.
+    pub(crate) triple: Option<String>,
     pub(crate) names_chip: bool,
-    /// Each kernel's name, and the OpenCL C spelling of those parameters that are numbers or vectors.
-    pub(crate) kernels: Vec<(String, Vec<Option<String>>)>,
+    pub(crate) kernels: ParameterTypes,
 }
 
 pub(crate) fn outline(source: &Source, options: &Options) -> Result<Outline, Error> {
@@ -29,7 +32,8 @@ pub(crate) fn outline(source: &Source, options: &Options) -> Result<Outline, Err
             }
         }
         if let Ok(architecture) = Architecture::of(cx.triple.as_deref()) {
-            (outline.names_triple, outline.is_for_spirv) = (true, architecture != Architecture::Amdgcn);
+            outline.triple = cx.triple.clone();
+            outline.is_for_spirv = architecture != Architecture::Amdgcn;
         }
         outline.is_for_vulkan = cx.triple.is_some_and(|triple| triple.contains("vulkan"));
         Ok(Output::new(Vec::new(), ""))

@@ -27,7 +27,8 @@ fn opencl(run: &mut Runner, mut m: Module, target: &spirv::Target) -> Result<Out
     let lowering = Chain::new()
         .then("legalize", |cx, f| legalize::run(cx, f, target))
         .then("lower-switch", |_, f| switch::to_marked_chains(f, spirv::MOST_CASES))
-        .then("spirv-prelegalizer", |_, f| spirv::prelegalizer::run(f));
+        .then("spirv-prelegalizer", |_, f| spirv::prelegalizer::run(f))
+        .then("spirv-shared-cases", |_, f| spirv::shared_cases::run(f));
     run.chain(&mut m, lowering)?;
     let file_type = run.options.file_type;
     run.finish("emit", &m, |m| output_of(m, &spirv::emit::run(m, target, None)?, file_type))

@@ -146,6 +146,16 @@ impl fmt::Display for Step<'_> {
     }
 }
 
+/// What a driver tells of the code that it made for a kernel. Only Vulkan drivers do, and not all.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DriverCode {
+    /// Figures such as the number of registers, by the driver's own names.
+    pub statistics: Vec<(String, String)>,
+    /// The name and the text of each form that the driver shows, such as its IR and its assembly.
+    pub listings: Vec<(String, String)>,
+}
+
 /// What the emulator counted in one launch, over all its waves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

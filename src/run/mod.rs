@@ -26,7 +26,8 @@ use std::fmt;
 pub use error::{Error, ErrorKind};
 pub use image::{Addressing, Channel, ImageLayout, Sampler};
 use launch::Shape;
-pub use launch::{Argument, Launch, Step, Summary};
+pub use launch::{Argument, DriverCode, Launch, Step, Summary};
+pub(crate) use opencl::newest_spirv;
 pub use signature::{Parameter, ParameterKind, Signature};
 
 /// What runs the kernels.
@@ -67,6 +68,11 @@ trait Loaded {
 
     fn caveats(&self) -> &[String] {
         &[]
+    }
+
+    /// Most devices have built every kernel by now, and tell nothing of it.
+    fn build(&self, _kernel: usize, _: Shape) -> Result<DriverCode, Error> {
+        Ok(DriverCode::default())
     }
 
     /// `kernel` indexes [`Self::kernels`], and the shape and the arguments fit that signature.
@@ -136,6 +142,12 @@ impl Program {
         signature.check(arguments)?;
         let shape = launch.shape(signature)?;
         self.0.run(kernel, shape, launch, arguments)
+    }
+
+    /// Has the driver compile a kernel for a launch, and runs nothing.
+    pub fn build(&self, launch: &Launch<'_>) -> Result<DriverCode, Error> {
+        let kernel = self.position(launch.kernel)?;
+        self.0.build(kernel, launch.shape(&self.kernels()[kernel])?)
     }
 
     fn position(&self, name: &str) -> Result<usize, Error> {

@@ -9,7 +9,7 @@ use super::{Argument, Error, ErrorKind};
 pub struct Signature {
     pub(super) name: String,
     pub(super) parameters: Vec<Parameter>,
-    pub(super) required_group: Option<[u32; 3]>,
+    pub(crate) required_group: Option<[u32; 3]>,
     /// The most work-items in a work-group.
     pub(super) largest_group: u32,
     /// Whether the code assumes that the grid is a multiple of the work-group size.

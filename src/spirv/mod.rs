@@ -12,12 +12,15 @@ pub(crate) mod freezes;
 mod native;
 pub(crate) mod prelegalizer;
 mod select;
+pub(crate) mod shared_cases;
 mod stack;
 mod synchronization;
 mod target;
 pub(crate) mod traps;
 pub(crate) mod vulkan;
 
+#[cfg(feature = "run")]
+pub(crate) use target::RECONVERGENCE;
 pub(crate) use target::{PLATFORM, Target};
 
 /// The most cases in an `OpSwitch` that every consumer must take.

@@ -48,6 +48,10 @@ impl Target {
             Op::FCmp(FloatCond::Ord | FloatCond::Uno) if !is_opencl => return None,
             // lavapipe goes through `float`, and so rounds twice.
             Op::FpTrunc if !is_opencl && (source.lane(), ty.lane()) == (Type::F64, Type::F16) => return None,
+            // RADV goes through `double` to a `float`, and through 32 bits to a `half`.
+            Op::UiToFp | Op::SiToFp if !is_opencl && source.lane() == Type::I64 && ty.lane() != Type::F64 => {
+                return None;
+            }
             Op::Load(_) | Op::Store(_) | Op::AtomicRmw(RmwOp::Xchg, _) => {
                 return matches!(ty, Type::I32 | Type::I64).then_some(Selected::Custom);
             }

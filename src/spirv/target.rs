@@ -16,6 +16,9 @@ const GLOBAL_DEVICE: AddrSpace = AddrSpace(5);
 const GLOBAL_HOST: AddrSpace = AddrSpace(6);
 pub(super) const PUSH_CONSTANT: AddrSpace = AddrSpace(13);
 
+/// The one extension that is allowed by default.
+pub(crate) const RECONVERGENCE: &str = "SPV_KHR_maximal_reconvergence";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Flavor {
     OpenCl,
@@ -71,8 +74,20 @@ impl Target {
             version: Version(version),
             is_version_chosen: minor.is_some(),
             pointer_bits,
-            extensions: Vec::new(),
+            // Without it a sub-group function under a branch may get a wrong result.
+            extensions: vec![(RECONVERGENCE.to_owned(), flavor == Flavor::Vulkan)],
         })
+    }
+
+    /// `triple`, with the `newest` minor version that a driver takes if it names none and the default is too new.
+    #[cfg(feature = "cli")]
+    pub(crate) fn triple_for_driver(triple: &str, newest: u8) -> String {
+        match Self::from_triple(triple) {
+            Some(target) if !target.is_vulkan() && !target.is_version_chosen && target.version.0 > newest => {
+                format!("spirv{}v{}", target.pointer_bits, Version(newest))
+            }
+            _ => triple.to_owned(),
+        }
     }
 
     /// Applies a list of `+SPV_name`, `-SPV_name`, `all` and `khr`. The error is

@@ -70,3 +70,8 @@ fn vulkan_unoptimised() {
 fn vulkan_optimised() {
     check_all(Target::Vulkan, OptLevel::O2);
 }
+
+#[test]
+fn radv() {
+    check_all(Target::Radv, OptLevel::O2);
+}

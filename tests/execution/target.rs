@@ -1,7 +1,12 @@
 //! Compiles and runs kernels that are written once for both targets.
 
+use std::fs::File;
+use std::process::Command;
+
 use lanec::run::{Argument, Device, Launch, Program};
 use lanec::{FileType, OptLevel, Options, Source};
+
+use crate::{command, radv};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Target {
@@ -9,6 +14,8 @@ pub(crate) enum Target {
     Amdgpu(&'static str, &'static str),
     Spirv64,
     Vulkan,
+    /// Vulkan, through a real GPU's compiler and the emulator.
+    Radv,
 }
 
 impl Target {
@@ -22,7 +29,7 @@ impl Target {
                 ("PRIVATE_AS", "5"),
                 ("LANE_ID", "llvm.amdgcn.workitem.id.x"),
             ],
-            Self::Spirv64 | Self::Vulkan => &[
+            Self::Spirv64 | Self::Vulkan | Self::Radv => &[
                 ("KERNEL_CC", "spir_kernel"),
                 ("PRIVATE_AS", "0"),
                 ("declare i32 @LANE_ID()", "declare spir_func i64 @_Z12get_local_idj(i32)"),
@@ -35,25 +42,56 @@ impl Target {
         spellings.iter().fold(text.to_owned(), |text, (token, spelling)| text.replace(token, spelling))
     }
 
-    pub(crate) fn load(self, text: &str, level: OptLevel) -> Program {
-        let (options, device) = match self {
-            Self::Amdgpu(chip, features) => (Options::new().cpu(chip).features(features), Device::Emulator),
-            Self::Spirv64 => (Options::new().triple("spirv64"), Device::OpenCl),
-            Self::Vulkan => (Options::new().triple("spirv-unknown-vulkan1.3-compute"), Device::Vulkan),
+    pub(crate) fn load(self, text: &str, level: OptLevel) -> Kernel {
+        let text = self.specialise(text);
+        let compile = |options: Options| {
+            let options = options.opt_level(level).file_type(FileType::Object).verify(true);
+            let output = lanec::compile(&Source::new("case.ll", text.clone()), &options);
+            output.unwrap_or_else(|error| panic!("{error}")).bytes().to_vec()
         };
-        let options = options.opt_level(level).file_type(FileType::Object).verify(true);
-        let output = lanec::compile(&Source::new("test.ll", self.specialise(text)), &options);
-        Program::load(device, output.unwrap_or_else(|error| panic!("{error}")).bytes())
-            .unwrap_or_else(|error| panic!("{error}"))
+        let load = |device, options| {
+            Program::load(device, &compile(options)).unwrap_or_else(|error| panic!("{error}"))
+        };
+        Kernel::Loaded(match self {
+            Self::Amdgpu(chip, features) => {
+                load(Device::Emulator, Options::new().cpu(chip).features(features))
+            }
+            Self::Spirv64 => load(Device::OpenCl, Options::new().triple("spirv64")),
+            Self::Radv => radv::load(&command::lanec(), &format!("-{level:?}"), text.as_bytes()).unwrap(),
+            Self::Vulkan => return Kernel::ForVulkan(compile(Options::new().triple("spirv-unknown-vulkan"))),
+        })
     }
 }
 
+pub(crate) enum Kernel {
+    Loaded(Program),
+    /// It runs in another process, since lavapipe's LLVM and PoCL's crash in one.
+    ForVulkan(Vec<u8>),
+}
+
 /// Runs `k(out, in)` on one work-group.
-pub(crate) fn run(program: &mut Program, lanes: u32, out: &mut [u8], input: &mut [u8]) {
-    let arguments = &mut [Argument::Buffer(out), Argument::Buffer(input)];
-    program
-        .run(Launch::new("k", &[lanes]).group(&[lanes]), arguments)
-        .unwrap_or_else(|error| panic!("{error}"));
+pub(crate) fn run(kernel: &mut Kernel, lanes: u32, out: &mut [u8], input: &mut [u8]) {
+    match kernel {
+        Kernel::Loaded(program) => {
+            let arguments = &mut [Argument::Buffer(out), Argument::Buffer(input)];
+            let outcome = program.run(Launch::new("k", &[lanes]).group(&[lanes]), arguments);
+            outcome.unwrap_or_else(|error| panic!("{error}"));
+        }
+        Kernel::ForVulkan(module) => {
+            let folder = tempfile::tempdir().unwrap();
+            let path = |name: &str| folder.path().join(name);
+            std::fs::write(path("k.spv"), module).unwrap();
+            npyz::to_file_1d(path("out.npy"), out.iter().copied()).unwrap();
+            npyz::to_file_1d(path("in.npy"), input.iter().copied()).unwrap();
+            let words =
+                format!("run k.spv --grid {lanes} --group {lanes} out.npy in.npy --save 1=result.npy");
+            let mut lanec = Command::new(env!("CARGO_BIN_EXE_lanec"));
+            let outcome = lanec.args(words.split(' ')).current_dir(&folder).output().unwrap();
+            assert!(outcome.status.success(), "{}", String::from_utf8_lossy(&outcome.stderr));
+            let result = npyz::NpyFile::new(File::open(path("result.npy")).unwrap()).unwrap();
+            out.copy_from_slice(&result.into_vec::<u8>().unwrap());
+        }
+    }
 }
 
 /// The `%r` that `code` computes on gfx1100 from each pair of `%x` and `%y`. Values are given as their bits.

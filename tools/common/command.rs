@@ -24,3 +24,10 @@ pub(crate) fn pipe(command: &str, arguments: &[&OsStr], input: &[u8]) -> Result<
     ensure!(output.status.success(), "{}\n`{command}`: {}", message.trim(), output.status);
     Ok(output.stdout)
 }
+
+/// A command is words, so the compiler is named by a path without the repository's own.
+#[cfg(test)]
+pub(crate) fn lanec() -> String {
+    let path = std::path::Path::new(env!("CARGO_BIN_EXE_lanec"));
+    path.strip_prefix(env!("CARGO_MANIFEST_DIR")).unwrap_or(path).display().to_string()
+}

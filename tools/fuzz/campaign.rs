@@ -14,7 +14,7 @@ use rayon::iter::{ParallelBridge, ParallelIterator};
 use crate::command::pipe;
 use crate::program::{INPUT, LANES, OUTPUT_BYTES, Program, Room, SCALARS, Statement, WaveSize};
 use crate::render::{self, Machine};
-use crate::{generate, host, reduce, translated, twins};
+use crate::{generate, host, radv, reduce, translated, twins};
 
 /// Programs in one module, to spread the cost of starting processes.
 const BATCH: usize = 25;
@@ -158,6 +158,9 @@ impl Campaign {
         tally: &mut Tally,
     ) -> Result<Vec<Result<Vec<u8>>>> {
         let (device, triple) = match machine(target) {
+            Machine::Spirv if target == "radv" => {
+                return Ok(launch_each(programs, radv::load(&self.compiler, flags, input)?));
+            }
             Machine::Spirv if target == "vulkan" => {
                 (Device::Vulkan, "spirv-unknown-vulkan1.3-compute".to_owned())
             }
@@ -175,7 +178,7 @@ impl Campaign {
                 return run_on_host(programs, &translated::module(&binary)?);
             }
         }
-        let mut loaded = run::Program::load(device, &binary)?;
+        let loaded = run::Program::load(device, &binary)?;
         for key in
             [".sgpr_spill_count", ".vgpr_spill_count"].into_iter().filter(|_| device == Device::Emulator)
         {
@@ -184,20 +187,7 @@ impl Campaign {
                 memchr::memmem::find_iter(&binary, key).filter(|at| binary[at + key.len()] != 0).count();
             *tally.entry(format!("with {} spills at {flags}", &key[1..5])).or_default() += spills;
         }
-        let launch = |program: &Program| {
-            let (name, lanes) = (format!("k{}", program.seed), [LANES as u32]);
-            let (mut output, mut input) = (vec![0; OUTPUT_BYTES], INPUT.clone());
-            let (a, b) = (SCALARS.0.to_le_bytes(), SCALARS.1.to_le_bytes());
-            let arguments = &mut [
-                Argument::Buffer(&mut output),
-                Argument::Buffer(&mut input),
-                Argument::Value(&a),
-                Argument::Value(&b),
-            ];
-            loaded.run(Launch::new(&name, &lanes).group(&lanes).step_limit(20_000_000), arguments)?;
-            Ok(output)
-        };
-        Ok(programs.iter().map(launch).collect())
+        Ok(launch_each(programs, loaded))
     }
 
     fn optimise_and_run(
@@ -257,7 +247,11 @@ impl Display for Trial {
 }
 
 fn machine(target: &str) -> Machine {
-    if target.starts_with("spirv") || target == "vulkan" { Machine::Spirv } else { Machine::Amdgpu }
+    if target.starts_with("spirv") || ["vulkan", "radv"].contains(&target) {
+        Machine::Spirv
+    } else {
+        Machine::Amdgpu
+    }
 }
 
 /// The bodies of a program's functions in a printed module.
@@ -267,6 +261,23 @@ fn bodies<'a>(module: &'a str, program: &Program) -> impl Iterator<Item = &'a st
         let (heading, rest) = function.split_once('\n')?;
         names.iter().any(|name| heading.contains(name)).then(|| rest.split("\n}").next())?
     })
+}
+
+fn launch_each(programs: &[Program], mut loaded: run::Program) -> Vec<Result<Vec<u8>>> {
+    let launch = |program: &Program| {
+        let (name, lanes) = (format!("k{}", program.seed), [LANES as u32]);
+        let (mut output, mut input) = (vec![0; OUTPUT_BYTES], INPUT.clone());
+        let (a, b) = (SCALARS.0.to_le_bytes(), SCALARS.1.to_le_bytes());
+        let arguments = &mut [
+            Argument::Buffer(&mut output),
+            Argument::Buffer(&mut input),
+            Argument::Value(&a),
+            Argument::Value(&b),
+        ];
+        loaded.run(Launch::new(&name, &lanes).group(&lanes).step_limit(20_000_000), arguments)?;
+        Ok(output)
+    };
+    programs.iter().map(launch).collect()
 }
 
 fn run_on_host(programs: &[Program], module: &str) -> Result<Vec<Result<Vec<u8>>>> {

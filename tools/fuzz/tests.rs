@@ -6,6 +6,8 @@ mod command;
 mod generate;
 mod host;
 mod program;
+#[path = "../common/radv.rs"]
+mod radv;
 mod reduce;
 mod render;
 mod translated;
@@ -17,16 +19,11 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use campaign::{Campaign, Trial};
+use command::lanec;
 
 fn campaign(compiler: &str, trials: Vec<Trial>) -> Campaign {
     let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("twins");
     Campaign { compiler: compiler.to_owned(), trials, uses_driver: false, runs_only_twins: false, cache }
-}
-
-/// A command is words, so the compiler is named by a path without the repository's own.
-fn lanec() -> String {
-    let path = Path::new(env!("CARGO_BIN_EXE_lanec"));
-    path.strip_prefix(env!("CARGO_MANIFEST_DIR")).unwrap_or(path).display().to_string()
 }
 
 fn passes(trials: Vec<Trial>, seeds: Range<u64>) {

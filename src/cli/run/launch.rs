@@ -46,6 +46,19 @@ impl LaunchArgs {
         (1..).zip(self.arguments.iter().zip(signature.parameters())).map(parse).collect()
     }
 
+    /// Without a grid, there is one work-group.
+    pub(super) fn launch_of<'a>(&'a self, kernel: &'a Signature) -> Launch<'a> {
+        let one_group = self.group.as_deref().or(kernel.required_group.as_ref().map(|size| &size[..]));
+        let grid = if self.is_given() { &self.grid } else { one_group.unwrap_or(&[64]) };
+        let launch = Launch::new(kernel.name(), grid)
+            .step_limit(self.step_limit)
+            .dynamic_local_bytes(self.dynamic_lds);
+        match &self.group {
+            Some(group) => launch.group(group),
+            None => launch,
+        }
+    }
+
     pub(in crate::cli) fn run(
         &self,
         program: &mut Program,
@@ -53,11 +66,7 @@ impl LaunchArgs {
         given: &mut [Given],
         observer: Option<&mut dyn FnMut(&Step<'_>)>,
     ) -> Result<Option<Summary>, Error> {
-        let mut launch = Launch::new(signature.name(), &self.grid);
-        launch = launch.step_limit(self.step_limit).dynamic_local_bytes(self.dynamic_lds);
-        if let Some(group) = &self.group {
-            launch = launch.group(group);
-        }
+        let mut launch = self.launch_of(signature);
         if let Some(observer) = observer {
             launch = launch.trace(observer);
         }

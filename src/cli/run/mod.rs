@@ -16,7 +16,7 @@ use super::report::Failure;
 use super::{compile, outputs};
 use crate::api::{self, FileType, Options};
 use crate::run::{self, Device, Program, Signature, Step, Summary};
-use crate::spirv::vulkan::reflection;
+use crate::spirv::{self, vulkan::reflection};
 
 const DEFAULT_CHIP: &str = "gfx1100";
 
@@ -57,10 +57,10 @@ impl From<DeviceName> for Device {
 /// `lanec devices`
 pub(super) fn list_devices() -> Result<(), Failure> {
     let mut text = String::new();
-    for (kind, device) in
-        [("emulator", Device::Emulator), ("opencl", Device::OpenCl), ("vulkan", Device::Vulkan)]
-    {
-        match device.names() {
+    for &name in DeviceName::value_variants() {
+        let kind = name.to_possible_value().expect("each kind has a name");
+        let kind = kind.get_name();
+        match Device::from(name).names() {
             Ok(names) => {
                 text.extend(names.iter().zip(0..).map(|(name, number)| format!("{kind} {number}: {name}\n")))
             }
@@ -72,6 +72,7 @@ pub(super) fn list_devices() -> Result<(), Failure> {
 
 #[derive(Args)]
 #[command(args_override_self = true, after_help = ARGUMENT_FORMS)]
+#[command(mut_arg("grid", |grid| grid.required(false).required_unless_present("build_only")))]
 pub(super) struct RunArgs {
     /// LLVM IR, an AMDGPU code object or a SPIR-V binary
     input: PathBuf,
@@ -89,6 +90,9 @@ pub(super) struct RunArgs {
     /// Save the Nth argument, counting from 1, instead of printing it
     #[arg(long, value_name = "N=FILE.npy", value_parser = saved)]
     save: Vec<(usize, PathBuf)>,
+    /// Only have the driver compile each kernel, and print what it tells of its code
+    #[arg(long, conflicts_with_all = ["save", "trace", "summary", "arguments"])]
+    build_only: bool,
     /// How much to optimise IR
     #[arg(short = 'O', default_value_t = 2, value_parser = clap::value_parser!(u8).range(..=3))]
     level: u8,
@@ -120,7 +124,11 @@ pub(super) fn run(args: &RunArgs) -> Result<(), Failure> {
     outputs.claim(Path::new("-"))?;
     let destinations: Vec<_> =
         args.save.iter().map(|(_, path)| outputs.claim(path)).collect::<Result<_, _>>()?;
-    let (mut program, signature) = load(args)?;
+    let (mut program, types_in_ir) = load(args)?;
+    if args.build_only {
+        return outputs::print(build(args, &program)?.as_bytes());
+    }
+    let signature = choose_kernel(&program, args.kernel.as_deref(), types_in_ir)?;
     let mut given = args.launch.parse_arguments(&signature)?;
     for (number, _) in &args.save {
         if !matches!(given.get(number.wrapping_sub(1)), Some(Given::Buffer { .. })) {
@@ -144,8 +152,24 @@ pub(super) fn run(args: &RunArgs) -> Result<(), Failure> {
         .map_err(|error| outputs::cannot_write(Path::new("-"), &error))
 }
 
-/// The program, and the kernel's signature with the types that only the IR knows.
-fn load(args: &RunArgs) -> Result<(Program, Signature), Failure> {
+/// What the driver tells of the chosen kernel, or of each.
+fn build(args: &RunArgs, program: &Program) -> Result<String, Failure> {
+    let kernels = match &args.kernel {
+        Some(name) => std::slice::from_ref(program.kernel(name)?),
+        None => program.kernels(),
+    };
+    let mut text = String::new();
+    for kernel in kernels {
+        let code = program.build(&args.launch.launch_of(kernel))?;
+        text += &format!("{kernel}\n");
+        text.extend(code.statistics.iter().map(|(name, value)| format!("  {name}: {value}\n")));
+        text.extend(code.listings.iter().map(|(name, listing)| format!("\n# {name}\n{listing}\n")));
+    }
+    Ok(text)
+}
+
+/// The program, and the types of parameters that only the IR knows.
+fn load(args: &RunArgs) -> Result<(Program, api::ParameterTypes), Failure> {
     let options = compile::common_options(&args.common)?;
     // OpenCL C names no target, so clang gets the device's.
     let device = args.device.unwrap_or(match &options.triple {
@@ -174,8 +198,14 @@ fn load(args: &RunArgs) -> Result<(Program, Signature), Failure> {
             } else {
                 DeviceName::Emulator
             });
-            let options =
+            let mut options =
                 Options { level: compile::level(args.level), ..for_device(device, options, &outline) };
+            if device == DeviceName::Opencl
+                && let Some(newest) = run::newest_spirv(args.device_number)?
+                && let Some(triple) = options.triple.as_ref().or(outline.triple.as_ref())
+            {
+                options.triple = Some(spirv::Target::triple_for_driver(triple, newest));
+            }
             types_in_ir = outline.kernels;
             (device, api::compile(&source, &options)?.bytes)
         }
@@ -187,15 +217,14 @@ fn load(args: &RunArgs) -> Result<(Program, Signature), Failure> {
     for caveat in program.caveats() {
         _ = writeln!(io::stderr(), "warning: {caveat}");
     }
-    let signature = choose_kernel(&program, args.kernel.as_deref(), types_in_ir)?;
-    Ok((program, signature))
+    Ok((program, types_in_ir))
 }
 
 /// The signature of the kernel with this name, or of the only one.
 pub(super) fn choose_kernel(
     program: &Program,
     name: Option<&str>,
-    types_in_ir: Vec<(String, Vec<Option<String>>)>,
+    types_in_ir: api::ParameterTypes,
 ) -> Result<Signature, Failure> {
     let mut signature = match (name, program.kernels()) {
         (Some(name), _) => program.kernel(name)?.clone(),
@@ -220,7 +249,7 @@ fn for_device(device: DeviceName, mut options: Options, outline: &api::Outline) 
         DeviceName::Opencl => (outline.is_for_spirv && !outline.is_for_vulkan, "spirv64"),
         DeviceName::Vulkan => (outline.is_for_vulkan, "spirv-unknown-vulkan1.3-compute"),
     };
-    if !outline.names_triple || !fits {
+    if outline.triple.is_none() || !fits {
         options.triple.get_or_insert_with(|| triple.to_owned());
     }
     if !is_spirv && !outline.names_chip {

@@ -147,6 +147,14 @@ impl<'f> Term<'f> {
         self.build(|b| b.with(Flags::AFN).binary(Op::FDiv, self.value, divisor.value))
     }
 
+    /// The quotient to 2.5 ulp, for any divisor. A device's reciprocal of the largest numbers may be zero, and of
+    /// denormals infinite. A dividend that the scaling takes out of range has such a quotient anyway.
+    pub(crate) fn over_any(self, divisor: Self) -> Self {
+        let (size, bound) = (divisor.abs(), 2f64.powi(self.format().bias as i32 - 1));
+        let scale = self.like(1.0).unless(size.gt(bound), 0.25).unless(size.lt(1.0 / bound), 2f64.powi(64));
+        self * scale / (divisor * scale)
+    }
+
     /// `other` where `condition` holds, and else this.
     pub(crate) fn unless(self, condition: Self, other: impl Operand) -> Self {
         let other = self.like(other);
@@ -221,6 +229,15 @@ impl<'f> Term<'f> {
     /// Whether the sign bit is set.
     pub(crate) fn is_negative(self) -> Self {
         self.bits().lt(0)
+    }
+
+    /// Whether a float is less than zero, with a denormal taken as `frexp` takes it. For a NaN it may be either.
+    pub(crate) fn is_below_zero(self) -> Self {
+        if self.target_has(Primitives::EXPONENTS) {
+            self.lt(0.0)
+        } else {
+            self.is_negative() & self.magnitude().ne(0)
+        }
     }
 
     /// Whether an integer has any bit of `mask`.

@@ -52,7 +52,7 @@ pub(super) fn pow<'f>(x: Term<'f>, y: Term<'f>) -> Term<'f> {
 pub(crate) fn with_special_cases<'f>(size: Term<'f>, x: Term<'f>, y: Term<'f>) -> Term<'f> {
     let size = size.unless(x.abs().eq(1.0) | y.eq(0.0), 1.0);
     let is_odd = is_whole(y) & !is_whole(y * 0.5);
-    let is_complex = x.lt(0.0) & x.is_finite() & !is_whole(y);
+    let is_complex = x.is_below_zero() & x.is_finite() & !is_whole(y);
     size.copysign(x.unless(!is_odd, 1.0)).unless(is_complex, f64::NAN)
 }
 

@@ -42,13 +42,7 @@ pub(super) fn tan(x: Term) -> Term {
 pub(crate) fn atan2<'f>(y: Term<'f>, x: Term<'f>) -> Term<'f> {
     let is_steep = y.abs().gt(x.abs());
     let (short, long) = (y.abs().unless(is_steep, x.abs()), x.abs().unless(is_steep, y.abs()));
-    let slope = if x.target_has(Primitives::DIVISION_AND_ROOT) {
-        short / long
-    } else {
-        // A device may take the reciprocal of the largest numbers for zero.
-        let shrink = long.like(1.0).unless(long.gt(2f64.powi(100)), 0.25);
-        short * shrink / (long * shrink)
-    };
+    let slope = if x.target_has(Primitives::DIVISION_AND_ROOT) { short / long } else { short.over_any(long) };
     let slope = slope.unless(short.is_infinite(), 1.0).unless(long.eq(0.0), 0.0);
     // Past an eighth of a half turn, measure from the diagonal.
     let is_near_diagonal = slope.gt(SQRT_2 - 1.0);

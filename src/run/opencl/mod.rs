@@ -18,6 +18,7 @@ use super::{Argument, Error, ErrorKind, ImageLayout, Launch, Loaded, Sampler, Sh
 
 pub(super) struct OpenCl {
     signatures: Vec<Signature>,
+    caveats: Vec<String>,
     program: Program,
     queue: CommandQueue,
     context: Context,
@@ -39,12 +40,31 @@ fn devices() -> Result<Vec<Device>, Error> {
     }
     let ids = (platforms.into_iter().flatten())
         .flat_map(|platform| platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default());
-    let takes_spirv = |device: &Device| device.il_version().is_ok_and(|versions| versions.contains("SPIR-V"));
-    Ok(ids.map(Device::new).filter(takes_spirv).collect())
+    Ok(ids.map(Device::new).filter(|device| newest_version(device).is_some()).collect())
+}
+
+/// The minor number of the newest SPIR-V that a device takes.
+fn newest_version(device: &Device) -> Option<u8> {
+    let versions = device.il_version().ok()?;
+    versions.split_whitespace().filter_map(|name| name.strip_prefix("SPIR-V_1.")?.parse().ok()).max()
+}
+
+/// The same for the device of that `number`, or else for all.
+pub(crate) fn newest_spirv(number: Option<usize>) -> Result<Option<u8>, Error> {
+    Ok(super::candidates(devices()?, number)?.iter().filter_map(newest_version).max())
 }
 
 pub(super) fn device_names() -> Result<Vec<String>, Error> {
     devices()?.iter().map(|device| device.name().map_err(failed)).collect()
+}
+
+fn build(context: &Context, device: &Device, spirv: &[u8], options: &str) -> Result<Program, Error> {
+    let mut program = Program::create_from_il(context, spirv).map_err(failed)?;
+    if let Err(error) = program.build(&[device.id()], options) {
+        let log = program.get_build_log(device.id()).unwrap_or_default();
+        return Err(failed(error).at(log.trim().to_owned()));
+    }
+    Ok(program)
 }
 
 impl OpenCl {
@@ -53,21 +73,27 @@ impl OpenCl {
             return Err(ErrorKind::Load.because("the build options contain a null character"));
         }
         let mut signatures = kernels::signatures(spirv)?;
-        let device = super::candidates(devices()?, number)?.into_iter().next();
+        // The header, which has been read above, holds the minor number in its second word.
+        let version = spirv[5];
+        let is_too_old = |device: &Device| newest_version(device) < Some(version);
+        let device = super::candidates(devices()?, number)?.into_iter().min_by_key(is_too_old);
         let device =
             device.ok_or_else(|| ErrorKind::Driver.because("no installed OpenCL device takes SPIR-V"))?;
+        // Intel's driver lists only 1.2 and yet builds much of 1.4, so the module is tried.
+        let caveat = newest_version(&device).filter(|&newest| newest < version).map(|newest| {
+            format!("the module is SPIR-V 1.{version}, and the device lists 1.{newest}; end the triple in `v1.{newest}`")
+        });
         let largest_group = device.max_work_group_size().map_err(failed)?.try_into().unwrap_or(u32::MAX);
         signatures
             .iter_mut()
             .for_each(|kernel| kernel.largest_group = kernel.largest_group.min(largest_group));
         let context = Context::from_device(&device).map_err(failed)?;
         let queue = CommandQueue::create_default_with_properties(&context, 0, 0).map_err(failed)?;
-        let mut program = Program::create_from_il(&context, spirv).map_err(failed)?;
-        if let Err(error) = program.build(&[device.id()], options) {
-            let log = program.get_build_log(device.id()).unwrap_or_default();
-            return Err(failed(error).at(log.trim().to_owned()));
-        }
-        Ok(Self { signatures, program, queue, context })
+        let program = build(&context, &device, spirv, options).map_err(|error| match &caveat {
+            Some(caveat) => ErrorKind::Driver.because(format!("{error}\n{caveat}")),
+            None => error,
+        })?;
+        Ok(Self { signatures, caveats: caveat.into_iter().collect(), program, queue, context })
     }
 
     #[expect(unsafe_code, reason = "the driver is a C library")]
@@ -137,6 +163,10 @@ impl OpenCl {
 impl Loaded for OpenCl {
     fn kernels(&self) -> &[Signature] {
         &self.signatures
+    }
+
+    fn caveats(&self) -> &[String] {
+        &self.caveats
     }
 
     fn run(

@@ -2,15 +2,21 @@
 
 #![expect(unsafe_code, reason = "the loader is a C library")]
 
-use std::ffi::CStr;
+use std::ffi::{CStr, FromBytesUntilNulError};
 
 use ash::{khr, vk};
 
+use super::waivers::Waiver;
 use crate::run::{Error, ErrorKind};
-use crate::spirv::vulkan::reflection::{KEEPS_DENORMALS, Reflection};
+use crate::spirv::vulkan::reflection::{CHAINS, RECONVERGES, Reflection};
 
 pub(super) fn failed(error: vk::Result) -> Error {
     ErrorKind::Driver.because(format!("the Vulkan driver reports {error:?}"))
+}
+
+/// A string of the driver's, or nothing if it has no end.
+pub(super) fn text(string: Result<&CStr, FromBytesUntilNulError>) -> String {
+    string.unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// An instance, which keeps the library loaded.
@@ -24,8 +30,9 @@ pub(super) struct Opened {
     pub(super) device: ash::Device,
     /// The family of its one queue.
     pub(super) family: u32,
-    /// The widths of the floats whose denormals the module wants and the device may flush.
-    pub(super) flushed: Vec<u32>,
+    pub(super) waivers: Vec<Waiver>,
+    /// How to ask what the driver made of a pipeline, if it tells.
+    pub(super) executables: Option<khr::pipeline_executable_properties::Device>,
 }
 
 fn is_among(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
@@ -60,7 +67,7 @@ impl Loader {
     pub(super) fn name(&self, physical: vk::PhysicalDevice) -> String {
         // SAFETY: the handle is this instance's.
         let properties = unsafe { self.instance.get_physical_device_properties(physical) };
-        properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned()
+        text(properties.device_name_as_c_str())
     }
 
     /// What is known to go wrong on a device of Vulkan 1.3.
@@ -87,8 +94,8 @@ impl Loader {
         physical: vk::PhysicalDevice,
         needs: &Reflection,
     ) -> Result<Opened, String> {
-        let (mut v11, mut v12, mut v13, mut rotation) = Default::default();
-        let (mut groups, mut floats) = Default::default();
+        let mut offers = Offers::default();
+        let mut executables = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default();
         // SAFETY: the handle is this instance's, and each chain of structures lives through its calls.
         unsafe {
             if self.instance.get_physical_device_properties(physical).api_version < vk::API_VERSION_1_3 {
@@ -98,34 +105,47 @@ impl Loader {
             let family =
                 families.iter().position(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE));
             let family = family.ok_or("a compute queue")? as u32;
-            let properties = vk::PhysicalDeviceProperties2::default().push_next(&mut groups);
-            self.instance.get_physical_device_properties2(physical, &mut properties.push_next(&mut floats));
+            let mut properties = vk::PhysicalDeviceProperties2::default()
+                .push_next(&mut offers.groups)
+                .push_next(&mut offers.floats);
+            self.instance.get_physical_device_properties2(physical, &mut properties);
+
             let offered = self.instance.enumerate_device_extension_properties(physical).unwrap_or_default();
-            let features = vk::PhysicalDeviceFeatures2::default().push_next(&mut v11).push_next(&mut v12);
-            let mut features = features.push_next(&mut v13);
-            if is_among(&offered, khr::shader_subgroup_rotate::NAME) {
-                features = features.push_next(&mut rotation);
+            let mut extensions = Vec::new();
+            let mut enable = |name: &'static CStr| {
+                let is_offered = is_among(&offered, name);
+                extensions.extend(is_offered.then_some(name.as_ptr()));
+                is_offered
+            };
+            enable(khr::portability_subset::NAME);
+            let mut features = vk::PhysicalDeviceFeatures2::default();
+            features =
+                features.push_next(&mut offers.v11).push_next(&mut offers.v12).push_next(&mut offers.v13);
+            if enable(khr::shader_subgroup_rotate::NAME) {
+                features = features.push_next(&mut offers.rotation);
+            }
+            if enable(khr::shader_maximal_reconvergence::NAME) {
+                features = features.push_next(&mut offers.reconvergence);
+            }
+            if enable(khr::pipeline_executable_properties::NAME) {
+                features = features.push_next(&mut executables);
             }
             self.instance.get_physical_device_features2(physical, &mut features);
+            offers.base = features.features;
 
-            let base = features.features;
             let queues =
                 [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
-            let wanted = [khr::portability_subset::NAME, khr::shader_subgroup_rotate::NAME].into_iter();
-            let extensions: Vec<_> =
-                wanted.filter(|name| is_among(&offered, name)).map(CStr::as_ptr).collect();
             let info = vk::DeviceCreateInfo::default()
                 .queue_create_infos(&queues)
                 .enabled_extension_names(&extensions);
             let device = (self.instance.create_device(physical, &info.push_next(&mut features), None))
                 .map_err(|error| format!("a device ({error:?})"))?;
 
-            let offers = Offers { base, v11, v12, v13, rotation, groups, floats };
             let names = needs.features.iter().chain(&needs.properties).chain(&needs.subgroup_operations);
-            let (mut flushed, mut missing) = (Vec::new(), Vec::new());
+            let (mut waivers, mut missing) = (Vec::new(), Vec::new());
             for name in names.filter(|name| !offers.has(name)) {
-                match name.strip_prefix(KEEPS_DENORMALS).and_then(|bits| bits.parse().ok()) {
-                    Some(bits) => flushed.push(bits),
+                match Waiver::of(name) {
+                    Some(waiver) => waivers.push(waiver),
                     None => missing.push(name.as_str()),
                 }
             }
@@ -133,7 +153,9 @@ impl Loader {
                 device.destroy_device(None);
                 return Err(missing.join(", "));
             }
-            Ok(Opened { device, family, flushed })
+            let executables = (executables.pipeline_executable_info == vk::TRUE)
+                .then(|| khr::pipeline_executable_properties::Device::new(&self.instance, &device));
+            Ok(Opened { device, family, waivers, executables })
         }
     }
 }
@@ -145,19 +167,21 @@ impl Drop for Loader {
     }
 }
 
+#[derive(Default)]
 struct Offers<'a> {
     base: vk::PhysicalDeviceFeatures,
     v11: vk::PhysicalDeviceVulkan11Features<'a>,
     v12: vk::PhysicalDeviceVulkan12Features<'a>,
     v13: vk::PhysicalDeviceVulkan13Features<'a>,
     rotation: vk::PhysicalDeviceShaderSubgroupRotateFeaturesKHR<'a>,
+    reconvergence: vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR<'a>,
     groups: vk::PhysicalDeviceSubgroupProperties<'a>,
     floats: vk::PhysicalDeviceFloatControlsProperties<'a>,
 }
 
 impl Offers<'_> {
     fn has(&self, name: &str) -> bool {
-        let Self { base, v11, v12, v13, rotation, groups, floats } = self;
+        let Self { base, v11, v12, v13, rotation, reconvergence, groups, floats } = self;
         if let Some(operation) =
             name.strip_prefix("VK_SUBGROUP_FEATURE_").and_then(|name| name.strip_suffix("_BIT"))
         {
@@ -188,10 +212,9 @@ impl Offers<'_> {
                 "shaderSharedInt64Atomics" => v12.shader_shared_int64_atomics,
                 "shaderSubgroupExtendedTypes" => v12.shader_subgroup_extended_types,
                 "vulkanMemoryModel" => v12.vulkan_memory_model,
-                "vulkanMemoryModelAvailabilityVisibilityChains" => {
-                    v12.vulkan_memory_model_availability_visibility_chains
-                }
+                CHAINS => v12.vulkan_memory_model_availability_visibility_chains,
                 "shaderSubgroupRotate" => rotation.shader_subgroup_rotate,
+                RECONVERGES => reconvergence.shader_maximal_reconvergence,
                 "shaderDenormPreserveFloat16" => floats.shader_denorm_preserve_float16,
                 "shaderDenormPreserveFloat32" => floats.shader_denorm_preserve_float32,
                 "shaderDenormPreserveFloat64" => floats.shader_denorm_preserve_float64,

@@ -1,50 +1,43 @@
-//! A Vulkan device with one shader module, buffers, and a dispatch.
+//! A Vulkan device with one shader module, whose kernels it builds and dispatches.
 
 #![expect(unsafe_code, reason = "the loader is a C library")]
 
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 
+use ash::khr::pipeline_executable_properties::Device as Executables;
 use ash::vk;
 
-use super::devices::{Loader, Opened, failed};
-use crate::run::{Error, ErrorKind};
+use super::devices::{Loader, Opened, failed, text};
+use super::memory::{Direction, Memory};
+use super::waivers;
+use crate::run::{DriverCode, Error, ErrorKind};
 use crate::spirv::vulkan::reflection::Reflection;
 
-/// What OpenCL's largest type needs.
-const BUFFER_ALIGNMENT: u64 = 128;
-
-/// A buffer of a [`Gpu`], until [`Gpu::keep_buffers`] frees it.
-#[derive(Clone, Copy)]
-pub(super) struct Buffer {
-    index: usize,
-    pub(super) address: u64,
-}
-
-#[derive(Default)]
-struct Allocation {
-    buffer: vk::Buffer,
-    memory: vk::DeviceMemory,
-    /// The aligned part of the mapping, once there is one.
-    contents: Option<*mut [u8]>,
-}
-
-pub(super) struct Dispatch<'a> {
+/// What a pipeline is built from.
+pub(super) struct Specialized<'a> {
     pub(super) kernel: &'a str,
     /// Specialisation constants, as ids and values.
     pub(super) constants: &'a [(u32, u32)],
-    pub(super) push_constants: &'a [u8],
-    pub(super) groups: [u32; 3],
+    pub(super) push_constant_size: u32,
 }
 
 pub(super) struct Gpu {
     pub(super) caveats: Vec<String>,
     pub(super) limits: vk::PhysicalDeviceLimits,
-    memory: vk::PhysicalDeviceMemoryProperties,
+    pub(super) memory: Memory,
     device: ash::Device,
+    executables: Option<Executables>,
     family: u32,
     shader: vk::ShaderModule,
-    allocations: Vec<Allocation>,
     _loader: Loader,
+}
+
+/// What one build or dispatch makes. A handle is null until then.
+struct Job<'d> {
+    device: &'d ash::Device,
+    layout: vk::PipelineLayout,
+    pipeline: vk::Pipeline,
+    pool: vk::CommandPool,
 }
 
 impl Gpu {
@@ -54,7 +47,8 @@ impl Gpu {
         let mut problem = "no installed Vulkan device takes this module".to_owned();
         for physical in crate::run::candidates(loader.devices()?, number)? {
             let name = loader.name(physical);
-            let Opened { device, family, flushed } = match loader.create_device(physical, needs) {
+            let Opened { device, family, waivers, executables } = match loader.create_device(physical, needs)
+            {
                 Ok(opened) => opened,
                 Err(lacks) => {
                     problem += &format!("\n  {name} lacks {lacks}");
@@ -62,17 +56,18 @@ impl Gpu {
                 }
             };
             let mut caveats = Vec::from_iter(loader.faults(physical));
-            caveats.extend(
-                flushed.iter().map(|bits| format!("{name} may flush the denormals of {bits}-bit floats")),
-            );
+            caveats.extend(waivers.iter().map(|waiver| waiver.caveat(&name)));
             // SAFETY: all handles are the loader's. What the module holds is the driver's to contain.
             unsafe {
-                let memory = loader.instance.get_physical_device_memory_properties(physical);
+                let memory = Memory::new(
+                    device.clone(),
+                    loader.instance.get_physical_device_memory_properties(physical),
+                );
                 let limits = loader.instance.get_physical_device_properties(physical).limits;
-                let (shader, allocations) = Default::default();
+                let shader = vk::ShaderModule::null();
                 let mut gpu =
-                    Self { caveats, limits, memory, device, family, shader, allocations, _loader: loader };
-                let code = super::without_denormals(spirv, &flushed)?;
+                    Self { caveats, limits, memory, device, executables, family, shader, _loader: loader };
+                let code = waivers::apply(spirv, &waivers)?;
                 let info = vk::ShaderModuleCreateInfo::default().code(&code);
                 gpu.shader = gpu.device.create_shader_module(&info, None).map_err(failed)?;
                 return Ok(gpu);
@@ -81,169 +76,164 @@ impl Gpu {
         Err(ErrorKind::Driver.because(problem))
     }
 
-    /// A zeroed buffer that the host can read and write.
-    pub(super) fn allocate(&mut self, size: u64, alignment: u64) -> Result<Buffer, Error> {
-        let (device, index, alignment) =
-            (&self.device, self.allocations.len(), alignment.max(BUFFER_ALIGNMENT));
-        let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
-        let info = vk::BufferCreateInfo::default().size(size.saturating_add(alignment)).usage(usage);
-        let allocation = self.allocations.push_mut(Allocation::default());
-        // SAFETY: the mapping covers the buffer, which has room for `size` bytes after any padding.
+    /// Builds a pipeline, and asks the driver what it made.
+    pub(super) fn build(&self, kernel: &Specialized) -> Result<DriverCode, vk::Result> {
+        use vk::PipelineCreateFlags as Flags;
+        let Some(executables) = &self.executables else {
+            return self.create_pipeline(kernel, Flags::empty()).map(|_| DriverCode::default());
+        };
+        let job = self.create_pipeline(
+            kernel,
+            Flags::CAPTURE_STATISTICS_KHR | Flags::CAPTURE_INTERNAL_REPRESENTATIONS_KHR,
+        )?;
+        let which = vk::PipelineExecutableInfoKHR::default().pipeline(job.pipeline);
+        Ok(DriverCode {
+            statistics: statistics(executables, &which)?,
+            listings: listings(executables, &which)?,
+        })
+    }
+
+    /// Builds a pipeline, runs it on all buffers, and waits.
+    pub(super) fn dispatch(
+        &mut self,
+        kernel: &Specialized,
+        push_constants: &[u8],
+        [x, y, z]: [u32; 3],
+    ) -> Result<(), vk::Result> {
+        use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
+        let (device, mut job) = (&self.device, self.create_pipeline(kernel, Default::default())?);
+        let order = [vk::MemoryBarrier::default()
+            .src_access_mask(Access::MEMORY_WRITE)
+            .dst_access_mask(Access::MEMORY_READ | Access::MEMORY_WRITE)];
+        // SAFETY: the handles are this device's, and it is idle before they are destroyed.
         unsafe {
-            allocation.buffer = device.create_buffer(&info, None).map_err(failed)?;
-            let needs = device.get_buffer_memory_requirements(allocation.buffer);
-            let visible = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
-            let fits = |&(number, kind): &(u32, &vk::MemoryType)| {
-                needs.memory_type_bits >> number & 1 == 1 && kind.property_flags.contains(visible)
+            let info = vk::CommandPoolCreateInfo::default().queue_family_index(self.family);
+            job.pool = device.create_command_pool(&info, None)?;
+            let info =
+                vk::CommandBufferAllocateInfo::default().command_pool(job.pool).command_buffer_count(1);
+            let all = device.allocate_command_buffers(&info)?;
+            let commands = all[0];
+            let barrier = |before, after| {
+                device.cmd_pipeline_barrier(commands, before, after, Default::default(), &order, &[], &[]);
             };
-            // The device's own memory comes first. The host may see only a small part of it, which fills up.
-            let mut kinds: Vec<_> = (0..).zip(self.memory.memory_types_as_slice()).filter(fits).collect();
-            kinds.sort_by_key(|(_, kind)| {
-                !kind.property_flags.contains(vk::MemoryPropertyFlags::DEVICE_LOCAL)
-            });
-            let memory = kinds.into_iter().find_map(|(kind, _)| {
-                let mut flags =
-                    vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
-                let memory =
-                    vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(kind);
-                device.allocate_memory(&memory.push_next(&mut flags), None).ok()
-            });
-            allocation.memory = memory.ok_or_else(|| failed(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY))?;
-            device.bind_buffer_memory(allocation.buffer, allocation.memory, 0).map_err(failed)?;
-            let start = device
-                .map_memory(allocation.memory, 0, vk::WHOLE_SIZE, Default::default())
-                .map_err(failed)?
-                .cast::<u8>();
-            start.write_bytes(0, info.size as usize);
-            let base = device
-                .get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(allocation.buffer));
-            let address = base.next_multiple_of(alignment);
-            allocation.contents =
-                Some(std::ptr::slice_from_raw_parts_mut(start.add((address - base) as usize), size as usize));
-            Ok(Buffer { index, address })
-        }
-    }
-
-    pub(super) fn upload(&mut self, bytes: &[u8]) -> Result<Buffer, Error> {
-        let buffer = self.allocate(bytes.len() as u64, BUFFER_ALIGNMENT)?;
-        self.contents(buffer).copy_from_slice(bytes);
-        Ok(buffer)
-    }
-
-    pub(super) fn contents(&mut self, buffer: Buffer) -> &mut [u8] {
-        // SAFETY: the memory is mapped while its allocation is listed, and no dispatch outlives its call.
-        self.allocations[buffer.index].contents.map_or(&mut [], |contents| unsafe { &mut *contents })
-    }
-
-    /// Frees all but the first `count` buffers.
-    pub(super) fn keep_buffers(&mut self, count: usize) {
-        for Allocation { buffer, memory, .. } in self.allocations.drain(count..) {
-            // SAFETY: the device is idle, and null handles are ignored.
-            unsafe {
-                self.device.destroy_buffer(buffer, None);
-                self.device.free_memory(memory, None);
+            device.begin_command_buffer(commands, &Default::default())?;
+            self.memory.record_copies(commands, Direction::ToDevice);
+            barrier(Stage::TRANSFER, Stage::COMPUTE_SHADER);
+            device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, job.pipeline);
+            if !push_constants.is_empty() {
+                device.cmd_push_constants(
+                    commands,
+                    job.layout,
+                    vk::ShaderStageFlags::COMPUTE,
+                    0,
+                    push_constants,
+                );
             }
-        }
-    }
-
-    /// Builds a pipeline for a kernel, runs it, and waits.
-    pub(super) fn dispatch(&mut self, dispatch: &Dispatch) -> Result<(), Error> {
-        let (mut layout, mut pipeline, mut pool) = Default::default();
-        // SAFETY: the objects are destroyed once the device is idle, and null handles are ignored.
-        unsafe {
-            let outcome = self.create_pipeline(dispatch, &mut layout).and_then(|created| {
-                pipeline = created;
-                pool = self.device.create_command_pool(
-                    &vk::CommandPoolCreateInfo::default().queue_family_index(self.family),
-                    None,
-                )?;
-                self.submit(dispatch, layout, pipeline, pool)
-            });
-            let outcome = outcome.and(self.device.device_wait_idle());
-            self.device.destroy_command_pool(pool, None);
-            self.device.destroy_pipeline(pipeline, None);
-            self.device.destroy_pipeline_layout(layout, None);
-            outcome.map_err(failed)
+            device.cmd_dispatch(commands, x, y, z);
+            barrier(Stage::COMPUTE_SHADER, Stage::TRANSFER);
+            self.memory.record_copies(commands, Direction::ToHost);
+            barrier(Stage::TRANSFER, Stage::HOST | Stage::TRANSFER);
+            device.end_command_buffer(commands)?;
+            let queue = device.get_device_queue(self.family, 0);
+            device.queue_submit(
+                queue,
+                &[vk::SubmitInfo::default().command_buffers(&all)],
+                Default::default(),
+            )?;
+            device.device_wait_idle()
         }
     }
 
     fn create_pipeline(
         &self,
-        dispatch: &Dispatch,
-        layout: &mut vk::PipelineLayout,
-    ) -> Result<vk::Pipeline, vk::Result> {
-        let (stage_flags, size) = (vk::ShaderStageFlags::COMPUTE, dispatch.push_constants.len() as u32);
+        kernel: &Specialized,
+        flags: vk::PipelineCreateFlags,
+    ) -> Result<Job<'_>, vk::Result> {
+        let (stage_flags, size) = (vk::ShaderStageFlags::COMPUTE, kernel.push_constant_size);
         let ranges = [vk::PushConstantRange { stage_flags, offset: 0, size }];
         let entry = |(&(constant_id, _), offset)| vk::SpecializationMapEntry { constant_id, offset, size: 4 };
-        let entries: Vec<_> = dispatch.constants.iter().zip((0..).step_by(4)).map(entry).collect();
-        let values: Vec<u8> = dispatch.constants.iter().flat_map(|(_, value)| value.to_ne_bytes()).collect();
+        let entries: Vec<_> = kernel.constants.iter().zip((0..).step_by(4)).map(entry).collect();
+        let values: Vec<u8> = kernel.constants.iter().flat_map(|(_, value)| value.to_ne_bytes()).collect();
         let constants = vk::SpecializationInfo::default().map_entries(&entries).data(&values);
-        let name = CString::new(dispatch.kernel).unwrap_or_default();
+        let name = CString::new(kernel.kernel).unwrap_or_default();
         let stage =
             vk::PipelineShaderStageCreateInfo::default().stage(stage_flags).module(self.shader).name(&name);
+        let device = &self.device;
         // SAFETY: the structures outlive the calls.
         unsafe {
             let info = vk::PipelineLayoutCreateInfo::default()
                 .push_constant_ranges(&ranges[..usize::from(size > 0)]);
-            *layout = self.device.create_pipeline_layout(&info, None)?;
+            let layout = device.create_pipeline_layout(&info, None)?;
+            let mut job =
+                Job { device, layout, pipeline: vk::Pipeline::null(), pool: vk::CommandPool::null() };
             let info = vk::ComputePipelineCreateInfo::default()
+                .flags(flags)
                 .stage(stage.specialization_info(&constants))
-                .layout(*layout);
-            Ok(self
-                .device
+                .layout(layout);
+            job.pipeline = device
                 .create_compute_pipelines(Default::default(), &[info], None)
-                .map_err(|(_, error)| error)?[0])
+                .map_err(|(_, error)| error)?[0];
+            Ok(job)
         }
     }
+}
 
-    fn submit(
-        &self,
-        dispatch: &Dispatch,
-        layout: vk::PipelineLayout,
-        pipeline: vk::Pipeline,
-        pool: vk::CommandPool,
-    ) -> Result<(), vk::Result> {
-        let (device, [x, y, z]) = (&self.device, dispatch.groups);
-        let written = vk::MemoryBarrier::default().src_access_mask(vk::AccessFlags::SHADER_WRITE);
-        let read = [written.dst_access_mask(vk::AccessFlags::HOST_READ | vk::AccessFlags::SHADER_READ)];
-        let kernels = vk::PipelineStageFlags::COMPUTE_SHADER;
-        // SAFETY: the handles are this device's, and the caller waits before it destroys them.
+fn statistics(
+    executables: &Executables,
+    which: &vk::PipelineExecutableInfoKHR,
+) -> Result<Vec<(String, String)>, vk::Result> {
+    use vk::PipelineExecutableStatisticFormatKHR as Format;
+    let mut figures = Vec::new();
+    // SAFETY: the pipeline is alive, and each figure's format says which field of its union is set.
+    unsafe {
+        for figure in executables.get_pipeline_executable_statistics(which)? {
+            let value = match figure.format {
+                Format::BOOL32 => (figure.value.b32 == vk::TRUE).to_string(),
+                Format::INT64 => figure.value.i64.to_string(),
+                Format::FLOAT64 => figure.value.f64.to_string(),
+                _ => figure.value.u64.to_string(),
+            };
+            figures.push((text(figure.name_as_c_str()), value));
+        }
+    }
+    Ok(figures)
+}
+
+fn listings(
+    executables: &Executables,
+    which: &vk::PipelineExecutableInfoKHR,
+) -> Result<Vec<(String, String)>, vk::Result> {
+    // SAFETY: the first call gives the sizes, and the second fills buffers of those sizes.
+    let (forms, contents) = unsafe {
+        let mut forms = executables.get_pipeline_executable_internal_representations(which)?;
+        let mut contents: Vec<Vec<u8>> = forms.iter().map(|form| vec![0; form.data_size]).collect();
+        for (form, bytes) in forms.iter_mut().zip(&mut contents) {
+            form.p_data = bytes.as_mut_ptr().cast();
+        }
+        let fill = executables.fp().get_pipeline_executable_internal_representations_khr;
+        fill(executables.device(), which, &mut (forms.len() as u32), forms.as_mut_ptr()).result()?;
+        (forms, contents)
+    };
+    let texts = forms.iter().zip(&contents).filter(|(form, _)| form.is_text == vk::TRUE);
+    Ok(texts
+        .map(|(form, bytes)| (text(form.name_as_c_str()), text(CStr::from_bytes_until_nul(bytes))))
+        .collect())
+}
+
+impl Drop for Job<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the device is idle or lost, and null handles are ignored.
         unsafe {
-            let all = device.allocate_command_buffers(
-                &vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1),
-            )?;
-            let commands = all[0];
-            device.begin_command_buffer(commands, &Default::default())?;
-            device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, pipeline);
-            if !dispatch.push_constants.is_empty() {
-                device.cmd_push_constants(
-                    commands,
-                    layout,
-                    vk::ShaderStageFlags::COMPUTE,
-                    0,
-                    dispatch.push_constants,
-                );
-            }
-            device.cmd_dispatch(commands, x, y, z);
-            device.cmd_pipeline_barrier(
-                commands,
-                kernels,
-                kernels | vk::PipelineStageFlags::HOST,
-                Default::default(),
-                &read,
-                &[],
-                &[],
-            );
-            device.end_command_buffer(commands)?;
-            let queue = device.get_device_queue(self.family, 0);
-            device.queue_submit(queue, &[vk::SubmitInfo::default().command_buffers(&all)], Default::default())
+            self.device.destroy_command_pool(self.pool, None);
+            self.device.destroy_pipeline(self.pipeline, None);
+            self.device.destroy_pipeline_layout(self.layout, None);
         }
     }
 }
 
 impl Drop for Gpu {
     fn drop(&mut self) {
-        self.keep_buffers(0);
+        self.memory.keep(0);
         // SAFETY: every dispatch has been waited for.
         unsafe {
             self.device.destroy_shader_module(self.shader, None);

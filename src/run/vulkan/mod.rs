@@ -2,15 +2,16 @@
 
 mod devices;
 mod gpu;
+mod memory;
+mod waivers;
 
-use rspirv::binary::Assemble;
-use rspirv::dr::{Instruction, Operand};
-use rspirv::spirv::{Capability, ExecutionMode};
+use rspirv::dr::Operand;
 
-use self::devices::Loader;
-use self::gpu::{Dispatch, Gpu};
+use self::devices::{Loader, failed};
+use self::gpu::{Gpu, Specialized};
 use super::{
-    Argument, Error, ErrorKind, Launch, Loaded, Parameter, ParameterKind, Shape, Signature, Summary,
+    Argument, DriverCode, Error, ErrorKind, Launch, Loaded, Parameter, ParameterKind, Shape, Signature,
+    Summary,
 };
 use crate::spirv::vulkan::reflection::{self, Kernel, Passing, Reflection};
 
@@ -18,8 +19,8 @@ pub(super) struct Vulkan {
     reflection: Reflection,
     signatures: Vec<Signature>,
     gpu: Gpu,
-    /// The address of the module's data.
-    data: u64,
+    /// The address of the module's data, from the first launch on.
+    data: Option<u64>,
 }
 
 fn malformed(problem: impl std::fmt::Display) -> Error {
@@ -49,27 +50,6 @@ pub(super) fn device_names() -> Result<Vec<String>, Error> {
     Ok(loader.devices()?.into_iter().map(|device| loader.name(device)).collect())
 }
 
-/// The module's words, less its requests to keep the denormals of floats with these `widths`.
-fn without_denormals(spirv: &[u8], widths: &[u32]) -> Result<Vec<u32>, Error> {
-    const HEADER_WORDS: usize = 5;
-    let mut words = ash::util::read_spv(&mut std::io::Cursor::new(spirv)).map_err(malformed)?;
-    if widths.is_empty() {
-        return Ok(words);
-    }
-    let kept_width = |inst: &Instruction| match inst.operands[..] {
-        [_, Operand::ExecutionMode(ExecutionMode::DenormPreserve), Operand::LiteralBit32(bits)] => Some(bits),
-        _ => None,
-    };
-    let mut module = crate::spirv::emit::instructions(spirv).map_err(malformed)?;
-    module.retain(|inst| kept_width(inst).is_none_or(|bits| !widths.contains(&bits)));
-    if module.iter().all(|inst| kept_width(inst).is_none()) {
-        module.retain(|inst| inst.operands != [Capability::DenormPreserve.into()]);
-    }
-    words.truncate(HEADER_WORDS);
-    module.iter().for_each(|inst| inst.assemble_into(&mut words));
-    Ok(words)
-}
-
 /// Copies `bytes` to `offset` in `block`.
 fn put(block: &mut [u8], offset: impl Into<u64>, bytes: &[u8]) -> Result<(), Error> {
     let place = usize::try_from(offset.into())
@@ -82,31 +62,41 @@ fn put(block: &mut [u8], offset: impl Into<u64>, bytes: &[u8]) -> Result<(), Err
 impl Vulkan {
     pub(super) fn load(spirv: &[u8], number: Option<usize>) -> Result<Self, Error> {
         let reflection = read_reflection(spirv)?;
-        let mut gpu = Gpu::open(spirv, &reflection, number)?;
-        let mut data = 0;
-        if let Some(about) = &reflection.module_data {
-            let buffer = gpu.allocate(about.size, about.alignment)?;
-            data = buffer.address;
-            let contents = gpu.contents(buffer);
-            put(contents, 0u32, &about.bytes)?;
-            for &position in &about.relocations {
-                let offset = contents
-                    .get(position as usize..)
-                    .and_then(<[u8]>::first_chunk)
-                    .copied()
-                    .unwrap_or_default();
-                put(contents, position, &u64::from_le_bytes(offset).wrapping_add(data).to_le_bytes())?;
-            }
-        }
+        let gpu = Gpu::open(spirv, &reflection, number)?;
         let signatures = reflection.kernels.iter().map(|kernel| signature(kernel, &gpu)).collect();
-        Ok(Self { reflection, signatures, gpu, data })
+        Ok(Self { reflection, signatures, gpu, data: None })
     }
 
-    fn launch(&mut self, kernel: usize, shape: Shape, arguments: &mut [Argument<'_>]) -> Result<(), Error> {
-        let (kernel, ids, gpu) = (&self.reflection.kernels[kernel], &self.reflection.spec_ids, &mut self.gpu);
+    fn upload_data(&mut self) -> Result<(), Error> {
+        let (None, Some(about)) = (self.data, &self.reflection.module_data) else { return Ok(()) };
+        let buffer = self.gpu.memory.allocate(about.size, about.alignment)?;
+        let contents = self.gpu.memory.contents(buffer);
+        put(contents, 0u32, &about.bytes)?;
+        for &position in &about.relocations {
+            let offset =
+                contents.get(position as usize..).and_then(<[u8]>::first_chunk).copied().unwrap_or_default();
+            put(contents, position, &u64::from_le_bytes(offset).wrapping_add(buffer.address).to_le_bytes())?;
+        }
+        self.data = Some(buffer.address);
+        Ok(())
+    }
+
+    /// The specialisation constants that describe a launch.
+    fn constants(&self, shape: Shape) -> Result<Vec<(u32, u32)>, Error> {
+        let (ids, most) = (&self.reflection.spec_ids, self.gpu.limits.max_compute_work_group_size);
+        if exceeds(shape.group, most) {
+            return Err(beyond_device(format!("takes work-groups of at most {most:?}")));
+        }
         let mut constants = vec![(ids.work_dim, shape.axes as u32)];
         constants.extend(ids.workgroup_size.into_iter().zip(shape.group));
         constants.extend(ids.global_offset.into_iter().zip(shape.offset));
+        Ok(constants)
+    }
+
+    fn launch(&mut self, kernel: usize, shape: Shape, arguments: &mut [Argument<'_>]) -> Result<(), Error> {
+        self.upload_data()?;
+        let mut constants = self.constants(shape)?;
+        let (kernel, gpu) = (&self.reflection.kernels[kernel], &mut self.gpu);
         let mut block =
             vec![0; kernel.argument_buffer.map_or(kernel.push_constant_size, |it| it.size) as usize];
         let (mut local_bytes, mut results) = (kernel.local_memory_size, Vec::new());
@@ -114,7 +104,7 @@ impl Vulkan {
             match (about.passing, argument) {
                 (Passing::Value { offset, .. }, Argument::Value(bytes)) => put(&mut block, offset, bytes)?,
                 (Passing::Buffer { offset }, Argument::Buffer(bytes)) => {
-                    let buffer = gpu.upload(bytes)?;
+                    let buffer = gpu.memory.upload(bytes)?;
                     put(&mut block, offset, &buffer.address.to_le_bytes())?;
                     results.push((buffer, bytes));
                 }
@@ -126,35 +116,41 @@ impl Vulkan {
             }
         }
         if let Some(buffer) = kernel.argument_buffer {
-            let address = gpu.upload(&block)?.address;
+            let address = gpu.memory.upload(&block)?.address;
             block = vec![0; kernel.push_constant_size as usize];
             put(&mut block, buffer.address_offset, &address.to_le_bytes())?;
         }
-        if let Some(offset) = kernel.module_data_offset {
-            put(&mut block, offset, &self.data.to_le_bytes())?;
+        if let (Some(offset), Some(address)) = (kernel.module_data_offset, self.data) {
+            put(&mut block, offset, &address.to_le_bytes())?;
         }
 
         let (groups, limits) = ([0, 1, 2].map(|axis| shape.grid[axis] / shape.group[axis]), gpu.limits);
-        let exceeds =
-            |sizes: [u32; 3], most: [u32; 3]| sizes.into_iter().zip(most).any(|(size, most)| size > most);
-        let problem = if local_bytes > limits.max_compute_shared_memory_size.into() {
-            format!("has {} bytes of local memory, not {local_bytes}", limits.max_compute_shared_memory_size)
-        } else if exceeds(groups, limits.max_compute_work_group_count) {
-            format!("runs at most {:?} work-groups, not {groups:?}", limits.max_compute_work_group_count)
-        } else if exceeds(shape.group, limits.max_compute_work_group_size) {
-            format!("takes work-groups of at most {:?}", limits.max_compute_work_group_size)
-        } else {
-            gpu.dispatch(&Dispatch {
-                kernel: &kernel.name,
-                constants: &constants,
-                push_constants: &block,
-                groups,
-            })?;
-            results.into_iter().for_each(|(buffer, bytes)| bytes.copy_from_slice(gpu.contents(buffer)));
-            return Ok(());
-        };
-        Err(ErrorKind::Launch.because(format!("the Vulkan device {problem}")))
+        let (most_bytes, most_groups) =
+            (limits.max_compute_shared_memory_size, limits.max_compute_work_group_count);
+        if local_bytes > most_bytes.into() {
+            return Err(beyond_device(format!("has {most_bytes} bytes of local memory, not {local_bytes}")));
+        }
+        if exceeds(groups, most_groups) {
+            return Err(beyond_device(format!("runs at most {most_groups:?} work-groups, not {groups:?}")));
+        }
+        gpu.dispatch(&specialized(kernel, &constants), &block, groups).map_err(failed)?;
+        for (buffer, bytes) in results {
+            bytes.copy_from_slice(gpu.memory.contents(buffer));
+        }
+        Ok(())
     }
+}
+
+fn exceeds(sizes: [u32; 3], most: [u32; 3]) -> bool {
+    sizes.into_iter().zip(most).any(|(size, most)| size > most)
+}
+
+fn beyond_device(limit: String) -> Error {
+    ErrorKind::Launch.because(format!("the Vulkan device {limit}"))
+}
+
+fn specialized<'a>(kernel: &'a Kernel, constants: &'a [(u32, u32)]) -> Specialized<'a> {
+    Specialized { kernel: &kernel.name, constants, push_constant_size: kernel.push_constant_size }
 }
 
 fn signature(kernel: &Kernel, gpu: &Gpu) -> Signature {
@@ -185,6 +181,12 @@ impl Loaded for Vulkan {
         &self.gpu.caveats
     }
 
+    fn build(&self, kernel: usize, shape: Shape) -> Result<DriverCode, Error> {
+        self.gpu
+            .build(&specialized(&self.reflection.kernels[kernel], &self.constants(shape)?))
+            .map_err(failed)
+    }
+
     fn run(
         &mut self,
         kernel: usize,
@@ -193,7 +195,7 @@ impl Loaded for Vulkan {
         arguments: &mut [Argument<'_>],
     ) -> Result<Option<Summary>, Error> {
         let outcome = self.launch(kernel, shape, arguments);
-        self.gpu.keep_buffers(self.reflection.module_data.iter().len());
+        self.gpu.memory.keep(self.data.iter().len());
         outcome.map(|()| None)
     }
 }

@@ -58,7 +58,15 @@ impl Body<'_, '_> {
             {
                 self.e.asm.decorate(id, Decoration::NoSignedWrap, []);
             }
-            Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FMulAdd
+            // Mesa would also skip the rounding of a conversion that another undoes.
+            Op::FAdd
+            | Op::FSub
+            | Op::FMul
+            | Op::FDiv
+            | Op::FMulAdd
+            | Op::FpTrunc
+            | Op::SiToFp
+            | Op::UiToFp
                 if is_vulkan && !flags.contains(Flags::CONTRACT | Flags::REASSOC) =>
             {
                 self.e.asm.decorate(id, Decoration::NoContraction, []);

@@ -62,6 +62,8 @@ pub(super) struct Assembler {
     key: Vec<u32>,
     /// Each with the first place that needs it.
     capabilities: BTreeMap<Capability, Loc>,
+    /// Those that no capability implies.
+    extensions: BTreeSet<&'static str>,
     /// The first fault. Writing goes on after it, so that making a type or a constant cannot fail.
     fault: Option<Fault>,
 }
@@ -77,6 +79,7 @@ impl Assembler {
             shared: FxHashMap::default(),
             key: Vec::new(),
             capabilities: BTreeMap::new(),
+            extensions: BTreeSet::new(),
             fault: None,
         }
     }
@@ -101,6 +104,10 @@ impl Assembler {
 
     pub(super) fn require(&mut self, capability: Capability) {
         self.capabilities.entry(capability).or_insert(self.loc);
+    }
+
+    pub(super) fn require_extension(&mut self, extension: &'static str) {
+        self.extensions.insert(extension);
     }
 
     pub(super) fn has(&self, capability: Capability) -> bool {
@@ -235,7 +242,7 @@ impl Assembler {
         if self.has(Capability::Float16) {
             self.capabilities.remove(&Capability::Float16Buffer);
         }
-        let mut extensions = BTreeSet::new();
+        let mut extensions = std::mem::take(&mut self.extensions);
         for (capability, loc) in std::mem::take(&mut self.capabilities) {
             extensions.extend(extension_for(capability, target).map_err(|needs| {
                 Fault::unsupported(format_args!("without {needs}, the capability `{capability:?}`"), loc)

@@ -82,6 +82,8 @@ pub(super) struct Body<'a, 'm> {
     pub(super) needs: Needs,
     /// The block that is being written.
     pub(super) block: Block,
+    /// On Vulkan, where the outermost branch or loop around that block ends.
+    pub(super) outer_merge: Option<Block>,
     /// Whether fast-math flags go to the driver. It would see through an arithmetic fence, which has become a freeze.
     pub(super) takes_liberties: bool,
     pub(super) labels: SecondaryMap<Block, Id>,
@@ -110,6 +112,7 @@ impl<'a, 'm> Body<'a, 'm> {
             plan,
             needs: Needs::default(),
             block: f.entry(),
+            outer_merge: None,
             labels: SecondaryMap::new(),
             values: SecondaryMap::with_capacity(f.value_count()),
             symbols: FxHashMap::default(),
@@ -248,6 +251,7 @@ impl<'a, 'm> Body<'a, 'm> {
     fn write_block(&mut self, block: Block) {
         let f = self.f;
         self.block = block;
+        self.outer_merge.take_if(|merge| *merge == block);
         if block != f.entry() {
             self.e.asm.define_as(Section::Body, self.labels[block], Spv::Label, None, []);
         }

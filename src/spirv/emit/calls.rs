@@ -117,8 +117,19 @@ impl Body<'_, '_> {
             row.capabilities
         });
         let is_extended = |param: &Param| !matches!(param.ty.lane(), Type::I1 | Type::I32 | Type::F32);
-        if row.opname.starts_with("GroupNonUniform") && signature.params.iter().any(is_extended) {
+        let is_collective = row.opname.starts_with("GroupNonUniform");
+        if is_collective && signature.params.iter().any(is_extended) {
             self.e.device_needs.insert(Need::Feature("shaderSubgroupExtendedTypes"));
+        }
+        match (op, args.first().and_then(|&first| self.f.as_const(first))) {
+            (Spv::SelectionMerge | Spv::LoopMerge, Some(&Const::BlockAddress(merge))) => {
+                self.outer_merge.get_or_insert(merge);
+            }
+            (_, Some(&Const::Bits(scope))) if is_collective || op == Spv::ControlBarrier => {
+                self.needs.reconvergence |=
+                    scope == spirv::Scope::Subgroup as u64 && self.outer_merge.is_some();
+            }
+            _ => {}
         }
         Some(match (op, result.ty, result.pointee) {
             (_, Type::Void, _) => {

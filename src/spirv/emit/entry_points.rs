@@ -9,8 +9,8 @@ use rspirv::spirv::{Capability, ExecutionMode, ExecutionModel, Op};
 use super::assembler::{Id, Section};
 use super::{Emitter, variables};
 use crate::mir::settings::Denormals;
-use crate::mir::{Fault, FunctionDecl, Symbol, Type};
-use crate::spirv::target::Version;
+use crate::mir::{Fault, Symbol, Type};
+use crate::spirv::target::{RECONVERGENCE, Version};
 use crate::spirv::vulkan::WORKGROUP_SIZE_IDS;
 use crate::spirv::vulkan::reflection::{self, Need, Reflection};
 
@@ -42,7 +42,7 @@ impl Emitter<'_> {
             self.set_mode(id, ExecutionMode::LocalSize, &size);
         }
         if self.target.is_vulkan() {
-            return self.write_vulkan_modes(id, decl);
+            return self.write_vulkan_modes(id, kernel);
         }
         if let Some(size) = decl.reqd_sub_group_size {
             self.asm.require(Capability::SubgroupDispatch);
@@ -66,9 +66,15 @@ impl Emitter<'_> {
         }
     }
 
-    fn write_vulkan_modes(&mut self, entry: Id, decl: &FunctionDecl) {
+    fn write_vulkan_modes(&mut self, entry: Id, kernel: Symbol) {
+        let decl = self.cx.decl(kernel);
         if decl.reqd_sub_group_size.is_some() {
             self.asm.fail(Fault::unsupported("a required sub-group size in Vulkan", self.asm.loc));
+        }
+        if self.needs[kernel].reconvergence && self.target.allows(RECONVERGENCE) {
+            self.asm.require_extension(RECONVERGENCE);
+            self.device_needs.insert(Need::Reconvergence);
+            self.set_mode(entry, ExecutionMode::MaximallyReconvergesKHR, &[]);
         }
         if decl.reqd_work_group_size.is_none() {
             self.device_needs.insert(Need::Feature("maintenance4"));

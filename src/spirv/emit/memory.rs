@@ -8,7 +8,7 @@ use super::body::Body;
 use crate::mir::generic::{Access, Ordering, Scope};
 use crate::mir::{Align, Flags, Inst, Op, Type, Value};
 use crate::spirv::synchronization::{ALL_MEMORY, spirv_scope, spirv_semantics};
-use crate::spirv::vulkan::reflection::Need;
+use crate::spirv::vulkan::reflection::{CHAINS, Need};
 
 impl Body<'_, '_> {
     pub(super) fn write_access(&mut self, inst: Inst) {
@@ -153,9 +153,8 @@ impl Body<'_, '_> {
             _ => ordering,
         };
         let order = spirv_semantics(ordering);
-        // Without it, what one work-item acquires need not pass on to a third when it releases.
         if !order.is_empty() {
-            self.e.device_needs.insert(Need::Feature("vulkanMemoryModelAvailabilityVisibilityChains"));
+            self.e.device_needs.insert(Need::Feature(CHAINS));
         }
         self.semantics_operand(if order.is_empty() { order } else { order | ALL_MEMORY })
     }

@@ -95,6 +95,8 @@ struct Needs {
     built_ins: BTreeSet<Id>,
     /// Whether some float operation must not be fused with another.
     exact_floats: bool,
+    /// Whether a sub-group works together inside a branch or a loop. Outside, all of the work-group is there.
+    reconvergence: bool,
 }
 
 struct Emitter<'m> {

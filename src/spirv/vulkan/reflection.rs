@@ -10,10 +10,17 @@ pub(crate) const VERSION: u32 = 1;
 pub(crate) const PREFIX: &str = "lanec reflection ";
 /// With a width after it, the property that a device keeps the denormals of such floats.
 pub(crate) const KEEPS_DENORMALS: &str = "shaderDenormPreserveFloat";
+/// The feature that what one work-item acquires passes on to a third when it releases.
+pub(crate) const CHAINS: &str = "vulkanMemoryModelAvailabilityVisibilityChains";
+/// The feature that work-items of a sub-group meet again after a branch.
+pub(crate) const RECONVERGES: &str = "shaderMaximalReconvergence";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Reflection {
     pub(crate) version: u32,
+    /// Device extensions that must be enabled.
+    #[serde(default)]
+    pub(crate) extensions: Vec<String>,
     /// Members of `VkPhysicalDevice*Features` that must be enabled.
     pub(crate) features: Vec<String>,
     /// Members of `VkPhysicalDeviceFloatControlsProperties` that must be true.
@@ -98,8 +105,16 @@ impl Default for Reflection {
             global_offset: GLOBAL_OFFSET_IDS,
             work_dim: WORK_DIM_ID,
         };
-        let (features, properties, subgroup_operations, module_data, kernels) = Default::default();
-        Self { version: VERSION, features, properties, subgroup_operations, spec_ids, module_data, kernels }
+        Self {
+            version: VERSION,
+            extensions: Vec::new(),
+            features: Vec::new(),
+            properties: Vec::new(),
+            subgroup_operations: Vec::new(),
+            spec_ids,
+            module_data: None,
+            kernels: Vec::new(),
+        }
     }
 }
 
@@ -113,6 +128,7 @@ pub(crate) enum Need {
     FloatControls(u16),
     /// Floats of this width keep denormals.
     Denormals(u16),
+    Reconvergence,
 }
 
 impl Reflection {
@@ -126,6 +142,10 @@ impl Reflection {
                     .map(|mode| format!("shader{mode}Float{bits}")),
             ),
             Need::Denormals(bits) => self.properties.push(format!("{KEEPS_DENORMALS}{bits}")),
+            Need::Reconvergence => {
+                self.extensions.push("VK_KHR_shader_maximal_reconvergence".to_owned());
+                self.add_need(Need::Feature(RECONVERGES));
+            }
             Need::Capability(capability) => match capability {
                 Int8 | Int16 | Int64 | Float16 | Float64 => {
                     self.features.push(format!("shader{capability:?}"))
@@ -142,6 +162,7 @@ impl Reflection {
                 GroupNonUniformShuffleRelative => self.subgroup_operations.push(subgroup("SHUFFLE_RELATIVE")),
                 GroupNonUniformClustered => self.subgroup_operations.push(subgroup("CLUSTERED")),
                 GroupNonUniformRotateKHR => {
+                    self.extensions.push("VK_KHR_shader_subgroup_rotate".to_owned());
                     self.add_need(Need::Feature("shaderSubgroupRotate"));
                     self.subgroup_operations.push(subgroup("ROTATE"));
                 }

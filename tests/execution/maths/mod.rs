@@ -9,11 +9,10 @@ mod quotients;
 
 use fastrand::Rng;
 use lanec::OptLevel;
-use lanec::run::{Argument, Launch};
 
 use self::format::{BFLOAT, DOUBLE, FLOAT, Format, HALF};
 use self::functions::{FUNCTIONS, Function, Operands, Spelling, odd_fma};
-use crate::target::Target;
+use crate::target::{Target, run};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Denormals {
@@ -54,7 +53,12 @@ fn samples(format: Format, operands: Operands, count: usize) -> Vec<[f64; 3]> {
 }
 
 /// A kernel that computes `%r` from `%x0`, `%x1` and `%x2`, each of which has a 64-bit slot.
-fn kernel(&(name, spelling, operands, ..): &Function, format: Format, denormals: Denormals) -> String {
+fn kernel(
+    &(name, spelling, operands, ..): &Function,
+    format: Format,
+    denormals: Denormals,
+    count: usize,
+) -> String {
     let (ty, bits) = (format.name, format.bits);
     let types = match operands {
         Operands::One => vec![ty],
@@ -85,7 +89,7 @@ fn kernel(&(name, spelling, operands, ..): &Function, format: Format, denormals:
     format!(
         r#"declare i32 @LANE_ID()
            {declaration}
-           define KERNEL_CC void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, i32 %count) "denormal-fp-math"="{mode}" {{
+           define KERNEL_CC void @k(ptr addrspace(1) %out, ptr addrspace(1) %in) "denormal-fp-math"="{mode}" {{
            entry:
              %lane = call i32 @LANE_ID()
              br label %next
@@ -97,7 +101,7 @@ fn kernel(&(name, spelling, operands, ..): &Function, format: Format, denormals:
              %to = getelementptr i64, ptr addrspace(1) %out, i32 %id
              store i{bits} %bits, ptr addrspace(1) %to, align 8
              %later = add i32 %id, {LANES}
-             %goes_on = icmp ult i32 %later, %count
+             %goes_on = icmp ult i32 %later, {count}
              br i1 %goes_on, label %next, label %end
            end:
              ret void
@@ -110,31 +114,21 @@ const LANES: usize = 64;
 
 fn results(target: Target, text: &str, operands: &[[u64; 3]]) -> Vec<u64> {
     let mut program = target.load(text, OptLevel::O2);
-    // Short launches, since lavapipe ends a kernel after 65,535 rounds of loops.
-    let launch = |operands: &[[u64; 3]]| {
-        let count = operands.len().next_multiple_of(LANES);
-        let mut input: Vec<u8> =
-            operands.iter().cycle().take(count).flatten().flat_map(|x| x.to_le_bytes()).collect();
-        let (mut out, count) = (vec![0; 8 * count], (count as u32).to_le_bytes());
-        let arguments =
-            &mut [Argument::Buffer(&mut out), Argument::Buffer(&mut input), Argument::Value(&count)];
-        program.run(Launch::new("k", &[LANES as u32]).group(&[LANES as u32]), arguments).unwrap();
-        out.as_chunks()
-            .0
-            .iter()
-            .take(operands.len())
-            .map(|&bytes| u64::from_le_bytes(bytes))
-            .collect::<Vec<_>>()
-    };
-    operands.chunks(1 << 14).flat_map(launch).collect()
+    let count = operands.len().next_multiple_of(LANES);
+    let mut input: Vec<u8> =
+        operands.iter().cycle().take(count).flatten().flat_map(|x| x.to_le_bytes()).collect();
+    let mut out = vec![0; 8 * count];
+    run(&mut program, LANES as u32, &mut out, &mut input);
+    out.as_chunks().0.iter().take(operands.len()).map(|&bytes| u64::from_le_bytes(bytes)).collect()
 }
 
 /// The greatest error of a function, and where it has it.
 fn worst_error(target: Target, function: &Function, format: Format, denormals: Denormals) -> (f64, String) {
     let &(name, _, operands, _, reference) = function;
     let reference = if name == "fma" && format != DOUBLE { odd_fma } else { reference };
-    let is_vulkan = matches!(target, Target::Vulkan);
-    let mut samples = samples(format, operands, if is_vulkan { 1 << 13 } else { 1 << 10 });
+    let is_vulkan = matches!(target, Target::Vulkan | Target::Radv);
+    let is_fast = matches!(target, Target::Vulkan);
+    let mut samples = samples(format, operands, if is_fast { 1 << 13 } else { 1 << 10 });
     // The last digit of such a quotient depends on how the chip's estimate errs; see docs/legalization.md.
     samples.retain(|[_, y, _]| name != "fdiv" || y.to_bits().trailing_ones() < 52);
     let encode = |&[x, y, z]: &[f64; 3]| {
@@ -142,7 +136,7 @@ fn worst_error(target: Target, function: &Function, format: Format, denormals: D
         [if operands == Operands::Tie { x.to_bits() } else { format.encode(x) }, y, format.encode(z)]
     };
     let encoded: Vec<[u64; 3]> = samples.iter().map(encode).collect();
-    let results = results(target, &kernel(function, format, denormals), &encoded);
+    let results = results(target, &kernel(function, format, denormals, encoded.len()), &encoded);
 
     let is_denormal = |x: f64| x.abs() < format.least_normal();
     let error = |got: f64, [x, y, z]: [f64; 3]| match reference(x, y, z) {
@@ -180,12 +174,10 @@ fn check(target: Target, format: Format, denormals: Denormals, applies: impl Fn(
         if !applies(function) || operands == Operands::Tie && format == DOUBLE {
             continue;
         }
-        let bound = match (name, target) {
-            ("sqrt", Target::Vulkan) => 1.0,
-            ("fdiv", Target::Vulkan) => 2.5,
+        let bound = match format.bits {
             _ if bound == 0.0 => bound,
-            _ if format == DOUBLE => bound + 1.0,
-            _ if format.bits == 16 => 1.0,
+            64 => bound + 1.0,
+            16 => 1.0,
             _ => bound,
         };
         let (worst, example) = worst_error(target, function, format, denormals);
@@ -225,6 +217,22 @@ fn vulkan_floats() {
 #[test]
 fn vulkan_doubles() {
     check(Target::Vulkan, DOUBLE, Denormals::Flushed, |function| function.1 != Spelling::FloatBuiltin);
+}
+
+#[test]
+fn radv_floats() {
+    check(Target::Radv, FLOAT, Denormals::Kept, |_| true);
+    check(Target::Radv, FLOAT, Denormals::Flushed, |_| true);
+}
+
+#[test]
+fn radv_doubles() {
+    check(Target::Radv, DOUBLE, Denormals::Kept, |function| function.1 != Spelling::FloatBuiltin);
+}
+
+#[test]
+fn radv_halves() {
+    check(Target::Radv, HALF, Denormals::Kept, |_| true);
 }
 
 #[test]

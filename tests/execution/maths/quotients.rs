@@ -43,6 +43,11 @@ fn on_vulkan() {
 }
 
 #[test]
+fn on_radv() {
+    [HALF, BFLOAT, FLOAT, DOUBLE].into_iter().for_each(|format| check(Target::Radv, format));
+}
+
+#[test]
 fn on_opencl() {
     [BFLOAT, FLOAT, DOUBLE].into_iter().for_each(|format| check(Target::Spirv64, format));
 }

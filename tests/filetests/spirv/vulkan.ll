@@ -3,7 +3,7 @@
 ; RUN: lanec -O0 -mtriple=spirv-unknown-vulkan1.3-compute %s -o %t.spv --reflect %t.json
 ; RUN: spirv-val --target-env vulkan1.3 %t.spv
 ; RUN: tr -d ' \n' < %t.json | FileCheck %s
-; CHECK: "version":1,"features":[{{.*}}"bufferDeviceAddress"
+; CHECK: "version":1,"extensions":[],"features":[{{.*}}"bufferDeviceAddress"
 ; CHECK: "module_data":{"size":8,"alignment":8,"bytes":"0a00000014000000","relocations":[]}
 ; CHECK: "name":"small","required_workgroup_size":null,"push_constant_size":24,"module_data_offset":16,"argument_buffer":null
 ; CHECK-SAME: "kind":"value","offset":0,"size":1}

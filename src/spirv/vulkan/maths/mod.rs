@@ -12,6 +12,7 @@ mod simple;
 mod special;
 
 use std::f64::consts::FRAC_1_PI;
+use std::ops::RangeInclusive;
 
 use rspirv::spirv::{FPRoundingMode, Op as Spv, OpenclStd100Op as Ocl};
 use rustc_hash::FxHashMap;
@@ -233,18 +234,14 @@ fn compute<const N: usize>(
     maths::compute(b, PRIMITIVES, &args, |terms| body(std::array::from_fn(|at| terms[at])))
 }
 
-/// Vulkan's division of `float`s may take the reciprocal of the largest divisors for zero.
+/// Vulkan's division of `float`s is good to 2.5 ulp only for these divisors.
 pub(super) fn divide(b: &mut Builder, inst: Inst) -> Option<Value> {
-    const LARGEST_DIVISOR: f64 = (1u128 << 126) as f64;
+    const DIVISORS: RangeInclusive<f64> = f32::MIN_POSITIVE as f64..=(1u128 << 126) as f64;
     let args @ [_, y] = b.f.first_args(inst);
-    let is_safe = b.f.as_splat(y).is_some_and(|bits| FloatKind::Single.decode(bits).abs() <= LARGEST_DIVISOR);
-    (b.f.ty(y).lane() == Type::F32 && b.f.flags(inst).contains(Flags::ULP_2_5) && !is_safe).then(|| {
-        compute(b, args, |[x, y]| {
-            // A dividend that this makes denormal has a quotient of zero anyway.
-            let shrink = y.like(1.0).unless(y.abs().gt(LARGEST_DIVISOR), 0.25);
-            x * shrink / (y * shrink)
-        })
-    })
+    let is_safe =
+        b.f.as_splat(y).is_some_and(|bits| DIVISORS.contains(&FloatKind::Single.decode(bits).abs()));
+    (b.f.ty(y).lane() == Type::F32 && b.f.flags(inst).contains(Flags::ULP_2_5) && !is_safe)
+        .then(|| compute(b, args, |[x, y]| x.over_any(y)))
 }
 
 /// A conversion to the floats of `ty` that rounds in a given direction.

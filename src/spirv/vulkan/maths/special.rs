@@ -64,14 +64,14 @@ pub(super) fn cbrt(x: Term) -> Term {
 }
 
 pub(super) fn powr<'f>(x: Term<'f>, y: Term<'f>) -> Term<'f> {
-    long_exp2(long_log2(x) * y).unless(x.lt(0.0), f64::NAN)
+    long_exp2(long_log2(x) * y).unless(x.is_below_zero(), f64::NAN)
 }
 
 pub(super) fn rootn<'f>(x: Term<'f>, n: Term<'f>) -> Term<'f> {
     let (log2, divisor) = (long_log2(x), n.to_float(x));
     let high = log2.high / divisor;
     let size = long_exp2(Pair { high, low: (log2.low - high.product_less(divisor, log2.high)) / divisor });
-    size.negate_if(x.is_negative() & n.has(1)).unless(n.eq(0) | x.lt(0.0) & !n.has(1), f64::NAN)
+    size.negate_if(x.is_negative() & n.has(1)).unless(n.eq(0) | x.is_below_zero() & !n.has(1), f64::NAN)
 }
 
 // The functions below lose as many digits as their results' exponents have. They are accurate for
