@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use half::{bf16, f16};
 
-use crate::target::evaluate;
+use crate::target::{Target, evaluate, evaluate_on};
 
 const FLUSH: &str = r#""denormal-fp-math-f32"="preserve-sign,preserve-sign""#;
 
@@ -197,5 +197,47 @@ fn conversions_round_once() {
         (0..500).map(|_| [near_half_tie(&mut rng), 0]).filter(|&[x, _]| double(x) > 1e7).collect();
     for (result, [x, _]) in evaluate(["double", "half"], code, "", &pairs).into_iter().zip(pairs) {
         assert_eq!(result as u16, f16::from_f64(round(double(x) as u128, 11) / 2f64.powi(36)).to_bits());
+    }
+}
+
+#[test]
+fn a_constant_is_compared_with_an_extended_float_from_either_side() {
+    let operands = [-1.0, 0.5, 2.0, f32::NAN];
+    let pairs = operands.map(|x| [x.to_bits().into(), 0]);
+    let conditions: [(&str, fn(&f32, &f32) -> bool); 4] =
+        [("olt", f32::lt), ("ole", f32::le), ("ogt", f32::gt), ("oge", f32::ge)];
+    for (name, holds) in conditions {
+        for (sides, is_first) in [("0.5, %wide", true), ("%wide, 0.5", false)] {
+            let code = format!(
+                "%wide = fpext float %x to double
+                 %holds = fcmp {name} double {sides}
+                 %r = zext i1 %holds to i32"
+            );
+            let wanted =
+                operands.map(|x| u128::from(if is_first { holds(&0.5, &x) } else { holds(&x, &0.5) }));
+            assert_eq!(evaluate(["float", "i32"], &code, "", &pairs), wanted, "{code}");
+        }
+    }
+}
+
+#[test]
+fn drivers_round_each_conversion_once() {
+    let there_and_back = "%narrow = fptrunc double %x to float\n%r = fpext float %narrow to double";
+    // Only the last digit breaks the tie, and a `double` has no room for it.
+    let past_tie: u64 = 1 << 62 | 1 << 38 | 1;
+    for target in [Target::Vulkan, Target::Radv] {
+        let rounded = evaluate_on(target, ["double"; 2], there_and_back, "", &[[0.1f64.to_bits().into(), 0]]);
+        assert_eq!(rounded, [f64::from(0.1f32).to_bits().into()], "{target:?}");
+        let rounded =
+            evaluate_on(target, ["i64", "float"], "%r = uitofp i64 %x to float", "", &[[past_tie.into(), 0]]);
+        assert_eq!(rounded, [(past_tie as f32).to_bits().into()], "{target:?}");
+    }
+}
+
+#[test]
+fn a_loose_quotient_takes_any_divisor_on_radv() {
+    let pairs = [[1e-40f32, 2e-40], [1e38, 2e38]].map(|pair| pair.map(|x| x.to_bits().into()));
+    for bits in evaluate_on(Target::Radv, ["float"; 2], "%r = fdiv float %x, %y, !fpmath !2", "", &pairs) {
+        assert!((f32::from_bits(bits as u32) - 0.5).abs() < 1e-5, "{bits:#x}");
     }
 }

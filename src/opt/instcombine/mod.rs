@@ -73,6 +73,8 @@ impl DerefMut for Combiner<'_, '_> {
 
 impl Combiner<'_, '_> {
     fn combine(&mut self) -> Option<Replacement> {
+        // This may change the opcode, so it comes first.
+        self.put_constant_last();
         let (inst, op) = (self.inst, self.f.op(self.inst));
         let &[result] = self.f.defs(inst) else { return self.statement(op) };
         let ty = self.f.ty(result);
@@ -81,7 +83,6 @@ impl Combiner<'_, '_> {
         {
             return Some(Replacement::Value(self.constant(ty, bits)));
         }
-        self.put_constant_last();
         let value = match (op, op.info().shape) {
             (_, Shape::Int(2)) | (Op::ICmp(_), _) => self.integer_pair(),
             (Op::FShl | Op::FShr, _) => self.funnel_shift(op),
