@@ -218,6 +218,13 @@ pub(crate) struct Variable {
     pub(crate) initializer: Option<Initializer>,
 }
 
+impl Variable {
+    /// The addresses in its initializer.
+    pub(crate) fn relocations(&self) -> &[Relocation] {
+        if let Some(Initializer::Bytes { relocations, .. }) = &self.initializer { relocations } else { &[] }
+    }
+}
+
 /// A variable's first contents, as memory holds them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Initializer {

@@ -3,7 +3,7 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rayon::prelude::*;
 
-use crate::mir::{Const, Function, Initializer, Linkage, Module, Symbol, SymbolData, SymbolKind, Value};
+use crate::mir::{Const, Function, Linkage, Module, Symbol, SymbolData, SymbolKind, Value};
 
 /// How the name starts of the twin that clang gives an OpenCL kernel, for other kernels to call.
 pub(super) const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
@@ -35,10 +35,8 @@ pub(super) fn run(module: &mut Module, entries: Entries) {
         }
         if let Some(named) = &bodies[symbol] {
             pending.extend(named.iter().chain(&cx.decl(symbol).personality));
-        } else if let Some(variable) = cx.symbols[symbol].as_variable()
-            && let Some(Initializer::Bytes { relocations, .. }) = &variable.initializer
-        {
-            pending.extend(relocations.iter().map(|pointer| pointer.symbol));
+        } else if let Some(variable) = cx.symbols[symbol].as_variable() {
+            pending.extend(variable.relocations().iter().map(|pointer| pointer.symbol));
         }
     }
 

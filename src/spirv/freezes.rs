@@ -90,9 +90,8 @@ fn copy_through_memory(cx: &Context, f: &mut Function, value: Value) -> Value {
         Some(call) => (f.after(call), f.loc(call)),
         None => (start, cx.symbols[f.symbol].loc),
     };
-    let (align, one) = (cx.layout.align_of(ty), f.int(Type::I32, 1));
-    let slot = Builder::new(f, start, loc).value(Op::Alloca { ty, align }, Type::Ptr(PRIVATE), &[one]);
-    let b = &mut Builder::new(f, position, loc);
+    let (align, b) = (cx.layout.align_of(ty), &mut Builder::new(f, position, loc));
+    let slot = b.variable(ty, align, PRIVATE);
     b.with(Flags::VOLATILE).store(value, slot, align);
     b.with(Flags::VOLATILE).load(ty, slot, align)
 }

@@ -69,9 +69,7 @@ pub(crate) fn lower(cx: &Context, f: &mut Function) -> bool {
 
 /// A driver may delete a loop without effects.
 fn keep_busy(b: &mut Builder) {
-    let (one, start) = (b.f.int(Type::I32, 1), b.f.start_of(b.f.entry()));
-    let alloca = Op::Alloca { ty: Type::I8, align: Align::BYTE };
-    let slot = Builder::new(b.f, start, b.loc).value(alloca, Type::Ptr(PRIVATE), &[one]);
+    let slot = b.variable(Type::I8, Align::BYTE, PRIVATE);
     let zero = b.f.zero(Type::I8);
     b.with(Flags::VOLATILE).store(zero, slot, Align::BYTE);
 }

@@ -204,7 +204,8 @@ fn conversions_round_once() {
 fn a_constant_is_compared_with_an_extended_float_from_either_side() {
     let operands = [-1.0, 0.5, 2.0, f32::NAN];
     let pairs = operands.map(|x| [x.to_bits().into(), 0]);
-    let conditions: [(&str, fn(&f32, &f32) -> bool); 4] =
+    type Test = fn(&f32, &f32) -> bool;
+    let conditions: [(&str, Test); 4] =
         [("olt", f32::lt), ("ole", f32::le), ("ogt", f32::gt), ("oge", f32::ge)];
     for (name, holds) in conditions {
         for (sides, is_first) in [("0.5, %wide", true), ("%wide, 0.5", false)] {

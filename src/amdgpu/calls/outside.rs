@@ -10,7 +10,7 @@
 use cranelift_entity::EntitySet;
 
 use crate::amdgpu::machine::Info;
-use crate::mir::{Const, Initializer, Module, Op, Symbol, SymbolData, SymbolKind};
+use crate::mir::{Const, Module, Op, Symbol, SymbolData, SymbolKind};
 
 /// What other objects have to do with a module's functions.
 #[derive(Debug, Default)]
@@ -56,9 +56,7 @@ impl Outside {
             }
         }
         for variable in cx.symbols.values().filter_map(|data| data.as_variable()) {
-            if let Some(Initializer::Bytes { relocations, .. }) = &variable.initializer {
-                relocations.iter().for_each(|relocation| note(relocation.symbol, false));
-            }
+            variable.relocations().iter().for_each(|relocation| note(relocation.symbol, false));
         }
         outside.may_use_agprs |= reads_their_data && calls_pointers;
         let named = functions.iter().map(|f| f.symbol).filter(|&it| !cx.symbols[it].linkage.is_local());

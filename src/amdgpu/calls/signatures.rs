@@ -215,8 +215,8 @@ fn convert_body(cx: &Context, f: &mut Function) -> Result<(), Fault> {
 }
 
 fn new_variable(f: &mut Function, ty: Type, align: Align) -> Value {
-    let (one, start, loc) = (f.int(Type::I32, 1), f.start_of(f.entry()), f.last_loc(f.entry()));
-    Builder::new(f, start, loc).value(Op::Alloca { ty, align }, Type::Ptr(PRIVATE), &[one])
+    let (start, loc) = (f.start_of(f.entry()), f.last_loc(f.entry()));
+    Builder::new(f, start, loc).variable(ty, align, PRIVATE)
 }
 
 /// Visits `size` bytes of memory as integers of a dword, of which the last may be narrower.

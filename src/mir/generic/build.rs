@@ -1,7 +1,7 @@
 //! Shorthands for making generic constants and instructions.
 
 use super::{Access, Branch, FloatCond, IntCond, Op, Operand};
-use crate::mir::{Align, Builder, Const, Function, Inst, Scalar, Type, Value};
+use crate::mir::{AddrSpace, Align, Builder, Const, Function, Inst, Scalar, Type, Value};
 
 impl Function {
     /// The vector of type `ty` whose lanes are the constant `lane`; for a scalar type, `lane`.
@@ -112,6 +112,21 @@ impl Builder<'_> {
     pub(crate) fn extract_lane(&mut self, vector: Value, lane: u16) -> Value {
         let index = self.f.int(Type::I32, lane.into());
         self.value(Op::ExtractElement, self.f.ty(vector).lane(), &[vector, index])
+    }
+
+    /// An aggregate of type `ty` with these fields.
+    pub(crate) fn aggregate(&mut self, ty: Type, fields: &[Value]) -> Value {
+        let mut whole = self.f.undef(ty);
+        for (at, &field) in (0..).zip(fields) {
+            whole = self.value(Op::InsertValue(at), ty, &[whole, field]);
+        }
+        whole
+    }
+
+    /// The address of a new variable. Its `alloca` stands in the entry block, and so runs once.
+    pub(crate) fn variable(&mut self, ty: Type, align: Align, space: AddrSpace) -> Value {
+        let (one, start) = (self.f.int(Type::I32, 1), self.f.start_of(self.f.entry()));
+        Builder::new(self.f, start, self.loc).value(Op::Alloca { ty, align }, Type::Ptr(space), &[one])
     }
 
     pub(crate) fn load(&mut self, ty: Type, address: Value, align: Align) -> Value {

@@ -164,15 +164,7 @@ impl Text for FunctionDecl {
     }
 }
 
-impl Text for ExecutionMode {
-    fn write(&self, w: &mut Writer) {
-        w.write(&self.number).property("operand", &self.operand);
-    }
-
-    fn read(r: &mut Reader) -> Result<Self, Fault> {
-        Ok(Self { number: r.read()?, operand: r.property("operand")? })
-    }
-}
+record!(ExecutionMode: number; operand);
 
 impl Text for Symbol {
     fn write(&self, w: &mut Writer) {

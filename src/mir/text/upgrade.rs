@@ -40,11 +40,7 @@ fn replace_pair(b: &mut Builder, pair: Value, results: &[Value], users: &[Inst])
         }
     }
     if is_needed {
-        let empty = b.f.undef(b.f.ty(pair));
-        let whole = results
-            .iter()
-            .zip(0..)
-            .fold(empty, |whole, (&field, at)| b.binary(Op::InsertValue(at), whole, field));
+        let whole = b.aggregate(b.f.ty(pair), results);
         b.f.replace_value(pair, whole);
     }
 }

@@ -129,7 +129,7 @@ fn two_words(call: &mut Call, op: Spv) -> Option<Value> {
         _ => (b.mul(x, y), b.binary(if op == Spv::UMulExtended { Op::UMulH } else { Op::SMulH }, x, y)),
     };
     let high = b.resize(Op::ZExt, ty, high);
-    let Some(place) = place else { return Some(pack(call, &[low, high])) };
+    let Some(place) = place else { return Some(b.aggregate(call.ty, &[low, high])) };
     let step = b.f.int(layout.offset_type(b.f.ty(place).addr_space()?), layout.size_of(ty) as i64);
     let second = b.value(Op::PtrAdd, b.f.ty(place), &[place, step]);
     b.store(low, place, layout.align_of(ty));
@@ -145,7 +145,7 @@ fn composite(call: &mut Call, types: &[Type]) -> Option<Value> {
             types.len() == usize::from(call.ty.lanes()) && types.iter().all(|&ty| ty == call.ty.lane());
         return fits.then(|| call.b.value(Op::BuildVector, call.ty, &args));
     }
-    has_fields(call, types).then(|| pack(call, &args))
+    has_fields(call, types).then(|| call.b.aggregate(call.ty, &args))
 }
 
 fn has_fields(call: &Call, types: &[Type]) -> bool {
@@ -153,12 +153,4 @@ fn has_fields(call: &Call, types: &[Type]) -> bool {
     let aggregate = &call.natives.cx.types[id];
     aggregate.field_count() == types.len() as u64
         && (0..).zip(types).all(|(at, &ty)| aggregate.field(at) == Some(ty))
-}
-
-fn pack(call: &mut Call, fields: &[Value]) -> Value {
-    let mut whole = call.b.f.undef(call.ty);
-    for (at, &field) in (0..).zip(fields) {
-        whole = call.b.value(Op::InsertValue(at), call.ty, &[whole, field]);
-    }
-    whole
 }

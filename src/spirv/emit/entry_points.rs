@@ -6,10 +6,10 @@ use cranelift_entity::EntitySet;
 use rspirv::dr::Operand::{self, IdRef, LiteralBit32};
 use rspirv::spirv::{Capability, ExecutionMode, ExecutionModel, Op};
 
+use super::Emitter;
 use super::assembler::{Id, Section};
-use super::{Emitter, variables};
 use crate::mir::settings::Denormals;
-use crate::mir::{Fault, Symbol, Type};
+use crate::mir::{Fault, Symbol, Type, Variable};
 use crate::spirv::target::{RECONVERGENCE, Version};
 use crate::spirv::vulkan::WORKGROUP_SIZE_IDS;
 use crate::spirv::vulkan::reflection::{self, Need, Reflection};
@@ -27,7 +27,7 @@ impl Emitter<'_> {
             // Before 1.4, the interface holds only inputs.
             interface
                 .extend(self.variables[symbol].filter(|_| self.target.version >= Version(4)).map(|at| at.id));
-            let pointed_to = cx.symbols[symbol].as_variable().into_iter().flat_map(variables::relocations);
+            let pointed_to = cx.symbols[symbol].as_variable().into_iter().flat_map(Variable::relocations);
             let named = needs.symbols.iter().copied().chain(pointed_to.map(|relocation| relocation.symbol));
             pending.extend(named.filter(|&next| seen.insert(next)));
         }

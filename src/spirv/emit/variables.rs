@@ -41,7 +41,7 @@ impl Emitter<'_> {
             if self.variables[next].is_some() {
                 pending.pop();
             } else if entered.insert(next) {
-                pending.extend(relocations(variable).iter().map(|relocation| relocation.symbol));
+                pending.extend(variable.relocations().iter().map(|relocation| relocation.symbol));
             } else {
                 self.asm.loc = data.loc;
                 self.variables[next] = Some(self.declare_variable(next, variable));
@@ -175,8 +175,4 @@ impl Emitter<'_> {
         self.built_ins.insert((which, ty), id);
         id
     }
-}
-
-pub(super) fn relocations(variable: &Variable) -> &[Relocation] {
-    if let Some(Initializer::Bytes { relocations, .. }) = &variable.initializer { relocations } else { &[] }
 }
