@@ -40,7 +40,7 @@ pub(crate) use generic::{Generic, Op};
 pub(crate) use inst_set::{Flow, InstSet};
 pub(crate) use intrinsic::{Divergence, Intrinsic};
 pub(crate) use module::{
-    Context, ExecutionMode, FunctionDecl, Initializer, KernelArgInfo, Linkage, Module, Relocation,
+    Assembly, Context, ExecutionMode, FunctionDecl, Initializer, KernelArgInfo, Linkage, Module, Relocation,
     SymbolData, SymbolKind, Variable, Visibility,
 };
 pub(crate) use platform::{Platform, Region};

@@ -40,10 +40,18 @@ pub(crate) struct Context {
     pub(crate) opencl_version: Option<[u32; 2]>,
     /// `!llvm.printf.fmts`: the formats that clang has taken out of AMDGPU code, for the runtime.
     pub(crate) printf_formats: Vec<String>,
+    pub(crate) assemblies: Vec<Assembly>,
     /// Empty unless the output is to show them.
     pub(crate) source_lines: SourceLines,
     signatures: PrimaryMap<SignatureId, Signature>,
     signature_ids: FxHashMap<Signature, SignatureId>,
+}
+
+/// A piece of inline assembly, as LLVM IR spells it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Assembly {
+    pub(crate) text: String,
+    pub(crate) constraints: String,
 }
 
 impl Context {

@@ -62,6 +62,7 @@ enum Recipe {
     RealTime,
     SaveStack,
     RestoreStack,
+    Assembly,
 }
 
 macro_rules! recipes {
@@ -124,6 +125,9 @@ pub(crate) fn uniform_operands(f: &Function, inst: Inst) -> SmallVec<[usize; 2]>
 impl Selector<'_> {
     pub(super) fn intrinsic(&mut self, inst: Inst, intrinsic: Intrinsic) -> Result<Words, Fault> {
         let f = self.f;
+        if intrinsic.row().behaviour.is_assembly {
+            return Err(Fault::unsupported("inline assembly", f.loc(inst)));
+        }
         let size = f.defs(inst).iter().map(|&def| self.size(f.ty(def))).sum();
         let words = recipe(f.op(inst)).and_then(|recipe| self.follow(recipe, inst, size));
         words.filter(|words| words.len() == size).ok_or_else(|| {

@@ -6,7 +6,7 @@ use super::codes::{self, constant, inst};
 use super::stream::text;
 use crate::llvm::translate::intrinsics::Meaning;
 use crate::llvm::translate::{Call, Callee, Operands};
-use crate::mir::{Fault, Flags, Value};
+use crate::mir::{Assembly, Fault, Flags, Value};
 
 impl Decoder<'_, '_> {
     pub(super) fn call(&mut self, code: u64, operands: &mut &[u64]) -> Result<Option<Value>, Fault> {
@@ -73,10 +73,11 @@ impl Decoder<'_, '_> {
             {
                 Ok(Callee::Intrinsic(intrinsic))
             }
-            Slot::Constant(constant::ASM, [_, _, _, strings @ ..]) => {
+            Slot::Constant(constant::ASM, [_, _, flags, strings @ ..]) => {
                 let strings = &mut &strings[..];
                 let (source, constraints) = (self.take_counted(strings)?, self.take_counted(strings)?);
-                Ok(Callee::Assembly { text: text(source), constraints: text(constraints) })
+                let assembly = Assembly { text: text(source), constraints: text(constraints) };
+                Ok(Callee::Assembly { assembly, has_side_effects: flags & 1 == 1 })
             }
             _ => self.value(operand).map(Callee::Pointer),
         }

@@ -1,10 +1,11 @@
 //! Each generic opcode as one or more LLVM instructions.
 
 use super::function::BodyPrinter;
+use super::names::quoted;
 use super::{address_space, commas, convention, function_attributes, when};
 use crate::llvm::translate::metadata::{METADATA_KINDS, Meaning};
 use crate::mir::generic::{Access, CallSite, Scope, Shape, Spelling};
-use crate::mir::{Align, Flags, FloatKind, Inst, Intrinsic, Op, Scalar, Type, Value};
+use crate::mir::{Align, Assembly, Flags, FloatKind, FnAttrs, Inst, Intrinsic, Op, Scalar, Type, Value};
 
 impl BodyPrinter<'_> {
     pub(super) fn instruction(&mut self, inst: Inst) {
@@ -252,6 +253,9 @@ impl BodyPrinter<'_> {
 
     fn row(&self, inst: Inst, intrinsic: Intrinsic) -> String {
         let (f, row) = (self.f, intrinsic.row());
+        if row.behaviour.is_assembly {
+            return self.assembly(inst, row.behaviour.attrs.contains(FnAttrs::NO_WRITE));
+        }
         let [results, types] = [f.defs(inst), f.args(inst)]
             .map(|values| values.iter().map(|&value| f.ty(value)).collect::<Vec<_>>());
         let mut args: Vec<_> = f.args(inst).iter().map(|&arg| (self.type_of(arg), self.value(arg))).collect();
@@ -262,6 +266,15 @@ impl BodyPrinter<'_> {
             );
         }
         self.declared_call(inst, row.name, &row.overloads(&results, &types), args)
+    }
+
+    fn assembly(&self, inst: Inst, is_pure: bool) -> String {
+        let (&number, args) = self.f.args(inst).split_first().expect("assembly has its number");
+        let Assembly { text, constraints } =
+            &self.module.cx.assemblies[self.f.as_bits(number).unwrap_or(0) as usize];
+        let (effects, memory) = if is_pure { ("", " memory(none)") } else { (" sideeffect", "") };
+        let (ty, args) = (self.result_type(inst), commas(args.iter().map(|&arg| self.typed(arg))));
+        format!("call {ty} asm{effects} {}, {}({args}) convergent{memory}", quoted(text), quoted(constraints))
     }
 
     /// A call of an intrinsic. Each argument is its type and what follows that.

@@ -6,7 +6,7 @@ use super::Parser;
 use super::lexer::Kind;
 use crate::llvm::translate::intrinsics::Meaning;
 use crate::llvm::translate::{Call, Callee, Operands};
-use crate::mir::{AddrSpace, Fault, Type, Value};
+use crate::mir::{AddrSpace, Assembly, Fault, Type, Value};
 
 impl Parser<'_, '_> {
     pub(super) fn call(&mut self, is_invoke: bool) -> Result<Option<Value>, Fault> {
@@ -67,12 +67,14 @@ impl Parser<'_, '_> {
 
     fn callee(&mut self, space: AddrSpace) -> Result<Callee, Fault> {
         if self.tokens.eat_word(b"asm") {
+            let has_side_effects = self.tokens.eat_word(b"sideeffect");
             while self.tokens.kind == Kind::Word {
                 self.tokens.advance();
             }
             let text = self.tokens.expect_string()?;
             self.tokens.expect(b',')?;
-            return Ok(Callee::Assembly { text, constraints: self.tokens.expect_string()? });
+            let assembly = Assembly { text, constraints: self.tokens.expect_string()? };
+            return Ok(Callee::Assembly { assembly, has_side_effects });
         }
         let name = if self.tokens.kind == Kind::Global { self.tokens.unquoted() } else { Default::default() };
         let callee = match self.out.special_callee(&name)? {

@@ -1,4 +1,4 @@
-//! Calls: of functions, of intrinsics, and of empty inline assembly.
+//! Calls: of functions and of intrinsics.
 
 use smallvec::SmallVec;
 
@@ -6,8 +6,8 @@ use super::intrinsics::{self, Meaning};
 use super::{Operands, Translator};
 use crate::mir::generic::{Access, CallSite, FloatCond, Ordering, Scope, Shape};
 use crate::mir::{
-    AddrSpace, Align, Block, CallConv, Const, Fault, Flags, FnAttrs, FunctionDecl, Linkage, Op, Param,
-    Signature, SignatureId, SymbolData, SymbolKind, Type, Value, Visibility,
+    AddrSpace, Align, Assembly, Block, CallConv, Const, Fault, Flags, FnAttrs, FunctionDecl, Linkage, Op,
+    Param, Signature, SignatureId, SymbolData, SymbolKind, Type, Value, Visibility,
 };
 
 pub(in crate::llvm) enum Callee {
@@ -16,8 +16,8 @@ pub(in crate::llvm) enum Callee {
     /// An intrinsic that has no meaning here, and that the input does not declare.
     Undeclared(String),
     Assembly {
-        text: String,
-        constraints: String,
+        assembly: Assembly,
+        has_side_effects: bool,
     },
 }
 
@@ -61,7 +61,9 @@ impl Translator<'_> {
             Callee::Undeclared(name) => self.declare_intrinsic(name, &call)?,
             _ if call.destinations.is_some() => return Err(self.unsupported("an `invoke` of an intrinsic")),
             Callee::Intrinsic(intrinsic) => return self.intrinsic(*intrinsic, &call),
-            Callee::Assembly { text, constraints } => return self.assembly(text, constraints, &call),
+            Callee::Assembly { assembly, has_side_effects } => {
+                return self.assembly(assembly, *has_side_effects, &call);
+            }
         };
         let signature = self.signature(callee, &call);
         if let Some(&Const::Address { symbol, .. }) = self.f.as_const(callee)
@@ -109,22 +111,6 @@ impl Translator<'_> {
         };
         let symbol = self.linker.bind(data, None)?;
         Ok(self.symbol_address(symbol, 0))
-    }
-
-    /// Assembly without instructions is there to hide a value or to order memory, and is read as that.
-    fn assembly(&mut self, text: &str, constraints: &str, call: &Call) -> Result<Option<Value>, Fault> {
-        let is_empty = text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with(';'));
-        let ties_result = matches!(constraints.split(',').nth(1), Some("0"));
-        if is_empty && constraints.contains("~{memory}") {
-            self.statement(Op::Fence(Ordering::SeqCst, Scope::Thread), &[], &[], Flags::empty());
-        }
-        match *call.args {
-            _ if is_empty && call.result.ty == Type::Void => Ok(None),
-            [x] if is_empty && ties_result => {
-                Ok(Some(self.value(Op::Freeze, call.result.ty, &[x], call.flags)))
-            }
-            _ => Err(self.unsupported("inline assembly")),
-        }
     }
 
     fn intrinsic(&mut self, intrinsic: Meaning, call: &Call) -> Result<Option<Value>, Fault> {

@@ -3,6 +3,7 @@
 //! Nothing here checks what the verifier checks afterwards, but nothing may panic on it either.
 
 mod address;
+mod assembly;
 pub(super) mod attributes;
 mod calls;
 mod constants;

@@ -22,16 +22,15 @@ impl Legalizer<'_> {
         Ok(Some(first))
     }
 
-    /// Packs the operands of an instruction that stays, and unpacks its result.
+    /// Packs the operands of an instruction that stays, and unpacks its results.
     pub(super) fn keep_whole(&mut self, inst: Inst) -> Result<(), Fault> {
         for at in 0..self.f.args(inst).len() {
             let whole = self.pack(self.f.args(inst)[at], inst)?;
             self.f.equal_args_mut(inst)[at] = whole;
         }
-        match (self.f.defs(inst), self.f.next_inst(inst)) {
-            (&[result], Some(next)) => self.unpack(result, next, self.f.loc(inst)),
-            _ => Ok(()),
-        }
+        let Some(next) = self.f.next_inst(inst) else { return Ok(()) };
+        (0..self.f.defs(inst).len())
+            .try_for_each(|at| self.unpack(self.f.defs(inst)[at], next, self.f.loc(inst)))
     }
 
     fn unpack(&mut self, value: Value, before: Inst, loc: Loc) -> Result<(), Fault> {
@@ -84,13 +83,7 @@ impl Legalizer<'_> {
 /// The aggregate, vector or `bfloat` that has these parts.
 pub(crate) fn assemble(b: &mut Builder, ty: Type, parts: &[Value]) -> Value {
     match ty {
-        Type::Aggregate(_) => {
-            let empty = b.f.undef(ty);
-            parts
-                .iter()
-                .zip(0..)
-                .fold(empty, |whole, (&field, at)| b.binary(Op::InsertValue(at), whole, field))
-        }
+        Type::Aggregate(_) => b.aggregate(ty, parts),
         Type::Vector(..) => b.value(Op::BuildVector, ty, parts),
         _ => b.bitcast(ty, parts[0]),
     }

@@ -44,6 +44,9 @@ pub(crate) struct Behaviour {
     pub(crate) only_keeps_order: bool,
     /// Whether LLVM gives it two more operands: the rounding mode and the exception behaviour to assume.
     pub(crate) is_constrained: bool,
+    /// Whether it is inline assembly. Its first operand then indexes [`Context::assemblies`](super::Context::assemblies),
+    /// which has the say on its other operands and its results.
+    pub(crate) is_assembly: bool,
     /// Of a pointer that it gives.
     pub(crate) align: Align,
 }
@@ -63,6 +66,7 @@ const ANY_ACCESS: Behaviour = Behaviour {
     divergence: Divergence::AsOperands,
     only_keeps_order: false,
     is_constrained: false,
+    is_assembly: false,
     align: Align::BYTE,
 };
 
@@ -88,6 +92,10 @@ const BROADCASTS: Behaviour = EXCHANGES.giving(Divergence::Uniform);
 const ORDERED: Behaviour = Behaviour { only_keeps_order: true, ..ANY_ACCESS };
 const ORDERED_TOGETHER: Behaviour = ORDERED.with(FnAttrs::CONVERGENT);
 const CONSTRAINED: Behaviour = Behaviour { is_constrained: true, ..ORDERED };
+
+const PURE_ASSEMBLY: Behaviour = Behaviour { is_assembly: true, ..EXCHANGES };
+const ANY_ASSEMBLY: Behaviour =
+    Behaviour { attrs: FnAttrs::NO_UNWIND.union(FnAttrs::CONVERGENT), ..PURE_ASSEMBLY };
 
 macro_rules! rows {
     ($($target:ident { $($params:tt -> $results:tt, $behaviour:ident { $($name:literal => $how:expr),* $(,)? })* })*) => {
@@ -125,7 +133,8 @@ impl Intrinsic {
     pub(crate) fn named(name: &[u8]) -> Option<Self> {
         let (intrinsic, types) =
             stems(name).zip(0..).find_map(|(stem, types)| Some((Self::with_stem(stem)?, types)))?;
-        (types <= intrinsic.row().overload_count()).then_some(intrinsic)
+        let row = intrinsic.row();
+        (types <= row.overload_count() && !row.behaviour.is_assembly).then_some(intrinsic)
     }
 
     pub(super) fn with_stem(stem: &[u8]) -> Option<Self> {

@@ -80,6 +80,10 @@ impl Row {
     }
 
     pub(crate) fn admits(&self, results: &[Type], args: &[Type]) -> bool {
+        if self.behaviour.is_assembly {
+            return args.first() == Some(&Type::I32)
+                && results.iter().chain(args).all(|ty| ty.scalar().is_some());
+        }
         if results.len() != self.results.len() || args.len() != self.params.len() {
             return false;
         }

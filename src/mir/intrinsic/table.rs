@@ -37,6 +37,9 @@ macro_rules! table {
             [] -> [POINTER], ORDERED { "stacksave" => SaveStack }
             [POINTER] -> [], ORDERED { "stackrestore" => RestoreStack }
 
+            [IMM] -> [], ANY_ASSEMBLY { "asm" => Assembly }
+            [IMM] -> [], PURE_ASSEMBLY { "asm.pure" => Assembly }
+
             // The wave.
             [] -> [], ORDERED_TOGETHER {
                 "amdgcn.s.barrier" => Barrier,

@@ -5,10 +5,14 @@ use super::signature::Role;
 use super::{Intrinsic, Row};
 use crate::mir::{FnAttrs, Types};
 
+fn of_llvm() -> impl Iterator<Item = Intrinsic> {
+    Intrinsic::all().filter(|intrinsic| !intrinsic.row().behaviour.is_assembly)
+}
+
 #[test]
 fn a_name_matches_one_row_exactly_or_none() {
     let row_of = |name: &str| Intrinsic::named(name.as_bytes()).map(|intrinsic| intrinsic.row().name);
-    for intrinsic in Intrinsic::all() {
+    for intrinsic in of_llvm() {
         assert_eq!(Intrinsic::named(format!("llvm.{}", intrinsic.row().name).as_bytes()), Some(intrinsic));
     }
     assert_eq!(row_of("llvm.amdgcn.rcp.f32"), Some("amdgcn.rcp"));
@@ -49,7 +53,7 @@ fn call(row: &Row) -> String {
 
 #[test]
 fn llvm_has_each_signature_and_allows_each_liberty() {
-    let calls: String = Intrinsic::all().map(|intrinsic| call(intrinsic.row())).collect();
+    let calls: String = of_llvm().map(|intrinsic| call(intrinsic.row())).collect();
     let mut opt =
         Command::new("opt-22").arg("-S").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     write!(opt.stdin.take().unwrap(), "define void @all() {{\n{calls}  ret void\n}}\n").unwrap();
@@ -59,7 +63,7 @@ fn llvm_has_each_signature_and_allows_each_liberty() {
     let text = String::from_utf8(output.stdout).unwrap();
     let lines: Vec<&str> = text.lines().collect();
     let declarations: Vec<_> = lines.windows(2).filter(|pair| pair[1].starts_with("declare")).collect();
-    assert_eq!(declarations.len(), Intrinsic::all().count());
+    assert_eq!(declarations.len(), of_llvm().count());
     for pair in declarations {
         let name = pair[1].split(['@', '(']).find(|part| part.starts_with("llvm.")).unwrap();
         let (ours, says) =

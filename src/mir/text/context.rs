@@ -5,7 +5,7 @@ use cranelift_entity::EntityRef;
 use super::writer::quoted;
 use super::{Reader, Text, Writer, record, words};
 use crate::mir::{
-    AddrSpace, Aggregate, Align, CallConv, DataLayout, ExecutionMode, Fault, FloatKind, FnAttrs,
+    AddrSpace, Aggregate, Align, Assembly, CallConv, DataLayout, ExecutionMode, Fault, FloatKind, FnAttrs,
     FunctionDecl, Initializer, KernelArgInfo, Linkage, Opaque, Param, ParamAttrs, Relocation, Settings,
     Signature, SignatureId, Symbol, SymbolData, SymbolKind, Type, Variable, Visibility,
 };
@@ -18,6 +18,7 @@ pub(super) fn write(w: &mut Writer) {
         .property("flags", &cx.flags)
         .property("opencl", &cx.opencl_version)
         .property("printf", &cx.printf_formats)
+        .property("assemblies", &cx.assemblies)
         .put("\n");
     for (id, aggregate) in cx.types.aggregates() {
         w.write(&Type::Aggregate(id)).put(" = ").write(aggregate).put("\n");
@@ -42,6 +43,7 @@ pub(super) fn read(r: &mut Reader) -> Result<(), Fault> {
         r.cx.flags = r.property("flags")?;
         r.cx.opencl_version = r.property("opencl")?;
         r.cx.printf_formats = r.property("printf")?;
+        r.cx.assemblies = r.property("assemblies")?;
         r.end_line()?;
     }
     while r.at("type.") {
@@ -164,6 +166,7 @@ impl Text for FunctionDecl {
     }
 }
 
+record!(Assembly: text, constraints;);
 record!(ExecutionMode: number; operand);
 
 impl Text for Symbol {

@@ -307,6 +307,13 @@ impl Site<'_> {
     fn check_intrinsic(&self, intrinsic: Intrinsic) -> Verdict {
         let row = intrinsic.row();
         require(row.admits(self.results, self.args), "has another signature")?;
+        if row.behaviour.is_assembly {
+            let number = self.f.as_bits(self.f.args(self.inst)[0]);
+            return require(
+                number.is_some_and(|it| it < self.cx.assemblies.len() as u64),
+                "names no assembly",
+            );
+        }
         let mut settings = row.operands(Role::Immediate).chain(row.operands(Role::CachePolicy));
         require(
             settings.all(|at| self.f.as_bits(self.f.args(self.inst)[at]).is_some()),

@@ -90,6 +90,9 @@ pub(crate) fn run(module: &mut Module, target: &Target) -> Result<(), Fault> {
         let is_call = |&inst: &Inst| matches!(f.op(inst), Op::Call(_) | Op::Intrinsic(_));
         for inst in f.all_insts().filter(is_call).collect::<Vec<_>>() {
             if let op @ Op::Intrinsic(intrinsic) = f.op(inst) {
+                if intrinsic.row().behaviour.is_assembly {
+                    return Err(Fault::unsupported("in SPIR-V, inline assembly", f.loc(inst)));
+                }
                 let callee = Demangled { name: op.llvm_name(), params: Vec::new() };
                 let mut call = Call::new(natives, Builder::before(f, inst), target, inst, &callee);
                 let result = intrinsics::lower(&mut call, intrinsic);
