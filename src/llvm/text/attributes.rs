@@ -2,7 +2,7 @@
 
 use super::Parser;
 use super::lexer::{Kind, decimal};
-use crate::llvm::translate::attributes::{Attributes, CONVENTIONS};
+use crate::llvm::translate::attributes::{Attributes, CONVENTIONS, DENORMAL_MODES};
 use crate::mir::{Align, CallConv, Fault};
 
 impl Parser<'_, '_> {
@@ -40,6 +40,7 @@ impl Parser<'_, '_> {
                 self.tokens.expect(b')')?;
             }
             b"memory" => self.memory_effects(attributes)?,
+            b"denormal_fpenv" => self.denormal_environment(attributes)?,
             _ if self.tokens.is(b'(') => {
                 let first = self.tokens.peek();
                 if keyword == b"captures" && first.word() == b"none" && first.peek().kind == Kind::Punct(b')')
@@ -84,6 +85,32 @@ impl Parser<'_, '_> {
         })?;
         attributes.add_memory(arguments.unwrap_or(default), others | default);
         Ok(())
+    }
+
+    /// `(results|operands, float: results|operands)`
+    fn denormal_environment(&mut self, attributes: &mut Attributes) -> Result<(), Fault> {
+        let (mut default, mut for_float, loc) = ([0; 2], None, self.tokens.loc());
+        self.tokens.expect(b'(')?;
+        self.list(b')', |parser| {
+            let is_for_float = parser.tokens.spelling() == b"float:";
+            if is_for_float {
+                parser.tokens.advance();
+            }
+            let results = parser.denormal_mode()?;
+            let operands = if parser.tokens.eat(b'|') { parser.denormal_mode()? } else { results };
+            match is_for_float {
+                true => for_float = Some([results, operands]),
+                false => default = [results, operands],
+            }
+            Ok(())
+        })?;
+        attributes.add_denormals(default, for_float.unwrap_or(default), loc)
+    }
+
+    fn denormal_mode(&mut self) -> Result<usize, Fault> {
+        self.tokens.expect_keyword("a denormal mode such as `ieee`", |word| {
+            DENORMAL_MODES.iter().position(|mode| mode.0 == word)
+        })
     }
 
     /// As in LLVM, a group that is not defined is empty.

@@ -114,7 +114,7 @@ impl<'s> Lexer<'s> {
             },
             b'0'..=b'9' | b'-' | b'+' => {
                 let mut end = self.name_end(next);
-                if matches!(self.source.get(end - 1..=end), Some([b'e' | b'E', b'+'])) {
+                if matches!(self.source.get(end - 1..=end), Some([b'e' | b'E' | b'p' | b'P', b'+'])) {
                     end = self.name_end(end + 1);
                 }
                 self.set_or_label(Kind::Number, start, end);

@@ -2,10 +2,10 @@
 
 use super::Parser;
 use super::lexer::{Kind, Name, decimal};
-use super::values::{double, integer_limbs};
+use super::values::integer_limbs;
 use crate::llvm::translate::Nested;
 use crate::llvm::translate::metadata::{self, Holder, Operand};
-use crate::mir::Fault;
+use crate::mir::{Fault, FloatKind};
 
 impl Parser<'_, '_> {
     /// The operands of `!7` or `!{…}`. A node that is no tuple has none.
@@ -45,7 +45,7 @@ impl Parser<'_, '_> {
         }
         let first = self.tokens;
         self.tokens.skip()?;
-        let (second, mut global) = (self.tokens, None);
+        let (mut second, mut global) = (self.tokens, None);
         while !self.tokens.is(b',') && !self.tokens.is(b'}') {
             global = (self.tokens.kind == Kind::Global).then(|| self.global_number()).flatten();
             self.tokens.skip()?;
@@ -53,7 +53,10 @@ impl Parser<'_, '_> {
         let operand = match (first.kind, first.text) {
             (Kind::Metadata, [b'"', ..]) => Some(Operand::String(first.string())),
             (Kind::Metadata, digits) => decimal(digits).map(Operand::Node),
-            (Kind::Word, b"float" | b"double") => double(second.text).map(Operand::Float),
+            (Kind::Word, name @ (b"float" | b"double")) => {
+                let kind = if name == b"float" { FloatKind::Single } else { FloatKind::Double };
+                second.float(kind).map(|bits| Operand::Float(kind.decode(bits)))
+            }
             (Kind::Word, b"i1") => Some(Operand::Int(u64::from(matches!(second.text, b"true" | b"1")))),
             (Kind::Word, [b'i', width @ ..]) if let Some(bits @ 1..=64) = decimal(width) => {
                 integer_limbs(second.text, 64).map(|limbs| Operand::Int(limbs[0] & u64::MAX >> (64 - bits)))

@@ -1,10 +1,11 @@
-//! Reads the text that LLVM 15 to 22 write, with opaque or typed pointers.
+//! Reads the text that LLVM 15 to 24 write, with opaque or typed pointers.
 
 mod attributes;
 mod body;
 mod calls;
 mod control;
 mod debug;
+mod floats;
 mod globals;
 mod instructions;
 mod lexer;

@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Parser;
 use super::lexer::{Kind, decimal};
 use crate::llvm::translate::Nested;
-use crate::mir::{Const, Fault, FloatKind, Type, Value};
+use crate::mir::{Const, Fault, Type, Value};
 
 impl Parser<'_, '_> {
     pub(super) fn typed_value(&mut self) -> Result<Value, Fault> {
@@ -34,7 +34,7 @@ impl Parser<'_, '_> {
         let value = match (self.tokens.kind, self.tokens.word()) {
             (Kind::Local, _) => self.local_value(ty)?,
             (Kind::Global, _) => self.global_value()?,
-            (Kind::Number, _) | (_, [b'u', b'0', b'x', ..]) => {
+            (Kind::Number, _) | (_, [b'u' | b'f', b'0', b'x', ..]) => {
                 self.number(ty).ok_or_else(|| self.no_value(ty))?
             }
             (_, b"true") => self.out.f.bool(true),
@@ -54,16 +54,9 @@ impl Parser<'_, '_> {
     }
 
     fn number(&mut self, ty: Type) -> Option<Value> {
-        let text = self.tokens.text;
         match ty {
-            Type::Int(bits) => Some(self.out.integer(bits, &integer_limbs(text, bits)?)),
-            Type::Float(kind) => Some(match (text, kind) {
-                ([b'0', b'x', b'H', digits @ ..], FloatKind::Half)
-                | ([b'0', b'x', b'R', digits @ ..], FloatKind::BFloat) => {
-                    self.out.f.constant(ty, Const::Bits(hexadecimal(digits).filter(|bits| bits >> 16 == 0)?))
-                }
-                _ => self.out.narrowed_float(kind, double(text)?),
-            }),
+            Type::Int(bits) => Some(self.out.integer(bits, &integer_limbs(self.tokens.text, bits)?)),
+            Type::Float(kind) => Some(self.out.f.constant(ty, Const::Bits(self.tokens.float(kind)?))),
             _ => None,
         }
     }
@@ -117,19 +110,6 @@ impl Parser<'_, '_> {
         let block = self.block()?;
         self.tokens.expect(b')')?;
         Ok(self.out.f.constant(ty, Const::BlockAddress(block)))
-    }
-}
-
-fn hexadecimal(digits: &[u8]) -> Option<u64> {
-    u64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
-}
-
-/// A decimal fraction, or the bits of a `double` in hexadecimal.
-pub(super) fn double(text: &[u8]) -> Option<f64> {
-    match text {
-        [b'0', b'x', digits @ ..] => hexadecimal(digits).map(f64::from_bits),
-        _ if text.contains(&b'.') => str::from_utf8(text).ok()?.parse().ok(),
-        _ => None,
     }
 }
 

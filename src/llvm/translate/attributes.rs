@@ -35,6 +35,14 @@ pub(in crate::llvm) const CONVENTIONS: &[(&str, u64, CallConv)] = &[
     ("amdgpu_kernel", 91, CallConv::AmdgpuKernel),
 ];
 
+/// Each mode's word in `denormal_fpenv` and in `"denormal-fp-math"`, in the order of their numbers in bitcode.
+pub(in crate::llvm) const DENORMAL_MODES: [(&str, &str); 4] = [
+    ("ieee", "ieee"),
+    ("preservesign", "preserve-sign"),
+    ("positivezero", "positive-zero"),
+    ("dynamic", "dynamic"),
+];
+
 /// What a keyword means on a function and on a parameter.
 type Meaning = (FnAttrs, ParamAttrs);
 
@@ -56,7 +64,7 @@ const COPYING: &str =
     "Governs inlining and copying. `optnone` cancels the `noinline` that clang's `-O0` adds with it.";
 const PASSING: &str = "Says how a value is passed.";
 
-/// The attributes of LLVM 15 to 22 that are keywords.
+/// The attributes of LLVM 15 to 24 that are keywords.
 pub(crate) static ATTRIBUTES: Vocabulary<Meaning> = Vocabulary::new(&[
     honoured("zeroext", on_param(ParamAttrs::ZERO_EXT), PASSING),
     honoured("signext", on_param(ParamAttrs::SIGN_EXT), PASSING),
@@ -81,6 +89,7 @@ pub(crate) static ATTRIBUTES: Vocabulary<Meaning> = Vocabulary::new(&[
     honoured("speculatable", on_function(FnAttrs::SPECULATABLE), EFFECTS),
     honoured("willreturn", on_function(FnAttrs::WILL_RETURN), EFFECTS),
     honoured("memory captures", INDIRECT, EFFECTS),
+    honoured("denormal_fpenv", INDIRECT, "Stands for `\"denormal-fp-math\"` and `\"denormal-fp-math-f32\"`."),
     harmless(
         "allocalign allockind allocptr allocsize dead_on_return dead_on_unwind dereferenceable \
          dereferenceable_or_null inaccessiblemem_or_argmemonly inaccessiblememonly initializes mustprogress nocallback \
@@ -159,6 +168,21 @@ impl Attributes {
         self.function.set(FnAttrs::NO_READ, any & 1 == 0);
         self.function.set(FnAttrs::NO_WRITE, any & 2 == 0);
         self.function.set(FnAttrs::ARG_MEMORY_ONLY, any != 0 && to_the_rest == 0);
+    }
+
+    /// Adds `denormal_fpenv(…)`. Each pair numbers the modes of results and of operands.
+    pub(in crate::llvm) fn add_denormals(
+        &mut self,
+        default: [usize; 2],
+        for_float: [usize; 2],
+        loc: Loc,
+    ) -> Result<(), Fault> {
+        let quoted =
+            |key: &str, modes: [usize; 2]| (key.to_owned(), modes.map(|it| DENORMAL_MODES[it].1).join(","));
+        self.add_strings(
+            &[quoted("denormal-fp-math", default), quoted("denormal-fp-math-f32", for_float)],
+            loc,
+        )
     }
 
     pub(in crate::llvm) fn add_strings(

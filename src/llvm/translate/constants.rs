@@ -2,7 +2,7 @@
 
 use super::Translator;
 use crate::limits;
-use crate::mir::{Const, Fault, Flags, FloatKind, Op, Symbol, Type, Value};
+use crate::mir::{Const, Fault, Flags, Op, Symbol, Type, Value};
 
 impl Translator<'_> {
     /// The integer of `bits` bits with these limbs, least significant first. Missing limbs are zero.
@@ -18,18 +18,6 @@ impl Translator<'_> {
             ),
         };
         self.f.constant(Type::Int(bits), constant)
-    }
-
-    /// The float that text writes as a `double`. A NaN keeps the top of its payload.
-    pub(in crate::llvm) fn narrowed_float(&mut self, kind: FloatKind, value: f64) -> Value {
-        let bits = if value.is_nan() {
-            let infinity = kind.encode(f64::INFINITY.copysign(value));
-            let payload = (value.to_bits() & ((1 << 52) - 1)) >> (52 - infinity.trailing_zeros());
-            infinity | payload.max(1)
-        } else {
-            kind.encode(value)
-        };
-        self.f.constant(Type::Float(kind), Const::Bits(bits))
     }
 
     pub(in crate::llvm) fn symbol_address(&mut self, symbol: Symbol, offset: i64) -> Value {
