@@ -39,11 +39,12 @@ pub(crate) const fn refused<T>(names: &'static str, note: &'static str) -> Entry
 pub(crate) struct Vocabulary<T: 'static> {
     pub(crate) entries: &'static [Entry<T>],
     index: OnceLock<FxHashMap<&'static [u8], Verdict<T>>>,
+    numbers: OnceLock<FxHashMap<u64, Verdict<T>>>,
 }
 
 impl<T: Copy> Vocabulary<T> {
     pub(crate) const fn new(entries: &'static [Entry<T>]) -> Self {
-        Self { entries, index: OnceLock::new() }
+        Self { entries, index: OnceLock::new(), numbers: OnceLock::new() }
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = (&'static str, Verdict<T>)> {
@@ -62,6 +63,12 @@ impl<T: Copy> Vocabulary<T> {
     pub(crate) fn exactly(&self, name: &[u8]) -> Option<Verdict<T>> {
         let index = || self.names().map(|(name, verdict)| (name.as_bytes(), verdict)).collect();
         self.index.get_or_init(index).get(name).copied()
+    }
+
+    /// For a vocabulary whose names start with a number and a colon.
+    pub(crate) fn numbered(&self, number: u64) -> Option<Verdict<T>> {
+        let entry = |(name, verdict): (&str, _)| Some((name.split_once(':')?.0.parse().ok()?, verdict));
+        self.numbers.get_or_init(|| self.names().filter_map(entry).collect()).get(&number).copied()
     }
 
     /// A name that is listed wins over a pattern.

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Input;
+use super::translate::guards::{self, Guard};
 use crate::mir::{
     AggregateId, Context, Fault, Function, Linkage, Loc, Module, SourceLines, Symbol, SymbolData, Visibility,
     in_order, verify_generic,
@@ -57,6 +58,8 @@ pub(super) struct Linker {
     /// How deep each aggregate type nests.
     pub(super) depths: SecondaryMap<AggregateId, u32>,
     pub(super) initializer_bytes: u64,
+    /// The bodies that are read, but not yet in the module.
+    pub(super) unverified: Vec<(Function, Vec<Guard>)>,
     /// The unit that is being read.
     unit: usize,
     /// The symbols that all units share.
@@ -91,15 +94,20 @@ impl Linker {
     }
 
     fn read_definitions(&mut self, units: &mut [Box<dyn Unit + '_>]) -> Result<(), Fault> {
-        let verified = self.module.functions.len();
         while let Some(Definition { unit, global, symbol }) = self.unread.pop_front() {
             self.unit = unit;
             units[unit].define(self, global, symbol)?;
         }
         let Module { context, functions } = &mut self.module;
-        let verify =
-            |f: &mut Function| verify_generic(context, f).map(|()| _ = f.remove_unreachable_blocks());
-        in_order(functions[verified..].par_iter_mut().map(verify)).map(drop)
+        let finish = |(f, guards): &mut (Function, Vec<Guard>)| {
+            verify_generic(context, f)?;
+            guards::add_branches(f, guards);
+            f.remove_unreachable_blocks();
+            Ok(())
+        };
+        in_order(self.unverified.par_iter_mut().map(finish))?;
+        functions.extend(self.unverified.drain(..).map(|(f, _)| f));
+        Ok(())
     }
 
     fn search(&mut self, units: &mut [Box<dyn Unit + '_>], symbol: Symbol) -> Result<(), Fault> {

@@ -112,6 +112,11 @@ impl DataLayout {
         self.alloca_space
     }
 
+    /// A layout does not name its machine, but only AMDGPU's has the stack in this space.
+    pub(crate) fn is_for_amdgpu(&self) -> bool {
+        self.alloca_space == AddrSpace(5)
+    }
+
     fn pointer(&self, space: AddrSpace) -> (u16, Align) {
         let find = |space| self.pointers.iter().rfind(|entry| entry.0 == space);
         let &(_, bits, align) = find(space).or_else(|| find(AddrSpace(0))).expect("space 0 has a default");

@@ -30,6 +30,7 @@ pub(crate) mod split_offsets;
 mod sroa;
 pub(crate) mod strength_reduce;
 mod unroll;
+mod variadics;
 
 pub(crate) use analysis::{Bits, KnownBits};
 pub(crate) use fold::evaluate;

@@ -6,6 +6,7 @@ use super::globaldce::{self, Entries};
 use super::sroa::Indexed;
 use super::{
     Inline, Stage, dce, dse, edges, fold, gvn, infer_spaces, inline, instcombine, licm, merge_accesses,
+    variadics,
 };
 use super::{narrow, noclobber, rotate, simplifycfg, sink, split_offsets, sroa, strength_reduce, unroll};
 use crate::mir::{Context, Fault, FnAttrs, Function, Module, Op};
@@ -47,6 +48,7 @@ pub(crate) const PASSES: &[Pass] = &[
     function_pass("sink", sink::run),
     function_pass("split-offsets", split_offsets::run),
     function_pass("sroa", |cx, f| sroa::run(cx, f, Indexed::Select)),
+    module_pass("expand-variadics", variadics::run),
     module_pass("globaldce", |module| {
         globaldce::run(module, Entries::Exported);
         Ok(())
@@ -88,6 +90,7 @@ pub(crate) fn optimise_before_clean_up(module: &mut Module, goal: Goal) -> Resul
 }
 
 fn optimise_with(module: &mut Module, goal: Goal, cleans_up: bool) -> Result<(), Fault> {
+    variadics::run(module)?;
     inline(module, goal, |cx, f, has_inlined| {
         // Its callers will be simplified with it inside, unless they pass the limit, which is to show quickly.
         let is_huge_part = f.inst_count() > inline::LARGE_CALLER

@@ -5,6 +5,7 @@ mod cases;
 mod command;
 mod floats;
 mod integers;
+mod intrinsics;
 mod maths;
 #[path = "../../tools/common/radv.rs"]
 mod radv;

@@ -83,6 +83,10 @@ impl Decoder<'_, '_> {
         match kind {
             attribute::ALIGN => group.align = Some(self.out.alignment(value)?),
             attribute::CAPTURES if value == 0 => group.add_no_capture(),
+            attribute::DENORMALS => {
+                let mode = |at: u64| (value >> (2 * at) & 3) as usize;
+                group.add_denormals([0, 1].map(mode), [2, 3].map(mode), self.out.loc)?;
+            }
             // Two bits for each location, the arguments' first. The top byte holds a version.
             attribute::MEMORY => {
                 group.add_memory(

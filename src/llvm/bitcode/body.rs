@@ -16,7 +16,7 @@ use crate::llvm::translate::Nested;
 use crate::mir::{Block, Fault, Inst, Symbol, Type, Value};
 
 #[derive(Default)]
-pub(super) struct Locals {
+pub(super) struct Locals<'s> {
     constants: Rc<Table>,
     /// The results of instructions, each with whether its instruction computes it, and not an earlier one.
     results: Vec<(Value, bool)>,
@@ -32,6 +32,8 @@ pub(super) struct Locals {
     pub(super) insts: Vec<Option<Inst>>,
     /// The token of the `funclet` bundle for the next call.
     pub(super) funclet: Option<Operand>,
+    pub(super) unread_metadata: Vec<Span>,
+    pub(super) metadata: Option<Rc<Metadata<'s>>>,
 }
 
 /// A value's number, with its type if it is not defined yet.
@@ -54,7 +56,7 @@ impl<'d, 's> Decoder<'d, 's> {
         self.out.start_function(symbol);
         self.locals.blocks.insert(0, self.out.f.entry());
         let stream = &self.index.stream;
-        let (mut cursor, mut record, mut metadata) = (stream.open(span), Record::default(), Vec::new());
+        let (mut cursor, mut record) = (stream.open(span), Record::default());
         while let Some(entry) = cursor.next(&mut record)? {
             self.out.loc = record.loc;
             match entry {
@@ -65,9 +67,9 @@ impl<'d, 's> Decoder<'d, 's> {
                         read_constants(stream, &inner, &mut constants)?;
                         self.locals.constants = constants.into();
                     }
-                    block::METADATA => metadata.push(inner),
+                    block::METADATA => self.locals.unread_metadata.push(inner),
                     block::ATTACHMENTS => {
-                        let own = Metadata::read(stream, &std::mem::take(&mut metadata))?;
+                        let own = self.own_metadata()?;
                         stream.for_each(&inner, |record| self.attach(&own, &record.operands))?;
                     }
                     block::NAMES => stream.for_each(&inner, |record| self.name(record))?,

@@ -33,6 +33,10 @@ impl Decoder<'_, '_> {
                 args
             }
         };
+        let register = match callee {
+            Callee::Intrinsic(Meaning::ReadRegister) => self.node_argument(operands)?,
+            _ => Vec::new(),
+        };
         let attributes = self.attribute_list(if is_hint { 0 } else { attributes }, args.len())?;
         let call = Call {
             callee,
@@ -44,6 +48,7 @@ impl Decoder<'_, '_> {
                 .map(|(&arg, param)| param.of_param(self.out.f.ty(arg)))
                 .collect(),
             args,
+            register,
             fixed_params: ty.variadic.then_some(ty.params.len()),
             attrs: attributes.function.of_function(),
             flags,

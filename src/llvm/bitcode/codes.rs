@@ -22,14 +22,14 @@ numbers! {
     types {
         COUNT = 1, VOID = 2, FLOAT = 3, DOUBLE = 4, OPAQUE = 6, INTEGER = 7, TYPED_POINTER = 8, HALF = 10,
         ARRAY = 11, VECTOR = 12, FP80 = 13, FP128 = 14, METADATA = 16, STRUCT = 18, NAME = 19, NAMED_STRUCT = 20,
-        FUNCTION = 21, TOKEN = 22, BFLOAT = 23, POINTER = 25, TARGET = 26,
+        FUNCTION = 21, TOKEN = 22, BFLOAT = 23, POINTER = 25, TARGET = 26, BYTE = 27,
     }
     constant {
         SET_TYPE = 1, NULL = 2, UNDEF = 3, INTEGER = 4, WIDE_INTEGER = 5, FLOAT = 6, AGGREGATE = 7, STRING = 8,
         C_STRING = 9, BINARY = 10, CAST = 11, OLD_GEP = 12, SELECT = 13, EXTRACT_ELEMENT = 14,
         INSERT_ELEMENT = 15, SHUFFLE = 16, COMPARE = 17, RESIZING_SHUFFLE = 19, OLD_INBOUNDS_GEP = 20,
         BLOCK_ADDRESS = 21, DATA = 22, OLD_RANGED_GEP = 24, POISON = 26, DSO_LOCAL = 27, NO_CFI = 29, ASM = 30,
-        RANGED_GEP = 31, GEP = 32,
+        RANGED_GEP = 31, GEP = 32, BYTE = 35, WIDE_BYTE = 36,
     }
     metadata {
         VALUE = 2, NODE = 3, NAME = 4, DISTINCT_NODE = 5, KIND = 6, NAMED_NODE = 10, FILE = 16, SUBPROGRAM = 21,
@@ -45,7 +45,7 @@ numbers! {
         CLEANUP_PAD = 51, CATCH_SWITCH = 52, OPERAND_BUNDLE = 55, NEGATE = 56, CALL_BR = 57, FREEZE = 58,
         ATOMIC_RMW = 59, BLOCK_ADDRESS_USERS = 60, FIRST_DEBUG_RECORD = 61, LAST_DEBUG_RECORD = 66,
     }
-    attribute { ALIGN = 1, MEMORY = 86, CAPTURES = 102, LAST = 105 }
+    attribute { ALIGN = 1, MEMORY = 86, CAPTURES = 102, DENORMALS = 106, LAST = 109 }
     name { VALUE = 1, BLOCK = 2 }
 }
 
@@ -130,8 +130,12 @@ pub(super) fn compare(predicate: u64) -> Option<Op> {
 pub(super) fn update(number: u64) -> Option<RmwOp> {
     use RmwOp::*;
     let first = [Xchg, Add, Sub, And, Nand, Or, Xor, Max, Min, UMax, UMin, FAdd, FSub, FMax, FMin];
-    nth(&first, number)
-        .or_else(|| nth(&[UIncWrap, UDecWrap, USubCond, USubSat, FMaximum, FMinimum], number - 15))
+    nth(&first, number).or_else(|| {
+        nth(
+            &[UIncWrap, UDecWrap, USubCond, USubSat, FMaximum, FMinimum, FMaximumNum, FMinimumNum],
+            number - 15,
+        )
+    })
 }
 
 pub(super) fn ordering(number: u64) -> Option<Ordering> {

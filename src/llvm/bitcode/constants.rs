@@ -15,7 +15,7 @@ impl Decoder<'_, '_> {
         let value = match (code, operands) {
             (constant::NULL, _) => self.out.f.zero(ty),
             (constant::UNDEF | constant::POISON, _) => self.out.f.undef(ty),
-            (constant::INTEGER | constant::WIDE_INTEGER, _) => {
+            (constant::INTEGER | constant::WIDE_INTEGER | constant::BYTE | constant::WIDE_BYTE, _) => {
                 let limbs: Vec<u64> = operands.iter().map(|&limb| signed(limb) as u64).collect();
                 self.number(ty, &limbs)?
             }

@@ -41,7 +41,6 @@ impl Decoder<'_, '_> {
                 let [ordering, scope] = self.take(operands)?;
                 (Op::Fence(self.ordering(ordering)?, self.scope(scope)?), smallvec![])
             }
-            (inst::VA_ARG, _) => return Err(self.out.unsupported("`va_arg`")),
             (inst::CALL_BR, _) => return Err(self.out.unsupported("`callbr`")),
             _ => {
                 return Err(self.out.unsupported(format_args!("the instruction with bitcode record {code}")));

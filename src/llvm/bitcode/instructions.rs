@@ -51,21 +51,41 @@ impl Decoder<'_, '_> {
             inst::LOAD | inst::ATOMIC_LOAD => {
                 let (address, [ty, align, volatile]) = (self.typed_value(operands)?, self.take(operands)?);
                 let (ty, access) = (self.value_type(ty)?, self.access(align, operands)?);
-                self.out.value(Op::Load(access), ty, &[address], volatility(volatile))
+                return self.out.access(
+                    Op::Load(access),
+                    ty,
+                    &[address],
+                    volatility(volatile),
+                    is_elementwise(operands),
+                );
             }
             inst::STORE | inst::ATOMIC_STORE => {
                 let (address, value) = (self.typed_operand(operands)?, self.typed_value(operands)?);
                 let (address, [align, volatile]) = (self.value(address)?, self.take(operands)?);
                 let access = self.access(align, operands)?;
-                self.out.statement(Op::Store(access), &[value, address], &[], volatility(volatile));
-                return Ok(None);
+                let (ty, flags) = (self.out.f.ty(value), volatility(volatile));
+                return self.out.access(
+                    Op::Store(access),
+                    ty,
+                    &[value, address],
+                    flags,
+                    is_elementwise(operands),
+                );
             }
             inst::ATOMIC_RMW => {
+                const ELEMENTWISE: u64 = 1 << 5;
                 let args = [self.typed_value(operands)?, self.typed_value(operands)?];
-                let [op, volatile, ordering, scope, align] = self.take(operands)?;
-                let op =
-                    Op::AtomicRmw(self.require(codes::update(op))?, self.access(align, &[ordering, scope])?);
-                self.out.value(op, self.out.f.ty(args[1]), &args, volatility(volatile))
+                let [code, volatile, ordering, scope, align] = self.take(operands)?;
+                let update = self.require(codes::update(code & !ELEMENTWISE))?;
+                let (op, ty) =
+                    (Op::AtomicRmw(update, self.access(align, &[ordering, scope])?), self.out.f.ty(args[1]));
+                return self.out.access(op, ty, &args, volatility(volatile), code & ELEMENTWISE != 0);
+            }
+            inst::VA_ARG => {
+                let pointer = self.value_type(self.take::<1>(operands)?[0])?;
+                let list = self.value_of(pointer, operands)?;
+                let ty = self.value_type(self.take::<1>(operands)?[0])?;
+                self.out.value(Op::VaArg, ty, &[list], Flags::empty())
             }
             inst::CMPXCHG => {
                 let (address, expected) = (self.typed_value(operands)?, self.typed_value(operands)?);
@@ -170,4 +190,9 @@ fn last_flags(op: Op, rest: &[u64]) -> Flags {
 
 fn volatility(operand: u64) -> Flags {
     if operand == 0 { Flags::empty() } else { Flags::VOLATILE }
+}
+
+/// `atomic` is the end of a load's or a store's record, from its ordering on.
+fn is_elementwise(atomic: &[u64]) -> bool {
+    matches!(atomic, [_, _, 1, ..])
 }

@@ -1,12 +1,14 @@
 //! Metadata tuples, attachments and the lines of debug information.
 
+use std::rc::Rc;
+
 use super::Decoder;
 use super::body::Slot;
 use super::codes::{block, constant, inst, metadata, types};
 use super::index::Index;
 use super::stream::{Bits, Entry, Record, Span, Stream, Table, malformed, signed, text};
 use crate::llvm::translate::metadata::{self as meaning, Holder, Meaning, Operand};
-use crate::mir::{Fault, FloatKind, Loc, SourceLines};
+use crate::mir::{Fault, FloatKind, Loc, SourceLines, Type};
 
 /// The metadata of a module, or that of a function, whose numbers continue the module's.
 #[derive(Default)]
@@ -113,6 +115,22 @@ impl<'d, 's> Decoder<'d, 's> {
         Ok(operands.iter().map(|id| id.checked_sub(1).and_then(operand).unwrap_or(Operand::Other)).collect())
     }
 
+    /// Takes an argument that is a node. Its id is written as if it were a value's.
+    pub(super) fn node_argument(&mut self, operands: &mut &[u64]) -> Result<Vec<Operand>, Fault> {
+        let id = self.relative(self.take::<1>(operands)?[0], Type::Void).id;
+        let own = self.own_metadata()?;
+        self.node(&own, id)
+    }
+
+    /// That of the function, which is read only once something needs it.
+    pub(super) fn own_metadata(&mut self) -> Result<Rc<Metadata<'s>>, Fault> {
+        if !self.locals.unread_metadata.is_empty() {
+            let spans = std::mem::take(&mut self.locals.unread_metadata);
+            self.locals.metadata = Some(Metadata::read(&self.index.stream, &spans)?.into());
+        }
+        Ok(self.locals.metadata.get_or_insert_default().clone())
+    }
+
     fn metadata_value(&self, id: u64) -> Option<Operand> {
         let own = self.own_constants();
         let (code, ty, operands) = match self.slot(id, &own) {
@@ -164,11 +182,7 @@ impl<'d, 's> Decoder<'d, 's> {
         for &[kind, id] in pairs {
             let Some(meaning) = self.kind(kind)? else { continue };
             let mut node = if meaning.reads_node() { self.node(own, id)? } else { Vec::new() };
-            for operand in node.iter_mut().filter(|_| meaning.reads_inner_nodes()) {
-                if let Operand::Node(id) = *operand {
-                    *operand = Operand::Tuple(self.node(own, id)?);
-                }
-            }
+            meaning.look_up_inner_nodes(&mut node, |id| self.node(own, id))?;
             self.out.attach(holder, meaning, node)?;
         }
         Ok(())

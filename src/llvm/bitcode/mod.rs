@@ -1,4 +1,4 @@
-//! Reads the bitcode that LLVM 15 to 22 write, lazily.
+//! Reads the bitcode that LLVM 15 to 24 write, lazily.
 //!
 //! Blocks and values are created in the order in which the text reader meets them. So a module
 //! gives the same MIR, id for id, in either form.
@@ -131,7 +131,7 @@ struct Decoder<'d, 's> {
     metadata: &'d OnceCell<Result<Metadata<'s>, Fault>>,
     known: &'d mut Known,
     out: Translator<'d>,
-    locals: Locals,
+    locals: Locals<'s>,
 }
 
 impl<'d> Nested<'d> for Decoder<'d, '_> {

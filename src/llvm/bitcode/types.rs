@@ -44,7 +44,7 @@ impl<'d> Decoder<'d, '_> {
             (types::BFLOAT, _) => Ok(Type::Float(FloatKind::BFloat)),
             (types::FLOAT, _) => Ok(Type::F32),
             (types::DOUBLE, _) => Ok(Type::F64),
-            (types::INTEGER, &[bits]) => self.out.int_type(bits),
+            (types::INTEGER | types::BYTE, &[bits]) => self.out.int_type(bits),
             (types::POINTER, &[space]) | (types::TYPED_POINTER, &[_, space]) => {
                 self.out.address_space(space).map(Type::Ptr)
             }

@@ -81,7 +81,10 @@ impl BodyPrinter<'_> {
         if !matches!(op, Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. }) {
             return text;
         }
-        text += when(flags.contains(Flags::NOT_PRIVATE), ", !noalias.addrspace !{i32 5, i32 6}");
+        if flags.contains(Flags::NOT_PRIVATE) {
+            let private = u32::from(self.module.cx.layout.alloca_space().0);
+            text += &format!(", !noalias.addrspace !{{i32 {private}, i32 {}}}", private + 1);
+        }
         for (kind, meaning) in METADATA_KINDS.meanings() {
             if let Meaning::Marker(flag) = meaning
                 && flags.contains(flag)
@@ -103,6 +106,7 @@ impl BodyPrinter<'_> {
             _ if matches!(op.info().shape, Shape::Int(2) | Shape::Float(2)) => format!(" {}", binary()),
             _ if op == Op::Bitcast || op.info().shape == Shape::Convert => format!(" {all} to {result}"),
             Op::PtrAdd => format!(" i8, {all}"),
+            Op::VaArg => format!(" {all}, {result}"),
             Op::ExtractValue(index) | Op::InsertValue(index) => format!(" {all}, {index}"),
             Op::Phi => {
                 let inputs = f.phi_inputs(inst).flat_map(|(pred, value)| {

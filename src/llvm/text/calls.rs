@@ -16,7 +16,7 @@ impl Parser<'_, '_> {
         let fixed_params = self.fixed_params()?;
         let callee = self.callee(space)?;
 
-        let (mut args, mut params) = (Operands::new(), SmallVec::new());
+        let (mut args, mut params, mut register) = (Operands::new(), SmallVec::new(), Vec::new());
         if matches!(callee, Callee::Intrinsic(Meaning::Hint)) && self.tokens.is(b'(') {
             self.tokens.skip()?;
         } else {
@@ -25,7 +25,10 @@ impl Parser<'_, '_> {
                 if matches!(callee, Callee::Intrinsic(it) if it.operands_before_metadata().is_some())
                     && parser.tokens.eat_word(b"metadata")
                 {
-                    return parser.tokens.skip_metadata();
+                    return match callee {
+                        Callee::Intrinsic(Meaning::ReadRegister) => parser.node().map(|node| register = node),
+                        _ => parser.tokens.skip_metadata(),
+                    };
                 }
                 let ty = parser.value_type()?;
                 params.push(parser.attributes()?.of_param(ty));
@@ -45,6 +48,7 @@ impl Parser<'_, '_> {
             result,
             args,
             params,
+            register,
             fixed_params,
             attrs,
             flags,

@@ -207,7 +207,11 @@ impl<'s> Parser<'_, 's> {
                 self.tokens.advance();
                 self.tokens.expect_string()?;
             }
-            b"comdat" | b"no_sanitize_address" | b"no_sanitize_hwaddress" | b"sanitize_address_dyninit" => {
+            b"comdat"
+            | b"prefalign"
+            | b"no_sanitize_address"
+            | b"no_sanitize_hwaddress"
+            | b"sanitize_address_dyninit" => {
                 self.tokens.advance();
                 if self.tokens.is(b'(') {
                     self.tokens.skip()?;

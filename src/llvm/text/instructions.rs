@@ -36,8 +36,8 @@ impl Parser<'_, '_> {
         let start = self.tokens;
         self.tokens.advance();
         match start.word() {
-            b"load" => self.load().map(Some),
-            b"store" => self.store().map(|()| None),
+            b"load" => self.load(),
+            b"store" => self.store(),
             b"call" => self.call(false),
             b"tail" | b"notail" | b"musttail" => {
                 self.tokens.expect_word("call").and_then(|()| self.call(false))
@@ -46,13 +46,14 @@ impl Parser<'_, '_> {
             b"phi" => self.phi().map(Some),
             b"br" => self.branch().map(|()| None),
             b"alloca" => self.alloca().map(Some),
-            b"atomicrmw" => self.atomic_update().map(Some),
+            b"atomicrmw" => self.atomic_update(),
             b"cmpxchg" => self.compare_exchange().map(Some),
             b"landingpad" => self.landing_pad().map(Some),
             b"catchswitch" => self.catch_switch().map(Some),
             b"catchpad" => self.funclet_pad(Op::CatchPad).map(Some),
             b"cleanuppad" => self.funclet_pad(Op::CleanupPad).map(Some),
-            b"va_arg" | b"callbr" => Err(Fault::unsupported(start.quoted(), start.loc())),
+            b"va_arg" => self.next_argument().map(Some),
+            b"callbr" => Err(Fault::unsupported(start.quoted(), start.loc())),
             keyword => {
                 let (op, args, targets) = self.plain_statement(keyword)?.ok_or_else(|| match start.kind {
                     Kind::Label | Kind::Punct(b'}') => start.expected("a terminator such as `br` or `ret`"),

@@ -2,7 +2,7 @@
 
 use super::Parser;
 use crate::mir::generic::{Access, Ordering, RmwOp, Scope};
-use crate::mir::{AddrSpace, Align, Fault, Op, Type, Value};
+use crate::mir::{AddrSpace, Align, Fault, Flags, Op, Type, Value};
 
 impl Parser<'_, '_> {
     pub(super) fn alloca(&mut self) -> Result<Value, Fault> {
@@ -22,28 +22,42 @@ impl Parser<'_, '_> {
         Ok(self.out.alloca(ty, count, align, space))
     }
 
-    pub(super) fn load(&mut self) -> Result<Value, Fault> {
+    pub(super) fn load(&mut self) -> Result<Option<Value>, Fault> {
         let is_atomic = self.tokens.eat_word(b"atomic");
-        let (flags, ty, address) = (self.flags()?, self.value_type()?, self.next_typed_value()?);
+        let (flags, is_elementwise) = self.access_flags()?;
+        let (ty, address) = (self.value_type()?, self.next_typed_value()?);
         let access = self.access(ty, is_atomic)?;
-        Ok(self.out.value(Op::Load(access), ty, &[address], flags))
+        self.out.access(Op::Load(access), ty, &[address], flags, is_elementwise)
     }
 
-    pub(super) fn store(&mut self) -> Result<(), Fault> {
+    pub(super) fn store(&mut self) -> Result<Option<Value>, Fault> {
         let is_atomic = self.tokens.eat_word(b"atomic");
-        let (flags, value, address) = (self.flags()?, self.typed_value()?, self.next_typed_value()?);
-        let access = self.access(self.out.f.ty(value), is_atomic)?;
-        self.out.statement(Op::Store(access), &[value, address], &[], flags);
-        Ok(())
+        let (flags, is_elementwise) = self.access_flags()?;
+        let args = [self.typed_value()?, self.next_typed_value()?];
+        let ty = self.out.f.ty(args[0]);
+        let access = self.access(ty, is_atomic)?;
+        self.out.access(Op::Store(access), ty, &args, flags, is_elementwise)
     }
 
-    pub(super) fn atomic_update(&mut self) -> Result<Value, Fault> {
-        let flags = self.flags()?;
+    pub(super) fn atomic_update(&mut self) -> Result<Option<Value>, Fault> {
+        let (flags, is_elementwise) = self.access_flags()?;
         let op = self.tokens.expect_keyword("an atomic operation such as `add`", RmwOp::from_keyword)?;
         let args = [self.typed_value()?, self.next_typed_value()?];
         let ty = self.out.f.ty(args[1]);
         let access = self.access(ty, true)?;
-        Ok(self.out.value(Op::AtomicRmw(op, access), ty, &args, flags))
+        self.out.access(Op::AtomicRmw(op, access), ty, &args, flags, is_elementwise)
+    }
+
+    fn access_flags(&mut self) -> Result<(Flags, bool), Fault> {
+        Ok((self.flags()?, self.tokens.eat_word(b"elementwise")))
+    }
+
+    /// `va_arg`
+    pub(super) fn next_argument(&mut self) -> Result<Value, Fault> {
+        let list = self.typed_value()?;
+        self.tokens.expect(b',')?;
+        let ty = self.value_type()?;
+        Ok(self.out.value(Op::VaArg, ty, &[list], Flags::empty()))
     }
 
     pub(super) fn compare_exchange(&mut self) -> Result<Value, Fault> {

@@ -9,7 +9,7 @@ use crate::mir::{Fault, FloatKind};
 
 impl Parser<'_, '_> {
     /// The operands of `!7` or `!{…}`. A node that is no tuple has none.
-    fn node(&mut self) -> Result<Vec<Operand>, Fault> {
+    pub(super) fn node(&mut self) -> Result<Vec<Operand>, Fault> {
         match decimal(self.tokens.text).filter(|_| self.tokens.kind == Kind::Metadata) {
             Some(number) => {
                 let operands = self.numbered_node(number)?;
@@ -96,11 +96,7 @@ impl Parser<'_, '_> {
             true => node = self.node()?,
             false => self.tokens.skip_metadata()?,
         }
-        for operand in node.iter_mut().filter(|_| meaning.reads_inner_nodes()) {
-            if let Operand::Node(number) = *operand {
-                *operand = Operand::Tuple(self.numbered_node(number)?);
-            }
-        }
+        meaning.look_up_inner_nodes(&mut node, |number| self.numbered_node(number))?;
         self.out.attach(holder, meaning, node)
     }
 }

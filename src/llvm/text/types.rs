@@ -1,4 +1,4 @@
-//! Types. A typed pointer is read as an opaque one, and what it points to is not looked at.
+//! Types. A typed pointer is read as an opaque one, and what it points to is not looked at. A byte type is read as an integer.
 
 use super::lexer::{Kind, Lexer, decimal};
 use super::{Parser, well_formed};
@@ -72,7 +72,7 @@ impl Parser<'_, '_> {
                     self.tokens.loc(),
                 ));
             }
-            [b'i', digits @ ..] if let Some(bits) = decimal(digits) => self.out.int_type(bits)?,
+            [b'i' | b'b', digits @ ..] if let Some(bits) = decimal(digits) => self.out.int_type(bits)?,
             _ => return Err(self.tokens.expected("a type")),
         };
         self.tokens.advance();

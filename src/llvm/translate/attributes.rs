@@ -98,7 +98,7 @@ pub(crate) static ATTRIBUTES: Vocabulary<Meaning> = Vocabulary::new(&[
         "A promise that is not used.",
     ),
     harmless(
-        "alignstack cold hot inlinehint jumptable minsize nomerge nooutline optdebug optforfuzzing optsize",
+        "alignstack cold flatten hot inlinehint jumptable minsize noipa nomerge nooutline optdebug optforfuzzing optsize",
         "Only tunes the code.",
     ),
     harmless(

@@ -1,13 +1,14 @@
-//! Calls: of functions and of intrinsics.
+//! Calls, and what their callees are.
 
 use smallvec::SmallVec;
 
 use super::intrinsics::{self, Meaning};
+use super::metadata::Operand;
 use super::{Operands, Translator};
-use crate::mir::generic::{Access, CallSite, FloatCond, Ordering, Scope, Shape};
+use crate::mir::generic::CallSite;
 use crate::mir::{
-    AddrSpace, Align, Assembly, Block, CallConv, Const, Fault, Flags, FnAttrs, FunctionDecl, Linkage, Op,
-    Param, Signature, SignatureId, SymbolData, SymbolKind, Type, Value, Visibility,
+    AddrSpace, Aggregate, Align, Assembly, Block, CallConv, Const, Fault, Flags, FnAttrs, FunctionDecl,
+    Linkage, Op, Param, ParamAttrs, Signature, SignatureId, SymbolData, SymbolKind, Type, Value, Visibility,
 };
 
 pub(in crate::llvm) enum Callee {
@@ -29,6 +30,8 @@ pub(in crate::llvm) struct Call {
     pub(in crate::llvm) args: Operands,
     /// One for each argument.
     pub(in crate::llvm) params: SmallVec<[Param; 8]>,
+    /// The node that names the register of an intrinsic that reads one.
+    pub(in crate::llvm) register: Vec<Operand>,
     /// For a variadic function, how many parameters its type lists.
     pub(in crate::llvm) fixed_params: Option<usize>,
     pub(in crate::llvm) attrs: FnAttrs,
@@ -72,6 +75,9 @@ impl Translator<'_> {
             // A declaration may leave out what LLVM knows by the name.
             call.attrs |= FnAttrs::CONVERGENT;
         }
+        if let Some(fixed) = call.fixed_params {
+            self.load_further_copies(&mut call, fixed)?;
+        }
         let site = CallSite { signature, attrs: call.attrs, in_funclet: call.funclet.is_some() };
         call.args.insert(0, callee);
         call.args.extend(call.funclet);
@@ -81,6 +87,23 @@ impl Translator<'_> {
         let inst = self.builder(call.flags).inst(op, result.as_slice(), &call.args);
         self.f.set_targets(inst, call.destinations.as_slice().as_flattened());
         Ok(result)
+    }
+
+    /// MIR has no attributes for the further arguments of a variadic call. On AMDGPU, the bytes of one that is `byval`
+    /// travel just as a value does.
+    fn load_further_copies(&mut self, call: &mut Call, fixed: usize) -> Result<(), Fault> {
+        for (arg, param) in call.args.iter_mut().zip(&call.params).skip(fixed) {
+            let Some(ty) = param.pointee.filter(|_| param.attrs.contains(ParamAttrs::BY_VAL)) else {
+                continue;
+            };
+            if !self.cx().layout.is_for_amdgpu() {
+                return Err(self.unsupported("on this target, a variadic argument that is `byval`"));
+            }
+            let bytes =
+                self.aggregate(Aggregate::Array { element: Type::I8, length: self.cx().layout.size_of(ty) })?;
+            *arg = self.builder(Flags::empty()).load(bytes, *arg, param.align.unwrap_or(Align::BYTE));
+        }
+        Ok(())
     }
 
     /// The callee's own signature, if the call has its types.
@@ -111,118 +134,5 @@ impl Translator<'_> {
         };
         let symbol = self.linker.bind(data, None)?;
         Ok(self.symbol_address(symbol, 0))
-    }
-
-    fn intrinsic(&mut self, intrinsic: Meaning, call: &Call) -> Result<Option<Value>, Fault> {
-        let (ty, flags) = (call.result.ty, call.flags);
-        let align = |index: usize| call.params[index].align.unwrap_or(Align::BYTE);
-        let result = match (intrinsic, &call.args[..]) {
-            (Meaning::Row(row), args) if row.row().result_count() == 2 => {
-                self.pair(Op::Intrinsic(row), ty, args, flags)?
-            }
-            (Meaning::Row(row), args) => {
-                let result = (ty != Type::Void).then(|| self.f.new_value(ty));
-                self.builder(flags).intrinsic(row, result.as_slice(), args);
-                return Ok(result);
-            }
-            (Meaning::Hint, _) if ty == Type::Void => return Ok(None),
-            (Meaning::Op(Op::Trap), [] | [_]) if ty == Type::Void => {
-                self.statement(Op::Trap, &[], &[], Flags::empty());
-                return Ok(None);
-            }
-            (Meaning::MemCpy | Meaning::MemMove | Meaning::MemSet, &[a, b, length, volatile])
-                if ty == Type::Void =>
-            {
-                let op = match intrinsic {
-                    Meaning::MemCpy => Op::MemCpy { dst: align(0), src: align(1) },
-                    Meaning::MemMove => Op::MemMove { dst: align(0), src: align(1) },
-                    _ => Op::MemSet { dst: align(0) },
-                };
-                let flags = self.flag_if(volatile, Flags::VOLATILE)?;
-                self.statement(op, &[a, b, length], &[], flags);
-                return Ok(None);
-            }
-            (Meaning::Zero, _) if ty != Type::Void => self.f.zero(ty),
-            _ if ty.scalar().is_none() => self.intrinsic_pair(intrinsic, call)?,
-            (Meaning::Op(op @ (Op::Abs | Op::Ctlz | Op::Cttz)), &[x, edge]) => {
-                let flags = self.flag_if(edge, Flags::EDGE_POISON)?;
-                self.value(op, ty, &[x], flags)
-            }
-            (Meaning::Op(op), args) => self.value(op, ty, args, flags),
-            (Meaning::IsFpClass, &[x, mask]) => {
-                self.value(Op::IsFpClass(self.immediate(mask)? as u16 & 0x3ff), ty, &[x], Flags::empty())
-            }
-            (Meaning::Reduce(op), &[ref start @ .., vector]) if start.len() < 2 => {
-                let mut builder = self.builder(flags);
-                let lanes = 0..builder.f.ty(vector).lanes();
-                let mut operands = Operands::from_slice(start);
-                operands.extend(lanes.map(|lane| builder.with(Flags::empty()).extract_lane(vector, lane)));
-                operands[1..].iter().fold(operands[0], |sum, &lane| builder.binary(op, sum, lane))
-            }
-            (Meaning::RoundToInt(round), &[x]) => {
-                let rounded = self.builder(flags).unary(round, x);
-                self.value(Op::FpToSi, ty, &[rounded], Flags::empty())
-            }
-            (Meaning::ToHalfBits, &[x]) => {
-                let half = self.value(Op::FpTrunc, Type::F16, &[x], Flags::empty());
-                self.value(Op::Bitcast, ty, &[half], Flags::empty())
-            }
-            (Meaning::FromHalfBits, &[bits]) => {
-                let half = self.value(Op::Bitcast, Type::F16, &[bits], Flags::empty());
-                self.value(Op::FpExt, ty, &[half], Flags::empty())
-            }
-            (Meaning::Atomic(op), &[address, operand, ..]) => {
-                let align = Align::covering(self.cx().layout.store_size(ty));
-                let access = Access { align, ordering: Ordering::SeqCst, scope: Scope::Device };
-                self.value(Op::AtomicRmw(op, access), ty, &[address, operand], Flags::empty())
-            }
-            (Meaning::Identity, &[x, ..]) => x,
-            (Meaning::ObjectSize, &[_, wants_least, ..]) if ty.int_bits().is_some() => {
-                let unknown = if self.immediate(wants_least)? == 0 { -1 } else { 0 };
-                self.f.int(ty, unknown)
-            }
-            _ => return Err(self.wrong_types()),
-        };
-        if self.f.ty(result) == ty { Ok(Some(result)) } else { Err(self.wrong_types()) }
-    }
-
-    fn intrinsic_pair(&mut self, intrinsic: Meaning, call: &Call) -> Result<Value, Fault> {
-        match (intrinsic, &call.args[..]) {
-            (Meaning::Op(op), args) if op == Op::FFrexp || op.info().shape == Shape::Overflow => {
-                self.pair(op, call.result.ty, args, call.flags)
-            }
-            (Meaning::SinCos, &[x]) if self.is_float_pair(call.result.ty, x)? => {
-                let results = [Op::FSin, Op::FCos].map(|op| self.builder(call.flags).unary(op, x));
-                Ok(self.pack_pair(call.result.ty, results))
-            }
-            (Meaning::Modf, &[x]) if self.is_float_pair(call.result.ty, x)? => {
-                let zero = self.f.zero(self.f.ty(x));
-                let mut builder = self.builder(Flags::empty());
-                let whole = builder.unary(Op::FTrunc, x);
-                // An infinity is whole, though the difference would be a NaN.
-                let (is_whole, rest) =
-                    (builder.fcmp(FloatCond::Oeq, x, whole), builder.binary(Op::FSub, x, whole));
-                let magnitude = builder.select(is_whole, zero, rest);
-                let fraction = builder.binary(Op::FCopySign, magnitude, x);
-                Ok(self.pack_pair(call.result.ty, [fraction, whole]))
-            }
-            _ => Err(self.wrong_types()),
-        }
-    }
-
-    fn is_float_pair(&self, pair: Type, like: Value) -> Result<bool, Fault> {
-        Ok(self.f.ty(like).float_kind().is_some() && self.field_type(pair, 1)? == self.f.ty(like))
-    }
-
-    fn wrong_types(&self) -> Fault {
-        self.invalid("this intrinsic takes other arguments or gives another result")
-    }
-
-    fn immediate(&self, value: Value) -> Result<u64, Fault> {
-        self.f.as_bits(value).ok_or_else(|| self.invalid("this intrinsic needs a constant for its setting"))
-    }
-
-    fn flag_if(&self, setting: Value, flag: Flags) -> Result<Flags, Fault> {
-        Ok(if self.immediate(setting)? == 0 { Flags::empty() } else { flag })
     }
 }

@@ -1,6 +1,7 @@
 //! Lays a constant out in memory, as a variable's initializer.
 
 use super::Translator;
+use super::link_time::Sum;
 use crate::limits;
 use crate::mir::{Const, Fault, Initializer, Op, Relocation, Symbol, SymbolKind, Type, Value};
 
@@ -57,44 +58,46 @@ impl Image<'_, '_> {
         let parts = match (f.as_const(value), f.def_op(value)) {
             (Some(Const::Undef | Const::Zero), _) => &[],
             (Some(&Const::Bits(bits)), _) => {
-                let shifted = (u128::from(bits) << (position % 8)).to_le_bytes();
-                let room = &mut self.bytes[(position / 8) as usize..];
-                room.iter_mut().zip(shifted).for_each(|(byte, new)| *byte |= new);
+                self.write_bits(bits, position);
                 return Ok(());
             }
             (Some(Const::Composite(parts)), _) => &parts[..],
             (_, Some((Op::BuildVector, lanes))) => lanes,
-            _ => return self.write_pointer(value, position / 8),
+            (_, Some((Op::Bitcast, &[x]))) if layout.bits_of(f.ty(x)) == layout.bits_of(ty) => {
+                return self.write(x, position);
+            }
+            _ => {
+                return (0..ty.lanes())
+                    .try_for_each(|lane| self.write_lane(value, lane, part_position(lane.into())));
+            }
         };
         parts.iter().zip(0..).try_for_each(|(&part, index)| self.write(part, part_position(index)))
     }
 
-    /// Takes casts and constant offsets of a symbol's address.
-    fn write_pointer(&mut self, mut value: Value, position: u64) -> Result<(), Fault> {
-        let (f, layout) = (&self.source.f, &self.source.cx().layout);
-        let too_complex = || self.source.unsupported("this constant expression in an initializer");
-        let (bits, mut space, mut added) = (layout.bits_of(f.ty(value)), None, 0_i64);
-        loop {
-            let ty = f.ty(value);
-            space = space.or(ty.addr_space());
-            if let Some(&Const::Address { symbol, offset }) = f.as_const(value) {
-                let space = space.filter(|&space| u64::from(layout.pointer_bits(space)) == bits);
-                let (space, offset) = (space.ok_or_else(too_complex)?, offset.wrapping_add(added));
-                self.relocations.push(Relocation { position, space, symbol, offset });
-                return Ok(());
+    fn write_bits(&mut self, bits: u64, position: u64) {
+        let shifted = (u128::from(bits) << (position % 8)).to_le_bytes();
+        let room = &mut self.bytes[(position / 8) as usize..];
+        room.iter_mut().zip(shifted).for_each(|(byte, new)| *byte |= new);
+    }
+
+    /// Writes a lane of an expression or, if that is a scalar, the scalar.
+    fn write_lane(&mut self, expression: Value, lane: u16, position: u64) -> Result<(), Fault> {
+        let (source, layout) = (self.source, &self.source.cx().layout);
+        let width = layout.bits_of(source.f.ty(expression).lane());
+        match source.link_time_value(expression, lane, 0) {
+            Some(Sum { address: None, number }) => self.write_bits(number, position),
+            Some(Sum { address: Some((symbol, space)), number })
+                if u64::from(layout.pointer_bits(space)) == width && position.is_multiple_of(8) =>
+            {
+                let offset = (number << (64 - width)) as i64 >> (64 - width);
+                self.relocations.push(Relocation { position: position / 8, space, symbol, offset });
             }
-            // Where a cast changes the width, null need not stay zero.
-            if (f.as_bits(value), added, layout.bits_of(ty)) == (Some(0), 0, bits) {
-                return Ok(());
+            _ => {
+                return Err(source.unsupported(
+                    "in an initializer, an expression that is neither a number nor a whole address plus a number",
+                ));
             }
-            value = match f.def_op(value).filter(|_| !ty.is_vector()) {
-                Some((Op::AddrSpaceCast | Op::PtrToInt, &[pointer])) => pointer,
-                Some((Op::PtrAdd | Op::Add, &[base, offset])) => {
-                    added = added.wrapping_add(f.as_signed(offset).ok_or_else(too_complex)?);
-                    base
-                }
-                _ => return Err(too_complex()),
-            };
         }
+        Ok(())
     }
 }

@@ -7,7 +7,10 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::mir::generic::{RmwOp, Spelling};
+use super::accesses::Placement;
+use super::fixed_point::FixedPoint;
+use super::vectors::VectorOp;
+use crate::mir::generic::{Ordering, RmwOp, Spelling};
 use crate::mir::{Intrinsic, Op, intrinsic};
 
 #[derive(Clone, Copy, Debug)]
@@ -19,8 +22,11 @@ pub(in crate::llvm) enum Meaning {
     MemCpy,
     MemMove,
     MemSet,
-    /// Folds the lanes of the last operand, in order, into the first operand if there are two.
-    Reduce(Op),
+    FillWithPattern,
+    MaskedLoad(Placement),
+    MaskedStore(Placement),
+    Vector(VectorOp),
+    Fixed(FixedPoint),
     /// Rounds in this way, and converts to a signed integer.
     RoundToInt(Op),
     SinCos,
@@ -29,21 +35,33 @@ pub(in crate::llvm) enum Meaning {
     ToHalfBits,
     FromHalfBits,
     /// What is now an `atomicrmw`.
-    Atomic(RmwOp),
+    Atomic(RmwOp, Ordering),
+    ReadRegister,
     /// Returns its first operand.
     Identity,
     /// Returns zero, which is always a right answer.
     Zero,
+    /// Likewise.
+    True,
     ObjectSize,
     /// Only informs the optimiser or the debugger.
     Hint,
 }
 
+const fn ordered(op: RmwOp) -> Meaning {
+    Meaning::Atomic(op, Ordering::SeqCst)
+}
+
+const fn relaxed(op: RmwOp) -> Meaning {
+    Meaning::Atomic(op, Ordering::Monotonic)
+}
+
 const OTHERS: &[(&str, Meaning)] = {
     use Meaning::{
-        Atomic, FromHalfBits, Hint, Identity, IsFpClass, MemCpy, MemMove, MemSet, Modf, ObjectSize, Reduce,
-        RoundToInt, SinCos, ToHalfBits, Zero,
+        FillWithPattern, Fixed, FromHalfBits, Hint, Identity, IsFpClass, MaskedLoad, MaskedStore, MemCpy,
+        MemMove, MemSet, Modf, ObjectSize, ReadRegister, RoundToInt, SinCos, ToHalfBits, True, Vector, Zero,
     };
+    use VectorOp::*;
     &[
         ("nearbyint", Meaning::Op(Op::FRint)),
         ("roundeven", Meaning::Op(Op::FRint)),
@@ -55,21 +73,75 @@ const OTHERS: &[(&str, Meaning)] = {
         ("memmove", MemMove),
         ("memset", MemSet),
         ("memset.inline", MemSet),
-        ("vector.reduce.add", Reduce(Op::Add)),
-        ("vector.reduce.mul", Reduce(Op::Mul)),
-        ("vector.reduce.and", Reduce(Op::And)),
-        ("vector.reduce.or", Reduce(Op::Or)),
-        ("vector.reduce.xor", Reduce(Op::Xor)),
-        ("vector.reduce.smax", Reduce(Op::SMax)),
-        ("vector.reduce.smin", Reduce(Op::SMin)),
-        ("vector.reduce.umax", Reduce(Op::UMax)),
-        ("vector.reduce.umin", Reduce(Op::UMin)),
-        ("vector.reduce.fadd", Reduce(Op::FAdd)),
-        ("vector.reduce.fmul", Reduce(Op::FMul)),
-        ("vector.reduce.fmax", Reduce(Op::FMaxNum)),
-        ("vector.reduce.fmin", Reduce(Op::FMinNum)),
-        ("vector.reduce.fmaximum", Reduce(Op::FMaximum)),
-        ("vector.reduce.fminimum", Reduce(Op::FMinimum)),
+        ("vector.reduce.add", Vector(Reduce(Op::Add))),
+        ("vector.reduce.mul", Vector(Reduce(Op::Mul))),
+        ("vector.reduce.and", Vector(Reduce(Op::And))),
+        ("vector.reduce.or", Vector(Reduce(Op::Or))),
+        ("vector.reduce.xor", Vector(Reduce(Op::Xor))),
+        ("vector.reduce.smax", Vector(Reduce(Op::SMax))),
+        ("vector.reduce.smin", Vector(Reduce(Op::SMin))),
+        ("vector.reduce.umax", Vector(Reduce(Op::UMax))),
+        ("vector.reduce.umin", Vector(Reduce(Op::UMin))),
+        ("vector.reduce.fadd", Vector(Reduce(Op::FAdd))),
+        ("vector.reduce.fmul", Vector(Reduce(Op::FMul))),
+        ("vector.reduce.fmax", Vector(Reduce(Op::FMaxNum))),
+        ("vector.reduce.fmin", Vector(Reduce(Op::FMinNum))),
+        ("vector.reduce.fmaximum", Vector(Reduce(Op::FMaximum))),
+        ("vector.reduce.fminimum", Vector(Reduce(Op::FMinimum))),
+        ("experimental.memset.pattern", FillWithPattern),
+        ("masked.load", MaskedLoad(Placement::Vector)),
+        ("masked.store", MaskedStore(Placement::Vector)),
+        ("masked.gather", MaskedLoad(Placement::Scattered)),
+        ("masked.scatter", MaskedStore(Placement::Scattered)),
+        ("masked.expandload", MaskedLoad(Placement::Compressed)),
+        ("masked.compressstore", MaskedStore(Placement::Compressed)),
+        ("masked.udiv", Vector(Masked(Op::UDiv))),
+        ("masked.sdiv", Vector(Masked(Op::SDiv))),
+        ("masked.urem", Vector(Masked(Op::URem))),
+        ("masked.srem", Vector(Masked(Op::SRem))),
+        ("vector.reverse", Vector(Reverse)),
+        ("experimental.vector.reverse", Vector(Reverse)),
+        ("vector.splice", Vector(Splice)),
+        ("experimental.vector.splice", Vector(Splice)),
+        ("vector.insert", Vector(Insert)),
+        ("experimental.vector.insert", Vector(Insert)),
+        ("vector.extract", Vector(Extract)),
+        ("experimental.vector.extract", Vector(Extract)),
+        ("vector.interleave2", Vector(Interleave)),
+        ("experimental.vector.interleave2", Vector(Interleave)),
+        ("vector.deinterleave2", Vector(Deinterleave)),
+        ("experimental.vector.deinterleave2", Vector(Deinterleave)),
+        ("vector.partial.reduce.add", Vector(PartialReduce(Op::Add))),
+        ("experimental.vector.partial.reduce.add", Vector(PartialReduce(Op::Add))),
+        ("stepvector", Vector(Step)),
+        ("experimental.stepvector", Vector(Step)),
+        ("vector.partial.reduce.fadd", Vector(PartialReduce(Op::FAdd))),
+        ("vector.splice.left", Vector(SpliceLeft)),
+        ("vector.splice.right", Vector(SpliceRight)),
+        ("vector.interleave3", Vector(Interleave)),
+        ("vector.interleave4", Vector(Interleave)),
+        ("vector.interleave5", Vector(Interleave)),
+        ("vector.interleave6", Vector(Interleave)),
+        ("vector.interleave7", Vector(Interleave)),
+        ("vector.interleave8", Vector(Interleave)),
+        ("vector.deinterleave3", Vector(Deinterleave)),
+        ("vector.deinterleave4", Vector(Deinterleave)),
+        ("vector.deinterleave5", Vector(Deinterleave)),
+        ("vector.deinterleave6", Vector(Deinterleave)),
+        ("vector.deinterleave7", Vector(Deinterleave)),
+        ("vector.deinterleave8", Vector(Deinterleave)),
+        ("experimental.vector.compress", Vector(Compress)),
+        ("experimental.vector.extract.last.active", Vector(LastActive)),
+        ("experimental.cttz.elts", Vector(TrailingZeros)),
+        ("get.active.lane.mask", Vector(ActiveLanes)),
+        ("umul.fix", Fixed(FixedPoint::PRODUCT)),
+        ("umul.fix.sat", Fixed(FixedPoint::PRODUCT.saturating())),
+        ("smul.fix", Fixed(FixedPoint::PRODUCT.signed())),
+        ("smul.fix.sat", Fixed(FixedPoint::PRODUCT.signed().saturating())),
+        ("udiv.fix", Fixed(FixedPoint::QUOTIENT)),
+        ("udiv.fix.sat", Fixed(FixedPoint::QUOTIENT.saturating())),
+        ("sdiv.fix", Fixed(FixedPoint::QUOTIENT.signed())),
+        ("sdiv.fix.sat", Fixed(FixedPoint::QUOTIENT.signed().saturating())),
         ("lround", RoundToInt(Op::FRound)),
         ("llround", RoundToInt(Op::FRound)),
         ("lrint", RoundToInt(Op::FRint)),
@@ -78,13 +150,23 @@ const OTHERS: &[(&str, Meaning)] = {
         ("modf", Modf),
         ("convert.to.fp16", ToHalfBits),
         ("convert.from.fp16", FromHalfBits),
-        ("amdgcn.atomic.inc", Atomic(RmwOp::UIncWrap)),
-        ("amdgcn.atomic.dec", Atomic(RmwOp::UDecWrap)),
-        ("amdgcn.ds.fadd", Atomic(RmwOp::FAdd)),
-        ("amdgcn.ds.fmin", Atomic(RmwOp::FMin)),
-        ("amdgcn.ds.fmax", Atomic(RmwOp::FMax)),
-        ("amdgcn.global.atomic.fadd", Atomic(RmwOp::FAdd)),
-        ("amdgcn.flat.atomic.fadd", Atomic(RmwOp::FAdd)),
+        ("amdgcn.atomic.inc", ordered(RmwOp::UIncWrap)),
+        ("amdgcn.atomic.dec", ordered(RmwOp::UDecWrap)),
+        ("amdgcn.ds.fadd", ordered(RmwOp::FAdd)),
+        ("amdgcn.ds.fmin", ordered(RmwOp::FMin)),
+        ("amdgcn.ds.fmax", ordered(RmwOp::FMax)),
+        ("amdgcn.global.atomic.fadd", ordered(RmwOp::FAdd)),
+        ("amdgcn.flat.atomic.fadd", ordered(RmwOp::FAdd)),
+        ("amdgcn.global.atomic.fmin", ordered(RmwOp::FMin)),
+        ("amdgcn.global.atomic.fmax", ordered(RmwOp::FMax)),
+        ("amdgcn.flat.atomic.fmin", ordered(RmwOp::FMin)),
+        ("amdgcn.flat.atomic.fmax", ordered(RmwOp::FMax)),
+        ("amdgcn.global.atomic.fmin.num", relaxed(RmwOp::FMin)),
+        ("amdgcn.global.atomic.fmax.num", relaxed(RmwOp::FMax)),
+        ("amdgcn.flat.atomic.fmin.num", relaxed(RmwOp::FMin)),
+        ("amdgcn.flat.atomic.fmax.num", relaxed(RmwOp::FMax)),
+        ("read_register", ReadRegister),
+        ("read_volatile_register", ReadRegister),
         ("expect", Identity),
         ("expect.with.probability", Identity),
         ("annotation", Identity),
@@ -94,10 +176,14 @@ const OTHERS: &[(&str, Meaning)] = {
         ("ssa.copy", Identity),
         ("is.constant", Zero),
         ("invariant.start", Zero),
+        ("returnaddress", Zero),
+        ("frameaddress", Zero),
         // Convergence tokens only forbid what no pass does.
         ("experimental.convergence.anchor", Zero),
         ("experimental.convergence.entry", Zero),
         ("experimental.convergence.loop", Zero),
+        ("experimental.widenable.condition", True),
+        ("allow.ubsan.check", True),
         ("objectsize", ObjectSize),
         ("assume", Hint),
         ("dbg.addr", Hint),
@@ -137,6 +223,7 @@ impl Meaning {
             Self::Row(intrinsic) if intrinsic.row().behaviour.is_constrained => {
                 Some(intrinsic.row().operand_count())
             }
+            Self::ReadRegister => Some(0),
             _ => None,
         }
     }
@@ -145,6 +232,6 @@ impl Meaning {
 /// Whether an intrinsic has an operand that MIR cannot hold, such as a rounding mode or a register's name.
 pub(super) fn takes_metadata(name: &[u8]) -> bool {
     const PREFIXES: [&[u8]; 4] =
-        [b"experimental.constrained.", b"fptrunc.round", b"read_register", b"write_register"];
+        [b"experimental.constrained.", b"fptrunc.round", b"write_register", b"write_volatile_register"];
     name.strip_prefix(b"llvm.").is_some_and(|name| PREFIXES.iter().any(|prefix| name.starts_with(prefix)))
 }

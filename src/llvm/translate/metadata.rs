@@ -1,7 +1,7 @@
 //! The metadata that MIR keeps. Readers skip all other nodes unread.
 
 use super::Translator;
-use crate::mir::{Fault, Flags, FunctionDecl, Inst, KernelArgInfo, Loc, Symbol};
+use crate::mir::{DataLayout, Fault, Flags, FunctionDecl, Inst, KernelArgInfo, Loc, Symbol};
 use crate::vocabulary::{Verdict, Vocabulary, harmless, honoured, refused};
 
 /// An operand of a metadata tuple.
@@ -25,7 +25,7 @@ pub(crate) enum Meaning {
     /// Of an instruction, by being there.
     Marker(Flags),
     /// Of an instruction, by its operands.
-    Promise(fn(&[Operand]) -> Flags),
+    Promise(fn(&DataLayout, &[Operand]) -> Flags),
     /// Of a function.
     Sizes(fn(&mut FunctionDecl, &[Operand])),
     /// Of each of a kernel's parameters.
@@ -74,19 +74,19 @@ pub(crate) static METADATA_KINDS: Vocabulary<Meaning> = Vocabulary::new(&[
     harmless("kernel_arg_addr_space", "The parameter's type says the same."),
     harmless(
         "alias.scope align callback callee_type callees captures dereferenceable dereferenceable_or_null \
-         invariant.group llvm.access.group llvm.mem.parallel_loop_access mmra noalias nofree nonnull noundef range tbaa \
+         invariant.group llvm.access.group llvm.mem.parallel_loop_access mmra noalias nofpclass nofree nonnull noundef range tbaa \
          tbaa.struct type vcall_visibility amdgpu.uniform amdgpu.no.fine.grained.host.memory \
          amdgpu.no.remote.memory.access",
         "A promise or a permission that is not used.",
     ),
     harmless(
-        "amdgpu.last.use callsite irr_loop llvm.loop make.implicit memprof prof section_prefix unpredictable vec_type_hint \
+        "amdgpu.last.use block.uniformity.profile callsite inline_history irr_loop llvm.loop make.implicit mem.cache_hint memprof prof section_prefix unpredictable vec_type_hint \
          spirv.DecorationCacheControlINTEL",
         "Only tunes the code.",
     ),
     harmless(
-        "DIAssignID alloc_token annotation coro.outside.frame exclude implicit.ref kcfi_type \
-         llvm.preserve.access.index nosanitize pcsections srcloc",
+        "DIAssignID alloc_token annotation call_target callgraph coro.outside.frame elf_section_properties exclude guid implicit.ref kcfi_type \
+         llvm.preserve.access.index metadata_section_kind nosanitize pcsections srcloc",
         "Speaks to a debugger, to a pass that the front end runs, or to a CPU's linker.",
     ),
     refused("absolute_symbol associated func_sanitize", "Fixes where a symbol lies, or what lies beside it."),
@@ -109,7 +109,7 @@ fn judge<T: Copy>(vocabulary: &Vocabulary<T>, name: &[u8], loc: Loc) -> Result<O
 }
 
 /// What `!fpmath` with these operands allows.
-fn accuracy_flags(node: &[Operand]) -> Flags {
+fn accuracy_flags(_: &DataLayout, node: &[Operand]) -> Flags {
     match node {
         [Operand::Float(2.5..), ..] => Flags::ULP_1 | Flags::ULP_2_5,
         [Operand::Float(1.0..), ..] => Flags::ULP_1,
@@ -118,10 +118,10 @@ fn accuracy_flags(node: &[Operand]) -> Flags {
 }
 
 /// What `!noalias.addrspace` with these operands promises. They are half-open ranges, which may wrap.
-fn excluded_space_flags(node: &[Operand]) -> Flags {
-    const PRIVATE: u64 = 5;
+fn excluded_space_flags(layout: &DataLayout, node: &[Operand]) -> Flags {
+    let private = u64::from(layout.alloca_space().0);
     let has_private = |range: &[Operand]| match *range {
-        [Operand::Int(start), Operand::Int(end)] => PRIVATE.wrapping_sub(start) < end.wrapping_sub(start),
+        [Operand::Int(start), Operand::Int(end)] => private.wrapping_sub(start) < end.wrapping_sub(start),
         _ => false,
     };
     if node.chunks(2).any(has_private) { Flags::NOT_PRIVATE } else { Flags::empty() }
@@ -143,9 +143,18 @@ impl Meaning {
         !matches!(self, Self::Marker(_) | Self::Line)
     }
 
-    /// Whether readers look up the nodes that the node lists, and give them as tuples.
-    pub(in crate::llvm) fn reads_inner_nodes(self) -> bool {
-        matches!(self, Self::Decorations)
+    /// Puts the nodes that `node` lists in its place as tuples, if they count.
+    pub(in crate::llvm) fn look_up_inner_nodes(
+        self,
+        node: &mut [Operand],
+        mut look_up: impl FnMut(u64) -> Result<Vec<Operand>, Fault>,
+    ) -> Result<(), Fault> {
+        for operand in node {
+            if let (Self::Decorations, &Operand::Node(number)) = (self, &*operand) {
+                *operand = Operand::Tuple(look_up(number)?);
+            }
+        }
+        Ok(())
     }
 }
 
@@ -170,7 +179,7 @@ impl Translator<'_> {
                 self.f.set_flags(inst, self.f.flags(inst) | flags)
             }
             (Meaning::Promise(flags_of), Holder::Instruction(inst)) => {
-                self.f.set_flags(inst, self.f.flags(inst) | flags_of(&node))
+                self.f.set_flags(inst, self.f.flags(inst) | flags_of(&self.cx().layout, &node))
             }
             (Meaning::Decorations, Holder::Instruction(inst)) => self.decorate(Some(inst), &node)?,
             (Meaning::Decorations, _) => self.decorate(None, &node)?,

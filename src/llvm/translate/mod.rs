@@ -2,16 +2,22 @@
 //!
 //! Nothing here checks what the verifier checks afterwards, but nothing may panic on it either.
 
+mod accesses;
 mod address;
 mod assembly;
 pub(super) mod attributes;
 mod calls;
 mod constants;
+mod fixed_point;
+pub(super) mod guards;
 mod initializer;
+mod intrinsic_calls;
 pub(super) mod intrinsics;
+mod link_time;
 pub(super) mod metadata;
 pub(super) mod spirv;
 pub(super) mod types;
+mod vectors;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
@@ -21,12 +27,13 @@ use smallvec::SmallVec;
 pub(super) use address::GepFlags;
 pub(super) use calls::{Call, Callee};
 
+use self::guards::Guard;
 use super::link::Linker;
 use crate::limits;
 use crate::mir::generic::{Access, Ordering, Scope};
 use crate::mir::{
     AddrSpace, Aggregate, Align, Block, Builder, Const, Context, Fault, Flags, Function, FunctionDecl, Inst,
-    Loc, Op, Position, Symbol, SymbolData, SymbolKind, Type, Value,
+    Loc, Op, Position, Scalar, Symbol, SymbolData, SymbolKind, Type, Value,
 };
 
 pub(super) type Operands = SmallVec<[Value; 8]>;
@@ -65,6 +72,7 @@ pub(crate) struct Translator<'l> {
     pairs: FxHashMap<Value, [Value; 2]>,
     /// The last phi that took an input from each block, and that input.
     phi_inputs: SecondaryMap<Block, (PackedOption<Inst>, PackedOption<Value>)>,
+    guards: Vec<Guard>,
 }
 
 /// A reader. All its recursion goes through [`Self::nested`].
@@ -98,6 +106,7 @@ impl<'l> Translator<'l> {
             is_in_function: false,
             pairs: FxHashMap::default(),
             phi_inputs: SecondaryMap::new(),
+            guards: Vec::new(),
         }
     }
 
@@ -136,11 +145,11 @@ impl<'l> Translator<'l> {
         }
     }
 
-    /// Adds the body to the module. The linker verifies it.
+    /// Hands the body to the linker, which verifies it.
     pub(super) fn finish_function(mut self) {
         self.f.resolve_aliases();
         self.remove_unused_pairs();
-        self.linker.module.functions.push(self.f);
+        self.linker.unverified.push((self.f, self.guards));
     }
 
     /// Puts `block` last, and continues in it.
@@ -206,6 +215,14 @@ impl<'l> Translator<'l> {
     pub(super) fn cast(&mut self, op: Op, ty: Type, x: Value, flags: Flags) -> Value {
         match (op, self.f.as_bits(x), ty) {
             (Op::Bitcast, ..) if self.f.ty(x) == ty && ty.scalar().is_some() => x,
+            // LLVM 23's byte types are read as integers, and may be cast to pointers and back.
+            (Op::Bitcast, ..) if let Some(address) = self.address_as_bytes(self.f.ty(x), ty) => {
+                let mut b = self.builder(Flags::empty());
+                let bytes = if ty.addr_space().is_some() { x } else { b.cast(Op::PtrToInt, address, x) };
+                let bytes = b.bitcast(if ty.addr_space().is_some() { address } else { ty }, bytes);
+                b.cast(Op::IntToPtr, ty, bytes)
+            }
+            (Op::UiToFp | Op::SiToFp, ..) => self.value(op, ty, &[x], flags - Flags::FAST_MATH),
             (Op::IntToPtr, Some(bits), Type::Ptr(space))
                 if self
                     .f
@@ -217,6 +234,13 @@ impl<'l> Translator<'l> {
             }
             _ => self.value(op, ty, &[x], flags),
         }
+    }
+
+    /// If one type is made of pointers and the other of integers, the integers that hold those pointers.
+    fn address_as_bytes(&self, a: Type, b: Type) -> Option<Type> {
+        let (pointers, bytes) = if a.addr_space().is_some() { (a, b) } else { (b, a) };
+        let (space, _) = (pointers.addr_space()?, bytes.int_bits()?);
+        Some(pointers.with_lane(Scalar::Int(self.cx().layout.pointer_bits(space))))
     }
 
     pub(super) fn shuffle(&mut self, [a, b, mask]: [Value; 3]) -> Value {

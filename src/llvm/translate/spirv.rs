@@ -77,10 +77,9 @@ impl Translator<'_> {
         what: &str,
         number: u64,
     ) -> Result<Option<T>, Fault> {
-        let start = format!("{number}:");
-        match vocabulary.names().find(|(name, _)| name.starts_with(&start)) {
-            Some((_, Verdict::Honoured(meaning))) => Ok(Some(meaning)),
-            Some((_, Verdict::Harmless)) => Ok(None),
+        match vocabulary.numbered(number) {
+            Some(Verdict::Honoured(meaning)) => Ok(Some(meaning)),
+            Some(Verdict::Harmless) => Ok(None),
             _ => Err(self.unsupported(format_args!("SPIR-V's {what} {number}"))),
         }
     }

@@ -108,6 +108,8 @@ pub(crate) fn updated(b: &mut Builder, rmw: RmwOp, old: Value, operand: Value) -
         RmwOp::FMin => Op::FMinNum,
         RmwOp::FMaximum => Op::FMaximum,
         RmwOp::FMinimum => Op::FMinimum,
+        RmwOp::FMaximumNum => Op::FMaximumNum,
+        RmwOp::FMinimumNum => Op::FMinimumNum,
     };
     b.binary(op, old, operand)
 }

@@ -200,6 +200,14 @@ opcodes! {
         /// `a, b, mask`, the mask being a constant vector of `i32`
         ShuffleVector = ("G_SHUFFLE_VECTOR", Keyword("shufflevector"), Special);
 
+        /// `list`. These four leave the form of a list to the target.
+        VaStart = ("G_VASTART", Intrinsic("va_start"), Special);
+        /// `destination, source`
+        VaCopy = ("G_VACOPY", Intrinsic("va_copy"), Special);
+        /// `list` → the next argument
+        VaArg = ("G_VAARG", Keyword("va_arg"), Special);
+        VaEnd = ("G_VAEND", Intrinsic("va_end"), Special);
+
         Trap = ("G_TRAP", Intrinsic("trap"), Special);
         /// `selector, case values…`: announces that the compares after it were a switch.
         SwitchMarker = ("G_SWITCH_MARKER", Expanded, Special);

@@ -98,6 +98,7 @@ impl Function {
             | Op::Fence(..)
             | Op::MemCpy { .. }
             | Op::MemMove { .. } => memory,
+            Op::VaStart | Op::VaCopy | Op::VaArg | Op::VaEnd => memory,
             Op::Call(_) | Op::Intrinsic(_) => {
                 let attrs = self.call_attrs(cx, inst);
                 let mut effects = Effects::empty();

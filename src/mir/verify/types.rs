@@ -212,7 +212,16 @@ impl Site<'_> {
             Op::Br | Op::Unreachable | Op::Trap | Op::Fence(..) => {
                 require(is_statement && args.is_empty(), "has no operand and no result")
             }
-            Op::IndirectBr => require(is_statement && matches!(args, [Type::Ptr(_)]), "needs a pointer"),
+            Op::VaArg => require(
+                matches!((args, results), ([Type::Ptr(_)], &[ty]) if is_sized(ty)),
+                "needs a pointer, and gives a value",
+            ),
+            Op::VaCopy => {
+                require(is_statement && matches!(args, [Type::Ptr(_), Type::Ptr(_)]), "needs two pointers")
+            }
+            Op::IndirectBr | Op::VaStart | Op::VaEnd => {
+                require(is_statement && matches!(args, [Type::Ptr(_)]), "needs a pointer")
+            }
             Op::Resume => require(is_statement && args.len() == 1, "needs one operand"),
             Op::LandingPad { .. } => require(results.len() == 1, "has one result"),
             Op::CatchRet | Op::CleanupRet => require(is_statement && args == [Type::Token], "needs a token"),
@@ -358,7 +367,9 @@ impl Site<'_> {
                     | RmwOp::FMax
                     | RmwOp::FMin
                     | RmwOp::FMaximum
-                    | RmwOp::FMinimum => {
+                    | RmwOp::FMinimum
+                    | RmwOp::FMaximumNum
+                    | RmwOp::FMinimumNum => {
                         require(is_float(ty), "needs a float for this operation")?;
                     }
                     _ => require(matches!(ty, Int(_)), "needs an integer for this operation")?,

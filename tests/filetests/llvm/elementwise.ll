@@ -1,0 +1,12 @@
+; LLVM 24's atomic loads and stores of each element. `elementwise.bc` is this file as Triton 3.9 writes it.
+; RUN: lanec opt %s -o %t.ll && FileCheck %s < %t.ll
+; RUN: lanec opt %S/elementwise.bc | diff - %t.ll
+
+; CHECK-COUNT-2: load atomic i32, {{.*}} monotonic
+; CHECK-COUNT-2: store atomic i32 {{.*}} monotonic
+define void @copy(ptr %to, ptr %from) {
+entry:
+  %pair = load atomic elementwise <2 x i32>, ptr %from monotonic, align 8
+  store atomic elementwise <2 x i32> %pair, ptr %to monotonic, align 8
+  ret void
+}
