@@ -10,6 +10,11 @@ pub(crate) const GLOBAL: AddrSpace = AddrSpace(1);
 pub(crate) const LOCAL: AddrSpace = AddrSpace(3);
 pub(crate) const CONSTANT: AddrSpace = AddrSpace(4);
 pub(crate) const PRIVATE: AddrSpace = AddrSpace(5);
+/// A buffer's descriptor and an offset into it.
+pub(crate) const FAT_POINTER: AddrSpace = AddrSpace(7);
+pub(crate) const DESCRIPTOR: AddrSpace = AddrSpace(8);
+/// A fat pointer with an index as well.
+pub(crate) const STRIDED_POINTER: AddrSpace = AddrSpace(9);
 
 /// Far more than a runtime accepts, and within the reach of a scalar load's offset.
 const LARGEST_ARGUMENTS: u64 = 1 << 19;

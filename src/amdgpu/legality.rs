@@ -1,7 +1,8 @@
 //! The generic operations that the selector takes.
 
+use super::buffers;
 use super::isa::{Features, Subtarget};
-use super::kernel::FLAT;
+use super::kernel::{FAT_POINTER, FLAT};
 use super::platform::PLATFORM;
 use super::select::{has_atomic_opcode, packed_opcode};
 use crate::lower::legality::{Operation, Support};
@@ -60,6 +61,7 @@ pub(super) fn takes(subtarget: Subtarget, operation: Operation) -> bool {
         FpToUi | FpToSi => ty == Type::I32 && source != Type::F16,
 
         PtrAdd | AddrSpaceCast | Fence(..) | Trap => true,
+        PtrMask => ty == Type::Ptr(FAT_POINTER),
         PtrToInt => ty == address_type(source),
         IntToPtr => source == address_type(ty),
         Load(_) | Store(_) => region(source) != Region::Private,
@@ -75,7 +77,7 @@ pub(super) fn region(pointer: Type) -> Region {
 }
 
 fn address_type(pointer: Type) -> Type {
-    if matches!(pointer, Type::Ptr(AddrSpace(2 | 3 | 5 | 6))) { Type::I32 } else { Type::I64 }
+    if matches!(pointer, Type::Ptr(AddrSpace(2 | 3 | 5 | 6 | 7))) { Type::I32 } else { Type::I64 }
 }
 
 /// Whether this is a flat atomic of 64 bits that may point to private memory, where the chip drops it.
@@ -94,7 +96,11 @@ pub(super) fn fails_if_private(Operation { op, ty, source, flags, .. }: Operatio
 /// also drop a floating-point atomic on fine-grained memory of their own.
 fn has_atomic(subtarget: Subtarget, rmw: RmwOp, scope: Scope, operation: Operation) -> bool {
     let Operation { ty, source, flags, .. } = operation;
-    if !has_atomic_opcode(subtarget.chip, rmw, source, ty) {
+    let exists = match source {
+        Type::Ptr(FAT_POINTER) => buffers::atomic(subtarget.chip, rmw, ty).is_some(),
+        _ => has_atomic_opcode(subtarget.chip, rmw, source, ty),
+    };
+    if !exists {
         return false;
     }
     if region(source) == Region::Local || matches!(rmw, RmwOp::Xchg | RmwOp::Add) {

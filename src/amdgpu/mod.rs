@@ -4,6 +4,7 @@ pub(crate) mod accumulators;
 mod annotate;
 pub(crate) mod audit;
 pub(crate) mod branches;
+mod buffers;
 pub(crate) mod calls;
 pub(crate) mod combine;
 pub(crate) mod control_flow;

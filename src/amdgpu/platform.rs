@@ -18,6 +18,8 @@ pub(super) const COS: Op = call("amdgcn.cos");
 /// `quotient, divisor, dividend` → the quotient, unless zeros, infinities or NaNs decide it
 pub(super) const DIV_FIXUP: Op = call("amdgcn.div.fixup");
 pub(super) const KERNARG_SEGMENT: Op = call("amdgcn.kernarg.segment.ptr");
+pub(super) const STATIC_LDS_SIZE: Op = call("amdgcn.groupstaticsize");
+pub(super) const MAKE_DESCRIPTOR: Op = call("amdgcn.make.buffer.rsrc");
 pub(super) const IS_PRIVATE: Op = call("amdgcn.is.private");
 pub(super) const READ_FIRST_LANE: Op = call("amdgcn.readfirstlane");
 

@@ -58,26 +58,25 @@ impl Symbols {
 
         let in_code = functions.iter().flat_map(|f| {
             f.all_insts().filter_map(|inst| {
-                if let Op::Address { symbol, .. } = f.op(inst) { Some(symbol) } else { None }
+                if let Op::Address { symbol, .. } = f.op(inst) { Some((symbol, f.loc(inst))) } else { None }
             })
         });
-        let in_data = variables(cx).flat_map(|(.., initializer)| match initializer {
-            Initializer::Bytes { relocations, .. } => &relocations[..],
-            _ => &[],
+        let in_data = variables(cx).flat_map(|(_, data, variable, _)| {
+            variable.relocations().iter().map(|relocation| (relocation.symbol, data.loc))
         });
-        let mut externals = Vec::new();
-        for symbol in in_code.chain(in_data.map(|relocation| relocation.symbol)) {
+        let (mut externals, mut first_uses) = (Vec::new(), Vec::new());
+        for (symbol, loc) in in_code.chain(in_data) {
             if of[symbol].is_none() && matches!(cx.symbols[symbol].space, FLAT | GLOBAL | CONSTANT) {
                 of[symbol] = Some(object::Symbol::External(externals.len()));
                 let (name, is_marked) = (name(cx, symbol), marks_stack && is_callee(cx, symbol));
                 externals.push(if is_marked { flat_scratch_name(&name) } else { name });
+                first_uses.push(loc);
             }
         }
-        let symbols = Self { marks_stack, of, externals };
-        if is_loadable && !symbols.externals.is_empty() {
-            require_definitions(module, &symbols)?;
+        if is_loadable {
+            refuse_undefined(&externals, &first_uses)?;
         }
-        Ok(symbols)
+        Ok(Self { marks_stack, of, externals })
     }
 
     pub(super) fn get(&self, symbol: Symbol) -> Option<object::Symbol> {
@@ -108,21 +107,20 @@ impl Symbols {
     }
 }
 
-/// Refuses code that needs a symbol of another object, which only a linker could supply.
-fn require_definitions(module: &Module<Machine>, symbols: &Symbols) -> Result<(), Fault> {
-    for (f, inst) in module.functions.iter().flat_map(|f| f.all_insts().map(move |inst| (f, inst))) {
-        if let Op::Address { symbol, .. } = f.op(inst)
-            && let Some(object::Symbol::External(index)) = symbols.get(symbol)
-        {
-            let (name, advice) =
-                (&symbols.externals[index], "--link and --rocm-device-lib-path add libraries");
-            return Err(Fault::invalid(
-                format_args!("`@{name}` is used, but not defined; {advice}"),
-                f.loc(inst),
-            ));
-        }
+/// Refuses the symbols of other objects, which only a linker could supply.
+fn refuse_undefined(names: &[String], uses: &[Loc]) -> Result<(), Fault> {
+    /// Finding a place takes a walk through the input, so any further names share one error.
+    const MOST_PLACES: usize = 100;
+    let mut faults = Vec::new();
+    for (name, &loc) in names.iter().zip(uses).take(MOST_PLACES) {
+        let advice = if faults.is_empty() { "; --link and --rocm-device-lib-path add libraries" } else { "" };
+        faults.push(Fault::invalid(format_args!("`@{name}` is used, but not defined{advice}"), loc));
     }
-    Ok(())
+    if let Some(&loc) = uses.get(MOST_PLACES) {
+        let rest = names[MOST_PLACES..].join("`, `@");
+        faults.push(Fault::invalid(format_args!("also used, but not defined: `@{rest}`"), loc));
+    }
+    Fault::unless_none(faults)
 }
 
 /// `listings` are encoded.

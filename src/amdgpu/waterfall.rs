@@ -12,13 +12,12 @@
 
 use smallvec::SmallVec;
 
+use super::buffers::{from_dwords, to_dwords};
 use super::platform::READ_FIRST_LANE;
 use super::select::{self, divergence, uniform_operands};
 use crate::lower::structure::Structure;
 use crate::mir::generic::{Branch, IntCond};
-use crate::mir::{
-    Builder, Context, Divergence, Fault, Function, Inst, Op, Position, Scalar, Type, Value, ValueDef,
-};
+use crate::mir::{Builder, Context, Divergence, Fault, Function, Inst, Op, Position, Value, ValueDef};
 
 pub(crate) fn run(cx: &Context, f: &mut Function) -> Result<(), Fault> {
     let is_doubtful = |&inst: &Inst| {
@@ -71,10 +70,8 @@ fn wrap(cx: &Context, f: &mut Function, call: Inst, operands: &[usize]) {
     for &index in operands {
         let descriptor = b.f.args(call)[index];
         let ty = b.f.ty(descriptor);
-        let dwords = Type::Vector(Scalar::Int(32), (cx.layout.bits_of(ty) / 32) as u16);
-        let bits = if ty.addr_space().is_some() { Type::Int(32 * dwords.lanes()) } else { ty };
-        let own = b.cast(Op::PtrToInt, bits, descriptor);
-        let own = b.cast(Op::Bitcast, dwords, own);
+        let own = to_dwords(cx, &mut b, descriptor);
+        let dwords = b.f.ty(own);
         let mut firsts = SmallVec::<[Value; 8]>::new();
         for lane in 0..dwords.lanes() {
             let word = b.extract_lane(own, lane);
@@ -84,8 +81,7 @@ fn wrap(cx: &Context, f: &mut Function, call: Inst, operands: &[usize]) {
             firsts.push(first);
         }
         let first = b.value(Op::BuildVector, dwords, &firsts);
-        let first = b.cast(Op::Bitcast, bits, first);
-        b.f.equal_args_mut(call)[index] = b.cast(Op::IntToPtr, ty, first);
+        b.f.equal_args_mut(call)[index] = from_dwords(cx, &mut b, ty, first);
     }
     for (block, if_true, if_false) in [(header, body, latch), (latch, exit, header)] {
         f.remove_inst(f.last_inst(block).expect("splitting leaves a jump"));

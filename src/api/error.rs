@@ -59,6 +59,7 @@ struct Details {
     position: Option<Position>,
     function: Option<String>,
     origin: Option<String>,
+    others: Vec<Error>,
 }
 
 impl Error {
@@ -70,6 +71,7 @@ impl Error {
             position: None,
             function: None,
             origin: None,
+            others: Vec::new(),
         }))
     }
 
@@ -103,6 +105,11 @@ impl Error {
         self
     }
 
+    pub(crate) fn with_others(mut self, others: Vec<Self>) -> Self {
+        self.0.others = others;
+        self
+    }
+
     /// Whose fault it is.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
@@ -132,6 +139,12 @@ impl Error {
     pub fn origin(&self) -> Option<&str> {
         self.0.origin.as_deref()
     }
+
+    /// The errors that were found together with this one, such as further undefined symbols. Each is displayed
+    /// on a line of its own.
+    pub fn others(&self) -> &[Self] {
+        &self.0.others
+    }
 }
 
 impl Display for Error {
@@ -145,7 +158,10 @@ impl Display for Error {
             write!(out, "in function `{function}`: ")?;
         }
         out.write_str(self.message())?;
-        self.origin().map_or(Ok(()), |origin| write!(out, " (from {origin})"))
+        if let Some(origin) = self.origin() {
+            write!(out, " (from {origin})")?;
+        }
+        self.others().iter().try_for_each(|other| write!(out, "\n{other}"))
     }
 }
 

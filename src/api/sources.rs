@@ -70,7 +70,8 @@ impl<'a> Sources<'a> {
     }
 
     pub(super) fn locate(&self, fault: &Fault) -> Error {
-        let (error, loc) = (Error::of_fault(fault), fault.loc());
+        let others = fault.others().iter().map(|other| self.locate(other)).collect();
+        let (error, loc) = (Error::of_fault(fault).with_others(others), fault.loc());
         let found = self.found.get().into_iter().flatten().map(|(base, source)| (*base, source));
         let Some((base, source)) = self.given.iter().copied().chain(found).rfind(|(base, _)| *base <= loc)
         else {

@@ -29,7 +29,10 @@ impl Failure {
         let has_colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
         let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() };
         match &self {
-            Self::Compile(error) => note(renderer.render(&[describe(error)])),
+            Self::Compile(first) => [first]
+                .into_iter()
+                .chain(first.others())
+                .for_each(|error| note(renderer.render(&[describe(error)]))),
             Self::Message(message) => {
                 note(renderer.render(&[Group::with_title(Level::ERROR.primary_title(message))]))
             }

@@ -55,6 +55,8 @@ pub(crate) struct DataLayout {
     floats: Vec<(u64, Align)>,
     vectors: Vec<(u64, Align)>,
     pointers: Vec<(AddrSpace, u16, Align)>,
+    /// The spaces whose offsets have a width of their own.
+    offset_bits: Vec<(AddrSpace, u16)>,
     alloca_space: AddrSpace,
     aggregates: SecondaryMap<AggregateId, AggregateLayout>,
 }
@@ -67,6 +69,7 @@ impl Default for DataLayout {
             floats: Vec::new(),
             vectors: Vec::new(),
             pointers: vec![(AddrSpace(0), 64, Align(3))],
+            offset_bits: Vec::new(),
             alloca_space: AddrSpace(0),
             aggregates: SecondaryMap::new(),
         }
@@ -96,7 +99,10 @@ impl DataLayout {
             "f" => self.floats.push((next()?.into(), align(next()?)?)),
             "v" => self.vectors.push((next()?.into(), align(next()?)?)),
             "p" => {
-                self.pointers.push((AddrSpace(next()?), next().filter(|&bits| bits > 0)?, align(next()?)?))
+                let space = AddrSpace(next()?);
+                self.pointers.push((space, next().filter(|&bits| bits > 0)?, align(next()?)?));
+                let _preferred_align = next();
+                self.offset_bits.extend(next().filter(|&bits| bits > 0).map(|bits| (space, bits)));
             }
             "A" => self.alloca_space = AddrSpace(next()?),
             _ => {}
@@ -146,7 +152,12 @@ impl DataLayout {
 
     /// The integer type of the byte offsets that are added to a pointer in `space`.
     pub(crate) fn offset_type(&self, space: AddrSpace) -> Type {
-        Type::Int(self.pointer_bits(space))
+        Type::Int(self.offset_bits(space))
+    }
+
+    pub(crate) fn offset_bits(&self, space: AddrSpace) -> u16 {
+        let own = self.offset_bits.iter().rfind(|entry| entry.0 == space);
+        own.map_or_else(|| self.pointer_bits(space), |entry| entry.1)
     }
 
     pub(crate) fn scalar_bits(&self, scalar: Scalar) -> u16 {

@@ -16,6 +16,7 @@ struct Details {
     kind: FaultKind,
     message: String,
     loc: Loc,
+    others: Vec<Fault>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +34,7 @@ pub(crate) enum FaultKind {
 impl Fault {
     #[cold]
     fn new(kind: FaultKind, message: Arguments, loc: Loc) -> Self {
-        Self(Box::new(Details { kind, message: message.to_string(), loc }))
+        Self(Box::new(Details { kind, message: message.to_string(), loc, others: Vec::new() }))
     }
 
     pub(crate) fn invalid(message: impl Display, loc: Loc) -> Self {
@@ -50,6 +51,20 @@ impl Fault {
 
     pub(crate) fn internal(message: impl Display, loc: Loc) -> Self {
         Self::new(FaultKind::Internal, format_args!("internal error: {message}"), loc)
+    }
+
+    /// Fails with all of `faults`, if there are any. The first carries the others.
+    #[cfg(feature = "amdgpu")]
+    pub(crate) fn unless_none(faults: impl IntoIterator<Item = Self>) -> Result<(), Self> {
+        let mut faults = faults.into_iter();
+        let Some(mut first) = faults.next() else { return Ok(()) };
+        first.0.others.extend(faults);
+        Err(first)
+    }
+
+    /// The faults that were found together with this one.
+    pub(crate) fn others(&self) -> &[Self] {
+        &self.0.others
     }
 
     pub(crate) fn kind(&self) -> FaultKind {

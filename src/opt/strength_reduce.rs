@@ -134,7 +134,7 @@ impl Round<'_> {
         let is_own = |&def: &Inst| self.forest.innermost(f.block_of(def)) == Some(self.of);
         let Some(def) = f.def_inst(value).filter(|def| is_wanted && is_own(def)) else { return };
         let (ty, op) = match f.ty(value) {
-            Type::Ptr(space) => (Type::Int(self.cx.layout.pointer_bits(space)), Op::PtrAdd),
+            Type::Ptr(space) => (self.cx.layout.offset_type(space), Op::PtrAdd),
             ty @ (Type::I32 | Type::I64) => (ty, Op::Add),
             _ => return,
         };

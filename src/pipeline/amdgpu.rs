@@ -32,7 +32,7 @@ pub(super) fn compile(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
         .then("waterfall", waterfall::run);
     run.chain(&mut m, lowering)?;
 
-    let needs = calls::Needs::of(&m, is_loadable);
+    let needs = calls::Needs::of(&mut m, is_loadable);
     let subtarget = |f: &Function| f.info.subtarget(modes.common);
     let machine = Chain::new()
         .then("machine-cse", |_, f| numbering::run(f))

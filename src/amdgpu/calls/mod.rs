@@ -5,17 +5,21 @@
 //! | `v0`–`v30`, then the stack | the arguments, a dword each |
 //! | `v0`–`v31` | the result |
 //! | `s4`–`s14`, `v31` | the kernel's inputs, of which a callee gets those that it needs |
+//! | `s15` | which kernel runs, for a callee whose LDS variables lie at offsets that depend on it |
 //! | `s30`, `s31` | the return address |
 //! | `s32`, `s33` | the stack pointer and the frame pointer, as bytes of one lane |
 //!
 //! The stack grows upward. Arguments on it start at the stack pointer, and belong to the callee's frame.
 
+mod graph;
+mod lds;
 mod needs;
 mod outside;
 mod services;
 pub(crate) mod signatures;
 
-pub(crate) use needs::{LdsLayout, Needs};
+pub(crate) use lds::{Lds, Place, Spot};
+pub(crate) use needs::Needs;
 pub(crate) use outside::{Outside, flat_scratch_name};
 
 use super::isa::Reg;
@@ -24,6 +28,8 @@ use super::object::Inputs;
 pub(crate) const ARGUMENT_REGISTERS: usize = 31;
 pub(crate) const RESULT_REGISTERS: usize = 32;
 pub(crate) const ITEM_IDS: Reg = Reg::vgpr(31);
+/// LLVM numbers the kernel here. lanec passes the start of its row in the table of LDS offsets.
+pub(crate) const LDS_ROW: Reg = Reg::sgpr(15);
 pub(crate) const RETURN_ADDRESS: Reg = Reg::sgpr(30);
 pub(crate) const STACK_POINTER: Reg = Reg::sgpr(32);
 pub(crate) const FRAME_POINTER: Reg = Reg::sgpr(33);

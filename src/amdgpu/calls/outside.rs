@@ -64,9 +64,13 @@ impl Outside {
         outside
     }
 
+    pub(super) fn exposes(&self, function: Symbol) -> bool {
+        self.exposed.contains(function)
+    }
+
     /// Tells a function what it owes to other objects.
     pub(crate) fn constrain(&self, function: Symbol, info: &mut Info) {
-        info.is_exposed = self.exposed.contains(function);
+        info.is_exposed = self.exposes(function);
         // Any callee may run below an exposed one, in a kernel that has set AGPRs aside.
         let runs_below_others = info.is_callee && !self.exposed.is_empty();
         info.leaves_agprs = runs_below_others || self.may_use_agprs && (info.is_callee || info.uses_stack);

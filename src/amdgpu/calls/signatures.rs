@@ -11,7 +11,8 @@
 use smallvec::SmallVec;
 
 use super::{ARGUMENT_REGISTERS, RESULT_REGISTERS};
-use crate::amdgpu::kernel::PRIVATE;
+use crate::amdgpu::buffers::{from_dwords, to_dwords};
+use crate::amdgpu::kernel::{DESCRIPTOR, FAT_POINTER, PRIVATE};
 use crate::mir::generic::CallSite;
 use crate::mir::{
     Align, Builder, Context, Fault, Flags, FnAttrs, Function, Inst, Loc, Module, Op, Param, ParamAttrs,
@@ -143,7 +144,7 @@ fn convert_call(cx: &mut Context, f: &mut Function, call: Inst) -> Result<(), Fa
     for ((param, positions), &arg) in plan.signature.params.iter().zip(&plan.positions).zip(&old_args[1..]) {
         let mut dwords = Vec::new();
         match copied(param) {
-            Some(ty) => for_each_dword(b, arg, cx.layout.size_of(ty), |b, address, ty| {
+            Some(ty) => for_each_dword(cx, b, arg, cx.layout.size_of(ty), |b, address, ty| {
                 let part = b.load(ty, address, Align::BYTE);
                 dwords.push(b.cast(Op::ZExt, Type::I32, part));
             }),
@@ -185,7 +186,7 @@ fn convert_body(cx: &Context, f: &mut Function) -> Result<(), Fault> {
         let b = &mut Builder::new(f, start, loc);
         let new = match copy {
             Some((copy, ty)) => {
-                for_each_dword(b, copy, cx.layout.size_of(ty), |b, address, ty| {
+                for_each_dword(cx, b, copy, cx.layout.size_of(ty), |b, address, ty| {
                     let part = b.cast(Op::Trunc, ty, parts.next().expect("the plan has each dword"));
                     b.store(part, address, Align::BYTE);
                 });
@@ -221,12 +222,13 @@ fn new_variable(f: &mut Function, ty: Type, align: Align) -> Value {
 
 /// Visits `size` bytes of memory as integers of a dword, of which the last may be narrower.
 fn for_each_dword(
+    cx: &Context,
     b: &mut Builder,
     start: Value,
     size: u64,
     mut visit: impl FnMut(&mut Builder, Value, Type),
 ) {
-    let offset_type = if b.f.ty(start) == Type::Ptr(PRIVATE) { Type::I32 } else { Type::I64 };
+    let offset_type = cx.layout.offset_type(b.f.ty(start).addr_space().unwrap_or_default());
     for offset in (0..size).step_by(4) {
         let bytes = b.f.int(offset_type, offset as i64);
         let address = b.with(Flags::INBOUNDS).binary(Op::PtrAdd, start, bytes);
@@ -241,6 +243,9 @@ enum Anatomy {
     /// Lanes of sixteen bits, which travel in pairs.
     Packed(u16),
     Bits(u16),
+    Descriptor,
+    /// One, or a vector. All descriptors come first, and then all offsets.
+    FatPointers(u16),
 }
 
 fn anatomy(cx: &Context, ty: Type) -> Anatomy {
@@ -250,6 +255,8 @@ fn anatomy(cx: &Context, ty: Type) -> Anatomy {
             (0..cx.types[id].field_count()).filter_map(|index| cx.types[id].field(index)).collect(),
         ),
         Type::Aggregate(_) | Type::Opaque(_) => Anatomy::Fields(Vec::new()),
+        Type::Ptr(DESCRIPTOR) => Anatomy::Descriptor,
+        _ if ty.addr_space() == Some(FAT_POINTER) => Anatomy::FatPointers(ty.lanes()),
         Type::Vector(lane, lanes) if cx.layout.scalar_bits(lane) == 16 => Anatomy::Packed(lanes),
         Type::Vector(_, lanes) => Anatomy::Lanes(lanes),
         _ => Anatomy::Bits(cx.layout.bits_of(ty) as u16),
@@ -262,6 +269,7 @@ fn dword_count(cx: &Context, ty: Type) -> usize {
         Anatomy::Lanes(lanes) => usize::from(lanes) * dword_count(cx, ty.lane()),
         Anatomy::Packed(lanes) => lanes.div_ceil(2).into(),
         Anatomy::Bits(bits) => bits.div_ceil(32).into(),
+        Anatomy::Descriptor | Anatomy::FatPointers(_) => cx.layout.bits_of(ty) as usize / 32,
     }
 }
 
@@ -281,6 +289,20 @@ fn split(cx: &Context, b: &mut Builder, value: Value, attrs: ParamAttrs, dwords:
             let pair = b.value(Op::BuildVector, Type::Vector(ty.scalar().expect("a vector"), 2), &halves);
             b.bitcast(Type::I32, pair)
         })),
+        Anatomy::Descriptor => {
+            let vector = to_dwords(cx, b, value);
+            dwords.extend((0..4).map(|lane| b.extract_lane(vector, lane)));
+        }
+        Anatomy::FatPointers(lanes) => {
+            let mut offsets = Vec::new();
+            for lane in 0..lanes {
+                let pointer = if ty.is_vector() { b.extract_lane(value, lane) } else { value };
+                let vector = to_dwords(cx, b, pointer);
+                offsets.push(b.extract_lane(vector, 0));
+                dwords.extend((1..5).map(|lane| b.extract_lane(vector, lane)));
+            }
+            dwords.extend(offsets);
+        }
         Anatomy::Bits(bits) => {
             let integer = b.cast(
                 if ty.addr_space().is_some() { Op::PtrToInt } else { Op::Bitcast },
@@ -314,6 +336,18 @@ fn join(cx: &Context, b: &mut Builder, ty: Type, dwords: &mut dyn Iterator<Item 
             });
             return b.cast(if ty.addr_space().is_some() { Op::IntToPtr } else { Op::Bitcast }, ty, integer);
         }
+        Anatomy::Descriptor => return join_pointer(cx, b, ty, &Vec::from_iter(dwords.take(4))),
+        Anatomy::FatPointers(lanes) => {
+            let descriptors = Vec::from_iter(dwords.take(4 * usize::from(lanes)));
+            let mut pointers = Vec::new();
+            for (descriptor, offset) in descriptors.chunks(4).zip(dwords) {
+                pointers.push(join_pointer(cx, b, ty.lane(), &[&[offset], descriptor].concat()));
+            }
+            if !ty.is_vector() {
+                return pointers[0];
+            }
+            pointers
+        }
         Anatomy::Lanes(lanes) => (0..lanes).map(|_| join(cx, b, ty.lane(), dwords)).collect(),
         Anatomy::Packed(lanes) => {
             let pair_type = Type::Vector(ty.scalar().expect("a vector"), 2);
@@ -323,4 +357,9 @@ fn join(cx: &Context, b: &mut Builder, ty: Type, dwords: &mut dyn Iterator<Item 
         }
     };
     b.value(Op::BuildVector, ty, &lanes)
+}
+
+fn join_pointer(cx: &Context, b: &mut Builder, ty: Type, dwords: &[Value]) -> Value {
+    let vector = b.value(Op::BuildVector, Type::Vector(Scalar::Int(32), dwords.len() as u16), dwords);
+    from_dwords(cx, b, ty, vector)
 }

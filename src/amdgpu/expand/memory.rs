@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 
 use super::Target;
-use crate::amdgpu::kernel::{self, PRIVATE};
+use crate::amdgpu::kernel::{self, FAT_POINTER, PRIVATE};
 use crate::amdgpu::legality::{fails_if_private, region};
 use crate::amdgpu::platform::{IS_PRIVATE, KERNARG_SEGMENT};
 use crate::lower::expand::{Results, control, updated};
@@ -14,7 +14,7 @@ use crate::mir::{Align, Builder, Context, Fault, Flags, Function, Inst, Op, Regi
 /// Replaces each kernel parameter of a type that the selector lacks with a load from the argument
 /// segment, which legalization can take apart.
 pub(super) fn load_unusual_parameters(cx: &Context, f: &mut Function, target: &Target) -> Result<(), Fault> {
-    let is_unusual = |ty| target.support(ty) == Support::Split;
+    let is_unusual = |ty| target.support(ty) == Support::Split || ty == Type::Ptr(FAT_POINTER);
     let params = &cx.signature(cx.decl(f.symbol).signature).params;
     if !cx.is_kernel(f.symbol) || !params.iter().any(|param| is_unusual(param.ty)) {
         return Ok(());

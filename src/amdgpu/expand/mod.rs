@@ -3,6 +3,7 @@
 //! Needs a function whose calls pass dwords. Guarantees that only the operations of
 //! [`super::legality`] remain. This is [`crate::lower::legalize`], with the chip's own ways to divide
 //! and to compute elementary functions, each as exact as the instruction's flags demand.
+//! Pointers to buffers, which are wider than any integer that it takes, are left to [`buffers`].
 //!
 //! ```text
 //! %q = fdiv afn float %a, %b    →    %r = call float @llvm.amdgcn.rcp.f32(float %b)
@@ -17,8 +18,8 @@ mod memory;
 use smallvec::smallvec;
 
 use super::isa::Subtarget;
-use super::legality;
 use super::modes::Mode;
+use super::{buffers, legality};
 use crate::lower::expand::Results;
 use crate::lower::legality::{Legality, Operation, Support};
 use crate::lower::legalize;
@@ -35,7 +36,9 @@ pub(crate) fn run(cx: &Context, f: &mut Function, Mode { subtarget, floats }: Mo
         known: if divides { KnownBits::of(cx, f) } else { KnownBits::default() },
     };
     memory::load_unusual_parameters(cx, f, &target)?;
-    legalize::run(cx, f, &target)
+    buffers::prepare(cx, f)?;
+    legalize::run(cx, f, &target)?;
+    buffers::finish(cx, f, subtarget)
 }
 
 fn is_integer_division(op: Op) -> bool {

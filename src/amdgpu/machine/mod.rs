@@ -103,6 +103,7 @@ pub(crate) enum Op {
     Branch(Opcode),
     EndProgram,
     /// `callee's address, s4 to s14, v31, arguments…` → `results…`. Names the callee of a direct call.
+    /// `s15` may follow the last argument register.
     Call(Option<Symbol>),
     /// `return address, results…`
     Return,
@@ -150,6 +151,9 @@ impl Op {
             (Self::Call(_), IDS) => calls::ITEM_IDS,
             (Self::Call(_), index) if usize::from(index - IDS) <= calls::ARGUMENT_REGISTERS => {
                 Reg::vgpr(index - IDS - 1)
+            }
+            (Self::Call(_), index) if usize::from(index - IDS) == calls::ARGUMENT_REGISTERS + 1 => {
+                calls::LDS_ROW
             }
             (Self::Return, half @ ..2) => calls::RETURN_ADDRESS.offset(half),
             (Self::Return, index) if usize::from(index - 2) < calls::RESULT_REGISTERS => Reg::vgpr(index - 2),

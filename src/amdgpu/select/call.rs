@@ -60,6 +60,10 @@ impl Selector<'_> {
         let needed = self.needs.inputs(self.f.callee(inst));
         words.extend(self.forwarded_inputs(needed));
         words.extend(in_registers.iter().map(|&arg| self.word(arg)));
+        if self.needs.lds.takes_row(self.f.callee(inst)) {
+            words.extend((in_registers.len()..ARGUMENT_REGISTERS).map(|_| Word::Undef));
+            words.push(self.environment.lds_row);
+        }
 
         let op = Op::Call(self.f.callee(inst));
         let operands = self.in_fixed_registers(op, &words);

@@ -1,12 +1,13 @@
 //! What a function is given: its parameters, the registers that it starts with, and its LDS.
 
+use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
 use super::Selector;
 use super::integer::Alu;
 use super::intrinsic::reads_item_y_or_z;
 use super::wide::{Pair, constant_pair, pair};
-use crate::amdgpu::calls::{LdsLayout, Needs, forwarded_register};
+use crate::amdgpu::calls::{LDS_ROW, Place, Spot, forwarded_register};
 use crate::amdgpu::isa::{Features, Reg};
 use crate::amdgpu::kernel::{self, CONSTANT, FLAT, GLOBAL, LOCAL};
 use crate::amdgpu::machine::{Bank, Builder, Info, Op, Word, Words};
@@ -30,16 +31,16 @@ pub(super) struct Environment {
     registers: Vec<(Inputs, Vec<Value>)>,
     /// The same for the arguments and the return address of a callee.
     arguments_in_registers: Vec<(Reg, Value)>,
-    lds: LdsLayout,
+    /// The offsets of what the function names in LDS.
+    lds_offsets: FxHashMap<Spot, Word>,
+    /// Where its kernel's row starts in the table of such offsets.
+    pub(super) lds_row: Word,
 }
 
 impl Environment {
-    pub(super) fn new(cx: &Context, f: &Function, info: &Info, needs: &Needs) -> Result<Self, Fault> {
+    pub(super) fn new(cx: &Context, f: &Function, info: &Info) -> Result<Self, Fault> {
         f.all_insts().try_for_each(|inst| check_symbols(cx, f, inst))?;
         let arguments = if info.is_callee { Arguments::default() } else { kernel::arguments(cx, f.symbol)? };
-        let mut lds =
-            if info.is_callee || info.uses_stack { needs.lds.clone() } else { LdsLayout::default() };
-        lds.extend(cx, [f]);
         let has_one_item_id =
             !(info.is_callee || info.uses_stack || f.all_insts().any(|inst| reads_item_y_or_z(f.op(inst))));
         Ok(Self {
@@ -47,7 +48,8 @@ impl Environment {
             arguments,
             registers: Vec::new(),
             arguments_in_registers: Vec::new(),
-            lds,
+            lds_offsets: FxHashMap::default(),
+            lds_row: Word::Undef,
         })
     }
 }
@@ -57,13 +59,11 @@ fn check_symbols(cx: &Context, f: &Function, inst: Inst) -> Result<(), Fault> {
     for &arg in f.args(inst) {
         let Some(&Const::Address { symbol, .. }) = f.as_const(arg) else { continue };
         let data = &cx.symbols[symbol];
-        let is_dynamic = || data.as_variable().is_some_and(|variable| cx.layout.size_of(variable.ty) == 0);
         let has_contents = || {
             data.as_variable().is_some_and(|it| !matches!(it.initializer, None | Some(Initializer::Undef)))
         };
         let what = match data.space {
             _ if data.linkage == Linkage::ExternWeak => "the `extern_weak` symbol",
-            LOCAL if is_dynamic() && !cx.is_kernel(f.symbol) => "outside a kernel, the dynamic LDS variable",
             LOCAL if has_contents() => "an initializer for the LDS variable",
             LOCAL if data.as_variable().is_some() => continue,
             FLAT | GLOBAL | CONSTANT => continue,
@@ -149,7 +149,7 @@ impl Selector<'_> {
             Builder::new(f, position, loc).inst(Op::Input(reg), &[value], &[]);
         }
         let limit = subtarget.chip.lds_bytes;
-        f.info.lds_bytes = u32::try_from(self.environment.lds.bytes)
+        f.info.lds_bytes = u32::try_from(self.needs.lds.bytes(f.symbol))
             .ok()
             .filter(|&bytes| bytes <= limit)
             .ok_or_else(|| Fault::limit("the kernel's LDS in bytes", limit.into(), loc))?;
@@ -217,9 +217,44 @@ impl Selector<'_> {
         loaded
     }
 
+    /// Finds the offsets of what the function names in LDS.
+    pub(super) fn locate_lds(&mut self) {
+        let (lds, function) = (&self.needs.lds, self.f.symbol);
+        self.e.loc = self.cx.symbols[function].loc;
+        if !self.e.f.info.is_callee {
+            self.environment.lds_row = lds.row(function).map_or(Word::Undef, Word::Const);
+        } else if lds.takes_row(Some(function)) {
+            self.environment.lds_row = self.arriving(LDS_ROW);
+        }
+        for (spot, place) in lds.places_in(function) {
+            let offset = match place {
+                Place::At(offset) => Word::Const(offset),
+                Place::Listed { table, column } => {
+                    let column = pair(&self.symbol_address(table, column.into()));
+                    self.scalar_load(1, column, Some(self.environment.lds_row), 0)[0]
+                }
+            };
+            self.environment.lds_offsets.insert(spot, offset);
+        }
+    }
+
+    /// If no kernel of the module reaches the function, none has made room, and the code traps as llc's does.
+    fn lds_offset(&mut self, spot: Spot) -> Word {
+        self.environment.lds_offsets.get(&spot).copied().unwrap_or_else(|| {
+            self.trap();
+            Word::ZERO
+        })
+    }
+
+    /// The bytes of LDS that the running kernel has without what its launch adds.
+    pub(super) fn static_lds_size(&mut self) -> Word {
+        self.lds_offset(Spot::End)
+    }
+
     pub(super) fn symbol_address(&mut self, symbol: Symbol, offset: i64) -> Words {
-        if let Some(&start) = self.environment.lds.offsets.get(&symbol) {
-            return smallvec![Word::Const(start.wrapping_add(offset as u32))];
+        if let Some(spot) = Spot::of(self.cx, symbol) {
+            let start = self.lds_offset(spot);
+            return smallvec![self.alu(Alu::Add, start, offset as u32)];
         }
         let near = i32::try_from(offset).unwrap_or(0);
         let inst = self.e.pseudo(Op::Address { symbol, offset: near }, 2, &[]);

@@ -49,6 +49,7 @@ enum Recipe {
     DivisionScale,
     DivisionFma,
     WaveSize,
+    StaticLdsSize,
     Boundary,
     Message(Opcode),
     Image(Opcode, Dim),
@@ -161,6 +162,7 @@ impl Selector<'_> {
                 self.compare_words(IntCond::Eq, &[high], &[aperture])
             }
             (Recipe::WaveSize, []) => smallvec![Word::Const(self.e.subtarget.wave.lanes())],
+            (Recipe::StaticLdsSize, []) => smallvec![self.static_lds_size()],
             (Recipe::Boundary, _) => {
                 self.e.builder().inst(machine::Op::Boundary, &[], &[]);
                 Words::new()

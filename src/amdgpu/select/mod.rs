@@ -79,7 +79,7 @@ pub(crate) fn run(
     out.info.grows_stack = !dynamic_allocas.is_empty();
     out.info.uses_stack = out.info.grows_stack || f.all_insts().any(|inst| intrinsic::uses_stack(f.op(inst)));
     needs.outside.constrain(f.symbol, &mut out.info);
-    let environment = Environment::new(cx, f, &out.info, needs)?;
+    let environment = Environment::new(cx, f, &out.info)?;
     let mut blocks = f.block_table();
     for block in f.blocks() {
         let copy = out.append_block();
@@ -102,6 +102,7 @@ pub(crate) fn run(
         dynamic_allocas,
         needs,
     };
+    selector.locate_lds();
     if selector.e.f.info.is_callee {
         selector.receive_arguments()
     } else {
@@ -235,9 +236,11 @@ impl<'a> Selector<'a> {
         match self.f.as_const(value) {
             None => Words::from_slice(&self.words[value]),
             Some(&Const::Bits(bit)) if ty == Type::I1 => self.mask_of(bit != 0),
-            Some(&Const::Bits(bits)) => Words::from_slice(
-                &[bits as u32, (bits >> 32) as u32].map(Word::Const)[..self.size(ty).min(2)],
-            ),
+            Some(&Const::Bits(bits)) => {
+                let mut words = Words::from_slice(&wide::constant_pair(bits));
+                words.resize(self.size(ty), Word::ZERO);
+                words
+            }
             Some(Const::Composite(lanes)) => self.build_vector(lanes),
             Some(&Const::Address { symbol, offset }) => self.symbol_address(symbol, offset),
             Some(Const::Zero) => smallvec![Word::ZERO; self.size(ty)],

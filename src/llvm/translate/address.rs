@@ -44,7 +44,7 @@ impl Translator<'_> {
         {
             return Err(self.invalid("`getelementptr` needs integer indices, and vectors of one length"));
         }
-        let offsets = shape.with_lane(Scalar::Int(self.cx().layout.pointer_bits(space)));
+        let offsets = shape.with_lane(Scalar::Int(self.cx().layout.offset_bits(space)));
 
         let (mut address, mut constant, mut ty) = (self.broadcast(base, shape), 0_i64, pointee);
         for (level, &index) in indices.iter().enumerate() {

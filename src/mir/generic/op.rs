@@ -180,7 +180,7 @@ opcodes! {
         AddrSpaceCast = ("G_ADDRSPACE_CAST", Keyword("addrspacecast"), Convert);
         Bitcast = ("G_BITCAST", Keyword("bitcast"), Special);
 
-        /// `pointer, byte offset`. The offset has the pointer's width and shape.
+        /// `pointer, byte offset`. The offset has the pointer's shape, and the width of offsets in its space.
         PtrAdd = ("G_PTR_ADD", Keyword("getelementptr"), LaneWise);
         /// `pointer, mask`
         PtrMask = ("G_PTRMASK", Intrinsic("ptrmask"), LaneWise);

@@ -19,6 +19,7 @@ macro_rules! table {
                 "amdgcn.workgroup.id.y" => GroupId(1),
                 "amdgcn.workgroup.id.z" => GroupId(2),
                 "amdgcn.wavefrontsize" => WaveSize,
+                "amdgcn.groupstaticsize" => StaticLdsSize,
             }
             [] -> [P4], PURE_ALIGNED {
                 "amdgcn.dispatch.ptr" => Input(Inputs::DISPATCH_PTR),

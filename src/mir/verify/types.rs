@@ -171,7 +171,7 @@ impl Site<'_> {
             ),
             Op::PtrAdd | Op::PtrMask => {
                 let offsets = |pointer: Type| {
-                    Some(pointer.with_lane(Scalar::Int(self.cx.layout.pointer_bits(pointer.addr_space()?))))
+                    Some(pointer.with_lane(Scalar::Int(self.cx.layout.offset_bits(pointer.addr_space()?))))
                 };
                 require(
                     matches!(*args, [pointer, offset] if offsets(pointer) == Some(offset) && results == [pointer]),
