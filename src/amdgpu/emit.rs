@@ -6,15 +6,16 @@
 use std::fmt;
 
 use cranelift_entity::{EntityRef, EntitySet};
+use rustc_hash::FxHashMap;
 
 use super::annotate::{self, Origins};
 use super::calls::{CALLEE, RETURN_ADDRESS};
 use super::frame::{Budget, Frame, Transfer, check_private_bytes};
 use super::isa::{Counter, Instruction, Opcode, Operand, Reg, Subtarget, Wait};
-use super::machine::{Bank, Function, Native, Op};
+use super::machine::{Assembly, Bank, Function, Native, Op};
 use super::object::{Address, Annotations, Code, Item, Label, Resources};
 use super::program::Symbols;
-use super::{hazards, hints, pairing, quirks, waits};
+use super::{assembler, hazards, hints, pairing, quirks, waits};
 use crate::llvm::Lines;
 use crate::mir::{Block, Context, Fault, Inst, Loc, Value};
 
@@ -52,12 +53,12 @@ impl<'f> Listing<'f> {
         let items = &mut self.items;
         items.reserve(2 * f.inst_count());
         if sets_up_scratch {
-            items.extend(f.info.inputs.scratch_setup(subtarget).into_iter().map(Item::Instruction));
+            items.extend(f.info.arrival(subtarget).scratch_setup().into_iter().map(Item::Instruction));
         }
         frame.prologue(|instruction| items.push(Item::Instruction(instruction)));
         append_body(f, &frame, symbols, &mut self.origins, items)?;
         let input_sgprs =
-            if f.info.is_callee { 0 } else { f.info.inputs.sgpr_count(sets_up_scratch, subtarget) };
+            if f.info.is_callee { 0 } else { f.info.arrival(subtarget).sgpr_count(sets_up_scratch) };
         self.resources = Resources {
             lds_bytes: f.info.lds_bytes,
             scratch_bytes: check_private_bytes(frame.private_bytes, cx.symbols[f.symbol].loc)?,
@@ -93,13 +94,15 @@ impl<'f> Listing<'f> {
     /// With `lines`, the code gets its annotations.
     pub(crate) fn encode(&mut self, cx: &Context, lines: Option<&Lines>) -> Result<(), Fault> {
         let (f, subtarget, mut resources) = (self.f, self.subtarget, self.resources);
-        let (items, origins) = (std::mem::take(&mut self.items), std::mem::take(&mut self.origins));
+        let (mut items, origins) = (std::mem::take(&mut self.items), std::mem::take(&mut self.origins));
+        items.splice(..0, f.info.arrival(subtarget).loads_of_preloaded().into_iter().map(Item::Instruction));
         let code = Code::new(&items, self.frame(cx).temporaries(Bank::Scalar)[0], subtarget);
         let code = code.map_err(|error| Fault::internal(error, Loc::default()))?;
         // A register may only be passed on, and so appear in no instruction.
         resources.sgprs =
             resources.sgprs.max(code.sgprs_for_jumps()).max(f.info.registers[Bank::Scalar as usize]);
         resources.vgprs = resources.vgprs.max(f.info.registers[Bank::Vector as usize]);
+        resources.agprs = resources.agprs.max(f.info.registers[Bank::Accumulator as usize]);
         let annotations = lines.map(|lines| annotate::run(f, &items, origins, &code, subtarget, lines));
         self.emitted = Some(Emitted { code, annotations, resources });
         Ok(())
@@ -109,14 +112,14 @@ impl<'f> Listing<'f> {
 /// For `-print-after`.
 impl fmt::Display for Listing<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let chip = self.subtarget.chip;
+        let subtarget = self.subtarget;
         for item in &self.items {
             match item {
                 Item::Label(Label(number)) => writeln!(out, "bb.{number}:")?,
-                Item::Instruction(it) if it.leads_pair => write!(out, "  {} ::", it.assembly(chip))?,
-                Item::Instruction(it) => writeln!(out, "  {}", it.assembly(chip))?,
+                Item::Instruction(it) if it.leads_pair => write!(out, "  {} ::", it.assembly(subtarget))?,
+                Item::Instruction(it) => writeln!(out, "  {}", it.assembly(subtarget))?,
                 Item::Branch(opcode, Label(number)) => {
-                    writeln!(out, "  {} bb.{number}", opcode.mnemonic(chip))?
+                    writeln!(out, "  {} bb.{number}", opcode.mnemonic(subtarget.chip))?
                 }
                 Item::Address(pair, address) => {
                     writeln!(out, "  {} = {address:?}", Operand::tuple(*pair, 2))?
@@ -141,16 +144,38 @@ fn append_body(
     let mut targets = EntitySet::new();
     targets
         .extend(f.blocks().flat_map(|block| f.terminators(block)).flat_map(|inst| f.targets(inst)).copied());
+    // The labels before it are those of blocks and of traps.
+    let mut next_label = (f.block_count() + f.inst_count()) as u32;
     for block in f.blocks() {
         items.extend(targets.contains(block).then(|| Item::Label(label(block))));
         for inst in f.insts(block) {
             let unfinished = || Fault::internal("this instruction is not ready to be emitted", f.loc(inst));
             let start = items.len();
-            emit(f, inst, frame, symbols, items).ok_or_else(unfinished)?;
+            if let Op::Assembly { index, .. } = f.op(inst) {
+                let assembly = &f.info.assemblies[index as usize];
+                let operands = spell_operands(f, inst, assembly).ok_or_else(unfinished)?;
+                let assembled =
+                    assembler::assemble(&assembly.text, &operands, frame.subtarget, &mut next_label);
+                items.extend(assembled.map_err(|message| Fault::invalid(message, f.loc(inst)))?);
+            } else {
+                emit(f, inst, frame, symbols, items).ok_or_else(unfinished)?;
+            }
             origins.record(inst, &mut items[start..]);
         }
     }
     Ok(())
+}
+
+/// By their numbers in the text.
+fn spell_operands(f: &Function, inst: Inst, assembly: &Assembly) -> Option<FxHashMap<u16, String>> {
+    let mut operands: FxHashMap<u16, String> = assembly.settled.iter().cloned().collect();
+    for (demands, values) in [(&assembly.defs, f.defs(inst)), (&assembly.srcs, f.args(inst))] {
+        for demand in demands {
+            let registers = Operand::tuple(f.as_physical(values[demand.range().start])?, demand.width);
+            operands.extend(demand.name.map(|name| (name, registers.to_string())));
+        }
+    }
+    Some(operands)
 }
 
 fn emit(f: &Function, inst: Inst, frame: &Frame, symbols: &Symbols, items: &mut Vec<Item>) -> Option<()> {
@@ -178,7 +203,9 @@ fn emit(f: &Function, inst: Inst, frame: &Frame, symbols: &Symbols, items: &mut 
             items.push(Item::Address(first_reg(f.defs(inst))?, address));
         }
         Op::Input(_) | Op::Boundary => {}
-        Op::Phi | Op::If | Op::Else | Op::IfBreak | Op::Loop | Op::EndCf => return None,
+        Op::Phi | Op::If | Op::Else | Op::IfBreak | Op::Loop | Op::EndCf | Op::Assembly { .. } => {
+            return None;
+        }
     }
     Some(())
 }
@@ -227,8 +254,9 @@ fn count_registers(items: &[Item], input_sgprs: u16, subtarget: Subtarget) -> Re
     let mut resources = Resources { sgprs: input_sgprs, vgprs: 1, ..Resources::default() };
     let mut note = |operand: Operand| {
         let Operand::Reg { first, count } = operand else { return };
-        if let Some(index) = first.vgpr_index() {
-            resources.vgprs = resources.vgprs.max(index + u16::from(count));
+        if let Some(index) = first.vector_index() {
+            let used = if first.is_agpr() { &mut resources.agprs } else { &mut resources.vgprs };
+            *used = (*used).max(index + u16::from(count));
         } else if let Some(index) = first.sgpr_index().filter(|&index| index < subtarget.chip.sgprs) {
             resources.sgprs = resources.sgprs.max(index + u16::from(count));
         }

@@ -40,6 +40,7 @@ pub(super) fn takes(subtarget: Subtarget, operation: Operation) -> bool {
     match op {
         And | Or | Xor | FNeg | FAbs if ty.is_vector() => true,
         Freeze => true,
+        AtomicRmw(rmw, access) if ty.is_vector() => has_atomic(subtarget, rmw, access.scope, operation),
         Select if ty.is_vector() => !source.is_vector(),
         _ if ty.is_vector() => has_packed(subtarget, op, ty.lane()),
         _ if source.is_vector() => false,

@@ -2,6 +2,7 @@
 
 pub(crate) mod accumulators;
 mod annotate;
+mod assembler;
 pub(crate) mod audit;
 pub(crate) mod branches;
 mod buffers;

@@ -21,6 +21,8 @@ pub(super) const KERNARG_SEGMENT: Op = call("amdgcn.kernarg.segment.ptr");
 pub(super) const STATIC_LDS_SIZE: Op = call("amdgcn.groupstaticsize");
 pub(super) const MAKE_DESCRIPTOR: Op = call("amdgcn.make.buffer.rsrc");
 pub(super) const IS_PRIVATE: Op = call("amdgcn.is.private");
+pub(super) const BALLOT: Op = call("amdgcn.ballot");
+pub(super) const READ_LANE: Op = call("amdgcn.readlane");
 pub(super) const READ_FIRST_LANE: Op = call("amdgcn.readfirstlane");
 
 pub(super) const LAUNCH: Launch = Launch {

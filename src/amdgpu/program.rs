@@ -155,6 +155,7 @@ pub(crate) fn assemble(
             code,
             annotations,
             inputs: f.info.inputs,
+            preloaded: f.info.preloaded,
             resources,
             mode: FloatMode::at_launch(&decl.settings),
             arguments: Arguments {
@@ -169,6 +170,10 @@ pub(crate) fn assemble(
     }
     let version = match cx.flag("amdhsa_code_object_version") {
         None | Some(600) => CodeObjectVersion::V6,
+        Some(500) if subtarget.has(Features::GENERIC) => {
+            let message = format_args!("{} needs code object version 6", subtarget.chip.name);
+            return Err(Fault::invalid(message, Loc::default()));
+        }
         Some(500) => CodeObjectVersion::V5,
         Some(other) => {
             return Err(Fault::unsupported(
@@ -230,7 +235,9 @@ fn include_callees(
     }
     let mut finished = SecondaryMap::<Symbol, Option<Resources>>::new();
     let callees = functions.iter().zip(&*emitted).filter(|(f, _)| f.info.is_callee);
-    let most_vgprs = callees.map(|(_, it)| it.resources.vgprs).max().unwrap_or_default();
+    let (most_vgprs, most_agprs) = callees.fold((0, 0), |(vgprs, agprs), (_, it)| {
+        (it.resources.vgprs.max(vgprs), it.resources.agprs.max(agprs))
+    });
     // A pointer to a function may come with any symbol of another object.
     let calls_outside = !symbols.externals.is_empty();
     for symbol in graph.post_order() {
@@ -238,14 +245,14 @@ fn include_callees(
         // Code of another object may use whatever the work-group's size allows.
         let info = &functions[index].info;
         let budget = Budget::new(cx.decl(symbol), info.subtarget(subtarget));
-        let (vgprs, agprs_for_others) = match calls_outside {
-            true => (budget.vgprs_for(info).max(most_vgprs), budget.agprs_for_others(info)),
-            false => (most_vgprs, 0),
+        let (vgprs, agprs) = match calls_outside {
+            true => (budget.vgprs_for(info).max(most_vgprs), budget.agprs_for(info).max(most_agprs)),
+            false => (most_vgprs, most_agprs),
         };
         let unknown = Resources {
             sgprs: subtarget.chip.sgprs,
             vgprs,
-            agprs_for_others,
+            agprs,
             uses_vcc: true,
             has_dynamic_stack: true,
             ..Resources::default()
@@ -255,7 +262,7 @@ fn include_callees(
         for callee in graph.succs(symbol).iter().map(|&callee| finished[callee].unwrap_or(unknown)) {
             (resources.sgprs, resources.vgprs) =
                 (resources.sgprs.max(callee.sgprs), resources.vgprs.max(callee.vgprs));
-            resources.agprs_for_others = resources.agprs_for_others.max(callee.agprs_for_others);
+            resources.agprs = resources.agprs.max(callee.agprs);
             resources.uses_vcc |= callee.uses_vcc;
             resources.has_dynamic_stack |= callee.has_dynamic_stack;
             stack = stack.max(callee.scratch_bytes);
@@ -263,9 +270,6 @@ fn include_callees(
         resources.scratch_bytes =
             check_private_bytes((resources.scratch_bytes + stack).into(), cx.symbols[symbol].loc)?;
         finished[symbol] = Some(*resources);
-        if !info.is_callee && resources.agprs_for_others != 0 {
-            resources.vgprs = resources.vgprs.next_multiple_of(4) + resources.agprs_for_others;
-        }
     }
     Ok(())
 }
@@ -295,14 +299,14 @@ pub(crate) fn write(program: &Program, file_type: FileType) -> Result<Output, Fa
         FileType::Object => (program.relocatable(), "o"),
         FileType::Loadable => (program.loadable(), "hsaco"),
     };
-    let stats = |Kernel { name, code, resources, .. }: &Kernel| KernelStats {
-        name: name.clone(),
-        code_bytes: Some(code.size() as u64),
-        sgprs: Some(resources.sgprs.into()),
-        vgprs: Some(resources.vgprs.into()),
-        local_bytes: Some(resources.lds_bytes),
-        scratch_bytes: Some(resources.scratch_bytes),
-        occupancy: Some(code.subtarget.occupancy(resources.vgprs).into()),
+    let stats = |kernel: &Kernel| KernelStats {
+        name: kernel.name.clone(),
+        code_bytes: Some(kernel.code.size() as u64),
+        sgprs: Some(kernel.resources.sgprs.into()),
+        vgprs: Some(kernel.vector_registers().into()),
+        local_bytes: Some(kernel.resources.lds_bytes),
+        scratch_bytes: Some(kernel.resources.scratch_bytes),
+        occupancy: Some(kernel.code.subtarget.occupancy(kernel.vector_registers()).into()),
     };
     let output = Output::new(bytes.map_err(|error| Fault::invalid(error, Loc::default()))?, extension);
     Ok(Output { kernels: program.kernels.iter().map(stats).collect(), ..output })

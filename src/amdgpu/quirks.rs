@@ -16,6 +16,11 @@ use super::object::{Item, Label};
 
 pub(super) fn emit(mut inst: Instruction, frame: &Frame, mut emit: impl FnMut(Instruction)) {
     let subtarget = frame.subtarget;
+    if inst.opcode == V_ACCVGPR_MOV_B32 && !inst.opcode.exists_on(subtarget.chip) {
+        let carrier = frame.temporaries(Bank::Vector)[1].into();
+        emit(Instruction::new(V_ACCVGPR_READ_B32, &[carrier], &inst.srcs[..1]));
+        (inst.opcode, inst.srcs[0]) = (V_ACCVGPR_WRITE_B32, carrier);
+    }
     if !subtarget.has(Features::LONG_LITERALS) {
         let mut copy =
             |to: Reg, from| emit(Instruction::new(Bank::of(to).move_opcode(), &[to.into()], &[from]));

@@ -4,6 +4,9 @@
 //! that on every path a register is neither read nor written while a load may still write it. Waits
 //! that were there are merged with new ones, and dropped if nothing they name can be unfinished.
 //!
+//! Loads to LDS come with notes, which end here. After `S_NOTE_LDS_LOAD`, all of LDS counts as the result of the
+//! last load. `S_WAIT_ASYNC_MARK n` waits for what came before all but the last `n` of `S_ASYNC_MARK`.
+//!
 //! ```text
 //! global_load_b32 v0, …         global_load_b32 v0, …
 //! global_load_b32 v1, …    →    global_load_b32 v1, …
@@ -12,19 +15,26 @@
 //! ```
 
 use super::dataflow::{self, State};
-use super::isa::{Counter, Features, Flags, Format, Generation, Instruction, Opcode, Span, Subtarget, Wait};
+use super::hazards::Rigour;
+use super::isa::{
+    Counter, Features, Flags, Format, Generation, Halves, Instruction, Opcode, Reg, Span, Subtarget, Wait,
+};
 use super::object::Item;
 
 pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget) {
     let generation = subtarget.chip.generation;
-    let waits = dataflow::solve(items, Scoreboard::new(subtarget), |board, index, inst, waits| {
-        let wait = inst.wait(generation).map_or_else(|| board.missed(inst), |wait| board.useful_part(wait));
-        if wait != Wait::default() {
-            board.apply(wait);
-            waits.push((index, wait));
-        }
-        board.issue(inst);
-    });
+    let waits =
+        dataflow::solve(items, Scoreboard::new(subtarget, Rigour::Cautious), |board, index, inst, waits| {
+            let mut wait = board.missed(inst);
+            if let Some(written) = inst.wait(generation) {
+                board.useful_part(written).limits().for_each(|(counter, limit)| wait.require(counter, limit));
+            }
+            if wait != Wait::default() {
+                board.apply(wait);
+                waits.push((index, wait));
+            }
+            board.issue(inst);
+        });
     let mut insertions = Vec::with_capacity(waits.len());
     let (mut waits, mut held) = (waits.into_iter().peekable(), Wait::default());
     let (mut index, mut kept) = (0, 0);
@@ -32,7 +42,7 @@ pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget) {
         if let Some((_, wait)) = waits.next_if(|wait| wait.0 == index) {
             wait.limits().for_each(|(counter, limit)| held.require(counter, limit));
         }
-        let is_wait = matches!(item, Item::Instruction(inst) if inst.wait(generation).is_some());
+        let is_wait = matches!(item, Item::Instruction(inst) if inst.wait(generation).is_some() || NOTES.contains(&inst.opcode));
         if !is_wait && held != Wait::default() {
             insertions
                 .extend(std::mem::take(&mut held).instructions(generation).into_iter().map(|it| (kept, it)));
@@ -43,6 +53,14 @@ pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget) {
     dataflow::insert_all(items, &insertions);
 }
 
+const NOTES: [Opcode; 3] = [Opcode::S_NOTE_LDS_LOAD, Opcode::S_ASYNC_MARK, Opcode::S_WAIT_ASYNC_MARK];
+
+/// Stands for all of LDS among the registers.
+const LDS: Span = Span { start: Span::ALL.end, end: Span::ALL.end + 1 };
+
+/// The oldest of so many marks also stands for all before it.
+const MOST_MARKS: usize = 16;
+
 /// Those that do not wait for earlier loads by themselves.
 const INVALIDATIONS: [Opcode; 4] =
     [Opcode::BUFFER_WBINVL1, Opcode::BUFFER_WBINVL1_VOL, Opcode::BUFFER_GL0_INV, Opcode::BUFFER_GL1_INV];
@@ -51,6 +69,7 @@ const INVALIDATIONS: [Opcode; 4] =
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Pending {
     regs: Span,
+    halves: Halves,
     kind: Counter,
     /// The fewest instructions that the same counter has counted since.
     age: u8,
@@ -70,13 +89,16 @@ enum Backlog {
 #[derive(Clone, Debug)]
 pub(super) struct Scoreboard {
     subtarget: Subtarget,
+    rigour: Rigour,
     pending: Vec<Pending>,
+    /// The ages of the marks that have not been waited for, from the last one back.
+    marks: Vec<u8>,
     backlogs: [Backlog; Counter::ALL.len()],
 }
 
 impl Scoreboard {
-    pub(super) fn new(subtarget: Subtarget) -> Self {
-        Self { subtarget, pending: Vec::new(), backlogs: Default::default() }
+    pub(super) fn new(subtarget: Subtarget, rigour: Rigour) -> Self {
+        Self { subtarget, rigour, pending: Vec::new(), marks: Vec::new(), backlogs: Default::default() }
     }
 
     fn generation(&self) -> Generation {
@@ -95,6 +117,19 @@ impl Scoreboard {
         wait
     }
 
+    /// Which halves of `regs` count as touched by `inst`.
+    fn halves(&self, inst: &Instruction, regs: Span) -> Halves {
+        if self.rigour == Rigour::Cautious || regs.end - regs.start > 1 || regs == LDS {
+            return Halves::all();
+        }
+        inst.halves_of(Reg::from_number(regs.start), self.generation())
+    }
+
+    /// The limit that lets an instruction finish after which `counter` has counted so many.
+    fn limit(&self, counter: Counter, age: u8) -> u8 {
+        if self.backlogs[counter as usize] == Backlog::InOrder { age } else { 0 }
+    }
+
     /// The wait that must come before `inst`.
     pub(super) fn missed(&self, inst: &Instruction) -> Wait {
         if inst.opcode == Opcode::S_BARRIER && self.subtarget.has(Features::BARRIER_NEEDS_IDLE_MEMORY) {
@@ -106,6 +141,11 @@ impl Scoreboard {
             wait.require(Counter::Load, 0);
             return self.useful_part(wait);
         }
+        if inst.opcode == Opcode::S_WAIT_ASYNC_MARK {
+            let mark = self.marks.get((inst.immediate() as usize).min(MOST_MARKS - 1));
+            wait[Counter::Load] = mark.map(|&age| self.limit(Counter::Load, age));
+            return self.useful_part(wait);
+        }
         if self.pending.is_empty() {
             return wait;
         }
@@ -114,11 +154,15 @@ impl Scoreboard {
             for pending in
                 self.pending.iter().filter(|it| it.regs.overlaps(regs) && Some(it.kind) != overtakes_none_of)
             {
-                let counter = pending.kind.on(self.generation());
-                let is_in_order = self.backlogs[counter as usize] == Backlog::InOrder;
-                wait.require(counter, if is_in_order { pending.age } else { 0 });
+                if pending.halves.intersects(self.halves(inst, regs)) {
+                    let counter = pending.kind.on(self.generation());
+                    wait.require(counter, self.limit(counter, pending.age));
+                }
             }
         };
+        if returns || shows_lds(inst, self.generation()) {
+            touch(LDS, None);
+        }
         inst.reads(self.subtarget.wave)
             .chain(returns.then_some(Span::ALL))
             .for_each(|regs| touch(regs, None));
@@ -153,12 +197,25 @@ impl Scoreboard {
         let generation = self.generation();
         // A callee starts by waiting for all loads, and ends so too.
         if matches!(inst.opcode, Opcode::S_SWAPPC_B64 | Opcode::S_CALL_B64) {
-            *self = Self { backlogs: [Backlog::InOrder; _], ..Self::new(self.subtarget) };
+            *self = Self { backlogs: [Backlog::InOrder; _], ..Self::new(self.subtarget, self.rigour) };
+        }
+        match inst.opcode {
+            Opcode::S_NOTE_LDS_LOAD => {
+                self.add(Pending { regs: LDS, halves: Halves::all(), kind: Counter::Load, age: 0 });
+            }
+            Opcode::S_ASYNC_MARK => {
+                self.marks.insert(0, 0);
+                self.marks.truncate(MOST_MARKS);
+            }
+            Opcode::S_WAIT_ASYNC_MARK => self.marks.truncate(inst.immediate() as usize),
+            _ => {}
         }
         for &kind in inst.counted_as() {
             let counter = kind.on(generation);
-            for pending in self.pending.iter_mut().filter(|pending| pending.kind.on(generation) == counter) {
-                pending.age = (pending.age + 1).min(counter.highest_limit(generation));
+            let results = self.pending.iter_mut().filter(|pending| pending.kind.on(generation) == counter);
+            let marks = self.marks.iter_mut().filter(|_| counter == Counter::Load);
+            for age in results.map(|pending| &mut pending.age).chain(marks) {
+                *age = (*age + 1).min(counter.highest_limit(generation));
             }
             let is_flat = inst.opcode.info().format == Format::Flat;
             let overtakes =
@@ -166,7 +223,7 @@ impl Scoreboard {
             let backlog = &mut self.backlogs[counter as usize];
             *backlog = (*backlog).max(if overtakes { Backlog::AnyOrder } else { Backlog::InOrder });
             if let Some(regs) = inst.defs[0].span() {
-                self.add(Pending { regs, kind, age: 0 });
+                self.add(Pending { regs, halves: self.halves(inst, regs), kind, age: 0 });
             }
         }
         // The remedy for its hazard follows it.
@@ -177,7 +234,10 @@ impl Scoreboard {
 
     /// Says whether that makes any wait longer.
     fn add(&mut self, new: Pending) -> bool {
-        let Some(old) = self.pending.iter_mut().find(|old| (old.regs, old.kind) == (new.regs, new.kind))
+        let Some(old) = self
+            .pending
+            .iter_mut()
+            .find(|old| (old.regs, old.halves, old.kind) == (new.regs, new.halves, new.kind))
         else {
             self.pending.push(new);
             return true;
@@ -188,10 +248,24 @@ impl Scoreboard {
     }
 }
 
+/// Whether `inst` accesses LDS, or is the barrier or the fence after which other waves may.
+fn shows_lds(inst: &Instruction, generation: Generation) -> bool {
+    let info = inst.opcode.info();
+    matches!(info.format, Format::Ds | Format::Flat) && info.flags.intersects(Flags::ATOMIC)
+        || inst.opcode == Opcode::S_BARRIER
+        || inst.wait(generation).is_some_and(|wait| wait[Counter::Lds].is_some())
+}
+
 impl State for Scoreboard {
     fn merge(&mut self, other: &Self) -> bool {
         let before = self.backlogs;
         self.backlogs = std::array::from_fn(|counter| before[counter].max(other.backlogs[counter]));
-        other.pending.iter().fold(self.backlogs != before, |grew, &pending| self.add(pending) | grew)
+        let mut grew = self.backlogs != before || other.marks.len() > self.marks.len();
+        for (own, &age) in self.marks.iter_mut().zip(&other.marks) {
+            grew |= age < *own;
+            *own = age.min(*own);
+        }
+        self.marks.extend(other.marks.iter().skip(self.marks.len()));
+        other.pending.iter().fold(grew, |grew, &pending| self.add(pending) | grew)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Error, Options, Output, Source, drive, read};
 use crate::mir::{CallConv, FloatKind, Scalar, Type};
-use crate::pipeline::target::Architecture;
+use crate::pipeline::target::{Architecture, chip_of_triple};
 
 /// Each kernel's name, and the OpenCL C spelling of those parameters that are numbers or vectors.
 pub(crate) type ParameterTypes = Vec<(String, Vec<Option<String>>)>;
@@ -31,6 +31,7 @@ pub(crate) fn outline(source: &Source, options: &Options) -> Result<Outline, Err
                 outline.kernels.push((symbol.name.clone(), types.collect()));
             }
         }
+        outline.names_chip |= chip_of_triple(&cx).is_some();
         if let Ok(architecture) = Architecture::of(cx.triple.as_deref()) {
             outline.triple = cx.triple.clone();
             outline.is_for_spirv = architecture != Architecture::Amdgcn;

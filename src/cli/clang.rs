@@ -56,9 +56,9 @@ impl ClangArgs {
         command.args(["-x", "cl", "-c", "-emit-llvm", "-gline-tables-only", "-o", "-"]);
         command.arg(format!("-cl-std={}", self.cl_std));
         command.arg(if options.level == OptLevel::O0 { "-O0" } else { "-O2" });
-        if triple.starts_with("amdgcn") {
+        if target::is_amdgpu(triple) {
             command
-                .args(["-target", triple, "-nogpulib"])
+                .args(["-target", "amdgcn-amd-amdhsa", "-nogpulib"])
                 .args(options.cpu.iter().map(|cpu| format!("-mcpu={cpu}")));
             command.args(options.features.contains("+wavefrontsize64").then_some("-mwavefrontsize64"));
         } else {

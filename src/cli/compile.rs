@@ -117,14 +117,14 @@ fn chips() -> String {
         (Features::WAVE32, " wavefrontsize32"),
         (Features::empty(), " wavefrontsize64"),
         (Features::WAVE32, " cumode"),
-        (Features::MATRIX_CORES, " tgsplit"),
+        (Features::CDNA2, " tgsplit"),
         (Features::SRAM_ECC, " sramecc"),
         (Features::XNACK, " xnack"),
     ];
     let line = |chip: &&Chip| {
         let choices: String =
             choices.iter().filter(|choice| chip.has(choice.0)).map(|choice| choice.1).collect();
-        format!("{:8}{choices}\n", chip.name)
+        format!("{:16}{choices}\n", chip.name)
     };
     Chip::ALL.iter().map(line).collect()
 }

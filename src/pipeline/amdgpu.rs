@@ -38,7 +38,9 @@ pub(super) fn compile(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
         .then("machine-cse", |_, f| numbering::run(f))
         .then("machine-dce", |_, f| dce::run(f))
         .then_if(optimise, "machine-combine", |_, f| combine::run(f, subtarget(f)))
-        .then_if(optimise, "accumulators", |cx, f| accumulators::run(cx, f, subtarget(f)))
+        .then_if(optimise || accumulators::is_required(modes.common), "accumulators", |cx, f| {
+            accumulators::run(cx, f, subtarget(f))
+        })
         .then_if(optimise, "machine-scheduler", |cx, f| schedule::run(cx, f, subtarget(f)))
         .then("regalloc", |cx, f| regalloc::run(cx, f, subtarget(f), options.verify))
         .then("si-lower-control-flow", |_, f| control_flow::run(f, options.verify))

@@ -20,8 +20,15 @@ pub(crate) enum Architecture {
 /// The triple of the options, of the chip that they name, or else of the module.
 pub(crate) fn triple<'a>(options: &'a Options, of_module: Option<&'a str>) -> Option<&'a str> {
     let of_chip = options.cpu.as_ref().filter(|cpu| cpu.starts_with("gfx")).map(|_| "amdgcn-amd-amdhsa");
-    let of_module = of_module.filter(|triple| of_chip.is_none() || triple.starts_with("amdgcn"));
+    let of_module = of_module.filter(|triple| of_chip.is_none() || is_amdgpu(triple));
     options.triple.as_deref().or(of_module).or(of_chip)
+}
+
+/// From LLVM 23 on, the architecture is `amdgpu`, with or without a chip's version.
+pub(crate) fn is_amdgpu(triple: &str) -> bool {
+    let architecture = triple.split('-').next().unwrap_or_default();
+    let is_version = |text: &str| text.chars().all(|it| it.is_ascii_hexdigit() || it == '.');
+    architecture == "amdgcn" || architecture.strip_prefix("amdgpu").is_some_and(is_version)
 }
 
 impl Architecture {
@@ -29,13 +36,14 @@ impl Architecture {
         const CHOICES: &str =
             "choose spirv64, spirv32, spirv-unknown-vulkan1.3-compute or amdgcn-amd-amdhsa with -mtriple";
         let triple = triple.ok_or_else(|| Halt::Usage(format!("the input names no target; {CHOICES}")))?;
-        let (architecture, rest) = triple.split_once('-').unwrap_or((triple, ""));
-        match architecture {
+        match triple {
             #[cfg(feature = "spirv")]
             _ if let Some(target) = spirv::Target::from_triple(triple) => {
                 Ok(if target.pointer_bits == 32 { Self::Spirv32 } else { Self::Spirv64 })
             }
-            "amdgcn" if !rest.contains("amdpal") && !rest.contains("mesa3d") => Ok(Self::Amdgcn),
+            _ if is_amdgpu(triple) && !triple.contains("amdpal") && !triple.contains("mesa3d") => {
+                Ok(Self::Amdgcn)
+            }
             _ => Err(Halt::Usage(format!("lanec has no target `{triple}`; {CHOICES}"))),
         }
     }
@@ -90,24 +98,46 @@ pub(crate) fn spirv(options: &Options, cx: &Context) -> Result<spirv::Target, Ha
 #[cfg(feature = "amdgpu")]
 pub(crate) fn chip(options: &Options, cx: &Context) -> Result<(&'static Chip, Choices), Halt> {
     let known = || Chip::ALL.iter().map(|chip| chip.name).collect::<Vec<_>>().join(", ");
-    let name = if options.cpu.is_some() { options.cpu.as_deref() } else { chip_of_module(cx)? };
-    let name =
-        name.ok_or_else(|| Halt::Usage(format!("the input names no chip; give -mcpu one of {}", known())))?;
-    let chip = Chip::from_name(name).ok_or_else(|| {
-        let nearest =
-            Chip::ALL.iter().map(|chip| chip.name).min_by_key(|known| strsim::levenshtein(known, name));
-        let nearest = nearest.unwrap_or_default();
-        Halt::Usage(format!(
-            "lanec has no chip `{name}`; the nearest is {nearest}, and -mcpu=help lists them all"
-        ))
-    })?;
+    let of_triple = chip_of_triple(cx);
+    let id = match &options.cpu {
+        Some(id) => Some(id.as_str()),
+        None => chip_of_module(cx)?.or(of_triple.as_deref()),
+    };
+    let id =
+        id.ok_or_else(|| Halt::Usage(format!("the input names no chip; give -mcpu one of {}", known())))?;
+    let (name, settings) = id.split_at(id.find(':').unwrap_or(id.len()));
+    let chip = Chip::from_name(name).ok_or_else(|| Halt::Usage(why_unknown(name)))?;
+    let of_id = Choices::of_target_id(settings, chip).map_err(Halt::Usage)?;
 
     let flags = Choices::parse(&options.features, chip)
         .map_err(|construct| Halt::Usage(format!("{construct} is not supported")))?;
     if flags.wave == Some(WaveSize::Wave32) && !chip.has(Features::WAVE32) {
         return Err(Halt::Usage(format!("-mattr asks for wave32, which {name} lacks")));
     }
-    Ok((chip, flags))
+    if let Some(feature) = flags.conflict_for_object(of_id) {
+        return Err(Halt::Usage(format!("-mattr and `{id}` differ in `{feature}`")));
+    }
+    Ok((chip, flags.or(of_id)))
+}
+
+#[cfg(feature = "amdgpu")]
+fn why_unknown(name: &str) -> String {
+    if Chip::LACKING.split_ascii_whitespace().any(|lacking| lacking == name) {
+        return format!("lanec does not support the chip {name}; -mcpu=help lists those that it does");
+    }
+    let nearest = Chip::ALL.iter().map(|chip| chip.name).min_by_key(|known| strsim::levenshtein(known, name));
+    let nearest = nearest.unwrap_or_default();
+    format!("lanec has no chip `{name}`; the nearest is {nearest}, and -mcpu=help lists them all")
+}
+
+/// `amdgpu9.42` names gfx942, and `amdgpu9.4` its family.
+pub(crate) fn chip_of_triple(cx: &Context) -> Option<String> {
+    let version = cx.triple.as_deref()?.split('-').next()?.strip_prefix("amdgpu")?;
+    match version.split_once('.') {
+        _ if version.is_empty() => None,
+        Some((major, chip)) if chip.len() > 1 => Some(format!("gfx{major}{chip}")),
+        _ => Some(format!("gfx{}-generic", version.replace('.', "-"))),
+    }
 }
 
 /// That of its kernels or, if none names one, of any function.

@@ -59,7 +59,8 @@ impl Annotator<'_> {
     /// For each wait, the loads that it lets finish: only those that the next instruction needs, if it needs any.
     fn awaited_loads(&self) -> Vec<(usize, Vec<usize>)> {
         let (generation, wave) = (self.subtarget.chip.generation, self.subtarget.wave);
-        let initial = InFlight { board: Scoreboard::new(self.subtarget), loads: Vec::new() };
+        let initial =
+            InFlight { board: Scoreboard::new(self.subtarget, Rigour::Cautious), loads: Vec::new() };
         dataflow::solve(self.items, initial, |InFlight { board, loads }, index, inst, waits| {
             if let Some(wait) = inst.wait(generation) {
                 board.apply(wait);

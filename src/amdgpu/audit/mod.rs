@@ -12,7 +12,9 @@ use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SymbolKind};
 
 use super::dataflow;
 use super::hazards::{Hazards, Rigour};
-use super::isa::{Decoded, Flags, Format, Instruction, Opcode, Operand, Subtarget, Wait, WaveSize, decode};
+use super::isa::{
+    Decoded, Flags, Format, Instruction, Opcode, Operand, Subtarget, Wait, WaveSize, decode, describe_unknown,
+};
 use super::object::descriptor::Descriptor;
 use super::object::{Item, Label};
 use super::waits::Scoreboard;
@@ -96,7 +98,7 @@ impl Listing {
         let (mut decoded, mut offset) = (Vec::new(), 0);
         while offset < code.len() {
             let message =
-                || format!("cannot decode the bytes {:02x?}", &code[offset..code.len().min(offset + 8)]);
+                || format!("lanec cannot decode {}", describe_unknown(&code[offset..], subtarget.chip));
             let next =
                 decode(&code[offset..], subtarget).ok_or_else(|| Finding { offset, message: message() })?;
             decoded.push((offset, next));
@@ -122,26 +124,29 @@ impl Listing {
     }
 
     pub(super) fn findings(&self) -> Vec<Finding> {
-        let (chip, generation) = (self.subtarget.chip, self.subtarget.chip.generation);
+        let (subtarget, generation) = (self.subtarget, self.subtarget.chip.generation);
         let finding = |index: usize, inst: &Instruction, problem: &dyn fmt::Display| Finding {
             offset: self.offsets[index],
-            message: format!("`{}` {problem}", inst.assembly(chip)),
+            message: format!("`{}` {problem}", inst.assembly(subtarget)),
         };
-        let mut findings =
-            dataflow::solve(&self.items, Scoreboard::new(self.subtarget), |board, index, inst, found| {
+        let mut findings = dataflow::solve(
+            &self.items,
+            Scoreboard::new(subtarget, Rigour::Proven),
+            |board, index, inst, found| {
                 let missed = board.missed(inst);
                 for wait in missed.instructions(generation) {
                     found.push(finding(
                         index,
                         inst,
-                        &format_args!("needs `{}` before it", wait.assembly(chip)),
+                        &format_args!("needs `{}` before it", wait.assembly(subtarget)),
                     ));
                 }
                 [missed, inst.wait(generation).unwrap_or_default()]
                     .into_iter()
                     .for_each(|wait: Wait| board.apply(wait));
                 board.issue(inst);
-            });
+            },
+        );
         findings.extend(dataflow::solve(
             &self.items,
             Hazards::new(self.subtarget, Rigour::Proven),

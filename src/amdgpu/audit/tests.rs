@@ -25,7 +25,7 @@ fn check_on(subtarget: Subtarget, case: &str) {
     let without = |sign| listing(subtarget, lines().filter(|line| !line.starts_with(sign)));
     let spelled = |items: &[Item]| {
         let spell = |item: &Item| match item {
-            Item::Instruction(inst) => inst.assembly(subtarget.chip).to_string(),
+            Item::Instruction(inst) => inst.assembly(subtarget).to_string(),
             _ => "…".to_owned(),
         };
         items.iter().map(spell).collect::<Vec<_>>()

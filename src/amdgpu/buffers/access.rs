@@ -6,7 +6,8 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::dwords_like;
-use crate::amdgpu::isa::{Chip, Features, Generation, Opcode, Subtarget};
+use crate::amdgpu::isa::{Chip, Features, Format, Generation, Opcode, Subtarget};
+use crate::amdgpu::select::atomic_of;
 use crate::lower::expand::Results;
 use crate::mir::generic::{Access, IntCond, Ordering, RmwOp, Scope};
 use crate::mir::{Builder, Context, Flags, Inst, Intrinsic, Op, Type, Value};
@@ -24,11 +25,13 @@ macro_rules! row {
 
 /// The intrinsic that does `op` to a `ty` in a buffer, if the chip has an instruction for it.
 pub(in crate::amdgpu) fn atomic(chip: &Chip, op: RmwOp, ty: Type) -> Option<Intrinsic> {
+    let bytes = if matches!(ty, Type::I64 | Type::F64) { 8 } else { 4 };
+    let mut opcodes = Opcode::atomics(chip, Format::Mubuf, atomic_of(op, ty)?, bytes);
+    opcodes.find(|opcode| !opcode.info().adds_without_return(chip) && !matches!(ty, Type::Ptr(_)))?;
     Some(match op {
-        RmwOp::FAdd if ty == Type::F32 && Opcode::BUFFER_ATOMIC_ADD_F32.exists_on(chip) => {
-            row!("atomic.fadd")
-        }
-        _ if !matches!(ty, Type::I32 | Type::I64) => return None,
+        RmwOp::FAdd => row!("atomic.fadd"),
+        RmwOp::FMin => row!("atomic.fmin"),
+        RmwOp::FMax => row!("atomic.fmax"),
         RmwOp::Xchg => row!("atomic.swap"),
         RmwOp::Add => row!("atomic.add"),
         RmwOp::Sub => row!("atomic.sub"),

@@ -62,7 +62,8 @@ pub(crate) const CLOBBERED_SGPRS_END: u16 = 96;
 
 /// Whether every callee leaves `reg` as it was, in the active lanes. Such registers come in stripes of eight.
 pub(crate) fn is_preserved(reg: Reg) -> bool {
-    match (reg.vgpr_index(), reg.sgpr_index()) {
+    match (reg.vector_index(), reg.sgpr_index()) {
+        _ if reg.is_agpr() => false,
         (Some(index), _) => index >= 40 && index / 8 % 2 == 1,
         (_, Some(index)) => index >= CLOBBERED_SGPRS_END || index >= 32 && index / 8 % 2 == 0,
         _ => false,

@@ -10,6 +10,7 @@
 use cranelift_entity::EntitySet;
 
 use crate::amdgpu::machine::Info;
+use crate::amdgpu::select::names_agprs;
 use crate::mir::{Const, Module, Op, Symbol, SymbolData, SymbolKind};
 
 /// What other objects have to do with a module's functions.
@@ -17,7 +18,7 @@ use crate::mir::{Const, Module, Op, Symbol, SymbolData, SymbolKind};
 pub(crate) struct Outside {
     /// The functions that they can name, or may be handed the address of.
     exposed: EntitySet<Symbol>,
-    /// Whether the module may call a function of theirs that uses AGPRs.
+    /// Whether the module may call a function of theirs that uses AGPRs, or has inline assembly that does.
     may_use_agprs: bool,
 }
 
@@ -33,7 +34,8 @@ impl Outside {
         }
         let mut bodies = EntitySet::new();
         bodies.extend(functions.iter().map(|f| f.symbol));
-        let mut outside = Self::default();
+        let may_use_agprs = cx.assemblies.iter().any(|assembly| names_agprs(&assembly.constraints));
+        let mut outside = Self { may_use_agprs, ..Self::default() };
         let mut address_taken = Vec::new();
         let (mut reads_their_data, mut calls_pointers) = (false, false);
         let mut note = |symbol: Symbol, is_called: bool| {

@@ -14,6 +14,7 @@ mod elementary;
 mod float_division;
 mod integer_division;
 mod memory;
+mod reductions;
 
 use smallvec::smallvec;
 
@@ -29,6 +30,7 @@ use crate::mir::{Builder, Context, Fault, Flags, Function, Inst, Op, Scalar, Typ
 use crate::opt::KnownBits;
 
 pub(crate) fn run(cx: &Context, f: &mut Function, Mode { subtarget, floats }: Mode) -> Result<(), Fault> {
+    reductions::run(f, subtarget.wave);
     let divides = f.all_insts().any(|inst| is_integer_division(f.op(inst)));
     let target = Target {
         subtarget,

@@ -30,8 +30,11 @@ const CALL_SGPRS: Range<u16> = 26..26 + SPARE_SGPRS;
 const CALL_POINTERS: Range<u16> = 32..34;
 const CALL_VGPRS: u16 = 38;
 const CALL_LANES: Range<u16> = 40..48;
+/// From CDNA 2 on, llc counts on the AGPRs from here to survive a call.
+const FIRST_SAVED_AGPR: u16 = 32;
 /// Where llc keeps the descriptor of its stack, on the chips that need one.
 const STACK_DESCRIPTOR: Range<u16> = 0..4;
+pub(crate) const MOST_WHOLE_WAVE_VGPRS: u16 = 16;
 /// Enough for the operands of any instruction.
 const FEWEST_VGPRS: u16 = 24;
 pub(crate) const LARGEST_PRIVATE_BYTES: u64 = 128 << 10;
@@ -45,6 +48,12 @@ pub(crate) fn check_private_bytes(bytes: u64, loc: Loc) -> Result<u32, Fault> {
 
 fn follows_convention(info: &Info) -> bool {
     info.is_callee || info.uses_stack
+}
+
+/// The VGPRs that code in whole-wave mode has for itself. They lie above those that may hold inputs.
+pub(crate) fn whole_wave_vgprs(info: &Info) -> Range<u16> {
+    let first = if follows_convention(info) { CALL_LANES.end } else { 4 };
+    first..first + info.whole_wave_vgprs
 }
 
 /// Whether a callee that needs no private memory also suits callers with llc's other stack.
@@ -69,7 +78,7 @@ fn saved_sgprs(info: &Info) -> impl Iterator<Item = Reg> {
 pub(crate) struct Budget {
     subtarget: Subtarget,
     vgprs: u16,
-    /// Whether there is room for the AGPRs too, which takes all of a SIMD's registers.
+    /// Whether there is room for as many AGPRs. From CDNA 2 on, that takes all of a SIMD's registers.
     has_room_for_agprs: bool,
 }
 
@@ -77,13 +86,14 @@ impl Budget {
     pub(crate) fn new(decl: &FunctionDecl, subtarget: Subtarget) -> Self {
         let waves = kernel::least_occupancy(decl, subtarget);
         let vgprs = (FEWEST_VGPRS..=subtarget.chip.vgprs).rfind(|&count| subtarget.occupancy(count) >= waves);
-        let has_room_for_agprs = subtarget.has(Features::MATRIX_CORES) && waves == 1;
+        let has_room_for_agprs =
+            subtarget.has(Features::MATRIX_CORES) && (waves == 1 || !subtarget.has(Features::CDNA2));
         Self { subtarget, vgprs: vgprs.unwrap_or(FEWEST_VGPRS), has_room_for_agprs }
     }
 
-    /// The calling convention has no place for them here.
+    /// Whether AGPRs are worth using where VGPRs would do. No caller counts on one to survive a call.
     pub(crate) fn allows_agprs(self, info: &Info) -> bool {
-        self.has_room_for_agprs && !follows_convention(info)
+        self.has_room_for_agprs && self.subtarget.has(Features::CDNA2) && !follows_convention(info)
     }
 
     /// The VGPRs that a function may use. Like llc, it may have to leave half of them to be AGPRs.
@@ -97,10 +107,11 @@ impl Budget {
         }
     }
 
-    /// The AGPRs that a callee in another object may use, above those VGPRs.
-    pub(crate) fn agprs_for_others(self, info: &Info) -> u16 {
+    /// The AGPRs that it may use beside those VGPRs.
+    pub(crate) fn agprs_for(self, info: &Info) -> u16 {
         match self.has_room_for_agprs {
-            true => Reg::VGPRS,
+            true if self.subtarget.has(Features::CDNA2) => Reg::VGPRS,
+            true => self.vgprs,
             false => self.vgprs.saturating_sub(self.vgprs_for(info).next_multiple_of(4)),
         }
     }
@@ -113,7 +124,7 @@ impl Budget {
         };
         match bank {
             Bank::Scalar => return vec![self.subtarget.chip.sgprs - spare_sgprs],
-            Bank::Accumulator => return vec![Reg::VGPRS],
+            Bank::Accumulator => return vec![self.agprs_for(info)],
             Bank::Vector => {}
         }
         // Only spill code needs the second temporary.
@@ -125,6 +136,7 @@ impl Budget {
     /// The registers of `bank` within its bounds that no value may have.
     pub(crate) fn set_aside(self, bank: Bank, info: &Info) -> impl Iterator<Item = u16> + use<> {
         let ranges = match bank {
+            Bank::Vector if !follows_convention(info) => [whole_wave_vgprs(info), 0..0, 0..0],
             _ if !follows_convention(info) => [0..0, 0..0, 0..0],
             Bank::Accumulator => [0..0, 0..0, 0..0],
             Bank::Scalar if keeps_stack_descriptor(info, self.subtarget) => {
@@ -134,7 +146,7 @@ impl Budget {
             Bank::Vector => [
                 CALL_VGPRS..CALL_LANES.start,
                 CALL_LANES.start..CALL_LANES.start + self.lane_vgprs(info),
-                0..0,
+                whole_wave_vgprs(info),
             ],
         };
         ranges.into_iter().flatten()
@@ -156,8 +168,8 @@ impl Budget {
         let lane_slots = u32::from(lanes) * self.subtarget.wave.lanes();
         let mut slots = info.slots;
         let mut with_slot = |reg: Reg| {
-            slots[Bank::of(reg) as usize] += 1;
-            (reg, slots[Bank::of(reg) as usize] - 1)
+            slots[Bank::of(reg).main()] += 1;
+            (reg, slots[Bank::of(reg).main()] - 1)
         };
         let mut saved: Vec<(Reg, u32)> = saved_sgprs(info).map(&mut with_slot).collect();
         let mut saved_whole = Vec::new();
@@ -167,7 +179,11 @@ impl Budget {
             saved.extend(
                 (whole.end..vgprs).map(Reg::vgpr).filter(|&reg| is_preserved(reg)).map(&mut with_slot),
             );
-            saved_whole.extend(whole.map(Reg::vgpr).map(with_slot));
+            let is_shared_file = self.subtarget.has(Features::CDNA2);
+            saved.extend(
+                (FIRST_SAVED_AGPR..agprs).filter(|_| is_shared_file).map(Reg::agpr).map(&mut with_slot),
+            );
+            saved_whole.extend(whole.chain(whole_wave_vgprs(info)).map(Reg::vgpr).map(with_slot));
         }
         let vector_start = u64::from(info.frame_bytes).next_multiple_of(4);
         let agpr_slots = if self.allows_agprs(info) { agprs..Reg::VGPRS } else { 0..0 };
@@ -232,15 +248,14 @@ impl Frame {
         mut emit: impl FnMut(Instruction),
     ) {
         let (wave, for_spills) = (self.subtarget.wave, self.spare_sgpr.offset(2));
+        if reg.is_agpr() && !self.subtarget.has(Features::CDNA2) {
+            return self.transfer_by_vgpr(transfer, reg, slot, &mut emit);
+        }
         if reg.is_vgpr() {
             let Some(slot) = slot.checked_sub(self.agpr_slots.len() as u32) else {
                 let home = Reg::agpr(self.agpr_slots.start + slot as u16);
                 let (to, from) = if transfer == Transfer::Spill { (home, reg) } else { (reg, home) };
-                return emit(Instruction::new(
-                    Bank::of(to).move_from(Bank::of(from)),
-                    &[to.into()],
-                    &[from.into()],
-                ));
+                return emit(copy(to, from));
             };
             return self.access(
                 transfer,
@@ -273,6 +288,18 @@ impl Frame {
         emit(move_mask(exec, saved));
         if transfer == Transfer::Reload {
             emit(lane_transfer(transfer, reg, carrier, 0));
+        }
+    }
+
+    /// CDNA 1 cannot load or store an AGPR.
+    fn transfer_by_vgpr(&self, transfer: Transfer, agpr: Reg, slot: u32, emit: &mut dyn FnMut(Instruction)) {
+        let [_, carrier] = self.temporaries(Bank::Vector);
+        if transfer == Transfer::Spill {
+            emit(copy(carrier, agpr));
+        }
+        self.transfer(transfer, carrier, slot, &mut *emit);
+        if transfer == Transfer::Reload {
+            emit(copy(agpr, carrier));
         }
     }
 
@@ -312,6 +339,10 @@ impl Frame {
         };
         emit(access.with(Modifiers::offset(offset)));
     }
+}
+
+pub(super) fn copy(to: Reg, from: Reg) -> Instruction {
+    Instruction::new(Bank::of(to).move_from(Bank::of(from)), &[to.into()], &[from.into()])
 }
 
 fn lane_transfer(transfer: Transfer, scalar: Reg, vector: Reg, lane: u32) -> Instruction {

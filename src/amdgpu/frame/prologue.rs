@@ -1,20 +1,16 @@
 //! The code that opens and closes a frame on the stack.
 
-use super::{Frame, Transfer};
+use super::{Frame, Transfer, copy};
 use crate::amdgpu::calls::{FRAME_POINTER, RETURN_ADDRESS, STACK_POINTER};
 use crate::amdgpu::isa::Opcode::{S_ADD_I32, S_MOV_B32, S_SETPC_B64};
 use crate::amdgpu::isa::{Instruction, Operand, Reg};
 use crate::amdgpu::machine::MaskOp;
 
-fn copy(to: Reg, from: impl Into<Operand>) -> Instruction {
-    Instruction::new(S_MOV_B32, &[to.into()], &[from.into()])
-}
-
 impl Frame {
     pub(crate) fn prologue(&self, mut emit: impl FnMut(Instruction)) {
         let size = Operand::Imm(self.private_bytes);
         match self.base {
-            None if self.uses_stack => emit(copy(STACK_POINTER, size)),
+            None if self.uses_stack => emit(Instruction::new(S_MOV_B32, &[STACK_POINTER.into()], &[size])),
             None => return,
             Some(FRAME_POINTER) => {
                 emit(copy(self.spare_sgpr, FRAME_POINTER));

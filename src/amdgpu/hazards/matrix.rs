@@ -2,42 +2,91 @@
 //!
 //! How long a product takes is counted in *passes*, each about one wait state.
 
-use super::{Hazard, Remedy, wait_states};
+use super::{Hazard, Remedy, Rigour, wait_states};
 use crate::amdgpu::dataflow::{State, unite};
-use crate::amdgpu::isa::{Features, Flags, Instruction, Opcode, Operand, Span, Subtarget};
+use crate::amdgpu::isa::Opcode::*;
+use crate::amdgpu::isa::{Chip, Element, Features, Flags, Instruction, Opcode, Operand, Span, Subtarget};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Cdna {
+    One,
+    Two,
+    Three,
+    Four,
+}
 
 /// The wait states between a product and a later instruction that…
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Timing {
-    /// …touches its result, or reads it from memory instructions.
-    result: u8,
-    stored_result: u8,
-    /// …is a matrix product that adds to a part of its result. One that adds to just that need not wait.
+    /// …reads its result, stores it, multiplies it or overwrites it.
+    read: u8,
+    stored: u8,
+    multiplied: u8,
+    overwritten: u8,
+    /// …is a product that adds to just its result, or to a part of it.
+    whole_sum: u8,
     partial_sum: u8,
     /// …overwrites what it adds to.
     addend: u8,
 }
 
 impl Timing {
-    fn of(opcode: Opcode, is_cdna3: bool) -> Option<Self> {
-        let (info, name) = (opcode.info(), opcode.info().name);
-        let timing =
-            |result, partial_sum, addend| Self { result, stored_result: result, partial_sum, addend };
-        if !info.is(Flags::MATRIX) {
-            return name.starts_with("v_dot").then(|| timing(3, 3, 0));
+    const fn new(result: u8, partial_sum: u8, addend: u8) -> Self {
+        Self {
+            read: result,
+            stored: result,
+            multiplied: result,
+            overwritten: result,
+            whole_sum: 0,
+            partial_sum,
+            addend,
         }
-        let passes = if name.contains("32x32") { 16 } else { 8 };
-        Some(match is_cdna3 {
-            _ if is_double(opcode) => Self { stored_result: 18, ..timing(11, 9, 0) },
-            false => timing(passes + 3, passes, passes - 1),
-            true if name.ends_with("_f32") => timing(passes + 2, passes, 0),
-            true => timing(passes / 2 + 3, passes / 2 + 1, passes / 2 - 1),
+    }
+
+    fn of(inst: &Instruction, chip: &Chip, cdna: Cdna) -> Option<Self> {
+        let info = inst.opcode.info();
+        let Some(matrix) = info.matrix() else {
+            return (info.is(Flags::DOT) && cdna > Cdna::One).then_some(Self::new(3, 3, 0));
+        };
+        let (passes, is_fourth) = (matrix.passes(inst.mods, chip), cdna == Cdna::Four);
+        let whole_sum = if passes == 2 { 2 } else { 0 };
+        Some(match (matrix.factors[0], cdna) {
+            (Element::Double, _) if matrix.size == 4 => {
+                Self { stored: 9, whole_sum: 4, ..Self::new(6, 4, 0) }
+            }
+            (Element::Double, Cdna::Four) => Self { stored: 18, overwritten: 11, ..Self::new(19, 17, 0) },
+            (Element::Double, _) => Self { stored: 18, ..Self::new(11, 9, 0) },
+            (_, Cdna::One) => Self {
+                multiplied: 4,
+                overwritten: passes - 1,
+                ..Self::new(passes + 2, 2, passes.saturating_sub(3))
+            },
+            (_, Cdna::Two) => Self::new(passes + 3, passes, passes - 1),
+            (Element::Single, _) => Self { whole_sum, ..Self::new(passes + 2, passes, 0) },
+            _ => {
+                let result = passes + 3 + u8::from(is_fourth && passes > 2);
+                Self { whole_sum, ..Self::new(result, passes + 1 + u8::from(is_fourth), passes - 1) }
+            }
         })
     }
 }
 
 fn is_double(opcode: Opcode) -> bool {
-    opcode == Opcode::V_MFMA_F64_16X16X4_F64
+    opcode.info().matrix().is_some_and(|matrix| matrix.sum == Element::Double)
+}
+
+fn accesses_memory(inst: &Instruction) -> bool {
+    let format = inst.opcode.info().format;
+    format.is_vector() && !format.is_valu()
+}
+
+fn hits(operands: &[Operand], regs: Span) -> bool {
+    operands.iter().filter_map(|it| it.span()).any(|it| it.overlaps(regs))
+}
+
+/// Which source of a product is what it adds to.
+fn addend_of(inst: &Instruction) -> usize {
+    inst.opcode.info().tied().unwrap_or(2)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -52,82 +101,96 @@ struct Product {
 
 impl Product {
     /// The wait states that must lie between it and `inst`.
-    fn distance_to(&self, inst: &Instruction, is_cdna3: bool) -> u8 {
+    fn distance_to(&self, inst: &Instruction, cdna: Cdna) -> u8 {
         let Self { timing, result, addend, .. } = *self;
-        let info = inst.opcode.info();
-        let hits = |operands: &[Operand], regs: Span| {
-            operands.iter().filter_map(|it| it.span()).any(|it| it.overlaps(regs))
-        };
-        let is_matrix = info.is(Flags::MATRIX);
-        if is_matrix || inst.opcode == self.opcode {
-            return match () {
-                () if hits(&inst.srcs[..2], result) => timing.result,
-                () if inst.srcs[2].span() == Some(result) || !hits(&inst.srcs[2..], result) => 0,
-                () => {
-                    timing.partial_sum
-                        + u8::from(!is_cdna3 && is_double(inst.opcode) && !is_double(self.opcode))
-                }
+        if inst.opcode.info().is(Flags::MATRIX) || inst.opcode == self.opcode {
+            let mut factors = inst.srcs;
+            let sum = std::mem::take(&mut factors[addend_of(inst)]);
+            let turns_to_doubles = cdna == Cdna::Two && is_double(inst.opcode) && !is_double(self.opcode);
+            let for_sum = match sum.span() {
+                Some(sum) if sum == result => timing.whole_sum,
+                Some(sum) if sum.overlaps(result) => timing.partial_sum + u8::from(turns_to_doubles),
+                _ => 0,
             };
+            return for_sum.max(if hits(&factors, result) { timing.multiplied } else { 0 });
         }
-        match () {
-            () if !info.format.is_valu() && hits(&inst.srcs, result) => timing.stored_result,
-            () if hits(&inst.srcs, result) || hits(&inst.defs, result) => timing.result,
-            () if is_double(self.opcode) && matches!(inst.opcode, Opcode::V_FMA_F64 | Opcode::V_FMAC_F64) => {
-                2
-            }
-            // It hides from CDNA 2 that a memory instruction may read what a VALU wrote just before it.
-            () if is_double(self.opcode)
-                && !is_cdna3
-                && info.format.is_vector()
-                && !info.format.is_valu() =>
-            {
-                1
-            }
-            () if addend.is_some_and(|addend| hits(&inst.defs, addend)) => timing.addend,
-            () => 0,
-        }
+        let distances = [
+            (hits(&inst.srcs, result), if accesses_memory(inst) { timing.stored } else { timing.read }),
+            (hits(&inst.defs, result), timing.overwritten),
+            (addend.is_some_and(|addend| hits(&inst.defs, addend)), timing.addend),
+            (is_double(self.opcode) && matches!(inst.opcode, V_FMA_F64 | V_FMAC_F64), 2),
+        ];
+        distances.into_iter().filter(|it| it.0).map(|it| it.1).max().unwrap_or(0)
     }
 }
 
 /// The products that may still be running.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Products {
-    is_cdna3: bool,
+    chip: &'static Chip,
+    cdna: Cdna,
     /// Sorted.
     running: Vec<Product>,
+    /// Before CDNA 3, some instructions of the matrix unit hide from a memory instruction what a VALU wrote just
+    /// before them. These cover what the last instruction wrote, and what it hides.
+    written: Option<Span>,
+    hidden: Option<Span>,
 }
 
 impl Products {
-    pub(super) fn new(subtarget: Subtarget) -> Option<Self> {
-        let is_cdna3 = subtarget.has(Features::CDNA3);
-        subtarget.has(Features::MATRIX_CORES).then_some(Self { is_cdna3, running: Vec::new() })
+    pub(super) fn new(subtarget: Subtarget, rigour: Rigour) -> Option<Self> {
+        let chip = subtarget.chip;
+        let cdna = match () {
+            () if !chip.has(Features::MATRIX_CORES) => return None,
+            () if chip.has(Features::CDNA4) || chip.has(Features::GENERIC) && rigour == Rigour::Cautious => {
+                Cdna::Four
+            }
+            () if chip.has(Features::CDNA3) => Cdna::Three,
+            () if chip.has(Features::CDNA2) => Cdna::Two,
+            () => Cdna::One,
+        };
+        Some(Self { chip, cdna, running: Vec::new(), written: None, hidden: None })
     }
 
     pub(super) fn find(&self, inst: &Instruction) -> Option<Hazard> {
-        let is_hit = |product: &Product| product.age < product.distance_to(inst, self.is_cdna3);
-        self.any().filter(|_| self.running.iter().any(is_hit))
+        let is_hit = |product: &Product| product.age < product.distance_to(inst, self.cdna);
+        let reads_hidden = self.hidden.is_some_and(|regs| accesses_memory(inst) && hits(&inst.srcs, regs));
+        self.any().filter(|_| reads_hidden || self.running.iter().any(is_hit))
     }
 
     /// The hazard that some instruction would meet.
     pub(super) fn any(&self) -> Option<Hazard> {
         let hazard = Hazard { name: "a matrix or dot product is still running", remedy: Remedy::Nop };
-        (!self.running.is_empty()).then_some(hazard)
+        (!self.running.is_empty() || self.hidden.is_some()).then_some(hazard)
     }
 
     pub(super) fn advance(&mut self, inst: &Instruction) {
         self.running.retain_mut(|product| {
             product.age += wait_states(inst);
-            product.age < product.timing.stored_result
+            product.age < product.timing.stored.max(product.timing.read)
         });
-        if let Some((timing, result)) = Timing::of(inst.opcode, self.is_cdna3).zip(inst.defs[0].span()) {
-            let addend = inst.srcs[2].span();
+        if let Some((timing, result)) = Timing::of(inst, self.chip, self.cdna).zip(inst.defs[0].span()) {
+            let addend = inst.srcs[addend_of(inst)].span();
             unite(&mut self.running, &[Product { opcode: inst.opcode, timing, result, addend, age: 0 }]);
         }
+        let hides = match self.cdna {
+            Cdna::One => matches!(inst.opcode, V_ACCVGPR_READ_B32 | V_ACCVGPR_WRITE_B32),
+            Cdna::Two => is_double(inst.opcode),
+            _ => return,
+        };
+        self.hidden = self.written.filter(|_| hides);
+        self.written =
+            inst.defs[0].span().filter(|regs| regs.is_vector() && !hides && !accesses_memory(inst));
     }
 }
 
 impl State for Products {
     fn merge(&mut self, other: &Self) -> bool {
-        unite(&mut self.running, &other.running)
+        let hull = |a: Option<Span>, b: Option<Span>| {
+            a.into_iter().chain(b).reduce(|a, b| Span { start: a.start.min(b.start), end: a.end.max(b.end) })
+        };
+        let before = (self.written, self.hidden);
+        (self.written, self.hidden) = (hull(self.written, other.written), hull(self.hidden, other.hidden));
+        unite(&mut self.running, &other.running) | (before != (self.written, self.hidden))
     }
 }

@@ -91,7 +91,7 @@ struct Hazard {
     remedy: Remedy,
 }
 
-/// How to read the two rules that llc applies less widely than their descriptions suggest.
+/// How to read the rules that llc applies less widely than their descriptions suggest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Rigour {
     /// As described, for code that lanec writes.
@@ -124,7 +124,7 @@ impl Hazards {
             sgprs: SgprWrites::new(subtarget),
             forwarding: Forwarding::new(subtarget, rigour),
             clause: Clause::new(subtarget, rigour),
-            products: Products::new(subtarget),
+            products: Products::new(subtarget, rigour),
             lacks_pause: false,
             follows_wave_sync: false,
         }

@@ -6,9 +6,10 @@ use smallvec::SmallVec;
 
 use super::{Hazard, Remedy, drains_valu, wait_states};
 use crate::amdgpu::dataflow::{State, unite};
+use crate::amdgpu::isa::OperandType::{V2B16, V2BF16, V2F16, V2F32};
 use crate::amdgpu::isa::{
-    DepCtr, Extension, Features, Flags, Format, Instruction, Modifiers, Opcode, Reg, Slot, Span, Subtarget,
-    WaveSize,
+    DepCtr, Element, Extension, Features, Flags, Format, Instruction, Modifiers, Opcode, Reg, Slot, Span,
+    Subtarget, WaveSize,
 };
 
 struct Rule {
@@ -31,7 +32,7 @@ enum Part {
     VectorWrites,
     /// The sources that assembly names.
     Sources,
-    /// The first two sources.
+    /// The sources of a product but what it adds to.
     Factors,
     Operand(Slot),
     Fixed(Reg),
@@ -80,10 +81,21 @@ const RULES: &[Rule] = {
         rule("DPP follows a VALU that wrote EXEC", F::MANUAL_WAIT_STATES,
             (is_valu, ScalarWrites), (Instruction::is_dpp, Fixed(Reg::EXEC_LO)), WaitStates(5)),
 
-        rule("a matrix product reads a VGPR that a VALU wrote", F::MATRIX_CORES,
+        rule("a matrix product reads a VGPR that a VALU wrote", F::CDNA2,
             (|it| is_valu(it) && !is_matrix(it), VectorWrites), (is_matrix, Sources), WaitStates(2)),
         rule("a matrix product follows a VALU that wrote EXEC", F::MATRIX_CORES,
             (is_valu, ScalarWrites), (is_matrix, Fixed(Reg::EXEC_LO)), WaitStates(4)),
+
+        rule("the matrix unit reads a VGPR that a VALU wrote", F::AGPR_MOVE_HAZARDS,
+            (|it| is_valu(it) && !writes_agprs(it), VectorWrites), (writes_agprs, Sources), WaitStates(2)),
+        rule("an AGPR is written after a VALU wrote EXEC", F::AGPR_MOVE_HAZARDS,
+            (is_valu, ScalarWrites), (moves_to_agpr, Fixed(Reg::EXEC_LO)), WaitStates(4)),
+        rule("a product adds to an AGPR that a move wrote", F::AGPR_MOVE_HAZARDS,
+            (moves_to_agpr, Writes), (is_matrix, Sources), WaitStates(1)),
+        rule("an AGPR that a move wrote is multiplied or read", F::AGPR_MOVE_HAZARDS,
+            (moves_to_agpr, Writes), (is_valu, Factors), WaitStates(3)),
+        rule("a memory instruction reads what came from an AGPR", F::AGPR_MOVE_HAZARDS,
+            (|it| it.opcode == Opcode::V_ACCVGPR_READ_B32, Writes), (|it| !is_valu(it), Sources), WaitStates(2)),
 
         rule("a VALU overwrites the data of a wide store", F::VALU_COEXECUTION,
             (is_wide_store, Operand(Slot::Data0)), (is_valu, Writes), WaitStates(2)),
@@ -97,6 +109,11 @@ const RULES: &[Rule] = {
             (is_transcendental, Writes), (|it| is_valu(it) && !is_transcendental(it), Sources), WaitStates(1)),
         rule("a VALU uses a register that a VALU wrote a part of", F::VALU_COEXECUTION,
             (writes_part, VectorWrites), (is_valu, Touched), WaitStates(1)),
+
+        rule("lanes are swapped in a VGPR that a VALU wrote", F::CDNA4,
+            (is_valu, VectorWrites), (is_permlane, Sources), WaitStates(2)),
+        rule("a permlane follows `v_cmpx`", F::CDNA4,
+            (is_cmpx, Fixed(Reg::EXEC_LO)), (is_permlane, Fixed(Reg::EXEC_LO)), WaitStates(4)),
 
         rule("a VALU reads a transcendental's result", F::TRANS_USE_HAZARD,
             (is_transcendental, VectorWrites), (is_valu, Sources), Transcendental),
@@ -128,7 +145,15 @@ fn is_matrix(inst: &Instruction) -> bool {
 }
 
 fn is_cmpx(inst: &Instruction) -> bool {
-    is_valu(inst) && inst.opcode.info().is(Flags::WRITES_EXEC)
+    inst.opcode.info().is_cmpx()
+}
+
+fn writes_agprs(inst: &Instruction) -> bool {
+    inst.defs[0].first_reg().is_some_and(Reg::is_agpr)
+}
+
+fn moves_to_agpr(inst: &Instruction) -> bool {
+    inst.opcode == Opcode::V_ACCVGPR_WRITE_B32
 }
 
 fn is_div_fmas(inst: &Instruction) -> bool {
@@ -136,7 +161,7 @@ fn is_div_fmas(inst: &Instruction) -> bool {
 }
 
 fn is_permlane(inst: &Instruction) -> bool {
-    matches!(inst.opcode, Opcode::V_PERMLANE16_B32 | Opcode::V_PERMLANEX16_B32 | Opcode::V_PERMLANE64_B32)
+    inst.opcode.info().is(Flags::OPSEL_OPTIONS) || inst.opcode == Opcode::V_PERMLANE64_B32
 }
 
 fn names_lane(inst: &Instruction) -> bool {
@@ -157,7 +182,9 @@ fn names_hardware_register(inst: &Instruction) -> bool {
 
 fn needs_settled_m0(inst: &Instruction) -> bool {
     let info = inst.opcode.info();
-    inst.opcode == Opcode::S_SENDMSG || info.is(Flags::WAVE_SYNC) || is_salu(inst) && info.is(Flags::READS_M0)
+    inst.opcode == Opcode::S_SENDMSG
+        || info.flags.intersects(Flags::WAVE_SYNC | Flags::TO_LDS)
+        || is_salu(inst) && info.is(Flags::READS_M0)
 }
 
 /// Over 64 bits. Images, and buffers with a scalar offset, take long enough to be safe.
@@ -174,13 +201,16 @@ fn is_wide_store(inst: &Instruction) -> bool {
 /// arithmetic and dot products of pairs too, and a mixed `fma` whose first source is a half.
 fn writes_part(inst: &Instruction) -> bool {
     let info = inst.opcode.info();
+    if let Some(conversion) = info.conversion() {
+        return conversion.writes_part() && (inst.mods.opsel & 0b1100 != 0 || conversion.to == Element::Fp4);
+    }
     let is_packed =
-        info.format == Format::Vop3p && (info.name.starts_with("v_pk_") || info.name.starts_with("v_dot2_"));
+        info.format == Format::Vop3p && matches!(info.srcs()[0].ty, V2B16 | V2F16 | V2BF16 | V2F32);
     let is_mixed = matches!(inst.opcode, Opcode::V_FMA_MIX_F32 | Opcode::V_FMA_MIXLO_F16);
     inst.opcode == Opcode::V_FMA_MIXHI_F16
         || is_mixed && inst.mods.opsel_hi & 1 == 1
         || is_packed && inst.mods.opsel_hi & 1 == 0
-        || inst.mods.opsel & Modifiers::OPSEL_DST != 0
+        || inst.mods.opsel & Modifiers::OPSEL_DST != 0 && !is_matrix(inst)
         || matches!(inst.mods.extension(), Some(Extension::Sdwa(sdwa)) if sdwa.result.width < 32)
 }
 
@@ -197,7 +227,11 @@ impl Part {
                 let named = inst.srcs.iter().filter_map(|src| src.span()).filter(|regs| regs.overlaps(exec));
                 inst.reads(wave).filter(|regs| !regs.overlaps(exec)).chain(named).collect()
             }
-            Self::Factors => inst.srcs[..2].iter().filter_map(|src| src.span()).collect(),
+            Self::Factors => {
+                let factors =
+                    inst.srcs.iter().enumerate().filter(|it| Some(it.0) != inst.opcode.info().tied());
+                factors.filter_map(|(_, src)| src.span()).collect()
+            }
             Self::Operand(slot) => inst.operand(slot).span().into_iter().collect(),
             Self::Fixed(reg) => [Span::new(reg, if reg == Reg::M0 { 1 } else { 2 })][..].into(),
             Self::HardwareRegister => {
@@ -240,7 +274,7 @@ impl Windows {
         self.open.iter().find(is_hit).map(Window::hazard)
     }
 
-    /// The hazard that some instruction would meet. lanec writes no `v_cmpx`, which alone asks for a move.
+    /// The hazard that some instruction would meet. A move needs the operand of the instruction after it.
     pub(super) fn any(&self) -> Option<Hazard> {
         self.open.iter().map(Window::hazard).find(|hazard| !matches!(hazard.remedy, Remedy::Move))
     }

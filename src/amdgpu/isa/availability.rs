@@ -3,46 +3,24 @@
 use std::sync::LazyLock;
 
 use super::Generation::{self, Gfx9, Gfx10, Gfx11, Gfx12};
-use super::Opcode::{self, *};
-use super::{Chip, Features, Format};
+use super::{Chip, Features, Format, Opcode};
 
-/// Within a generation, the opcodes that only chips with (true) or without (false) a feature have.
-#[rustfmt::skip]
-const OPTIONAL: &[(Features, bool, &[Opcode])] = &[
-    (Features::DOT_PRODUCTS, true, &[
-        V_FMAC_F32, V_XNOR_B32, V_FMA_MIX_F32, V_FMA_MIXLO_F16, V_FMA_MIXHI_F16, V_DOT2_F32_F16, V_DOT2_I32_I16,
-        V_DOT2_U32_U16, V_DOT4_I32_I8, V_DOT4_U32_U8, V_DOT8_I32_I4, V_DOT8_U32_U4,
-    ]),
-    (Features::MATRIX_CORES, true, &[
-        V_FMAC_F64, V_DOT2ACC_F32_F16, V_PK_FMAC_F16, V_PK_FMA_F32, V_PK_MUL_F32, V_PK_ADD_F32, V_PK_MOV_B32,
-        V_ACCVGPR_READ_B32, V_ACCVGPR_WRITE_B32, V_ACCVGPR_MOV_B32, DS_ADD_F64, DS_ADD_RTN_F64, GLOBAL_ATOMIC_ADD_F32,
-        GLOBAL_ATOMIC_ADD_F64, FLAT_ATOMIC_ADD_F64, BUFFER_ATOMIC_ADD_F32, BUFFER_WBL2, BUFFER_INVL2,
-        V_DOT2C_I32_I16, V_DOT4C_I32_I8, V_DOT8C_I32_I4,
-    ]),
-    (Features::MATRIX_CORES, false, &[IMAGE_SAMPLE_L, IMAGE_SAMPLE_LZ, IMAGE_SAMPLE_D, IMAGE_GATHER4_LZ]),
-    (Features::CDNA3, true, &[
-        V_MOV_B64, V_LSHL_ADD_U64, V_FMAMK_F32, V_FMAAK_F32, V_MFMA_I32_16X16X32_I8, V_MFMA_I32_32X32X16_I8,
-        V_MFMA_F32_16X16X16_BF16, V_MFMA_F32_32X32X8_BF16, FLAT_ATOMIC_ADD_F32, BUFFER_INV,
-    ]),
-    (Features::CDNA3, false, &[
-        V_MAD_F32, V_MAC_F32, V_MADMK_F32, V_MADAK_F32, V_MFMA_I32_16X16X16_I8, V_MFMA_I32_32X32X8_I8, BUFFER_WBINVL1,
-        BUFFER_WBINVL1_VOL, BUFFER_INVL2, V_MFMA_F32_16X16X16_BF16_1K, V_MFMA_F32_32X32X8_BF16_1K,
-    ]),
-];
+/// Which chips of gfx9 have an opcode: those with all of some features, and with none of others.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Condition {
+    pub(super) has: Features,
+    pub(super) lacks: Features,
+}
 
 impl Opcode {
     pub(crate) fn exists_on(self, chip: &Chip) -> bool {
         let info = self.info();
         let is_scalar_float =
             || info.format.is_salu() && info.defs().iter().chain(info.srcs()).any(|it| it.ty.is_float());
-        let is_listed_against = |&(feature, has, opcodes): &(_, bool, &[Self])| {
-            chip.has(feature) != has && opcodes.contains(&self)
-        };
         info.number(chip.generation).is_some()
             && match chip.generation {
                 Gfx9 if info.format == Format::Mimg && !chip.has(Features::IMAGES) => false,
-                Gfx9 if info.is(super::Flags::MATRIX) && !chip.has(Features::MATRIX_CORES) => false,
-                Gfx9 => !OPTIONAL.iter().any(is_listed_against),
+                Gfx9 => chip.has(info.condition.has) && !chip.features.intersects(info.condition.lacks),
                 Gfx11 => chip.has(Features::SCALAR_FLOATS) || !is_scalar_float(),
                 Gfx10 | Gfx12 => true,
             }
@@ -52,7 +30,7 @@ impl Opcode {
     pub(crate) fn mnemonic(self, chip: &Chip) -> &'static str {
         static NAMES: [LazyLock<Vec<String>>; 5] = [
             LazyLock::new(|| respell(&[BEFORE_GFX11, GFX9, BEFORE_CDNA3])),
-            LazyLock::new(|| respell(&[BEFORE_GFX11])),
+            LazyLock::new(|| respell(&[BEFORE_GFX11, GFX10])),
             LazyLock::new(|| respell(&[])),
             LazyLock::new(|| respell(&[GFX12])),
             LazyLock::new(|| respell(&[BEFORE_GFX11, GFX9])),
@@ -68,7 +46,9 @@ type Respelling = (&'static [&'static str], &'static [(&'static str, &'static st
 
 fn respell(dialects: &[&[Respelling]]) -> Vec<String> {
     let respelled = |opcode: &Opcode| {
-        let name = opcode.info().name;
+        let info = opcode.info();
+        // In assembly, a modifier tells it from the load to registers.
+        let name = if info.is_lds_variant() { info.name.trim_end_matches("_lds") } else { info.name };
         let rules = dialects
             .iter()
             .copied()
@@ -117,8 +97,18 @@ const GFX9: &[Respelling] = &[
     (&["v_sub"], &[("_nc", ""), ("sub_co_ci", "subb_co"), ("subrev_co_ci", "subbrev_co")]),
 ];
 
-const BEFORE_CDNA3: &[Respelling] =
-    &[(&["v_mfma"], &[("4_f", "4f"), ("2_f32", "2f32"), ("_f16", "f16"), ("_bf16", "bf16"), ("_i8", "i8")])];
+const GFX10: &[Respelling] = &[(
+    &["flat_atomic", "global_atomic", "buffer_atomic"],
+    &[("min_f64", "fmin_x2"), ("max_f64", "fmax_x2")],
+)];
+
+#[rustfmt::skip]
+const BEFORE_CDNA3: &[Respelling] = &[
+    (&["v_mfma"], &[
+        ("_2b", ""), ("_4b", ""), ("_16b", ""), ("1_f", "1f"), ("4_f", "4f"), ("2_f32", "2f32"), ("_f16", "f16"),
+        ("_bf16", "bf16"), ("_i8", "i8"),
+    ]),
+];
 
 #[rustfmt::skip]
 const GFX12: &[Respelling] = &[
@@ -129,8 +119,9 @@ const GFX12: &[Respelling] = &[
     (&["s_waitcnt_depctr"], &[("waitcnt_depctr", "wait_alu")]),
     (&["v_mad_u64", "v_mad_i64"], &[("mad", "mad_co")]),
     (&["v_wmma"], &[("_gfx12", "")]),
-    (&["buffer_atomic"], &[("csub", "sub_clamp")]),
-    (&["v_min", "v_max", "v_med", "v_pk_m", "ds_m", "flat_atomic_m", "global_atomic_m"], &[
-        ("min_f", "min_num_f"), ("max_f", "max_num_f"), ("3_f", "3_num_f"), ("_rtn_f", "_num_rtn_f"),
+    (&["buffer_atomic", "flat_atomic", "global_atomic"], &[("csub", "sub_clamp")]),
+    (&["s_m", "v_min", "v_max", "v_med", "v_pk_m", "ds_m", "flat_atomic_m", "global_atomic_m", "buffer_atomic_m"], &[
+        ("min_f", "min_num_f"), ("max_f", "max_num_f"), ("n3_f", "n3_num_f"), ("x3_f", "x3_num_f"),
+        ("d3_f", "d3_num_f"), ("_rtn_f", "_num_rtn_f"),
     ]),
 ];

@@ -53,6 +53,8 @@ bitflags::bitflags! {
         const PAUSE_BEFORE_RELEASE = 1 << 14;
         /// `s_trap` does nothing in the privileged mode that ROCm runs waves in.
         const TRAP_IS_SKIPPED = 1 << 15;
+        /// Moves to and from AGPRs run in the matrix unit, which checks no dependence.
+        const AGPR_MOVE_HAZARDS = 1 << 20;
 
         // Modes.
         /// Can replay memory instructions after a page fault.
@@ -60,6 +62,8 @@ bitflags::bitflags! {
         /// Can protect its registers and caches with error-correcting codes.
         const SRAM_ECC = 1 << 17;
         const WAVE32 = 1 << 18;
+        /// It stands for a family: its code runs on each chip of that.
+        const GENERIC = 1 << 19;
 
         // How a wave starts.
         /// The work-item ids share `v0`, ten bits each. Otherwise they are in `v0`, `v1` and `v2`.
@@ -76,16 +80,24 @@ bitflags::bitflags! {
         const LONG_LITERALS = 1 << 33;
         /// A scratch address may have no register at all.
         const CONSTANT_SCRATCH_ADDRESSES = 1 << 34;
-        /// Assembly names the halves of VGPRs, and every 16-bit operand can be either.
-        const NAMED_HALVES = 1 << 35;
 
         // Instructions.
         /// Dot products, and fused multiply-adds of more kinds.
         const DOT_PRODUCTS = 1 << 40;
-        /// MFMA and AGPRs, packed floats and atomics on doubles. VGPR tuples start at even numbers.
+        /// MFMA and AGPRs.
         const MATRIX_CORES = 1 << 41;
+        /// Packed floats and atomics on doubles. AGPRs share the file of the VGPRs, and serve wherever data is
+        /// loaded or stored. Tuples start at even numbers.
+        const CDNA2 = 1 << 46;
         /// The additions of CDNA 3. Its cache bits name scopes.
         const CDNA3 = 1 << 42;
+        const CDNA4 = 1 << 47;
+        /// Conversions and products of 8-bit floats. Before CDNA 4, those have no infinity and one zero.
+        const BYTE_FLOATS = 1 << 48;
+        /// Products of floats that are cut to ten bits of fraction.
+        const XF32 = 1 << 49;
+        /// Multiply-adds of floats and halves that round twice.
+        const MAD_MIX = 1 << 50;
         const SCALAR_FLOATS = 1 << 43;
         const IMAGES = 1 << 44;
         const WMMA = 1 << 45;
@@ -117,6 +129,8 @@ pub(crate) struct Chip {
     pub(super) max_waves: u16,
     /// The most LDS that a work-group can have.
     pub(crate) lds_bytes: u32,
+    /// The bytes that LDS is handed out in.
+    pub(super) lds_granule: u32,
     /// How many different scalar registers and literals one vector instruction can read.
     pub(crate) constant_bus: usize,
 }
@@ -136,11 +150,18 @@ const VEGA: Chip = Chip {
     vgpr_granule: 8,
     max_waves: 10,
     lds_bytes: 64 << 10,
+    lds_granule: 512,
     constant_bus: 1,
 };
 
-const CDNA: Chip = Chip { vgpr_file: 1024, vgpr_granule: 16, max_waves: 8, ..VEGA }
-    .with(features!(SRAM_ECC PACKED_ITEM_IDS DOT_PRODUCTS MATRIX_CORES));
+const GCN5: Chip = VEGA.with(features!(BARRIER_NEEDS_IDLE_MEMORY IMAGES));
+
+const CDNA2: Chip = Chip { vgpr_file: 1024, vgpr_granule: 16, max_waves: 8, ..VEGA }
+    .with(features!(SRAM_ECC PACKED_ITEM_IDS DOT_PRODUCTS MATRIX_CORES CDNA2));
+
+const CDNA3: Chip = CDNA2
+    .with(features!(VALU_COEXECUTION ARCHITECTED_SCRATCH CONSTANT_SCRATCH_ADDRESSES CDNA3))
+    .with(features!(ATOMICS_ON_SHARED_MEMORY));
 
 const RDNA2: Chip = Chip {
     generation: Generation::Gfx10,
@@ -148,7 +169,7 @@ const RDNA2: Chip = Chip {
     sgprs: 106,
     max_waves: 16,
     constant_bus: 2,
-    ..CDNA
+    ..CDNA2
 };
 
 const SINCE_RDNA3: Features =
@@ -156,7 +177,7 @@ const SINCE_RDNA3: Features =
 
 const GFX11: Chip = Chip { generation: Generation::Gfx11, ..RDNA2 }
     .with(SINCE_RDNA3)
-    .with(features!(MASK_WRITE_HAZARD PARTIAL_FORWARDING_HAZARD NAMED_HALVES));
+    .with(features!(MASK_WRITE_HAZARD PARTIAL_FORWARDING_HAZARD));
 
 const RDNA3: Chip = GFX11.with(features!(TRANS_USE_HAZARD MAD_INTRA_FORWARDING_BUG TRAP_IS_SKIPPED));
 
@@ -173,15 +194,19 @@ impl Chip {
         &RDNA3.named("gfx1100", 0x41).with(features!(USER_SGPR_INIT16_BUG)).with_more_vgprs();
 
     pub(crate) const ALL: &[&Self] = &[
-        &VEGA.named("gfx900", 0x2c).with(features!(BARRIER_NEEDS_IDLE_MEMORY IMAGES)),
-        &VEGA.named("gfx906", 0x2f).with(features!(BARRIER_NEEDS_IDLE_MEMORY IMAGES SRAM_ECC DOT_PRODUCTS)),
-        &Self { vgprs: 255, ..CDNA }
+        &GCN5.named("gfx900", 0x2c).with(features!(MAD_MIX)),
+        &GCN5.named("gfx906", 0x2f).with(features!(SRAM_ECC DOT_PRODUCTS)),
+        &GCN5
+            .named("gfx908", 0x30)
+            .with(features!(SRAM_ECC DOT_PRODUCTS MATRIX_CORES))
+            .with(features!(AGPR_MOVE_HAZARDS ATOMIC_SUMS_FLUSH)),
+        &Self { vgprs: 255, ..CDNA2 }
             .named("gfx90a", 0x3f)
             .with(features!(LAST_VGPR_SHIFT_BUG IMAGES ATOMIC_SUMS_FLUSH)),
-        &CDNA
-            .named("gfx942", 0x4c)
-            .with(features!(VALU_COEXECUTION ARCHITECTED_SCRATCH CONSTANT_SCRATCH_ADDRESSES CDNA3))
-            .with(features!(ATOMICS_ON_SHARED_MEMORY)),
+        &CDNA3.named("gfx942", 0x4c).with(features!(BYTE_FLOATS XF32)),
+        &Self { lds_bytes: 160 << 10, lds_granule: 1280, ..CDNA3 }
+            .named("gfx950", 0x4f)
+            .with(features!(BYTE_FLOATS CDNA4)),
         &RDNA2.named("gfx1030", 0x36),
         &RDNA2.named("gfx1031", 0x37),
         &RDNA2.named("gfx1032", 0x38),
@@ -195,9 +220,22 @@ impl Chip {
         &RDNA3.named("gfx1103", 0x44),
         &RDNA3_5.named("gfx1150", 0x43),
         &RDNA3_5.named("gfx1151", 0x4a).with_more_vgprs(),
+        &RDNA3_5.named("gfx1152", 0x55),
+        &GFX11.named("gfx1153", 0x58).with(features!(SCALAR_FLOATS)),
         &RDNA4.named("gfx1200", 0x48),
         &RDNA4.named("gfx1201", 0x4e),
+        // A family has the instructions that all its chips have, and the faults of each.
+        &GCN5.family("gfx9-generic", 0x51),
+        &CDNA3.family("gfx9-4-generic", 0x5f),
+        &RDNA2.family("gfx10-3-generic", 0x53),
+        &RDNA3.family("gfx11-generic", 0x54).with(features!(USER_SGPR_INIT16_BUG POINT_SAMPLING_SHORTCUT)),
+        &RDNA4.family("gfx12-generic", 0x59),
     ];
+
+    /// The other chips that LLVM knows.
+    pub(crate) const LACKING: &str = "gfx600 gfx601 gfx602 gfx700 gfx701 gfx702 gfx703 gfx704 gfx705 gfx801 \
+        gfx802 gfx803 gfx805 gfx810 gfx902 gfx904 gfx909 gfx90c gfx940 gfx941 gfx1010 gfx1011 gfx1012 gfx1013 \
+        gfx10-1-generic gfx1170 gfx1171 gfx1172 gfx1250 gfx1251 gfx12-5-generic gfx1310";
 
     pub(crate) fn from_name(name: &str) -> Option<&'static Self> {
         Self::ALL.iter().copied().find(|chip| chip.name == name)
@@ -218,6 +256,10 @@ impl Chip {
 
     const fn named(self, name: &'static str, elf_mach: u8) -> Self {
         Self { name, elf_mach, ..self }
+    }
+
+    const fn family(self, name: &'static str, elf_mach: u8) -> Self {
+        self.named(name, elf_mach).with(Features::GENERIC)
     }
 
     const fn with(self, features: Features) -> Self {

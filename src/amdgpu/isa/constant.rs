@@ -22,9 +22,9 @@ const FLOATS: [(&str, [u64; 3]); 9] = [
     ("0.15915494309189532", [0x3118, 0x3e22_f983, 0x3fc4_5f30_6dc9_c882]),
 ];
 
-const fn width(ty: OperandType) -> u32 {
+pub(super) const fn width(ty: OperandType) -> u32 {
     match ty {
-        B16 | F16 | Imm16 => 16,
+        B16 | F16 | BF16 | Imm16 => 16,
         B64 | I64 | F64 => 64,
         _ => 32,
     }
@@ -52,7 +52,7 @@ pub(super) fn inline_code(bits: u64, ty: OperandType) -> Option<u16> {
         n @ 0..=64 => Some(ZERO_CODE + n as u16),
         n @ -16..0 => Some(ZERO_CODE + (64 - n) as u16),
         // What an inline float means here depends on a modifier, or on the chip.
-        _ if matches!(ty, Mixed | V2BF16) => None,
+        _ if matches!(ty, Mixed | BF16 | V2BF16) => None,
         _ => {
             let (bits, column) = (truncate(bits, ty), float_column(ty));
             FLOATS.iter().position(|(_, forms)| forms[column] == bits).map(|i| FIRST_FLOAT_CODE + i as u16)
@@ -67,7 +67,7 @@ pub(super) fn inline_value(code: u16, ty: OperandType) -> Option<u64> {
         n @ 65..=80 => 64u64.wrapping_sub(u64::from(n)),
         _ => FLOATS.get(usize::from(code.checked_sub(FIRST_FLOAT_CODE)?))?.1[float_column(ty)],
     };
-    let is_bfloat = ty == V2BF16 && code >= FIRST_FLOAT_CODE;
+    let is_bfloat = matches!(ty, BF16 | V2BF16) && code >= FIRST_FLOAT_CODE;
     Some(if is_bfloat { bits >> 16 } else { truncate(bits, ty) })
 }
 

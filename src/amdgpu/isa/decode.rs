@@ -25,12 +25,16 @@ pub(crate) struct Decoded {
 }
 
 impl Decoded {
-    pub(crate) fn assembly(&self, chip: &Chip) -> String {
+    pub(crate) fn assembly(&self, subtarget: Subtarget) -> String {
         match &self.dual {
             Some(second) => {
-                format!("{} :: {}", dual::assembly(&self.instruction, chip), dual::assembly(second, chip))
+                format!(
+                    "{} :: {}",
+                    dual::assembly(&self.instruction, subtarget),
+                    dual::assembly(second, subtarget)
+                )
             }
-            None => self.instruction.assembly(chip).to_string(),
+            None => self.instruction.assembly(subtarget).to_string(),
         }
     }
 }
@@ -42,8 +46,8 @@ pub(crate) fn decode(code: &[u8], subtarget: Subtarget) -> Option<Decoded> {
     if first >> 26 == dual::TAG && generation >= Generation::Gfx11 {
         return decode_dual(code, subtarget);
     }
-    let (format, layout) = Layout::find(first, chip)?;
-    let opcode = find_opcode(chip, format, layout.opcode.extract(first.into()) as u16)?;
+    let (format, number) = Layout::identify(code, chip)?;
+    let opcode = find_opcode(chip, format, number)?;
     let layout = Layout::of(format, opcode.info(), chip);
     let address_dwords = layout.address_dwords.extract(first.into()) as usize;
     let mut reader = Reader::new(code, layout.dwords + address_dwords, subtarget)?;
@@ -51,7 +55,7 @@ pub(crate) fn decode(code: &[u8], subtarget: Subtarget) -> Option<Decoded> {
         reader.word = with_both_offsets(reader.word, layout);
     }
     let word = reader.word;
-    if first & layout.tag.1 != layout.tag.0 || word & !layout.known_bits() != 0 {
+    if !layout.has_tag(first) || word & !layout.known_bits() != 0 {
         return None;
     }
     let mut inst = Instruction::new(opcode, &[], &[]).with(modifiers(opcode, layout, word));
@@ -64,6 +68,8 @@ pub(crate) fn decode(code: &[u8], subtarget: Subtarget) -> Option<Decoded> {
         let field = layout.field(slot);
         let mut code = field.extract(word) as u16;
         let is_scalar = match slot {
+            Slot::Dst if generation > Generation::Gfx9 && opcode.info().is_cmpx() => return Code::Off,
+            Slot::Extra if opcode.info().is_prefetch() => false,
             _ if format != Format::Mubuf && is_left_out(slot, format, layout, word) => return Code::Off,
             Slot::Src0 if let Some(first) = overrides.first => return Code::Any(first),
             Slot::Dst if let Some(mask) = overrides.mask => return Code::Any(mask),
@@ -81,7 +87,7 @@ pub(crate) fn decode(code: &[u8], subtarget: Subtarget) -> Option<Decoded> {
     Some(Decoded { instruction: inst.reordered(generation), dual: None, size: reader.size() })
 }
 
-fn find_opcode(chip: &Chip, format: Format, number: u16) -> Option<Opcode> {
+pub(super) fn find_opcode(chip: &Chip, format: Format, number: u16) -> Option<Opcode> {
     type Opcodes = FxHashMap<(Format, u16), Opcode>;
     static BY_CHIP: [OnceLock<Opcodes>; 256] = [const { OnceLock::new() }; _];
     let opcodes = BY_CHIP[usize::from(chip.elf_mach)].get_or_init(|| {
@@ -136,7 +142,7 @@ fn gather_address(inst: &mut Instruction, more: u32) -> Option<()> {
 fn modifiers(opcode: Opcode, layout: &Layout, word: u128) -> Modifiers {
     let info = opcode.info();
     let mask = |field: Field| field.extract(word) as u8;
-    let unless_carry_out = |field| if info.defs().len() < 2 { mask(field) } else { 0 };
+    let unless_carry_out = |field| if info.has_carry_out() { 0 } else { mask(field) };
     let offset = layout.offset.extract(word) as i32;
     let sources = (1 << info.srcs().len().min(3)) - 1;
     let opsel_hi = match layout.opsel_hi {
@@ -226,9 +232,12 @@ impl<'a> Reader<'a> {
 
     fn operands(&mut self, inst: &mut Instruction, find: impl Fn(Slot) -> Code) -> Option<()> {
         let (blank, info) = (*inst, inst.opcode.info());
-        for (index, operand) in blank.operands().enumerate() {
+        for (index, mut operand) in blank.operands().enumerate() {
+            if info.is(Flags::MATRIX) {
+                operand.info.banks = info.banks(operand.info, self.subtarget);
+            }
             let value = match operand.info.slot {
-                Slot::Tied => inst.defs[0],
+                Slot::Tied => inst.defs[usize::from(info.swaps() && index == 3)],
                 slot => self.operand(operand, find(slot), &mut inst.mods)?,
             };
             match index.checked_sub(info.defs().len()) {

@@ -4,9 +4,7 @@ use std::fmt;
 
 use super::constant::LITERAL_CODE;
 use super::layout::{Field, bits};
-use super::{
-    Banks, Chip, Generation, Instruction, Modifiers, Opcode, Operand, Reg, Slot, Subtarget, WaveSize,
-};
+use super::{Banks, Generation, Instruction, Modifiers, Opcode, Operand, Reg, Slot, Subtarget, WaveSize};
 
 pub(super) const TAG: u32 = 0x32;
 
@@ -123,8 +121,8 @@ impl Half {
 }
 
 /// A half has its own prefix, and names neither its encoding nor VCC.
-pub(super) fn assembly(half: &Instruction, chip: &Chip) -> impl fmt::Display {
-    let text = half.assembly(chip).to_string().replacen("v_", "v_dual_", 1).replacen("_e32", "", 1);
+pub(super) fn assembly(half: &Instruction, subtarget: Subtarget) -> impl fmt::Display {
+    let text = half.assembly(subtarget).to_string().replacen("v_", "v_dual_", 1).replacen("_e32", "", 1);
     match text.rsplit_once(',') {
         Some((before_mask, _)) if half.opcode == Opcode::V_CNDMASK_B32 => before_mask.to_owned(),
         _ => text,

@@ -4,8 +4,8 @@ use super::constant::LITERAL_CODE;
 use super::instruction::Described;
 use super::layout::Layout;
 use super::{
-    Banks, Format, Generation, IllegalInstruction, Info, Instruction, ModifierFlags, Modifiers, Operand,
-    OperandType, Reg, Slot, Subtarget,
+    Banks, Format, Generation, IllegalInstruction, Info, Instruction, Matrix, ModifierFlags, Modifiers,
+    Operand, OperandType, Reg, Slot, Subtarget,
 };
 
 /// In the short VALU forms, this bit of a 16-bit operand's VGPR number selects the high half.
@@ -17,7 +17,8 @@ pub(super) const NO_ADDRESS: u16 = 0x7f;
 impl Info {
     /// The hardware's `op_sel_hi` bits for unmodified sources.
     pub(super) fn default_opsel_hi(&self) -> u8 {
-        if self.format == Format::Vop3p && self.srcs()[0].ty != OperandType::Mixed { 0b111 } else { 0 }
+        let is_packed = self.format == Format::Vop3p && self.srcs()[0].ty != OperandType::Mixed;
+        if is_packed && !self.matrix().is_some_and(Matrix::is_mfma) { 0b111 } else { 0 }
     }
 }
 
@@ -29,16 +30,17 @@ impl Instruction {
         let (info, format) = (self.opcode.info(), self.format(generation));
         let layout = Layout::of(format, info, subtarget.chip);
         let number = info.number_in(format, generation).expect("it was checked to exist");
-        let mut word = u128::from(layout.tag.0) | layout.constant | layout.opcode.place(number.into());
+        let number = layout.opcode.place(number.into()) | layout.to_lds.place(number.into());
+        let mut word = u128::from(layout.tag.0) | layout.constant | number;
         let mut last_dword = None;
+        let code_of = |operand: Described| {
+            let is_high = layout.dwords == 1 && self.mods.opsel & operand.bit != 0;
+            code_of(operand, layout, generation) | if is_high { HIGH_HALF } else { 0 }
+        };
         for operand in self.reordered(generation).operands() {
-            let (slot, reg) = (operand.info.slot, operand.value.first_reg());
-            let mut code = code_of(operand, layout, generation);
-            if layout.dwords == 1 && self.mods.opsel & operand.bit != 0 {
-                code |= HIGH_HALF;
-            }
-            if let (Slot::Src0, Some((marker, dword))) =
-                (slot, reg.and_then(|reg| self.mods.encode_extension(reg)))
+            let (slot, reg, mut code) = (operand.info.slot, operand.value.first_reg(), code_of(operand));
+            if slot == Slot::Src0
+                && let Some((marker, dword)) = self.encode_extension(format, code_of)
             {
                 (code, last_dword) = (marker, Some(dword));
             }
@@ -67,7 +69,7 @@ impl Instruction {
         let info = self.opcode.info();
         let base = |code: u16| layout.field(Slot::Base).place(code.into());
         match info.format {
-            Format::Vopc if info.defs().is_empty() => {
+            Format::Vopc if self.defs[0] == Operand::Off => {
                 layout.field(Slot::Dst).place(Reg::EXEC_LO.number().into())
             }
             Format::Global if info.srcs().is_empty() => base(layout.off),

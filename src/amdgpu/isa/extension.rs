@@ -1,13 +1,17 @@
 //! The dword that may follow a VALU instruction to say where its first sources really come from.
 //!
 //! DPP takes the first source from another lane. SDWA, before gfx11, picks bytes or halves of the
-//! sources and of the result; lanec reads it but never writes it. Such an instruction has no
+//! sources and of the result. Such an instruction has no
 //! address, so [`Modifiers::offset`] holds what the dword says beyond the plain modifiers.
 
 use std::fmt::{self, Formatter};
 
+use super::instruction::Described;
 use super::layout::{Field, bits};
-use super::{Generation, Instruction, ModifierFlags, Modifiers, Reg};
+use super::{
+    Chip, Features, Flags, Format, Generation, Info, Instruction, ModifierFlags, Modifiers, OperandType, Reg,
+    Slot,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Extension {
@@ -48,6 +52,39 @@ pub(crate) struct Selection {
     pub(crate) is_signed: bool,
 }
 
+impl Selection {
+    pub(crate) const WHOLE: Self = Self { low: 0, width: 32, is_signed: false };
+    /// For a source that the instruction does not have.
+    pub(crate) const NONE: Self = Self { width: 8, ..Self::WHOLE };
+    /// By their codes.
+    pub(super) const NAMES: [&str; 7] = ["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"];
+
+    pub(super) fn from_code(code: u32, is_signed: bool) -> Self {
+        match code {
+            0..4 => Self { low: 8 * code, width: 8, is_signed },
+            4..6 => Self { low: 16 * (code - 4), width: 16, is_signed },
+            _ => Self { is_signed, ..Self::WHOLE },
+        }
+    }
+
+    fn code(self) -> u32 {
+        match self.width {
+            8 => self.low / 8,
+            16 => 4 + self.low / 16,
+            _ => 6,
+        }
+    }
+}
+
+impl Sdwa {
+    /// What becomes of the rest of the result's register, by its code.
+    pub(super) const RESTS: [&str; 3] = ["UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE"];
+
+    fn rest(self) -> u32 {
+        if self.preserves { 2 } else { self.result.is_signed.into() }
+    }
+}
+
 /// The codes of the first source that announce the dword.
 const DPP_CODE: u16 = 0xfa;
 const DPP8_CODE: u16 = 0xe9;
@@ -66,17 +103,20 @@ impl Modifiers {
         Self { flags: ModifierFlags::DPP, ..Self::offset(dword.cast_signed()) }
     }
 
-    pub(crate) fn dpp8(lanes: u32) -> Self {
-        Self { flags: ModifierFlags::DPP8, ..Self::offset((lanes << 8).cast_signed()) }
+    pub(crate) fn dpp8(lanes: u32, fetch_inactive: bool) -> Self {
+        let dword = lanes << 8 | u32::from(fetch_inactive);
+        Self { flags: ModifierFlags::DPP8, ..Self::offset(dword.cast_signed()) }
+    }
+
+    pub(crate) fn sdwa(sdwa: Sdwa) -> Self {
+        let [first, second] = sdwa.sources.map(|part| part.code() | u32::from(part.is_signed) << 3);
+        let dword = sdwa.result.code() << 8 | sdwa.rest() << 11 | first << 16 | second << 24;
+        Self { flags: ModifierFlags::SDWA, ..Self::offset(dword.cast_signed()) }
     }
 
     pub(crate) fn extension(self) -> Option<Extension> {
         let get = |low, width| bits(low, width).extract(self.offset.cast_unsigned().into()) as u32;
-        let selection = |code: u32, is_signed: bool| match code {
-            0..4 => Selection { low: 8 * code, width: 8, is_signed },
-            4..6 => Selection { low: 16 * (code - 4), width: 16, is_signed },
-            _ => Selection { low: 0, width: 32, is_signed },
-        };
+        let selection = Selection::from_code;
         Some(match self.flags & ModifierFlags::SDWA {
             ModifierFlags::DPP => Extension::Dpp(Dpp {
                 pattern: get(8, 9) as u16,
@@ -93,17 +133,6 @@ impl Modifiers {
             }),
             _ => return None,
         })
-    }
-
-    /// The code that takes the first source's place, and the dword that then names `source`.
-    pub(super) fn encode_extension(self, source: Reg) -> Option<(u16, u32)> {
-        let code = match self.extension()? {
-            Extension::Dpp(_) => DPP_CODE,
-            Extension::Dpp8 { fetch_inactive: false, .. } => DPP8_CODE,
-            Extension::Dpp8 { fetch_inactive: true, .. } => DPP8_INACTIVE_CODE,
-            Extension::Sdwa(_) => SDWA_CODE,
-        };
-        Some((code, self.offset.cast_unsigned() & !0xff | SOURCE.place(source.number().into()) as u32))
     }
 }
 
@@ -157,39 +186,45 @@ pub(super) fn read(dword: u32, code: u16, is_compare: bool, mods: &mut Modifiers
     Overrides { first: Some(first), ..overrides }
 }
 
+/// A pattern's name, its first code, the least and the most that its argument can be, and who has it.
+type Pattern = (&'static str, u16, Option<[u16; 2]>, fn(&Chip) -> bool);
+
+#[rustfmt::skip]
+pub(super) const PATTERNS: [Pattern; 14] = {
+    const fn is_gfx9(chip: &Chip) -> bool { matches!(chip.generation, Generation::Gfx9) }
+    [
+        ("row_shl", 0x101, Some([1, 15]), |_| true), ("row_shr", 0x111, Some([1, 15]), |_| true),
+        ("row_ror", 0x121, Some([1, 15]), |_| true),
+        ("wave_shl", 0x130, Some([1, 1]), is_gfx9), ("wave_rol", 0x134, Some([1, 1]), is_gfx9),
+        ("wave_shr", 0x138, Some([1, 1]), is_gfx9), ("wave_ror", 0x13c, Some([1, 1]), is_gfx9),
+        ("row_mirror", 0x140, None, |_| true), ("row_half_mirror", 0x141, None, |_| true),
+        ("row_bcast", 0x142, Some([15, 15]), is_gfx9), ("row_bcast", 0x143, Some([31, 31]), is_gfx9),
+        ("row_newbcast", 0x150, Some([0, 15]), |chip| chip.has(Features::CDNA2)),
+        ("row_share", 0x150, Some([0, 15]), |chip| !is_gfx9(chip)),
+        ("row_xmask", 0x160, Some([0, 15]), |chip| !is_gfx9(chip)),
+    ]
+};
+
 impl Dpp {
-    /// The name of the pattern and its argument, if `generation` has it.
-    fn spelling(self, generation: Generation) -> Option<(&'static str, Option<u16>)> {
-        let (is_gfx9, amount) = (generation == Generation::Gfx9, self.pattern & 15);
-        Some(match self.pattern {
-            0..=0xff => ("quad_perm", None),
-            0x101..=0x10f => ("row_shl", Some(amount)),
-            0x111..=0x11f => ("row_shr", Some(amount)),
-            0x121..=0x12f => ("row_ror", Some(amount)),
-            0x130 if is_gfx9 => ("wave_shl", Some(1)),
-            0x134 if is_gfx9 => ("wave_rol", Some(1)),
-            0x138 if is_gfx9 => ("wave_shr", Some(1)),
-            0x13c if is_gfx9 => ("wave_ror", Some(1)),
-            0x140 => ("row_mirror", None),
-            0x141 => ("row_half_mirror", None),
-            0x142 if is_gfx9 => ("row_bcast", Some(15)),
-            0x143 if is_gfx9 => ("row_bcast", Some(31)),
-            0x150..0x160 if !is_gfx9 => ("row_share", Some(amount)),
-            0x160..0x170 if !is_gfx9 => ("row_xmask", Some(amount)),
-            _ => return None,
+    /// The name of the pattern and its argument, if `chip` has it.
+    fn spelling(self, chip: &Chip) -> Option<(&'static str, Option<u16>)> {
+        if self.pattern < 0x100 {
+            return Some(("quad_perm", None));
+        }
+        PATTERNS.iter().filter(|pattern| pattern.3(chip)).find_map(|&(name, first, arguments, _)| {
+            let ([least, most], index) = (arguments.unwrap_or_default(), self.pattern.checked_sub(first)?);
+            (index <= most - least).then_some((name, arguments.map(|_| least + index)))
         })
     }
 }
 
 impl Extension {
-    /// Whether lanec can write it for `generation`.
-    pub(crate) fn exists_on(self, generation: Generation) -> bool {
+    pub(crate) fn exists_on(self, chip: &Chip) -> bool {
+        let is_gfx9 = chip.generation == Generation::Gfx9;
         match self {
-            Self::Dpp(dpp) => {
-                dpp.spelling(generation).is_some() && !(dpp.fetch_inactive && generation == Generation::Gfx9)
-            }
-            Self::Dpp8 { .. } => generation > Generation::Gfx9,
-            Self::Sdwa(_) => false,
+            Self::Dpp(dpp) => dpp.spelling(chip).is_some() && !(dpp.fetch_inactive && is_gfx9),
+            Self::Dpp8 { .. } => !is_gfx9,
+            Self::Sdwa(_) => chip.generation < Generation::Gfx11,
         }
     }
 
@@ -197,8 +232,8 @@ impl Extension {
         if matches!(self, Self::Sdwa(_)) { "_sdwa" } else { "_dpp" }
     }
 
-    /// Writes what follows the operands.
-    pub(super) fn fmt(self, generation: Generation, f: &mut Formatter<'_>) -> fmt::Result {
+    /// Writes what follows the other modifiers.
+    pub(super) fn fmt(self, info: &Info, chip: &Chip, f: &mut Formatter<'_>) -> fmt::Result {
         let lanes = |f: &mut Formatter<'_>, lanes: u32, count: u32, width: u32| {
             (0..count).try_for_each(|lane| {
                 write!(f, "{}{}", if lane == 0 { ":[" } else { "," }, lanes >> (lane * width) & (count - 1))
@@ -208,37 +243,43 @@ impl Extension {
         let inactive = |fetches: bool| if fetches { " fi:1" } else { "" };
         match self {
             Self::Dpp(dpp) => {
-                let (name, argument) = dpp.spelling(generation).unwrap_or(("dpp_ctrl", Some(dpp.pattern)));
+                let (name, argument) = dpp.spelling(chip).unwrap_or(("dpp_ctrl", Some(dpp.pattern)));
                 write!(f, " {name}")?;
                 match argument {
                     Some(argument) => write!(f, ":{argument}")?,
                     None if dpp.pattern < 0x100 => lanes(f, dpp.pattern.into(), 4, 2)?,
                     None => {}
                 }
-                let bound = if dpp.reads_zero { " bound_ctrl:1" } else { "" };
-                write!(
-                    f,
-                    " row_mask:{:#x} bank_mask:{:#x}{bound}{}",
-                    dpp.rows,
-                    dpp.banks,
-                    inactive(dpp.fetch_inactive)
-                )
+                write!(f, " row_mask:{:#x} bank_mask:{:#x}", dpp.rows, dpp.banks)?;
+                f.write_str(if dpp.reads_zero { " bound_ctrl:1" } else { "" })?;
+                f.write_str(inactive(dpp.fetch_inactive))
             }
             Self::Dpp8 { lanes: bits, fetch_inactive } => {
                 f.write_str(" dpp8")?;
                 lanes(f, bits, 8, 3)?;
                 f.write_str(inactive(fetch_inactive))
             }
-            Self::Sdwa(Sdwa { result, sources: [first, second], .. }) => {
-                [("dst", result), ("src0", first), ("src1", second)].into_iter().try_for_each(|(name, it)| {
-                    match it.width {
-                        8 => write!(f, " {name}_sel:BYTE_{}", it.low / 8),
-                        16 => write!(f, " {name}_sel:WORD_{}", it.low / 16),
-                        _ => Ok(()),
-                    }
-                })
+            Self::Sdwa(sdwa) => {
+                let name = |part: Selection| Selection::NAMES[part.code() as usize];
+                if info.selects_result() {
+                    write!(
+                        f,
+                        " dst_sel:{} dst_unused:{}",
+                        name(sdwa.result),
+                        Sdwa::RESTS[sdwa.rest() as usize]
+                    )?;
+                }
+                let mut sources = sdwa.sources.iter().take(info.srcs().len()).enumerate();
+                sources.try_for_each(|(index, &part)| write!(f, " src{index}_sel:{}", name(part)))
             }
         }
+    }
+}
+
+impl Info {
+    /// Whether SDWA can put its result in a part of a register.
+    pub(super) fn selects_result(&self) -> bool {
+        self.format != Format::Vopc && self.conversion().is_none()
     }
 }
 
@@ -246,5 +287,84 @@ impl Instruction {
     /// Whether its first source comes from another lane.
     pub(crate) fn is_dpp(&self) -> bool {
         matches!(self.mods.flags & ModifierFlags::SDWA, ModifierFlags::DPP | ModifierFlags::DPP8)
+    }
+
+    /// The code that takes the first source's place, and the dword that then names it.
+    pub(super) fn encode_extension(
+        &self,
+        format: Format,
+        code_of: impl Fn(Described) -> u16,
+    ) -> Option<(u16, u32)> {
+        let (mods, extension) = (self.mods, self.mods.extension()?);
+        let code = |slot| self.operands().find(|it| it.info.slot == slot).map(&code_of).map(u32::from);
+        let is_scalar = |slot| u32::from(code(slot).is_some_and(|code| code < 256));
+        let signs = |source: u8| u32::from(mods.neg >> source & 1 | (mods.abs >> source & 1) << 1);
+        let dword = mods.offset.cast_unsigned() & !0xff | code(Slot::Src0)? & 0xff;
+        Some(match extension {
+            Extension::Dpp(_) if matches!(format, Format::Vop3 | Format::Vop3p) => (DPP_CODE, dword),
+            Extension::Dpp(_) => (DPP_CODE, dword | signs(0) << 20 | signs(1) << 22),
+            Extension::Dpp8 { fetch_inactive: false, .. } => (DPP8_CODE, dword),
+            Extension::Dpp8 { fetch_inactive: true, .. } => (DPP8_INACTIVE_CODE, dword),
+            Extension::Sdwa(_) => {
+                let result = match self.defs[0].first_reg() {
+                    _ if format != Format::Vopc => dword >> 8 & 0x1f | u32::from(mods.flags.bits() & 7) << 5,
+                    None | Some(Reg::VCC_LO) => 0,
+                    Some(_) => 0x80 | code(Slot::Dst)?,
+                };
+                let first = signs(0) << 20 | is_scalar(Slot::Src0) << 23;
+                let second = signs(1) << 28 | is_scalar(Slot::Src1) << 31;
+                (SDWA_CODE, dword & !0xff00 | result << 8 | first | second)
+            }
+        })
+    }
+
+    /// Whether the opcode and the operands allow `extension`. The constant bus and the modifiers are not judged.
+    pub(super) fn takes(&self, extension: Extension, chip: &Chip) -> bool {
+        let (info, generation) = (self.opcode.info(), chip.generation);
+        let is_special = info
+            .flags
+            .intersects(Flags::CROSS_LANE | Flags::READS_M0 | Flags::READS_VCC | Flags::QUARTER_RATE);
+        let has_plain_operands = self.operands().all(|it| {
+            it.literal().is_none()
+                && it.info.slot != Slot::Literal
+                && !it.value.first_reg().is_some_and(Reg::is_agpr)
+        });
+        let is_wide = |it: &Described| it.value.regs().count() > 1 && it.info.ty != OperandType::LaneMask;
+        if !info.format.is_valu() || info.srcs().is_empty() || is_special || info.swaps() {
+            return false;
+        }
+        let is_short = matches!(self.format(generation), Format::Vop1 | Format::Vop2 | Format::Vopc);
+        let suits = match extension {
+            Extension::Sdwa(sdwa) => {
+                let mut sources = self.operands().skip(info.defs().len());
+                let has_vcc = |it: Described| {
+                    it.info.ty != OperandType::LaneMask || it.value.first_reg() == Some(Reg::VCC_LO)
+                };
+                let extends_integers = (0..2).all(|src| {
+                    !sdwa.sources[src].is_signed || src < info.srcs().len() && !info.takes_neg(src)
+                });
+                let is_whole = sdwa.result == Selection::WHOLE && !sdwa.preserves;
+                is_short
+                    && info.tied().is_none()
+                    && !sources.any(|it| is_wide(&it))
+                    && (info.conversion().is_some() || !self.operands().any(|it| is_wide(&it)))
+                    && (info.format == Format::Vopc || self.operands().all(has_vcc))
+                    && (info.selects_result() || is_whole)
+                    && (info.srcs().len() > 1 || sdwa.sources[1] == Selection::NONE)
+                    && extends_integers
+            }
+            _ => {
+                let is_broadcast = matches!(extension, Extension::Dpp(Dpp { pattern: 0x150..0x160, .. }));
+                let has_form = match info.format {
+                    _ if generation < Generation::Gfx11 => is_short && info.format != Format::Vopc,
+                    Format::Vop3p => info.srcs()[0].ty == OperandType::Mixed,
+                    _ => self.operands().all(|it| it.info.slot != Slot::Src1 || it.value.is_vgpr()),
+                };
+                has_form
+                    && self.srcs[0].is_vgpr()
+                    && (is_broadcast && chip.has(Features::CDNA2) || !self.operands().any(|it| is_wide(&it)))
+            }
+        };
+        suits && has_plain_operands && extension.exists_on(chip)
     }
 }

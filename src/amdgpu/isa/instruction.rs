@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::{
-    Coordinates, Flags, Format, Generation, ModifierFlags, Modifiers, Opcode, OperandInfo, OperandType, Reg,
-    Slot, WaveSize,
+    Coordinates, Flags, Format, Generation, Info, ModifierFlags, Modifiers, Opcode, OperandInfo, OperandType,
+    Reg, Slot, WaveSize,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -30,11 +30,11 @@ impl Operand {
         }
     }
 
-    /// The registers that hold its value. `null` has none, and an aperture is one.
+    /// The registers that hold its value. `null` has none, and an aperture or SCC is one.
     pub(crate) fn regs(self) -> impl Iterator<Item = Reg> + Clone {
         let (first, count) = match self {
             Self::Off | Self::Imm(_) | Self::Reg { first: Reg::NULL, .. } => (Reg::NULL, 0),
-            Self::Reg { first, .. } if (Reg::SHARED_BASE..=Reg::PRIVATE_LIMIT).contains(&first) => (first, 1),
+            Self::Reg { first, .. } if (Reg::SHARED_BASE..=Reg::SCC).contains(&first) => (first, 1),
             Self::Reg { first, count } => (first, count),
         };
         (0..u16::from(count)).map(move |i| first.offset(i))
@@ -61,6 +61,9 @@ impl fmt::Display for Operand {
     }
 }
 
+/// A scaled matrix product has so many.
+pub(crate) const MOST_SOURCES: usize = 5;
+
 /// Operands are in assembly order, as [`Info`](super::Info) lists them; the rest of each array is `Off`.
 ///
 /// Carries, select masks and compare results are operands even where the short encoding implies VCC.
@@ -69,7 +72,7 @@ impl fmt::Display for Operand {
 pub(crate) struct Instruction {
     pub(crate) opcode: Opcode,
     pub(crate) defs: [Operand; 2],
-    pub(crate) srcs: [Operand; 4],
+    pub(crate) srcs: [Operand; MOST_SOURCES],
     pub(crate) mods: Modifiers,
     /// Whether it issues together with the next one.
     pub(crate) leads_pair: bool,
@@ -104,7 +107,7 @@ impl std::hash::Hash for Tag {
 }
 
 impl Instruction {
-    /// Panics on more than two defs or four sources.
+    /// Panics on more operands than any instruction has.
     pub(crate) fn new(opcode: Opcode, defs: &[Operand], srcs: &[Operand]) -> Self {
         let (mods, leads_pair, tag) = Default::default();
         let mut inst =
@@ -130,10 +133,11 @@ impl Instruction {
             None => Described {
                 info: defs[index],
                 value: self.defs[index],
-                bit: [Modifiers::OPSEL_DST, 0][index],
+                bit: if index == 0 { Modifiers::OPSEL_DST } else { (defs[1].slot == Slot::Src0).into() },
             },
             Some(index) => {
-                let (info, bit) = (srcs[index], [1, 2, 4, 0][index]);
+                let (info, bit) =
+                    (srcs[index], if srcs[index].slot == Slot::Tied { 0 } else { 1 << index & 7 });
                 Described {
                     info: OperandInfo { ty: self.resolve(info.ty, bit), ..info },
                     value: self.srcs[index],
@@ -156,6 +160,11 @@ impl Instruction {
     pub(crate) fn dwords(&self, ty: OperandType, wave: WaveSize) -> u8 {
         let has = |flag| u8::from(self.mods.has(flag));
         match ty {
+            OperandType::Factor(side) => {
+                let matrix = self.opcode.info().matrix();
+                // A lane has 32 numbers.
+                matrix.map_or(0, |matrix| matrix.elements(self.mods)[usize::from(side)].bits() as u8)
+            }
             OperandType::GlobalAddress => 1 + u8::from(self.operand(Slot::Base) == Operand::Off),
             OperandType::BufferAddress => has(ModifierFlags::IDXEN) + has(ModifierFlags::OFFEN),
             OperandType::ImageData => {
@@ -216,7 +225,11 @@ impl Instruction {
 
     /// The same instruction with its first two sources swapped, if that suits a short form.
     pub(crate) fn shrunk(self) -> Self {
-        if self.srcs[1].is_vgpr() || !self.srcs[0].is_vgpr() || self.opcode.info().format == Format::Vop3p {
+        if self.srcs[1].is_vgpr()
+            || self.mods.extension().is_some()
+            || !self.srcs[0].is_vgpr()
+            || self.opcode.info().format == Format::Vop3p
+        {
             return self;
         }
         self.swapped().filter(|swapped| swapped.fits_short_form(Generation::Gfx9)).unwrap_or(self)
@@ -241,15 +254,36 @@ impl Instruction {
 
     pub(super) fn fits_short_form(&self, generation: Generation) -> bool {
         let Modifiers { flags, neg, abs, opsel, .. } = self.mods;
+        let (info, extension) = (self.opcode.info(), flags & ModifierFlags::SDWA);
         // From gfx11 on, the top bit of a 16-bit operand's register number selects the half.
         let has_halves = generation >= Generation::Gfx11;
-        (flags - ModifierFlags::SDWA).is_empty()
-            && neg | abs == 0
-            && self.operands().all(|Described { info, value, bit }| match value.first_reg() {
-                reg if info.ty == OperandType::LaneMask => reg == Some(Reg::VCC_LO),
-                Some(reg) if reg.is_vgpr() && has_halves => !info.ty.is_16_bit() || reg < Reg::vgpr(128),
-                reg => (info.slot != Slot::Src1 || reg.is_some_and(Reg::is_vgpr)) && opsel & bit == 0,
-            })
+        let fits = |Described { info, value, bit }| match value.first_reg() {
+            None if value == Operand::Off => true,
+            reg if info.ty == OperandType::LaneMask => reg == Some(Reg::VCC_LO),
+            Some(reg) if reg.is_vgpr() && has_halves => !info.ty.is_16_bit() || reg < Reg::vgpr(128),
+            reg => (info.slot != Slot::Src1 || reg.is_some_and(Reg::is_vgpr)) && opsel & bit == 0,
+        };
+        match extension {
+            ModifierFlags::SDWA => true,
+            _ if flags != extension || opsel != 0 && info.lists_opsel() => false,
+            ModifierFlags::DPP => self.operands().all(fits),
+            _ => neg | abs == 0 && self.operands().all(fits),
+        }
+    }
+}
+
+impl Info {
+    /// Whether the bits of `op_sel` mean more than the halves of its operands.
+    pub(super) fn lists_opsel(&self) -> bool {
+        self.is(Flags::OPSEL_OPTIONS) || self.conversion().is_some()
+    }
+
+    /// How many bits of an `op_sel` list stand before that of the result.
+    pub(super) fn opsel_sources(&self) -> usize {
+        match self.conversion() {
+            Some(conversion) if conversion.result_bits() == 8 => 3,
+            _ => self.srcs().iter().filter(|src| src.slot != Slot::Tied).count().min(3),
+        }
     }
 }
 

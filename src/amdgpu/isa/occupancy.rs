@@ -5,8 +5,6 @@ use std::fmt;
 use super::{Generation, Subtarget};
 
 const GFX9_SGPR_FILE: u16 = 800;
-/// The bytes that LDS is handed out in.
-const LDS_GRANULE: u32 = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Occupancy {
@@ -31,7 +29,9 @@ impl Occupancy {
         let lds = subtarget.chip.lds_bytes << u32::from(is_rdna && subtarget.spreads_groups);
         let waves_in =
             |groups: u32| (groups * group.div_ceil(subtarget.wave.lanes())).div_ceil(subtarget.simds());
-        let by_lds = lds.checked_div(lds_bytes.next_multiple_of(LDS_GRANULE)).map_or(u32::MAX, waves_in);
+        let by_lds = lds
+            .checked_div(lds_bytes.next_multiple_of(subtarget.chip.lds_granule))
+            .map_or(u32::MAX, waves_in);
         let bounds = [
             (subtarget.occupancy(1), Limit::WaveSlots),
             (subtarget.occupancy(vgprs), Limit::Vgprs),

@@ -4,9 +4,10 @@ use std::sync::{LazyLock, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use super::availability::Condition;
 use super::layout::vop3_numbers;
-use super::profile::Profile;
-use super::{Generation, Opcode, OperandInfo, OperandType, Slot};
+use super::profile::{Profile, Work};
+use super::{Conversion, Generation, Matrix, Opcode, OperandInfo, OperandType, Slot};
 
 /// An encoding. `Vop1`, `Vop2` and `Vopc` opcodes also have a `Vop3` form, unless they are `SHORT_ONLY`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -77,10 +78,14 @@ bitflags::bitflags! {
         const MATRIX = 1 << 23;
         /// Writes a cache back, and is counted as a store.
         const WRITES_BACK = 1 << 24;
-        /// Overwrites its first source too.
-        const WRITES_SOURCE = 1 << 25;
+        /// A load whose data goes to LDS: that of lane `n` to the `n`th place from M0.
+        const TO_LDS = 1 << 25;
         /// Works on one of the counters with which the waves of a whole grid wait for each other.
         const WAVE_SYNC = 1 << 26;
+        /// A dot product of the small numbers in its first two sources.
+        const DOT = 1 << 27;
+        /// A move whose register is M0 places further on than the operand says.
+        const INDEXED = 1 << 28;
 
         // Registers that are not operands.
         const READS_SCC = 1 << 10;
@@ -103,6 +108,10 @@ bitflags::bitflags! {
         const SHORT_ONLY = 1 << 21;
         /// The constant bus carries one value only.
         const ONE_SCALAR = 1 << 22;
+        /// The bits of the other modifiers hold a function of three bits.
+        const TRUTH_TABLE = 1 << 29;
+        /// A long form from before `op_sel`. Its 16-bit result clears the other half.
+        const LEGACY = 1 << 30;
     }
 }
 
@@ -131,7 +140,11 @@ pub(crate) struct Info {
     profile: Profile,
     /// The opcode field within `format`, for each generation.
     numbers: [Option<u16>; Generation::ALL.len()],
+    pub(super) condition: Condition,
 }
+
+/// Added to the number of an opcode that one more bit, or a prefix, tells from another of that number.
+pub(super) const VARIANT: u16 = 256;
 
 impl Info {
     pub(super) const fn new(
@@ -140,13 +153,15 @@ impl Info {
         profile: Profile,
         mut flags: Flags,
         columns: &[Option<u16>],
+        condition: Condition,
     ) -> Self {
+        flags = flags.union(profile.work.flags());
         if format.is_vector() && !flags.contains(Flags::IGNORES_EXEC) {
             flags = flags.union(Flags::READS_EXEC);
         }
         let mut numbers = [columns[columns.len() - 1]; Generation::ALL.len()];
         numbers.split_at_mut(columns.len()).0.copy_from_slice(columns);
-        Self { name, format, flags, profile, numbers }
+        Self { name, format, flags, profile, numbers, condition }
     }
 
     pub(crate) const fn defs(&self) -> &[OperandInfo] {
@@ -162,14 +177,45 @@ impl Info {
         self.flags.contains(flags)
     }
 
-    /// The index of the source that must be the same register as the first def. A matrix product's sum
-    /// only should.
+    pub(crate) const fn matrix(&self) -> Option<Matrix> {
+        if let Work::Matrix(matrix) = self.profile.work { Some(matrix) } else { None }
+    }
+
+    pub(crate) const fn conversion(&self) -> Option<Conversion> {
+        if let Work::Conversion(conversion) = self.profile.work { Some(conversion) } else { None }
+    }
+
+    /// The index of the source that must be the same register as the first def. A dense matrix product's sum
+    /// only should. A second def may have the next source.
     pub(crate) fn tied(&self) -> Option<usize> {
         match self.format {
             Format::Mubuf if self.is(Flags::ATOMIC) => Some(0),
-            _ if self.is(Flags::MATRIX) => Some(2),
+            _ if self.matrix().is_some_and(|matrix| !matrix.is_sparse) => Some(2),
             _ => self.srcs().iter().position(|src| src.slot == Slot::Tied),
         }
+    }
+
+    /// Whether it exchanges what two registers hold, so that both are defs and tied sources.
+    pub(crate) fn swaps(&self) -> bool {
+        matches!(self.defs(), [_, second] if second.slot == Slot::Src0)
+    }
+
+    /// Whether it is a vector compare that narrows the exec mask.
+    pub(crate) fn is_cmpx(&self) -> bool {
+        self.format == Format::Vopc && self.is(Flags::WRITES_EXEC)
+    }
+
+    pub(super) fn is_prefetch(&self) -> bool {
+        self.format == Format::Smem && self.defs().is_empty() && !self.srcs().is_empty()
+    }
+
+    pub(super) fn has_carry_out(&self) -> bool {
+        matches!(self.defs(), [_, second] if second.slot == Slot::CarryOut)
+    }
+
+    /// Whether it is a load to registers with the `lds` bit set.
+    pub(super) fn is_lds_variant(&self) -> bool {
+        self.is(Flags::TO_LDS) && self.number(Generation::Gfx9) >= Some(VARIANT)
     }
 
     pub(crate) fn unit(&self) -> Unit {
@@ -268,9 +314,9 @@ pub(super) const fn lower_case<const N: usize>(name: &str) -> [u8; N] {
     bytes
 }
 
-/// Declares `Opcode`. Each group of rows is `format, profile, [flags] => NAME[numbers] …;`.
+/// Declares `Opcode`. Each group of rows is `format, profile, [flags] => NAME[numbers]{condition} …;`.
 macro_rules! opcodes {
-    ($($format:ident, $profile:expr, $flags:tt => $($name:ident [$($number:tt)+])+;)+) => {
+    ($($format:ident, $profile:expr, $flags:tt => $($name:ident [$($number:tt)+] $({$($word:tt)+})?)+;)+) => {
         /// A machine instruction, spelled as gfx11 spells it or would.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[expect(non_camel_case_types, reason = "these are the ISA guide's names")]
@@ -281,13 +327,26 @@ macro_rules! opcodes {
 
             pub(crate) fn info(self) -> &'static Info {
                 static ROWS: [Info; Opcode::ALL.len()] = [$($(
-                    Info::new(opcodes!(@name $name), Format::$format, $profile, opcodes!(@flags $flags), &[$(opcodes!(@number $number)),+]),
+                    Info::new(
+                        opcodes!(@name $name),
+                        Format::$format,
+                        $profile,
+                        opcodes!(@flags $flags),
+                        &[$(opcodes!(@number $number)),+],
+                        opcodes!(@condition $($($word)+)?),
+                    ),
                 )+)+];
                 &ROWS[self as usize]
             }
         }
     };
     (@flags [$($flag:ident)*]) => { Flags::empty()$(.union(Flags::$flag))* };
+    (@condition $($has:ident)* $(!$lacks:ident)*) => {
+        Condition {
+            has: Features::empty()$(.union(Features::$has))*,
+            lacks: Features::empty()$(.union(Features::$lacks))*,
+        }
+    };
     (@number _) => { None };
     (@number $number:literal) => { Some($number) };
     (@name $name:ident) => {

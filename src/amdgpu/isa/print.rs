@@ -5,8 +5,8 @@ use std::fmt::{self, Formatter};
 use super::constant::{fmt_inline, inline_code, truncate};
 use super::instruction::Described;
 use super::{
-    Chip, Features, Flags, Format, Generation, Instruction, ModifierFlags, Opcode, Operand, OperandType, Reg,
-    Slot, Waitcnt,
+    Chip, Extension, Features, Flags, Format, Generation, Info, Instruction, ModifierFlags, Modifiers,
+    Opcode, Operand, OperandType, Reg, Setting, Slot, Subtarget, Waitcnt, WaveSize,
 };
 
 /// The flags that follow an instruction, in the order that the assembler wants.
@@ -19,18 +19,31 @@ const FLAG_NAMES: [(ModifierFlags, &str); 6] = [
     (ModifierFlags::MUL4, " mul:4"),
 ];
 
-const CACHE_BITS: [ModifierFlags; 3] = [ModifierFlags::GLC, ModifierFlags::SLC, ModifierFlags::DLC];
+pub(super) const CACHE_BITS: [ModifierFlags; 3] =
+    [ModifierFlags::GLC, ModifierFlags::SLC, ModifierFlags::DLC];
 
 /// As gfx1100 would spell it.
 impl fmt::Display for Instruction {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.assembly(Chip::GFX1100).fmt(f)
+        self.assembly(Subtarget::new(Chip::GFX1100, WaveSize::Wave32)).fmt(f)
     }
 }
 
 impl Instruction {
-    pub(crate) fn assembly(&self, chip: &Chip) -> impl fmt::Display {
-        Assembly { inst: self.reordered(chip.generation), chip }
+    pub(crate) fn assembly(&self, subtarget: Subtarget) -> impl fmt::Display + use<> {
+        let (info, chip) = (self.opcode.info(), subtarget.chip);
+        let mods = info.without_settings(self.mods, chip);
+        // Code from elsewhere may have halves that only this syntax can show.
+        let must_name = chip.generation >= Generation::Gfx11
+            && info.has_both_forms(chip.generation)
+            && (mods.opsel != 0 && !info.lists_opsel() || self.opcode == Opcode::V_MOV_B16);
+        Assembly {
+            inst: self.reordered(chip.generation).with(mods),
+            chip,
+            format: self.format(chip.generation),
+            settings: self.mods,
+            names_halves: subtarget.names_halves || must_name || self.opcode == Opcode::V_SWAP_B16,
+        }
     }
 
     fn cache_bits(&self) -> [bool; 3] {
@@ -38,31 +51,38 @@ impl Instruction {
         [glc || self.returns_by_glc(), slc, dlc]
     }
 
-    /// What gfx12 calls the cache bits, if they are a hint that lanec knows.
+    /// What gfx12 calls the cache bits, if they are a hint for this instruction.
     pub(super) fn temporal_hint(&self) -> Option<&'static str> {
-        let info = self.opcode.info();
-        let [load, store, atomic] = match self.cache_bits() {
-            [false, false, false] => return Some(""),
-            [true, false, false] => [" th:TH_LOAD_NT", " th:TH_STORE_NT", " th:TH_ATOMIC_RETURN"],
-            [false, true, false] => [" th:TH_LOAD_HT", " th:TH_STORE_HT", " th:TH_ATOMIC_NT"],
-            _ => return None,
-        };
-        Some(if info.is(Flags::ATOMIC) {
-            atomic
-        } else if info.is(Flags::STORE) {
-            store
-        } else {
-            load
-        })
+        let code = self.cache_bits().into_iter().rev().fold(0, |code, bit| 2 * code + usize::from(bit));
+        let is_system = self.mods.has(ModifierFlags::SCOPE_SYS);
+        let hint = self.opcode.info().temporal_hints().1.get(code).filter(|hint| !hint.is_empty())?;
+        Some(if is_system && matches!(*hint, "LU" | "WB") { "BYPASS" } else { hint })
     }
 }
 
-struct Assembly<'a> {
-    inst: Instruction,
-    chip: &'a Chip,
+impl Info {
+    /// How the names of its temporal hints start, and how each goes on, by their codes.
+    pub(super) fn temporal_hints(&self) -> (&'static str, &'static [&'static str]) {
+        match self.flags & Flags::ATOMIC {
+            Flags::ATOMIC => {
+                ("TH_ATOMIC_", &["RT", "RETURN", "NT", "NT_RETURN", "CASCADE_RT", "", "CASCADE_NT"])
+            }
+            Flags::STORE => ("TH_STORE_", &["RT", "NT", "HT", "WB", "NT_RT", "RT_NT", "NT_HT", "NT_WB"]),
+            _ => ("TH_LOAD_", &["RT", "NT", "HT", "LU", "NT_RT", "RT_NT", "NT_HT"]),
+        }
+    }
 }
 
-impl std::ops::Deref for Assembly<'_> {
+struct Assembly {
+    /// Without its settings.
+    inst: Instruction,
+    chip: &'static Chip,
+    format: Format,
+    settings: Modifiers,
+    names_halves: bool,
+}
+
+impl std::ops::Deref for Assembly {
     type Target = Instruction;
 
     fn deref(&self) -> &Instruction {
@@ -70,10 +90,10 @@ impl std::ops::Deref for Assembly<'_> {
     }
 }
 
-impl fmt::Display for Assembly<'_> {
+impl fmt::Display for Assembly {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let generation = self.chip.generation;
-        let (info, format, extension) = (self.opcode.info(), self.format(generation), self.mods.extension());
+        let (info, format, extension) = (self.opcode.info(), self.format, self.mods.extension());
         f.write_str(self.opcode.mnemonic(self.chip))?;
         if let (Opcode::S_WAITCNT, Operand::Imm(bits)) = (self.opcode, self.srcs[0]) {
             let wait = Waitcnt::unpack(bits as u16, generation);
@@ -81,10 +101,13 @@ impl fmt::Display for Assembly<'_> {
                 return write!(f, " {wait}");
             }
         }
-        if let Some(extension) = extension {
-            f.write_str(extension.suffix())?;
-        } else if info.has_both_forms(generation) && !info.srcs().is_empty() {
-            f.write_str(if format == Format::Vop3 { "_e64" } else { "_e32" })?;
+        match extension {
+            Some(_) if matches!(format, Format::Vop3 | Format::Vop3p) => f.write_str("_e64_dpp")?,
+            Some(extension) => f.write_str(extension.suffix())?,
+            None if info.has_both_forms(generation) && !info.srcs().is_empty() => {
+                f.write_str(if format == Format::Vop3 { "_e64" } else { "_e32" })?;
+            }
+            None => {}
         }
         let mut separator = " ";
         for operand in self.operands() {
@@ -95,33 +118,67 @@ impl fmt::Display for Assembly<'_> {
                 f.write_str(std::mem::replace(&mut separator, ", "))?;
                 self.fmt_modified(operand, f)?;
             }
+            if operand.info.slot == Slot::Base && info.is_prefetch() {
+                write!(f, ", {}", self.mods.offset)?;
+            }
         }
         match format {
-            _ if let Some(extension) = extension => extension.fmt(generation, f)?,
-            Format::Vop3 if info.is(Flags::OPSEL_OPTIONS) && self.mods.opsel != 0 => {
-                fmt_bits("op_sel", self.mods.opsel, 2, f)?;
-            }
-            Format::Vop3 if !self.chip.has(Features::NAMED_HALVES) && self.mods.opsel != 0 => {
-                let count = info.srcs().len().min(3);
-                fmt_bits("op_sel", self.mods.opsel & 7 | self.mods.opsel >> 3 << count, count + 1, f)?;
-            }
             Format::Vop3p => self.fmt_packed(f)?,
-            _ => self.fmt_addressing(f)?,
+            _ if !format.is_valu() && !info.is_prefetch() => self.fmt_addressing(f)?,
+            _ => {}
+        }
+        self.fmt_settings(f)?;
+        if format == Format::Vop3 {
+            self.fmt_opsel(f)?;
         }
         if info.is(Flags::WAVE_SYNC) {
             f.write_str(" gds")?;
         }
         self.fmt_cache_policy(f)?;
-        self.fmt_flags(f)
+        if info.is_lds_variant() {
+            f.write_str(" lds")?;
+        }
+        self.fmt_flags(f)?;
+        extension.map_or(Ok(()), |extension| extension.fmt(info, self.chip, f))
     }
 }
 
-impl Assembly<'_> {
+impl Assembly {
     fn is_packed(&self) -> bool {
         self.opcode.info().default_opsel_hi() != 0
     }
 
+    fn fmt_settings(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        for &setting in self.opcode.info().settings(self.chip) {
+            match (setting.spelling(), setting.of(self.settings)) {
+                (_, 0) if setting != Setting::ScaleHigh => {}
+                ((name, Some(count)), bits) => fmt_bits(name, bits, count, f)?,
+                ((name, None), value) => write!(f, " {name}:{value}")?,
+            }
+        }
+        Ok(())
+    }
+
+    fn fmt_opsel(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (info, opsel) = (self.opcode.info(), self.mods.opsel);
+        let count = info.opsel_sources();
+        match opsel {
+            0 => Ok(()),
+            _ if info.is(Flags::OPSEL_OPTIONS) => fmt_bits("op_sel", opsel, 2, f),
+            _ if self.names_halves && !info.lists_opsel() => Ok(()),
+            _ => fmt_bits("op_sel", opsel & 7 | opsel >> 3 << count, count + 1, f),
+        }
+    }
+
     fn fmt_modified(&self, operand: Described, f: &mut Formatter<'_>) -> fmt::Result {
+        if let Some(Extension::Sdwa(sdwa)) = self.mods.extension()
+            && let bit @ (1 | 2) = operand.bit
+            && sdwa.sources[usize::from(bit - 1)].is_signed
+        {
+            f.write_str("sext(")?;
+            self.fmt_operand(operand, f)?;
+            return f.write_str(")");
+        }
         if (self.mods.neg | self.mods.abs) & operand.bit == 0 || self.is_packed() {
             return self.fmt_operand(operand, f);
         }
@@ -182,11 +239,7 @@ impl Assembly<'_> {
                     if count == 2 { "" } else { ["_lo", "_hi"][usize::from(first.number() % 2)] }
                 )
             }
-            _ if value.is_vgpr()
-                && info.ty.is_16_bit()
-                && format != Format::Vop3p
-                && self.chip.has(Features::NAMED_HALVES) =>
-            {
+            _ if value.is_vgpr() && info.ty.is_16_bit() && format != Format::Vop3p && self.names_halves => {
                 write!(f, "{value}{}", if self.mods.opsel & bit == 0 { ".l" } else { ".h" })
             }
             _ => fmt::Display::fmt(&value, f),
@@ -246,7 +299,14 @@ impl Assembly<'_> {
 
     fn fmt_cache_policy(&self, f: &mut Formatter<'_>) -> fmt::Result {
         if self.chip.generation == Generation::Gfx12 {
-            f.write_str(self.temporal_hint().unwrap_or(" th:?"))?;
+            if self.cache_bits() != [false; 3] {
+                write!(
+                    f,
+                    " th:{}{}",
+                    self.opcode.info().temporal_hints().0,
+                    self.temporal_hint().unwrap_or("?")
+                )?;
+            }
             return f.write_str(match self.mods.flags & ModifierFlags::SCOPE_SYS {
                 ModifierFlags::SCOPE_SE => " scope:SCOPE_SE",
                 ModifierFlags::SCOPE_DEV => " scope:SCOPE_DEV",

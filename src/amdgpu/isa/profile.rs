@@ -1,6 +1,6 @@
 //! What an opcode's operands may be, and the shapes that rows of the table share.
 
-use super::{Reg, WaveSize};
+use super::{Conversion, Flags, MOST_SOURCES, Matrix, Reg, WaveSize};
 
 /// How an instruction interprets an operand. That decides its width and what constants mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -8,6 +8,7 @@ pub(crate) enum OperandType {
     /// Half a register. As a result, it leaves the other half as it was.
     B16,
     F16,
+    BF16,
     B32,
     F32,
     /// Two halves in one register.
@@ -28,6 +29,8 @@ pub(crate) enum OperandType {
     Tuple(u8),
     /// A share of a matrix: so many dwords in wave32, and half as many in wave64.
     Spread(u8),
+    /// The first or the second factor of a product, in the format that a modifier chooses.
+    Factor(u8),
     /// One bit for each lane.
     LaneMask,
     /// Sixteen bits in the instruction word.
@@ -58,21 +61,21 @@ impl OperandType {
     pub(crate) const fn dwords(self, wave: WaveSize) -> Option<u8> {
         match self {
             B64 | I64 | F64 | V2F32 => Some(2),
-            Spread(dwords) => Some(dwords / wave.mask_dwords()),
+            Spread(dwords) => Some(dwords.div_ceil(wave.mask_dwords())),
             Tuple(dwords) => Some(dwords),
             LaneMask => Some(wave.mask_dwords()),
-            GlobalAddress | BufferAddress | ImageData | ImageAddress(_) => None,
+            Factor(_) | GlobalAddress | BufferAddress | ImageData | ImageAddress(_) => None,
             _ => Some(1),
         }
     }
 
     pub(crate) const fn is_16_bit(self) -> bool {
-        matches!(self, B16 | F16)
+        matches!(self, B16 | F16 | BF16)
     }
 
     /// Whether the `neg` and `abs` modifiers apply.
     pub(crate) const fn is_float(self) -> bool {
-        matches!(self, F16 | F32 | F64 | V2F16 | V2BF16 | V2F32 | Mixed)
+        matches!(self, F16 | BF16 | F32 | F64 | V2F16 | V2BF16 | V2F32 | Mixed)
     }
 }
 
@@ -120,6 +123,9 @@ pub(crate) enum Slot {
     Src0,
     Src1,
     Src2,
+    /// The scales of a product's two factors.
+    Scale0,
+    Scale1,
     /// The vector part of an address.
     Address,
     Data0,
@@ -146,9 +152,29 @@ pub(crate) struct OperandInfo {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Profile {
     defs: [OperandInfo; 2],
-    srcs: [OperandInfo; 4],
+    srcs: [OperandInfo; MOST_SOURCES],
     def_count: u8,
     src_count: u8,
+    pub(super) work: Work,
+}
+
+/// What an instruction computes, for the families in which operands, modifiers and timing follow from that.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Work {
+    Other,
+    Matrix(Matrix),
+    Conversion(Conversion),
+}
+
+impl Work {
+    pub(super) const fn flags(self) -> Flags {
+        let (flags, overlaps_nothing) = match self {
+            Self::Other => (Flags::empty(), false),
+            Self::Matrix(matrix) => (Flags::MATRIX.union(Flags::CROSS_LANE), !matrix.may_overwrite_factors()),
+            Self::Conversion(conversion) => (Flags::empty(), conversion.count > 2),
+        };
+        if overlaps_nothing { flags.union(Flags::EARLY_CLOBBER) } else { flags }
+    }
 }
 
 use OperandType::*;
@@ -158,11 +184,12 @@ pub(super) const A: Banks = Banks::AGPR;
 pub(super) const S: Banks = Banks::SGPR;
 pub(super) const MASK: Banks = S.union(Banks::EXEC).union(Banks::NULL);
 pub(super) const SREG: Banks = MASK.union(Banks::M0);
+pub(super) const BARRIER: Banks = Banks::M0.union(Banks::INLINE);
 pub(super) const K: Banks = Banks::LITERAL;
 pub(super) const SCALAR: Banks = SREG.union(Banks::STATUS).union(Banks::INLINE).union(K);
 pub(super) const ANY: Banks = SCALAR.union(V);
 pub(super) const NO_LITERAL: Banks = ANY.difference(K);
-const DATA: Banks = V.union(A);
+pub(super) const DATA: Banks = V.union(A);
 const V_OR_OFF: Banks = V.union(Banks::OFF);
 const SCALAR_OFFSET: Banks = SREG.difference(Banks::EXEC).union(Banks::INLINE);
 const S_OR_OFF: Banks = S.union(Banks::OFF);
@@ -207,6 +234,10 @@ impl Profile {
         self.with(Slot::Tied, self.defs[0].ty, self.defs[0].banks)
     }
 
+    pub(super) const fn doing(self, work: Work) -> Self {
+        Self { work, ..self }
+    }
+
     pub(super) const fn imm(self, ty: OperandType) -> Self {
         self.with(Slot::Imm, ty, K)
     }
@@ -234,7 +265,7 @@ impl Profile {
     }
 }
 
-const fn dwords_of(dwords: u8) -> OperandType {
+pub(super) const fn dwords_of(dwords: u8) -> OperandType {
     match dwords {
         1 => B32,
         2 => B64,
@@ -244,7 +275,7 @@ const fn dwords_of(dwords: u8) -> OperandType {
 
 pub(super) const NOTHING: Profile = {
     let unused = OperandInfo { ty: B32, banks: Banks::OFF, slot: Slot::Tied };
-    Profile { defs: [unused; 2], srcs: [unused; 4], def_count: 0, src_count: 0 }
+    Profile { defs: [unused; 2], srcs: [unused; _], def_count: 0, src_count: 0, work: Work::Other }
 };
 
 pub(super) const fn salu(result: OperandType, srcs: &[OperandType]) -> Profile {
@@ -259,15 +290,24 @@ pub(super) const fn compare(a: OperandType, b: OperandType) -> Profile {
     NOTHING.def(LaneMask, MASK).srcs_from(&[a, b], ANY)
 }
 
-/// `d, a, b, c`
-pub(super) const fn wmma(factor: OperandType, sum: u8) -> Profile {
-    NOTHING.def(Spread(sum), V).srcs_from(&[factor; 2], V).src(Spread(sum), V.union(Banks::INLINE))
+/// On gfx9, it writes a mask as well.
+pub(super) const fn compare_exec(a: OperandType, b: OperandType) -> Profile {
+    NOTHING.def(LaneMask, MASK.union(Banks::OFF)).srcs_from(&[a, b], ANY)
 }
 
-/// `d, a, b, c`
-pub(super) const fn mfma(factor: u8, sum: u8) -> Profile {
-    let product = NOTHING.def(Tuple(sum), DATA).srcs_from(&[dwords_of(factor); 2], DATA);
-    product.src(Tuple(sum), DATA.union(Banks::INLINE))
+/// `a, b`, which are both written.
+pub(super) const fn swap(ty: OperandType) -> Profile {
+    let mut profile = NOTHING.def(ty, V).def(ty, V).tied().tied();
+    profile.defs[1].slot = Slot::Src0;
+    profile
+}
+
+/// `sbase, offset, soffset, length`
+pub(super) const fn prefetch(base_dwords: u8) -> Profile {
+    NOTHING
+        .with(Slot::Base, dwords_of(base_dwords), S)
+        .with(Slot::Extra, B32, SREG.difference(Banks::EXEC))
+        .imm(Imm16)
 }
 
 /// `sdata, sbase, soffset`

@@ -10,10 +10,11 @@ use super::Generation;
 pub(crate) struct Reg(u16);
 
 /// Each numbered file's prefix, first register and size.
-const FILES: [(&str, u16, u16); 4] = [("v", 256, 256), ("a", 512, 256), ("s", 0, 106), ("ttmp", 108, 16)];
+pub(super) const FILES: [(&str, u16, u16); 4] =
+    [("v", 256, 256), ("a", 512, 256), ("s", 0, 106), ("ttmp", 108, 16)];
 
 /// Each other register's name, and the name of the pair that it starts.
-const NAMED: [(Reg, &str, Option<&str>); 11] = [
+pub(super) const NAMED: [(Reg, &str, Option<&str>); 11] = [
     (Reg::VCC_LO, "vcc_lo", Some("vcc")),
     (Reg::VCC_HI, "vcc_hi", None),
     (Reg::NULL, "null", Some("null")),
@@ -24,7 +25,7 @@ const NAMED: [(Reg, &str, Option<&str>); 11] = [
     (Reg::SHARED_LIMIT, "src_shared_limit", Some("src_shared_limit")),
     (Reg::PRIVATE_BASE, "src_private_base", Some("src_private_base")),
     (Reg::PRIVATE_LIMIT, "src_private_limit", Some("src_private_limit")),
-    (Reg::SCC, "src_scc", None),
+    (Reg::SCC, "src_scc", Some("src_scc")),
 ];
 
 impl Reg {
@@ -89,9 +90,9 @@ impl Reg {
         if self.0 < 106 { Some(self.0) } else { None }
     }
 
-    /// `n`, if this is `v<n>`. AGPRs count on from 256.
-    pub(crate) const fn vgpr_index(self) -> Option<u16> {
-        self.0.checked_sub(256)
+    /// `n`, if this is `v<n>` or `a<n>`.
+    pub(crate) const fn vector_index(self) -> Option<u16> {
+        if self.is_vgpr() { Some(self.0 % 256) } else { None }
     }
 
     /// Whether each lane has its own, as for an AGPR too.
@@ -130,7 +131,7 @@ impl Reg {
     }
 
     /// Whether `count` registers from this one can be an operand. Scalar tuples must be aligned.
-    pub(super) fn starts_tuple(self, count: u8) -> bool {
+    pub(crate) fn starts_tuple(self, count: u8) -> bool {
         match self.in_file(count) {
             Some((_, index)) => {
                 self.is_vgpr() || index & (u16::from(count).next_power_of_two().min(4) - 1) == 0

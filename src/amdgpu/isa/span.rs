@@ -1,6 +1,8 @@
 //! The registers that an instruction reads and writes.
 
-use super::{Flags, Instruction, ModifierFlags, Opcode, Operand, Reg, Slot, Subtarget, WaveSize};
+use super::{
+    Extension, Flags, Generation, Instruction, ModifierFlags, Opcode, Operand, Reg, Slot, Subtarget, WaveSize,
+};
 
 /// Registers in a row, by number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,6 +24,14 @@ impl Span {
 
     pub(crate) const fn is_vector(self) -> bool {
         Reg::from_number(self.start).is_vgpr()
+    }
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct Halves: u8 {
+        const LOW = 1;
+        const HIGH = 2;
     }
 }
 
@@ -57,9 +67,29 @@ impl Instruction {
             .chain(self.scattered_regs().map(|reg| Span::new(reg, 1)))
     }
 
-    /// The VGPRs that DPP leaves as they are in the lanes that have no source.
+    /// The VGPRs that DPP leaves as they are in the lanes that have no source, or SDWA in some bits.
     pub(crate) fn kept_result(&self) -> Option<Span> {
-        if self.is_dpp() { self.defs[0].span().filter(|regs| regs.is_vector()) } else { None }
+        match self.mods.extension()? {
+            Extension::Sdwa(sdwa) if !sdwa.preserves || sdwa.result.width == 32 => None,
+            _ => self.defs[0].span().filter(|regs| regs.is_vector()),
+        }
+    }
+
+    /// Which halves of `reg`, one of its registers, it reads or writes.
+    pub(crate) fn halves_of(&self, reg: Reg, generation: Generation) -> Halves {
+        let half = |is_high| if is_high { Halves::HIGH } else { Halves::LOW };
+        let (transfer, is_valu) = (self.opcode.transfer(), self.opcode.info().format.is_valu());
+        let named =
+            self.operands().filter(|it| it.info.slot != Slot::Tied && it.value.regs().any(|it| it == reg));
+        let halves = named.map(|it| match (it.info.slot, transfer) {
+            (Slot::Dst | Slot::Data0, Some(transfer)) if let Some(is_high) = transfer.half => half(is_high),
+            (Slot::Data0, Some(transfer)) if transfer.bytes <= 2 => Halves::LOW,
+            _ if is_valu && reg.is_vgpr() && it.info.ty.is_16_bit() && generation >= Generation::Gfx11 => {
+                half(self.mods.opsel & it.bit != 0)
+            }
+            _ => Halves::all(),
+        });
+        halves.reduce(Halves::union).unwrap_or(Halves::all())
     }
 
     /// The registers that must exist for its first result. The chip skips it otherwise.
@@ -78,10 +108,6 @@ impl Instruction {
     pub(crate) fn writes(&self, wave: WaveSize) -> impl Iterator<Item = Span> + Clone {
         let exec =
             self.opcode.info().is(Flags::WRITES_EXEC).then(|| Span::new(Reg::EXEC_LO, wave.mask_dwords()));
-        self.defs
-            .iter()
-            .chain(self.opcode.info().is(Flags::WRITES_SOURCE).then_some(&self.srcs[0]))
-            .filter_map(|def| def.span())
-            .chain(exec)
+        self.defs.iter().filter_map(|def| def.span()).chain(exec)
     }
 }

@@ -37,6 +37,8 @@ pub(crate) struct Subtarget {
     pub(crate) sram_ecc: Option<bool>,
     /// `+enable-flat-scratch`: whether the code of other objects is known to have lanec's kind of stack.
     pub(crate) flat_scratch: bool,
+    /// `+real-true16`: whether assembly names the halves of VGPRs, and every 16-bit operand can be either.
+    pub(crate) names_halves: bool,
 }
 
 impl Subtarget {
@@ -48,6 +50,7 @@ impl Subtarget {
             xnack: None,
             sram_ecc: None,
             flat_scratch: false,
+            names_halves: matches!(chip.generation, Generation::Gfx11),
         }
     }
 
@@ -72,13 +75,17 @@ impl Subtarget {
         u32::from(self.chip.elf_mach)
             | mode(Features::XNACK, self.xnack) << 8
             | mode(Features::SRAM_ECC, self.sram_ecc) << 10
+            // The version of a generic target.
+            | u32::from(self.has(Features::GENERIC)) << 24
     }
 
     /// The inverse of [`Self::elf_flags`].
     pub(crate) fn from_elf_flags(flags: u32, wave: WaveSize) -> Option<Self> {
         let chip = Chip::ALL.iter().find(|chip| chip.elf_mach == flags as u8)?;
         let [xnack, sram_ecc] = [8, 10].map(|low| (flags >> low & 2 != 0).then_some(flags >> low & 1 != 0));
-        Some(Self { xnack, sram_ecc, ..Self::new(chip, wave) })
+        // The bytes may name halves, whatever the assembly did.
+        let names_halves = chip.generation >= Generation::Gfx11;
+        Some(Self { xnack, sram_ecc, names_halves, ..Self::new(chip, wave) })
     }
 
     /// Such as `gfx90a:sramecc+:xnack-`.
@@ -93,7 +100,7 @@ impl Subtarget {
 
     /// What the first register of a tuple of VGPRs must be a multiple of.
     pub(crate) fn vgpr_alignment(self) -> u16 {
-        1 + u16::from(self.has(Features::MATRIX_CORES))
+        1 + u16::from(self.has(Features::CDNA2))
     }
 
     pub(crate) fn has(self, features: Features) -> bool {
@@ -123,7 +130,16 @@ impl Subtarget {
             && !self.has(Features::LOADS_WRITE_IN_ANY_ORDER)
     }
 
-    /// For code that names `vgprs`. AGPRs count on from 256.
+    /// What so many VGPRs and AGPRs take of a SIMD's registers. Before CDNA 2, each kind has a file of its own.
+    pub(crate) fn vector_registers(self, vgprs: u16, agprs: u16) -> u16 {
+        if self.has(Features::CDNA2) && agprs > 0 {
+            vgprs.next_multiple_of(4) + agprs
+        } else {
+            vgprs.max(agprs)
+        }
+    }
+
+    /// For code that takes `vgprs`, as [`Self::vector_registers`] counts them.
     pub(crate) fn vgprs_to_allocate(self, vgprs: u16) -> u16 {
         (vgprs + u16::from(self.has(Features::LAST_VGPR_SHIFT_BUG) && vgprs < Reg::VGPRS)).max(1)
     }

@@ -1,9 +1,12 @@
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 use std::process::Command;
 
 use fastrand::Rng;
 
 use super::check::Problem;
+use super::decode::find_opcode;
+use super::layout::Layout;
 use super::*;
 
 const WAVE32: Subtarget = Subtarget::new(Chip::GFX1100, WaveSize::Wave32);
@@ -54,6 +57,9 @@ fn random_instruction(rng: &mut Rng, opcode: Opcode, subtarget: Subtarget) -> Op
     } else if info.format == Format::Vop3p && rng.bool() {
         inst.mods.opsel_hi = rng.u8(..8);
     }
+    for &setting in info.settings(subtarget.chip) {
+        inst.mods = setting.set(inst.mods, rng.u8(..=setting.most(info, subtarget)));
+    }
     let legal = |operand| OperandInfo { banks: info.banks(operand, subtarget), ..operand };
     for (i, &def) in info.defs().iter().enumerate() {
         inst.defs[i] = random_operand(rng, legal(def), inst.dwords(def.ty, subtarget.wave));
@@ -64,6 +70,9 @@ fn random_instruction(rng: &mut Rng, opcode: Opcode, subtarget: Subtarget) -> Op
         inst.srcs[i] =
             if info.tied() == Some(i) && inst.defs[0] != Operand::Off { inst.defs[0] } else { random };
     }
+    if info.swaps() {
+        inst.srcs[1] = inst.defs[1];
+    }
     inst.is_legal(subtarget).then_some(())?;
     let dpp = Dpp {
         pattern: rng.u16(0xf0..0x170),
@@ -72,10 +81,17 @@ fn random_instruction(rng: &mut Rng, opcode: Opcode, subtarget: Subtarget) -> Op
         reads_zero: rng.bool(),
         fetch_inactive: rng.bool(),
     };
-    let dpp8 = Modifiers { flags: ModifierFlags::DPP8, ..Modifiers::offset(rng.i32(..) & !0xfe) };
-    let crossing = inst.with(if rng.u8(..4) == 0 { dpp8 } else { Modifiers::dpp(dpp) });
-    if crossing.is_legal(subtarget) && rng.bool() {
-        return Some(crossing);
+    let mut part = || Selection::from_code(rng.u32(..7), rng.u8(..4) == 0);
+    let sdwa = Sdwa {
+        result: if info.selects_result() { part() } else { Selection::WHOLE },
+        preserves: false,
+        sources: [part(), if info.srcs().len() > 1 { part() } else { Selection::NONE }],
+    };
+    let extensions =
+        [Modifiers::dpp(dpp), Modifiers::dpp8(rng.u32(..1 << 24), rng.bool()), Modifiers::sdwa(sdwa)];
+    let extended = inst.with(rng.choice(extensions).unwrap());
+    if extended.is_legal(subtarget) && rng.bool() {
+        inst = extended;
     }
     for _ in 0..if info.srcs().is_empty() || rng.bool() { 0 } else { 24 } {
         let mut mods = inst.mods;
@@ -83,7 +99,9 @@ fn random_instruction(rng: &mut Rng, opcode: Opcode, subtarget: Subtarget) -> Op
             0 => mods.neg |= 1 << rng.u8(..3),
             1 => mods.abs |= 1 << rng.u8(..3),
             2 => mods.opsel |= 1 << rng.u8(..4),
-            3 if info.format != Format::Mimg => mods.offset = rng.i32(info.offsets(subtarget)),
+            3 if info.format != Format::Mimg && !info.format.is_valu() => {
+                mods.offset = rng.i32(info.offsets(subtarget))
+            }
             _ => {
                 mods.flags |= ModifierFlags::from_bits_retain(
                     1 << rng.choice([0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 13]).unwrap(),
@@ -97,13 +115,14 @@ fn random_instruction(rng: &mut Rng, opcode: Opcode, subtarget: Subtarget) -> Op
     Some(inst)
 }
 
-/// The bytes of each line, according to `llvm-mc`.
-fn assemble(text: &str, subtarget: Subtarget) -> Vec<Vec<u8>> {
+/// Each instruction that `llvm-mc` makes of `input`, with its bytes.
+fn llvm_mc(action: &str, input: &str, subtarget: Subtarget) -> Vec<(String, Vec<u8>)> {
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, text).unwrap();
+    std::fs::write(&file, input).unwrap();
+    let names_halves = if subtarget.names_halves { '+' } else { '-' };
     let output = Command::new("llvm-mc-22")
-        .args(["-triple=amdgcn-amd-amdhsa", "-show-encoding", "-mcpu", subtarget.chip.name])
-        .arg(format!("-mattr=+wavefrontsize{}", subtarget.wave.lanes()))
+        .args([action, "-triple=amdgcn-amd-amdhsa", "-show-encoding", "-mcpu", subtarget.chip.name])
+        .arg(format!("-mattr=+wavefrontsize{},{names_halves}real-true16", subtarget.wave.lanes()))
         .arg(file.path())
         .output()
         .expect("llvm-mc-22 is installed");
@@ -111,41 +130,139 @@ fn assemble(text: &str, subtarget: Subtarget) -> Vec<Vec<u8>> {
     let bytes =
         |list: &str| list.split(',').map(|byte| u8::from_str_radix(&byte[2..4], 16).unwrap()).collect();
     let listing = String::from_utf8(output.stdout).unwrap();
-    listing.lines().filter_map(|line| Some(bytes(line.split_once("encoding: [")?.1))).collect()
+    let lines = listing.lines().filter_map(|line| line.split_once("; encoding: ["));
+    lines.map(|(text, list)| (text.trim().to_owned(), bytes(list))).collect()
+}
+
+fn assemble(text: &str, subtarget: Subtarget) -> Vec<Vec<u8>> {
+    llvm_mc("-assemble", text, subtarget).into_iter().map(|(_, bytes)| bytes).collect()
+}
+
+/// One of each kind, as chips that differ only in size or in their faults have the same instructions.
+fn subtargets() -> Vec<Subtarget> {
+    let mut kinds = BTreeSet::new();
+    let has = |it: &Subtarget| Opcode::ALL.iter().map(|opcode| opcode.exists_on(it.chip)).collect::<Vec<_>>();
+    let usual = Subtarget::all().filter(|it| kinds.insert((it.chip.generation, it.wave.lanes(), has(it))));
+    let other_halves = |it: Subtarget| Subtarget { names_halves: !it.names_halves, ..it };
+    usual
+        .flat_map(|it| {
+            [it].into_iter().chain((it.chip.generation >= Generation::Gfx11).then(|| other_halves(it)))
+        })
+        .collect()
 }
 
 #[test]
-fn every_row_agrees_with_llvm_mc_and_decodes_to_itself() {
+fn every_row_agrees_with_llvm_mc_and_reads_back() {
     let mut rng = Rng::with_seed(1);
-    for subtarget in Subtarget::all() {
+    for subtarget in subtargets() {
         let (mut instructions, mut text, chip) = (Vec::new(), String::new(), subtarget.chip);
         for &opcode in Opcode::ALL.iter().filter(|opcode| opcode.exists_on(chip)) {
             let before = instructions.len();
             instructions.extend(
                 (0..900)
                     .filter_map(|_| random_instruction(&mut rng, opcode, subtarget))
-                    .take(if opcode == Opcode::V_MOV_B32 { 20 } else { 1 }),
+                    .take(if opcode == Opcode::V_MOV_B32 { 20 } else { 3 }),
             );
             assert!(instructions.len() > before, "no legal form of {opcode:?} on {}", chip.name);
         }
-        instructions.iter().for_each(|inst| writeln!(text, "{}", inst.assembly(chip)).unwrap());
-        let expected = assemble(&text, subtarget);
+        instructions.iter().for_each(|inst| writeln!(text, "{}", inst.assembly(subtarget)).unwrap());
+        let expected = llvm_mc("-assemble", &text, subtarget);
         assert_eq!(expected.len(), instructions.len());
         let mut wrong = String::new();
-        for (inst, expected) in instructions.iter().zip(expected) {
+        for (inst, (theirs, expected)) in instructions.iter().zip(expected) {
             let mut bytes = Vec::new();
             inst.encode(subtarget, &mut bytes).unwrap();
             let decoded = decode(&bytes, subtarget);
-            let text = inst.assembly(chip);
+            let text = inst.assembly(subtarget);
             if bytes != expected {
                 writeln!(wrong, "{text}: {bytes:02x?}, but llvm-mc has {expected:02x?}").unwrap();
             } else if decoded != Some(Decoded { instruction: *inst, dual: None, size: bytes.len() }) {
                 writeln!(wrong, "{text}: decoded as {decoded:?}").unwrap();
             }
+            // LLVM's spelling of some immediates leaves bits out.
+            let is_lossy =
+                inst.opcode.info().is(Flags::SIDE_EFFECTS) || inst.opcode == Opcode::DS_SWIZZLE_B32;
+            for text in [text.to_string()].into_iter().chain((!is_lossy).then_some(theirs)) {
+                let parsed = Instruction::parse(&mut Scanner::new(&text), subtarget);
+                if parsed != Ok(*inst) {
+                    writeln!(wrong, "{text}: parsed as {parsed:?}").unwrap();
+                }
+            }
             assert_eq!(inst.mods.to_string().parse(), Ok(inst.mods));
         }
         assert!(wrong.is_empty(), "{}: {wrong}", chip.name);
     }
+}
+
+/// Instructions with this opcode, among which one has operands that suit it.
+fn probes(layout: &Layout, number: u16) -> impl Iterator<Item = u128> {
+    let with =
+        |fields: &[(Slot, u128)]| fields.iter().map(|&(slot, code)| layout.field(slot).place(code)).sum();
+    let vgprs = [(Slot::Src0, 256 + 32), (Slot::Src1, 256 + 64), (Slot::Src2, 256 + 96)];
+    let operands: [u128; 6] = [
+        0,
+        with(&vgprs[..1]),
+        with(&vgprs[..2]),
+        with(&vgprs),
+        with(&[(Slot::Base, layout.off.into())]),
+        layout.dmask.place(1),
+    ];
+    let all_high = layout.opsel_hi[0].mask() | layout.opsel_hi[1].mask();
+    let returns =
+        layout.flags.iter().filter(|flag| flag.0 == ModifierFlags::GLC).map(|flag| flag.1.mask()).sum();
+    let options = BTreeSet::from([
+        0,
+        all_high,
+        returns,
+        layout.constant,
+        layout.constant | returns,
+        layout.dmask.mask(),
+    ]);
+    let word = u128::from(layout.tag.0) | layout.opcode.place(number.into());
+    BTreeSet::from(operands)
+        .into_iter()
+        .flat_map(move |operands| options.clone().into_iter().map(move |it| word | operands | it))
+}
+
+#[test]
+fn each_opcode_that_llvm_mc_knows_has_a_row_or_a_reason() {
+    const PADDING: &str = "0,0,128,191,0,0,128,191";
+    let mut lacking = BTreeMap::<String, BTreeSet<String>>::new();
+    for subtarget in subtargets().into_iter().filter(|it| it.wave == WaveSize::Wave64) {
+        let (chip, mut input) = (subtarget.chip, String::new());
+        for layout in Layout::all(chip).map(|(_, layout)| layout) {
+            for word in (0..1 << layout.opcode.width).flat_map(|number| probes(layout, number)) {
+                word.to_le_bytes()[..4 * layout.dwords]
+                    .iter()
+                    .for_each(|byte| write!(input, "{byte},").unwrap());
+                writeln!(input, "{PADDING}").unwrap();
+            }
+        }
+        for (text, bytes) in llvm_mc("-disassemble", &input, subtarget) {
+            let Some((format, number)) = Layout::identify(&bytes, chip) else { continue };
+            let mut name = text.split(' ').next().unwrap();
+            ["_dpp", "_sdwa", "_e32", "_e64"]
+                .into_iter()
+                .for_each(|suffix| name = name.trim_end_matches(suffix));
+            match find_opcode(chip, format, number) {
+                Some(opcode) => assert_eq!(opcode.mnemonic(chip), name, "on {}", chip.name),
+                None => {
+                    _ = lacking.entry(name.to_owned()).or_default().insert(left_out::key(
+                        format,
+                        number,
+                        chip.generation,
+                    ))
+                }
+            }
+        }
+    }
+    let found: BTreeSet<_> =
+        lacking.iter().flat_map(|(name, keys)| keys.iter().map(move |key| (&name[..], &key[..]))).collect();
+    let differences: Vec<_> = found
+        .symmetric_difference(&left_out::rows().collect())
+        .map(|(name, key)| format!("{name} {key}"))
+        .collect();
+    assert!(differences.is_empty(), "left_out.txt is wrong about:\n{}", differences.join("\n"));
 }
 
 /// The assembler also refuses a pair that the register file or the constant bus cannot serve.
@@ -165,7 +282,7 @@ fn dual_issue_pairs_agree_with_llvm_mc() {
             let decoded = decode(&bytes, subtarget).unwrap();
             let found = [Instruction { leads_pair: false, ..decoded.instruction }, decoded.dual.unwrap()];
             assert!(found == [a, b] || found == [b, a], "{a} :: {b}");
-            writeln!(text, "{}", decoded.assembly(subtarget.chip)).unwrap();
+            writeln!(text, "{}", decoded.assembly(subtarget)).unwrap();
             encodings.push(bytes);
         }
         assert!(encodings.len() > 100 && encodings == assemble(&text, subtarget), "{}", subtarget.chip.name);
@@ -178,7 +295,7 @@ fn dual_issue_pairs_decode() {
     let decoded = decode(&assemble(text, WAVE32)[0], WAVE32).unwrap();
     assert_eq!(decoded.instruction.to_string(), "v_fmaak_f32 v4, v1, v2, 0x41200000");
     assert_eq!(decoded.dual.unwrap().to_string(), "v_cndmask_b32_e32 v7, v0, v3, vcc_lo");
-    assert_eq!((decoded.size, decoded.assembly(WAVE32.chip).as_str()), (12, text));
+    assert_eq!((decoded.size, decoded.assembly(WAVE32).as_str()), (12, text));
 }
 
 #[test]
@@ -188,8 +305,7 @@ fn random_bytes_decode_or_are_refused() {
         let decoded =
             (0..10_000).filter_map(|_| decode(&rng.u128(..).to_le_bytes()[..rng.usize(..17)], subtarget));
         assert!(
-            decoded.filter(|it| !it.instruction.assembly(subtarget.chip).to_string().is_empty()).count()
-                > 1000
+            decoded.filter(|it| !it.instruction.assembly(subtarget).to_string().is_empty()).count() > 1000
         );
     }
 }
@@ -215,7 +331,7 @@ fn illegal_operands_are_refused() {
     assert_eq!(problem(V_MAD_U64_U32, &[v2(0), s(0)], &[v(1), v(2), v2(4)]), Problem::Overlap);
     assert_eq!(problem(V_MOV_B32, &[v(0)], &[v(1), v(2)]), Problem::ExtraOperand);
     let far = Instruction::new(GLOBAL_LOAD_B32, &[v(0)], &[v2(2)]).with(Modifiers::offset(4096));
-    assert_eq!(far.check(WAVE32).unwrap_err().problem, Problem::Modifiers(far.mods));
+    assert_eq!(far.check(WAVE32).unwrap_err().problem, Problem::Modifiers);
 }
 
 #[test]

@@ -120,12 +120,20 @@ const SPLIT_WAITS: [(Opcode, &[Counter]); 7] = [
     (Opcode::S_WAIT_KMCNT, &[Counter::Scalar]),
 ];
 
+/// The scalar instructions whose result comes from another unit.
+const ANSWERED: [Opcode; 4] = {
+    use Opcode::*;
+    [S_SENDMSG_RTN_B32, S_SENDMSG_RTN_B64, S_GET_BARRIER_STATE, S_BARRIER_SIGNAL_ISFIRST]
+};
+
 impl Instruction {
     /// What it waits for, in the counters that `generation` has, if it is a wait for memory.
     pub(crate) fn wait(&self, generation: Generation) -> Option<Wait> {
         let counters: &[Counter] = match self.opcode {
             _ if !matches!(self.opcode.info().format, Format::Sopp | Format::Sopk) => return None,
-            Opcode::S_WAIT_IDLE => {
+            Opcode::S_WAIT_IDLE | Opcode::S_WAITCNT
+                if self.opcode == Opcode::S_WAIT_IDLE || generation == Generation::Gfx12 =>
+            {
                 return Some(Wait::for_all(Counter::ALL.map(|counter| counter.on(generation))));
             }
             Opcode::S_WAITCNT => &[Counter::Load, Counter::Lds],
@@ -158,12 +166,10 @@ impl Instruction {
         let info = self.opcode.info();
         let is_store = self.defs[0] == Operand::Off;
         match info.format {
-            _ if self.opcode == Opcode::GLOBAL_INV => &[Counter::Load],
+            _ if self.opcode == Opcode::GLOBAL_INV || info.is(Flags::TO_LDS) => &[Counter::Load],
+            Format::Sop1 if ANSWERED.contains(&self.opcode) => &[Counter::Scalar],
             _ if is_store && !info.flags.intersects(Flags::STORE | Flags::WRITES_BACK) => &[],
             Format::Smem => &[Counter::Scalar],
-            Format::Sop1 if matches!(self.opcode, Opcode::S_SENDMSG_RTN_B32 | Opcode::S_SENDMSG_RTN_B64) => {
-                &[Counter::Scalar]
-            }
             Format::Ds => &[Counter::Lds],
             Format::Flat if is_store => &[Counter::Store, Counter::Lds],
             Format::Flat => &[Counter::Load, Counter::Lds],

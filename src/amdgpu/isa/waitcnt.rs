@@ -72,7 +72,7 @@ impl DepCtr {
     /// `va_vcc(0)`
     pub(crate) const VALU_VCC: Self = Self(0xff9d);
     /// The bits that belong to a field.
-    const FIELDS: u16 = 0xff9f;
+    pub(super) const FIELDS: u16 = 0xff9f;
 }
 
 impl Instruction {

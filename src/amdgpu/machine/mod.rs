@@ -14,18 +14,20 @@
 //! ```
 
 mod build;
+mod demands;
 mod operands;
 mod text;
 mod verify;
 
 pub(crate) use build::{Emitter, Src, Word, Words};
+pub(crate) use demands::{Assembly, Demand, Demands};
 pub(crate) use operands::{Widths, fits};
-pub(crate) use verify::verify;
+pub(crate) use verify::{WIDEST, verify};
 
 use super::calls;
 use super::isa::{self, Flags, Modifiers, Opcode, Reg, Subtarget, WaveSize};
 use super::nesting::Nesting;
-use super::object::Inputs;
+use super::object::{Arrival, Inputs};
 use crate::mir::settings::Services;
 use crate::mir::{self, Cfg, Flow, Inst, InstSet, RegSet, Symbol, Value};
 
@@ -120,6 +122,11 @@ pub(crate) enum Op {
     Reload(u32),
     /// Nothing, but no memory access may be moved across it.
     Boundary,
+    /// Inline assembly, which [`Info::assemblies`] has.
+    Assembly {
+        index: u32,
+        has_effect: bool,
+    },
 
     /// `condition` → the old exec mask. Keeps the lanes in `condition`; if none is left, goes to its target.
     If,
@@ -171,9 +178,12 @@ impl Op {
             Self::Phi | Self::Input(_) => Flags::empty(),
             Self::Jump | Self::EndProgram => Flags::BRANCH,
             Self::Address { .. } | Self::IfBreak => Flags::WRITES_SCC,
-            Self::Call(_) => Flags::SIDE_EFFECTS | Flags::READS_EXEC | Flags::WRITES_SCC,
+            Self::Call(_) | Self::Assembly { has_effect: true, .. } => {
+                Flags::SIDE_EFFECTS | Flags::READS_EXEC | Flags::WRITES_SCC
+            }
             Self::Return => Flags::BRANCH | Flags::READS_EXEC,
             Self::Boundary => Flags::SIDE_EFFECTS,
+            Self::Assembly { has_effect: false, .. } => Flags::READS_EXEC | Flags::WRITES_SCC,
             Self::Spill(_) => Flags::STORE,
             Self::Reload(_) => Flags::LOAD,
             Self::If | Self::Else | Self::Loop => narrows | Flags::BRANCH,
@@ -195,9 +205,11 @@ pub(crate) struct Info {
     pub(crate) grows_stack: bool,
     /// Whether code of another object may call it.
     pub(crate) is_exposed: bool,
-    /// Whether it may share a wave with code of another object that uses AGPRs.
+    /// Whether it may share a wave with inline assembly, or code of another object, that uses AGPRs.
     pub(crate) leaves_agprs: bool,
     pub(crate) inputs: Inputs,
+    /// The dwords of a kernel's first arguments that arrive in SGPRs.
+    pub(crate) preloaded: u16,
     pub(crate) reads_hidden_arguments: bool,
     /// Of a kernel: the services whose hidden arguments are known not to be read.
     pub(crate) unused_services: Services,
@@ -208,6 +220,9 @@ pub(crate) struct Info {
     pub(crate) registers: [u16; 3],
     /// For each main bank, the number of spill slots.
     pub(crate) slots: [u32; 2],
+    /// How many VGPRs its code in whole-wave mode takes.
+    pub(crate) whole_wave_vgprs: u16,
+    pub(crate) assemblies: Vec<Assembly>,
     pub(super) nesting: Nesting,
 }
 
@@ -219,6 +234,11 @@ impl Info {
             spreads_groups: self.spreads_groups.unwrap_or(common.spreads_groups),
             ..common
         }
+    }
+
+    /// How a kernel's inputs arrive.
+    pub(crate) fn arrival(&self, subtarget: Subtarget) -> Arrival {
+        Arrival { inputs: self.inputs, preloaded: self.preloaded, subtarget }
     }
 
     /// The register that points to the function's private memory. A kernel's starts at zero.
@@ -238,12 +258,15 @@ impl Default for Info {
             is_exposed: false,
             leaves_agprs: false,
             inputs: Inputs::empty(),
+            preloaded: 0,
             reads_hidden_arguments: false,
             unused_services: Services::empty(),
             lds_bytes: 0,
             frame_bytes: 0,
             registers: [0; 3],
             slots: [0; 2],
+            whole_wave_vgprs: 0,
+            assemblies: Vec::new(),
             nesting: Nesting::default(),
         }
     }

@@ -6,7 +6,8 @@ use smallvec::SmallVec;
 
 use super::{Bank, Function, Op, Src, Word};
 use crate::amdgpu::isa::{
-    Banks, Flags, Info, OperandInfo, OperandType, Slot, Subtarget, is_inline_constant, is_literal,
+    Banks, Flags, Info, MOST_SOURCES, OperandInfo, OperandType, Slot, Subtarget, is_inline_constant,
+    is_literal,
 };
 use crate::mir::Inst;
 
@@ -14,7 +15,7 @@ use crate::mir::Inst;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Widths {
     pub(crate) defs: [u8; 2],
-    pub(crate) srcs: [u8; 4],
+    pub(crate) srcs: [u8; MOST_SOURCES],
 }
 
 impl Widths {
@@ -31,7 +32,7 @@ impl Widths {
     }
 
     /// Where each source lies among the instruction's arguments.
-    pub(crate) fn src_ranges(self) -> [Range<usize>; 4] {
+    pub(crate) fn src_ranges(self) -> [Range<usize>; MOST_SOURCES] {
         ranges(self.srcs)
     }
 }
@@ -45,12 +46,12 @@ fn ranges<const N: usize>(widths: [u8; N]) -> [Range<usize>; N] {
 }
 
 impl Function {
-    /// The operands of any instruction but a phi. Those of calls and returns are single dwords, and left out.
+    /// The operands of any instruction but a phi. Those of calls, returns and inline assembly are left out.
     pub(crate) fn widths(&self, inst: Inst) -> Widths {
         let counts = || (self.defs(inst).len() as u8, self.args(inst).len() as u8);
         match self.op(inst) {
             Op::Native(native) | Op::Terminator(native) => native.widths,
-            Op::Call(_) | Op::Return => Widths::default(),
+            Op::Call(_) | Op::Return | Op::Assembly { .. } => Widths::default(),
             Op::IfBreak => Widths::new(&[counts().0], &[counts().0; 2]),
             _ => Widths::new(&[counts().0], &[counts().1]),
         }
@@ -67,21 +68,22 @@ pub(super) enum Route {
 
 /// Routes each source so that few must be copied, given that an instruction has one literal and that
 /// a vector instruction reads all its scalars over a narrow bus.
-pub(super) fn routes(f: &Function, subtarget: Subtarget, info: &Info, srcs: &[Src]) -> [Route; 4] {
+pub(super) fn routes(f: &Function, subtarget: Subtarget, info: &Info, srcs: &[Src]) -> [Route; MOST_SOURCES] {
     let limit = match info.format.is_valu() {
         true if info.is(Flags::ONE_SCALAR) => 1,
         true => subtarget.chip.constant_bus,
         false => usize::MAX,
     };
     let mut bus = Bus { limit, reads: SmallVec::new(), literal: None };
-    let mut routes = [Route::Encoded; 4];
+    let mut routes = [Route::Encoded; _];
     // Sources that can only be scalar claim the bus first.
     for takes_vector in [false, true] {
         for (index, src) in srcs.iter().enumerate() {
             let wanted =
                 info.srcs().get(index).map(|&src| OperandInfo { banks: info.banks(src, subtarget), ..src });
             let wanted = wanted.as_ref();
-            if wanted.is_some_and(|wanted| wanted.banks.contains(Banks::VGPR)) == takes_vector {
+            if wanted.is_some_and(|wanted| wanted.banks.intersects(Banks::VGPR | Banks::AGPR)) == takes_vector
+            {
                 routes[index] = bus.route(f, src, wanted, takes_vector);
             }
         }

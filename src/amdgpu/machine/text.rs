@@ -3,8 +3,8 @@
 //! A hardware opcode is followed by the widths of its operands where they are not those of the table,
 //! and by its modifiers: `GLOBAL_LOAD_B32 srcs([1, 2, 0, 0]) mods("offset:8")`.
 
-use super::{Bank, Info, Machine, Native, Op, Widths};
-use crate::amdgpu::isa::{self, Flags, Modifiers, Opcode, WaveSize};
+use super::{Assembly, Bank, Demand, Info, Machine, Native, Op, Widths};
+use crate::amdgpu::isa::{self, Flags, MOST_SOURCES, Modifiers, Opcode, WaveSize};
 use crate::amdgpu::object::Inputs;
 use crate::mir::settings::Services;
 use crate::mir::text::{Reader, Syntax, Text, Writer, record, words};
@@ -39,7 +39,19 @@ impl Syntax for Machine {
 
 words!(Bank, "`s`, `v` or `a`": Scalar = "s", Vector = "v", Accumulator = "a");
 words!(WaveSize, "a wave size": Wave32 = "wave32", Wave64 = "wave64");
-record!(Info: wave; spreads_groups, is_callee, uses_stack, grows_stack, is_exposed, leaves_agprs, inputs, reads_hidden_arguments, unused_services, lds_bytes, frame_bytes, registers, slots; nesting);
+record!(Info: wave; spreads_groups, is_callee, uses_stack, grows_stack, is_exposed, leaves_agprs, inputs, preloaded, reads_hidden_arguments, unused_services, lds_bytes, frame_bytes, registers, slots, whole_wave_vgprs, assemblies; nesting);
+record!(Assembly: text; defs, srcs, settled);
+record!(Demand: start, width; fixed, tie, is_early, name);
+
+impl Text for isa::Reg {
+    fn write(&self, w: &mut Writer) {
+        w.put(self);
+    }
+
+    fn read(r: &mut Reader) -> Result<Self, Fault> {
+        r.word_as("a register", |word| word.parse().ok())
+    }
+}
 
 impl Text for Inputs {
     fn write(&self, w: &mut Writer) {
@@ -95,6 +107,11 @@ fn usual_widths(opcode: Opcode) -> Widths {
     Widths::new(&widths(opcode.info().defs()), &widths(opcode.info().srcs()))
 }
 
+/// Only a scaled product has more than four.
+fn listed_sources(widths: Widths) -> Vec<u8> {
+    widths.srcs[..4 + usize::from(widths.srcs[4] != 0)].to_vec()
+}
+
 impl Text for Op {
     fn write(&self, w: &mut Writer) {
         let name = |opcode: Opcode| opcode.info().name.to_ascii_uppercase();
@@ -104,12 +121,13 @@ impl Text for Op {
                 w.put(name(opcode))
                     .put(if matches!(self, Self::Terminator(_)) { TERMINATOR } else { "" })
                     .property("defs", &Some(widths.defs).filter(|&defs| defs != usual.defs))
-                    .property("srcs", &Some(widths.srcs).filter(|&srcs| srcs != usual.srcs))
+                    .property("srcs", &(widths.srcs != usual.srcs).then(|| listed_sources(widths)))
                     .property("mods", &mods)
             }
             Self::Branch(opcode) => w.put(name(opcode)),
             Self::Input(reg) => w.put(format_args!("INPUT({reg})")),
             Self::Address { symbol, offset } => w.put("ADDRESS(").write(&(symbol, offset)).put(")"),
+            Self::Assembly { index, has_effect } => w.put("ASSEMBLY(").write(&(index, has_effect)).put(")"),
             Self::Call(callee) => w.put("CALL(").write(&callee).put(")"),
             Self::Spill(slot) => w.put(format_args!("SPILL({slot})")),
             Self::Reload(slot) => w.put(format_args!("RELOAD({slot})")),
@@ -121,8 +139,9 @@ impl Text for Op {
         if let Some(&(_, op)) = BARE.iter().find(|row| r.eat_word(row.0)) {
             Ok(op)
         } else if r.eat_word("INPUT") {
-            let reg = r.expect("(")?.word_as("a register", |word| word.parse().ok())?;
-            r.expect(")").map(|_| Self::Input(reg))
+            r.parenthesized().map(Self::Input)
+        } else if r.eat_word("ASSEMBLY") {
+            r.parenthesized().map(|(index, has_effect)| Self::Assembly { index, has_effect })
         } else if r.eat_word("ADDRESS") {
             r.parenthesized().map(|(symbol, offset)| Self::Address { symbol, offset })
         } else if r.eat_word("CALL") {
@@ -146,8 +165,12 @@ fn read_native(r: &mut Reader) -> Result<Op, Fault> {
         return Ok(Op::Branch(opcode));
     }
     let usual = usual_widths(opcode);
-    let defs = r.property::<Option<_>>("defs")?.unwrap_or(usual.defs);
-    let srcs = r.property::<Option<_>>("srcs")?.unwrap_or(usual.srcs);
-    let native = Native { opcode, widths: Widths { defs, srcs }, mods: r.property("mods")? };
+    let defs = r.property::<Option<[u8; 2]>>("defs")?.unwrap_or(usual.defs);
+    let loc = r.loc();
+    let srcs = r.property::<Option<Vec<u8>>>("srcs")?.unwrap_or(usual.srcs.to_vec());
+    if srcs.len() > MOST_SOURCES {
+        return Err(Fault::invalid("no instruction has so many sources", loc));
+    }
+    let native = Native { opcode, widths: Widths::new(&defs, &srcs), mods: r.property("mods")? };
     Ok(if is_terminator { Op::Terminator(native) } else { Op::Native(native) })
 }

@@ -1,12 +1,14 @@
 //! What holds for machine code beyond SSA form: the shape of operands, and the life of SCC.
 
-use super::{Bank, Function, Info, Op};
+use super::{Assembly, Bank, Demand, Function, Info, Op};
 use crate::amdgpu::calls::RESULT_REGISTERS;
-use crate::amdgpu::isa::{Banks, Flags, OperandInfo, Reg};
+use crate::amdgpu::frame::MOST_WHOLE_WAVE_VGPRS;
+use crate::amdgpu::isa::{Banks, Flags, MOST_SOURCES, OperandInfo, Reg};
+use crate::amdgpu::object::MOST_USER_SGPRS;
 use crate::mir::{self, Fault, Inst, Loc, Value};
 
 /// No instruction has a wider operand.
-const WIDEST: usize = 32;
+pub(crate) const WIDEST: usize = 32;
 /// Far more than private memory holds, and few enough to add up without overflow.
 const MOST_SLOTS: u32 = 1 << 28;
 
@@ -15,6 +17,8 @@ pub(crate) fn verify(f: &Function) -> Result<(), Fault> {
     let Info { registers: [sgprs, vgprs, agprs], slots, .. } = f.info;
     if sgprs > Reg::VCC_LO.number()
         || vgprs.max(agprs) > Reg::VGPRS
+        || f.info.whole_wave_vgprs > MOST_WHOLE_WAVE_VGPRS
+        || f.info.preloaded > MOST_USER_SGPRS
         || slots.iter().any(|&count| count > MOST_SLOTS)
     {
         return Err(Fault::invalid(
@@ -63,7 +67,7 @@ fn has_shape(f: &Function, inst: Inst) -> bool {
                             && are_registers(values, Bank::Scalar)
                 }
             };
-            counts == (def_ranges[1].end, src_ranges[3].end, 0)
+            counts == (def_ranges[1].end, src_ranges[MOST_SOURCES - 1].end, 0)
                 && def_ranges
                     .into_iter()
                     .enumerate()
@@ -81,6 +85,9 @@ fn has_shape(f: &Function, inst: Inst) -> bool {
             let has_results = defs.len() <= RESULT_REGISTERS && are_registers(defs, Bank::Vector);
             is_allowed && has_results && args.len() >= 2 && args.iter().enumerate().all(suits)
         }
+        Op::Assembly { index, .. } => {
+            counts.2 == 0 && f.info.assemblies.get(index as usize).is_some_and(|it| meets(f, it, defs, args))
+        }
         Op::Jump => counts == (0, 0, 1),
         Op::Branch(opcode) => counts == (0, 0, 1) && opcode.opposite_branch().is_some(),
         Op::EndProgram | Op::Boundary => counts == (0, 0, 0),
@@ -97,6 +104,30 @@ fn has_shape(f: &Function, inst: Inst) -> bool {
         Op::IfBreak => counts == (mask, 2 * mask, 0) && is_scalar,
         Op::EndCf => counts == (0, mask, 0) && is_scalar,
     }
+}
+
+/// Whether the demands of `assembly` divide its operands into tuples, and can be met.
+fn meets(f: &Function, assembly: &Assembly, defs: &[Value], args: &[Value]) -> bool {
+    let divide = |demands: &[Demand], values: &[Value]| {
+        let follow = |end: usize, demand: &Demand| {
+            let tuple = values.get(demand.range()).filter(|_| usize::from(demand.start) == end)?;
+            let bank = f.ty(*tuple.first()?);
+            let is_placeable =
+                demand.fixed.is_none_or(|reg| Bank::of(reg) == bank && reg.starts_tuple(demand.width));
+            let is_tuple =
+                tuple.len() <= WIDEST && tuple.iter().all(|&it| f.ty(it) == bank && f.as_bits(it).is_none());
+            (is_placeable && is_tuple).then_some(demand.range().end)
+        };
+        demands.iter().try_fold(0, follow) == Some(values.len())
+    };
+    let suits_result = |src: &Demand| {
+        let is_alike = |def: &Demand| {
+            (def.width, def.fixed, f.ty(defs[def.range().start]))
+                == (src.width, src.fixed, f.ty(args[src.range().start]))
+        };
+        src.tie.is_none_or(|def| assembly.defs.get(usize::from(def)).is_some_and(is_alike))
+    };
+    divide(&assembly.defs, defs) && divide(&assembly.srcs, args) && assembly.srcs.iter().all(suits_result)
 }
 
 /// Whether `values` are all constants, all virtual registers of one bank that suits, or a hardware tuple.

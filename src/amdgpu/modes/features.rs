@@ -11,6 +11,7 @@ pub(crate) enum Feature {
     Xnack,
     SramEcc,
     FlatScratch,
+    NamedHalves,
     /// lanec's code counts on it.
     Required,
 }
@@ -22,13 +23,22 @@ pub(crate) static FEATURES: Vocabulary<Feature> = Vocabulary::new(&[
     honoured("wavefrontsize32", Feature::Wave(WaveSize::Wave32), WAVE),
     honoured("wavefrontsize64", Feature::Wave(WaveSize::Wave64), WAVE),
     honoured("cumode", Feature::CuMode, "From gfx10 on, keeps a work-group on one compute unit."),
-    honoured("tgsplit", Feature::SplitGroups, "On gfx90a and gfx942, lets a work-group spread over several."),
+    honoured(
+        "tgsplit",
+        Feature::SplitGroups,
+        "From gfx90a on in CDNA, lets a work-group spread over several.",
+    ),
     honoured("xnack", Feature::Xnack, TARGET_ID),
     honoured("sramecc", Feature::SramEcc, TARGET_ID),
     honoured(
         "enable-flat-scratch",
         Feature::FlatScratch,
         "Says that other objects have lanec's kind of stack.",
+    ),
+    honoured(
+        "real-true16",
+        Feature::NamedHalves,
+        "From gfx11 on, whether assembly names the halves of registers. As in LLVM 22, only gfx11 does unasked.",
     ),
     honoured(
         "unaligned-access-mode unaligned-buffer-access unaligned-ds-access unaligned-scratch-access \
@@ -38,7 +48,7 @@ pub(crate) static FEATURES: Vocabulary<Feature> = Vocabulary::new(&[
     ),
     harmless(
         "DumpCode dumpcode assembler-permissive-wavesize block-vgpr-csr enable-ds128 enable-prt-strict-null \
-         flat-for-global load-store-opt precise-memory promote-alloca real-true16 relaxed-buffer-oob-mode \
+         flat-for-global load-store-opt precise-memory promote-alloca relaxed-buffer-oob-mode \
          safe-cu-prefetch safe-smem-prefetch si-scheduler unsafe-ds-offset-folding \
          max-private-element-size-*",
         "Only tunes LLVM's code, or concerns debuggers.",
@@ -72,6 +82,7 @@ pub(crate) struct Choices {
     pub(super) xnack: Option<bool>,
     pub(super) sram_ecc: Option<bool>,
     pub(super) flat_scratch: Option<bool>,
+    pub(super) names_halves: Option<bool>,
 }
 
 impl Choices {
@@ -93,17 +104,35 @@ impl Choices {
         Ok(choices)
     }
 
+    /// What follows the chip in a target id, such as `:sramecc+:xnack-`.
+    pub(crate) fn of_target_id(settings: &str, chip: &Chip) -> Result<Self, String> {
+        let mut choices = Self::default();
+        for setting in settings.split(':').skip(1) {
+            let choice = match setting.strip_suffix(['+', '-']) {
+                Some("xnack") if chip.has(Features::XNACK) => &mut choices.xnack,
+                Some("sramecc") if chip.has(Features::SRAM_ECC) => &mut choices.sram_ecc,
+                _ => return Err(format!("a target id for {} cannot have `:{setting}`", chip.name)),
+            };
+            if choice.replace(setting.ends_with('+')).is_some() {
+                return Err(format!("the target id has `:{setting}` after another choice for it"));
+            }
+        }
+        Ok(choices)
+    }
+
     fn set(&mut self, feature: Feature, is_on: bool, chip: &Chip) {
         match feature {
             Feature::Wave(wave) if is_on => self.wave = Some(wave),
             Feature::Wave(WaveSize::Wave32) => self.wave = Some(WaveSize::Wave64),
             Feature::Wave(WaveSize::Wave64) => self.wave = Some(chip.usual_wave()),
             Feature::CuMode if chip.generation > Generation::Gfx9 => self.spreads_groups = Some(!is_on),
-            Feature::SplitGroups if chip.has(Features::MATRIX_CORES) => self.spreads_groups = Some(is_on),
+            Feature::SplitGroups if chip.has(Features::CDNA2) => self.spreads_groups = Some(is_on),
             Feature::Xnack if chip.has(Features::XNACK) => self.xnack = Some(is_on),
             Feature::SramEcc if chip.has(Features::SRAM_ECC) => self.sram_ecc = Some(is_on),
             Feature::FlatScratch => self.flat_scratch = Some(is_on),
+            Feature::NamedHalves if chip.generation >= Generation::Gfx11 => self.names_halves = Some(is_on),
             Feature::CuMode
+            | Feature::NamedHalves
             | Feature::SplitGroups
             | Feature::Xnack
             | Feature::SramEcc
@@ -111,18 +140,19 @@ impl Choices {
         }
     }
 
-    pub(super) fn or(self, other: Self) -> Self {
+    pub(crate) fn or(self, other: Self) -> Self {
         Self {
             wave: self.wave.or(other.wave),
             spreads_groups: self.spreads_groups.or(other.spreads_groups),
             xnack: self.xnack.or(other.xnack),
             sram_ecc: self.sram_ecc.or(other.sram_ecc),
             flat_scratch: self.flat_scratch.or(other.flat_scratch),
+            names_halves: self.names_halves.or(other.names_halves),
         }
     }
 
     /// A feature that a code object has only once, and in which the two disagree.
-    pub(super) fn conflict_for_object(self, other: Self) -> Option<&'static str> {
+    pub(crate) fn conflict_for_object(self, other: Self) -> Option<&'static str> {
         let pairs = [
             ("xnack", self.xnack, other.xnack),
             ("sramecc", self.sram_ecc, other.sram_ecc),

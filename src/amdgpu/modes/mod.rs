@@ -161,12 +161,14 @@ fn common(
     }
     let first_kernel = module.functions.iter().find(|f| cx.is_kernel(f.symbol));
     let wave = first_kernel.map_or(all.wave, |kernel| choices[kernel.symbol].wave);
+    let usual = Subtarget::new(chip, wave.unwrap_or(chip.usual_wave()));
     Ok(Subtarget {
+        names_halves: all.names_halves.unwrap_or(usual.names_halves),
         xnack: all.xnack,
         sram_ecc: all.sram_ecc,
         flat_scratch: all.flat_scratch == Some(true),
         spreads_groups: flags.spreads_groups(chip),
-        ..Subtarget::new(chip, wave.unwrap_or(chip.usual_wave()))
+        ..usual
     })
 }
 

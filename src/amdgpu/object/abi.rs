@@ -1,6 +1,8 @@
 //! How a kernel receives its inputs: in registers, and in the kernarg segment.
 
-use crate::amdgpu::isa::{Features, Generation, Instruction, Opcode, Operand, Reg, Subtarget, WaveSize};
+use crate::amdgpu::isa::{
+    Counter, Features, Generation, Instruction, Modifiers, Opcode, Operand, Reg, Subtarget, Wait, WaveSize,
+};
 use crate::mir::settings::Services;
 
 bitflags::bitflags! {
@@ -31,47 +33,84 @@ impl Inputs {
     fn count(self, among: Self) -> u16 {
         ((self | Self::GROUP_ID_X) & among).bits().count_ones() as u16
     }
+}
 
+pub(crate) const MOST_USER_SGPRS: u16 = 16;
+
+/// Where a kernel finds what it starts with.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Arrival {
+    pub(crate) inputs: Inputs,
+    /// So many dwords of its first arguments follow the other user SGPRs.
+    pub(crate) preloaded: u16,
+    pub(crate) subtarget: Subtarget,
+}
+
+impl Arrival {
     /// The first SGPR of `input`, if it is enabled and arrives in SGPRs.
-    pub(crate) fn sgpr(self, input: Self, subtarget: Subtarget) -> Option<Reg> {
-        let earlier = Self::from_bits_retain(input.bits().checked_sub(1)?);
-        if self.count(input & Self::USER) == 1 {
-            Some(Reg::sgpr(2 * self.count(earlier)))
-        } else if self.count(input & Self::SYSTEM) == 1 {
-            Some(Reg::sgpr(self.user_sgprs(subtarget) + self.count(earlier & Self::SYSTEM)))
+    pub(crate) fn sgpr(self, input: Inputs) -> Option<Reg> {
+        let (inputs, earlier) = (self.inputs, Inputs::from_bits_retain(input.bits().checked_sub(1)?));
+        if inputs.count(input & Inputs::USER) == 1 {
+            Some(Reg::sgpr(2 * inputs.count(earlier)))
+        } else if inputs.count(input & Inputs::SYSTEM) == 1 {
+            Some(Reg::sgpr(self.user_sgprs() + inputs.count(earlier & Inputs::SYSTEM)))
         } else {
             None
         }
     }
 
-    pub(super) fn user_sgprs(self, subtarget: Subtarget) -> u16 {
+    pub(crate) fn first_preloaded(self) -> u16 {
         // Whether the code spills is known too late to move the other inputs, so this pair always comes.
-        let scratch_base = u16::from(!subtarget.has(Features::ARCHITECTED_SCRATCH));
-        let needed = 2 * (self.count(Self::USER) + scratch_base);
-        if subtarget.has(Features::USER_SGPR_INIT16_BUG) && subtarget.wave == WaveSize::Wave32 {
-            needed.max(16 - self.count(Self::SYSTEM))
+        let scratch_base = u16::from(!self.subtarget.has(Features::ARCHITECTED_SCRATCH));
+        2 * (self.inputs.count(Inputs::USER) + scratch_base)
+    }
+
+    pub(super) fn user_sgprs(self) -> u16 {
+        let needed = self.first_preloaded() + self.preloaded;
+        if self.subtarget.has(Features::USER_SGPR_INIT16_BUG) && self.subtarget.wave == WaveSize::Wave32 {
+            needed.max(16 - self.inputs.count(Inputs::SYSTEM))
         } else {
             needed
         }
     }
 
     /// How many SGPRs the hardware fills. The last is the wave's offset into scratch, if the code needs that.
-    pub(crate) fn sgpr_count(self, has_scratch: bool, subtarget: Subtarget) -> u16 {
-        let wave_offset = has_scratch && !subtarget.has(Features::ARCHITECTED_SCRATCH);
-        self.user_sgprs(subtarget) + self.count(Self::SYSTEM) + u16::from(wave_offset)
+    pub(crate) fn sgpr_count(self, has_scratch: bool) -> u16 {
+        let wave_offset = has_scratch && !self.subtarget.has(Features::ARCHITECTED_SCRATCH);
+        self.user_sgprs() + self.inputs.count(Inputs::SYSTEM) + u16::from(wave_offset)
+    }
+
+    /// The first 256 bytes of a kernel with preloaded arguments. Firmware that preloads skips them, and older
+    /// firmware leaves the loading to them.
+    pub(crate) fn loads_of_preloaded(self) -> Vec<Instruction> {
+        const DWORDS: u16 = 64;
+        let Some(base) = self.sgpr(Inputs::KERNARG_PTR).filter(|_| self.preloaded > 0) else {
+            return Vec::new();
+        };
+        let load = |index: u16| {
+            let (to, from) = (Reg::sgpr(self.first_preloaded() + index).into(), Operand::tuple(base, 2));
+            Instruction::new(Opcode::S_LOAD_B32, &[to], &[from]).with(Modifiers::offset(4 * i32::from(index)))
+        };
+        let control = |opcode, operand: u16| Instruction::new(opcode, &[], &[Operand::Imm(operand.into())]);
+        let padding = DWORDS - 2 * self.preloaded - 2;
+        let mut code: Vec<Instruction> = (0..self.preloaded).map(load).collect();
+        code.extend(Wait::for_all([Counter::Scalar]).instructions(self.subtarget.chip.generation));
+        code.push(control(Opcode::S_BRANCH, padding));
+        code.extend((0..padding).map(|_| control(Opcode::S_NOP, 0)));
+        code
     }
 
     /// What a kernel that uses scratch must do first. It overwrites no input.
-    pub(crate) fn scratch_setup(self, subtarget: Subtarget) -> Vec<Instruction> {
+    pub(crate) fn scratch_setup(self) -> Vec<Instruction> {
         /// All 32 bits of the hardware registers `FLAT_SCR_LO` and `FLAT_SCR_HI`.
         const HARDWARE_REGISTERS: [u64; 2] = [31 << 11 | 20, 31 << 11 | 21];
-        if subtarget.has(Features::ARCHITECTED_SCRATCH) {
+        if self.subtarget.has(Features::ARCHITECTED_SCRATCH) {
             return Vec::new();
         }
         let pair = |first: Reg| [first, first.offset(1)].map(Operand::from);
-        let base = pair(Reg::sgpr(2 * self.count(Self::USER)));
-        let offset = Reg::sgpr(self.sgpr_count(true, subtarget) - 1).into();
-        let is_named = subtarget.chip.generation == Generation::Gfx9;
+        let base = pair(Reg::sgpr(2 * self.inputs.count(Inputs::USER)));
+        let offset = Reg::sgpr(self.sgpr_count(true) - 1).into();
+        let is_named = self.subtarget.chip.generation == Generation::Gfx9;
         let sum = if is_named { pair(Reg::FLAT_SCRATCH_LO) } else { base };
         let mut setup = vec![
             Instruction::new(Opcode::S_ADD_U32, &sum[..1], &[base[0], offset]),

@@ -117,7 +117,7 @@ impl Program {
             wave: kernel.code.subtarget.wave,
             code_bytes: kernel.code.size(),
             sgprs,
-            vgprs: resources.vgprs,
+            vgprs: kernel.vector_registers(),
             sgpr_spills: resources.sgpr_spills,
             vgpr_spills: resources.vgpr_spills,
             lds_bytes: resources.lds_bytes,
@@ -125,7 +125,7 @@ impl Program {
             occupancy: Occupancy::of(
                 kernel.code.subtarget,
                 sgprs,
-                resources.vgprs,
+                kernel.vector_registers(),
                 resources.lds_bytes,
                 group.unwrap_or(kernel.max_flat_workgroup_size),
             ),

@@ -117,7 +117,7 @@ impl<'a> Assembly<'a> {
                 }
                 Some(Mark::Low(to)) => format!("{name} {reg}, {reg}, {}", self.address(to, "@rel32@lo")),
                 Some(Mark::High(to)) => format!("{name} {reg}, {reg}, {}", self.address(to, "@rel32@hi")),
-                Some(Mark::Label(_)) | None => decoded.assembly(subtarget.chip),
+                Some(Mark::Label(_)) | None => decoded.assembly(subtarget),
             };
             let comment = std::iter::from_fn(|| comments.next_if(|comment| comment.offset <= offset)).last();
             depth = comment.map_or(depth, |comment| comment.depth);

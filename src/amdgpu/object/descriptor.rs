@@ -1,6 +1,6 @@
 //! The kernel descriptor: the 64 bytes that tell the hardware how to launch a kernel.
 
-use super::{Inputs, Kernel};
+use super::{Inputs, Kernel, Resources};
 use crate::amdgpu::isa::{Features, Generation, Subtarget, WaveSize};
 
 /// Some bits of a descriptor, and the `.amdhsa_*` directive that sets them.
@@ -78,7 +78,7 @@ pub(super) fn settings(kernel: &Kernel) -> impl Iterator<Item = (Field, u32)> {
         (LDS_BYTES, resources.lds_bytes),
         (SCRATCH_BYTES, resources.scratch_bytes),
         (KERNARG_BYTES, kernel.arguments.segment_size()),
-        (USER_SGPRS, inputs.user_sgprs(subtarget).into()),
+        (USER_SGPRS, kernel.arrival().user_sgprs().into()),
         (DISPATCH_PTR, has(Inputs::DISPATCH_PTR)),
         (QUEUE_PTR, has(Inputs::QUEUE_PTR)),
         (KERNARG_PTR, has(Inputs::KERNARG_PTR)),
@@ -100,11 +100,12 @@ pub(super) fn settings(kernel: &Kernel) -> impl Iterator<Item = (Field, u32)> {
     ];
     let optional = [
         (!is_architected, SCRATCH_BASE, 1),
+        (kernel.preloaded > 0, PRELOADED_DWORDS, kernel.preloaded.into()),
         (generation < Generation::Gfx12, DX10_CLAMP, 1),
         (generation < Generation::Gfx12, IEEE_MODE, 1),
         (generation > Generation::Gfx9, WAVE32, (subtarget.wave == WaveSize::Wave32).into()),
         (generation > Generation::Gfx9, WGP_MODE, subtarget.spreads_groups.into()),
-        (subtarget.has(Features::MATRIX_CORES), SPLIT_GROUPS, subtarget.spreads_groups.into()),
+        (subtarget.has(Features::CDNA2), SPLIT_GROUPS, subtarget.spreads_groups.into()),
         (generation > Generation::Gfx9, MEMORY_ORDERED, 1),
         (generation > Generation::Gfx9, FORWARD_PROGRESS, 1),
         (
@@ -121,20 +122,24 @@ pub(super) fn settings(kernel: &Kernel) -> impl Iterator<Item = (Field, u32)> {
 /// The directives that count registers, and their values.
 pub(super) fn register_directives(kernel: &Kernel) -> impl Iterator<Item = (&'static str, u16)> {
     let subtarget = kernel.code.subtarget;
-    let vgprs = subtarget.vgprs_to_allocate(kernel.resources.vgprs);
+    let vgprs = subtarget.vgprs_to_allocate(kernel.vector_registers());
     let reserves_scratch_base =
         subtarget.chip.generation == Generation::Gfx9 && !subtarget.has(Features::ARCHITECTED_SCRATCH);
     [
         Some((VGPR_BLOCKS.directive, vgprs)),
         Some((SGPR_BLOCKS.directive, kernel.sgprs().max(1))),
-        subtarget
-            .has(Features::MATRIX_CORES)
-            .then(|| (FIRST_AGPR.directive, vgprs.min(kernel.resources.first_agpr()).next_multiple_of(4))),
+        subtarget.has(Features::CDNA2).then(|| (FIRST_AGPR.directive, first_agpr(kernel))),
         Some(("reserve_vcc", kernel.resources.uses_vcc.into())),
         reserves_scratch_base.then_some(("reserve_flat_scratch", 1)),
     ]
     .into_iter()
     .flatten()
+}
+
+/// Where the AGPRs start in the file that they share with the VGPRs.
+fn first_agpr(kernel: &Kernel) -> u16 {
+    let Resources { vgprs, agprs, .. } = kernel.resources;
+    if agprs == 0 { kernel.code.subtarget.vgprs_to_allocate(vgprs) } else { vgprs }.next_multiple_of(4)
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -152,15 +157,13 @@ impl Descriptor {
         let subtarget = kernel.code.subtarget;
         let blocks = |count: u16, size: u32| u32::from(count).div_ceil(size) - 1;
         let (vgprs, is_gfx9) = (
-            subtarget.vgprs_to_allocate(kernel.resources.vgprs),
+            subtarget.vgprs_to_allocate(kernel.vector_registers()),
             subtarget.chip.generation == Generation::Gfx9,
         );
         let registers = [
             Some((VGPR_BLOCKS, blocks(vgprs, vgpr_block(subtarget)))),
             is_gfx9.then(|| (SGPR_BLOCKS, blocks(kernel.all_sgprs(), 8))),
-            subtarget
-                .has(Features::MATRIX_CORES)
-                .then(|| (FIRST_AGPR, blocks(vgprs.min(kernel.resources.first_agpr()), 4))),
+            subtarget.has(Features::CDNA2).then(|| (FIRST_AGPR, blocks(first_agpr(kernel), 4))),
         ];
         let mut dwords = [0; 16];
         for (field, value) in settings(kernel).chain(registers.into_iter().flatten()) {
@@ -188,9 +191,11 @@ impl Descriptor {
     /// The VGPRs and the AGPRs that the kernel may use.
     pub(crate) fn vector_registers(&self, subtarget: Subtarget) -> [u32; 2] {
         let all = (self.get(VGPR_BLOCKS) + 1) * vgpr_block(subtarget);
-        let vgprs =
-            if subtarget.has(Features::MATRIX_CORES) { all.min(4 * (self.get(FIRST_AGPR) + 1)) } else { all };
-        [vgprs.min(256), all - vgprs]
+        if !subtarget.has(Features::CDNA2) {
+            return [all.min(256), if subtarget.has(Features::MATRIX_CORES) { all } else { 0 }];
+        }
+        let vgprs = all.min(4 * (self.get(FIRST_AGPR) + 1));
+        [vgprs, all - vgprs]
     }
 
     /// The distance from the descriptor to the kernel's entry.
@@ -201,5 +206,5 @@ impl Descriptor {
 }
 
 fn vgpr_block(subtarget: Subtarget) -> u32 {
-    if subtarget.has(Features::MATRIX_CORES) { 8 } else { 256 / subtarget.wave.lanes() }
+    if subtarget.has(Features::CDNA2) { 8 } else { 256 / subtarget.wave.lanes() }
 }

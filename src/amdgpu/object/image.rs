@@ -54,7 +54,7 @@ impl Padding {
     pub(super) fn of(subtarget: Subtarget) -> Option<Self> {
         const S_CODE_END: u32 = 0xbf9f_0000;
         let (align, lines, dword) = match subtarget.chip.generation {
-            Generation::Gfx9 if subtarget.has(Features::MATRIX_CORES) => (64, 16, NOP),
+            Generation::Gfx9 if subtarget.has(Features::CDNA2) => (64, 16, NOP),
             Generation::Gfx9 => return None,
             Generation::Gfx10 => (64, 3, S_CODE_END),
             Generation::Gfx11 | Generation::Gfx12 => (128, 3, S_CODE_END),

@@ -62,7 +62,7 @@ fn kernel(kernel: &Kernel, program: &Program) -> Value {
         (".reqd_workgroup_size", kernel.required_workgroup_size.map(list)),
         (".uniform_work_group_size", kernel.uniform_workgroup_size.then(|| 1.into())),
         (".sgpr_count", some(kernel.all_sgprs())),
-        (".vgpr_count", some(resources.vgprs)),
+        (".vgpr_count", some(kernel.vector_registers())),
         (".sgpr_spill_count", some(resources.sgpr_spills)),
         (".vgpr_spill_count", some(resources.vgpr_spills)),
         (".wavefront_size", some(subtarget.wave.lanes())),
@@ -71,13 +71,7 @@ fn kernel(kernel: &Kernel, program: &Program) -> Value {
             (subtarget.chip.generation > Generation::Gfx9)
                 .then(|| u32::from(subtarget.spreads_groups).into()),
         ),
-        (
-            ".agpr_count",
-            program
-                .subtarget
-                .has(Features::MATRIX_CORES)
-                .then(|| resources.vgprs.saturating_sub(resources.first_agpr()).into()),
-        ),
+        (".agpr_count", subtarget.has(Features::MATRIX_CORES).then(|| resources.agprs.into())),
     ])
 }
 

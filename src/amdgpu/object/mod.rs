@@ -14,13 +14,16 @@ mod metadata;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub(crate) use abi::{Access, AddressSpace, Argument, ArgumentKind, Arguments, Hidden, Inputs, Qualifiers};
+pub(crate) use abi::{
+    Access, AddressSpace, Argument, ArgumentKind, Arguments, Arrival, Hidden, Inputs, MOST_USER_SGPRS,
+    Qualifiers,
+};
 pub(crate) use annotations::{Annotations, Comment, Kind, Summary, Topic, one_line, shortened};
 pub(crate) use assembly::Statement;
 pub(crate) use code::{Code, Item, Label};
 pub(crate) use elf::relocation;
 
-use super::isa::{Generation, IllegalInstruction, Reg, Subtarget};
+use super::isa::{Generation, IllegalInstruction, Subtarget};
 use super::modes::FloatMode;
 
 pub(crate) const OS_ABI_HSA: object::elf::OsAbi = object::elf::OsAbi(64);
@@ -171,6 +174,8 @@ pub(crate) struct Kernel {
     pub(crate) name: String,
     pub(crate) code: Code,
     pub(crate) inputs: Inputs,
+    /// The dwords of its arguments that arrive in SGPRs.
+    pub(crate) preloaded: u16,
     pub(crate) resources: Resources,
     pub(crate) mode: FloatMode,
     pub(crate) arguments: Arguments,
@@ -200,16 +205,24 @@ impl Kernel {
         };
         self.sgprs() + named
     }
+
+    fn arrival(&self) -> Arrival {
+        Arrival { inputs: self.inputs, preloaded: self.preloaded, subtarget: self.code.subtarget }
+    }
+
+    /// What its VGPRs and AGPRs take of a SIMD's registers.
+    pub(crate) fn vector_registers(&self) -> u16 {
+        self.code.subtarget.vector_registers(self.resources.vgprs, self.resources.agprs)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Resources {
     /// One more than the highest numbered SGPR that the items name.
     pub(crate) sgprs: u16,
-    /// The same for VGPRs. AGPRs count on from 256.
+    /// The same for VGPRs and for AGPRs.
     pub(crate) vgprs: u16,
-    /// The AGPRs that are kept for code of other objects. In a kernel, they are the last of its `vgprs`.
-    pub(crate) agprs_for_others: u16,
+    pub(crate) agprs: u16,
     pub(crate) uses_vcc: bool,
     /// LDS for each work-group, without that of `local` arguments.
     pub(crate) lds_bytes: u32,
@@ -220,13 +233,6 @@ pub(crate) struct Resources {
     /// For the metadata only.
     pub(crate) sgpr_spills: u32,
     pub(crate) vgpr_spills: u32,
-}
-
-impl Resources {
-    /// Where a kernel's AGPRs start among its `vgprs`, on a chip that has them.
-    fn first_agpr(&self) -> u16 {
-        if self.agprs_for_others == 0 { Reg::VGPRS } else { self.vgprs - self.agprs_for_others }
-    }
 }
 
 /// A variable in global or constant memory.

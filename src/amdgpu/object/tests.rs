@@ -21,6 +21,7 @@ fn nops(count: usize) -> impl Iterator<Item = Item> {
 fn kernel(name: &str, items: impl IntoIterator<Item = Item>) -> Kernel {
     let items = items.into_iter().chain([instruction(Opcode::S_ENDPGM, &[])]);
     Kernel {
+        preloaded: 0,
         name: name.to_owned(),
         code: Code::new(&Vec::from_iter(items), Reg::sgpr(20), GFX1100).unwrap(),
         inputs: Inputs::empty(),
@@ -244,7 +245,7 @@ fn descriptor_and_metadata_equal_those_of_llc() {
 
     let places = [Inputs::KERNARG_PTR, Inputs::QUEUE_PTR, Inputs::GROUP_ID_X, Inputs::GROUP_ID_Z];
     assert_eq!(
-        places.map(|input| inputs.sgpr(input, GFX1100)),
+        places.map(|input| Arrival { inputs, preloaded: 0, subtarget: GFX1100 }.sgpr(input)),
         [Some(2), None, Some(14), Some(15)].map(|it| it.map(Reg::sgpr))
     );
 }

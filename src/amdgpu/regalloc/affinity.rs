@@ -10,7 +10,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use super::file::alignment;
 use crate::amdgpu::isa::Subtarget;
 use crate::amdgpu::liveness::{Liveness, Point};
-use crate::amdgpu::machine::Function;
+use crate::amdgpu::machine::{Demands, Function};
 use crate::mir::{Inst, Value};
 
 /// Overlapping operands could otherwise chain into a cluster wider than the register file.
@@ -55,24 +55,26 @@ impl Affinities {
         let mut this = Self { nodes: f.value_table(), subtarget };
         // Results come first, since nothing can move them apart.
         let (phis, others): (Vec<Inst>, Vec<Inst>) = f.all_insts().partition(|&inst| f.is_phi(inst));
-        for &inst in &others {
-            let wide = f.widths(inst).def_ranges().into_iter().filter(|range| range.len() > 1);
-            wide.for_each(|range| this.merge_operand(f, liveness, &f.defs(inst)[range]));
+        let (mut ties, mut wide_sources) = (Vec::new(), Vec::new());
+        for inst in others {
+            let (Demands { defs, srcs }, results) = (f.demands(inst, false), f.defs(inst));
+            for def in defs.iter().filter(|def| def.width > 1) {
+                this.merge_operand(f, liveness, &results[def.range()]);
+            }
+            for src in srcs {
+                let values = &f.args(inst)[src.range()];
+                ties.extend(src.tie.map(|def| (&results[defs[usize::from(def)].range()], values)));
+                wide_sources.extend((src.width > 1).then_some(values));
+            }
         }
-        others.iter().for_each(|&inst| this.merge_tied(f, liveness, inst));
+        ties.into_iter().for_each(|(defs, args)| this.merge_tied(f, liveness, defs, args));
         this.merge_phis(f, liveness, &phis);
-        for &inst in &others {
-            let wide = f.widths(inst).src_ranges().into_iter().filter(|range| range.len() > 1);
-            wide.for_each(|range| this.merge_operand(f, liveness, &f.args(inst)[range]));
-        }
+        wide_sources.into_iter().for_each(|values| this.merge_operand(f, liveness, values));
         this
     }
 
-    fn merge_tied(&mut self, f: &Function, liveness: &Liveness, inst: Inst) {
-        let Some(source) = f.op(inst).opcode().and_then(|opcode| opcode.info().tied()) else { return };
-        for (&def, &arg) in
-            f.defs(inst).iter().zip(&f.args(inst)[f.widths(inst).src_ranges()[source].clone()])
-        {
+    fn merge_tied(&mut self, f: &Function, liveness: &Liveness, defs: &[Value], args: &[Value]) {
+        for (&def, &arg) in defs.iter().zip(args) {
             if f.def_inst(arg).is_some() && liveness.values[arg].end == liveness.values[def].start {
                 self.merge(liveness, def, arg, 0);
             }

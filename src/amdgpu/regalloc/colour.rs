@@ -1,7 +1,5 @@
 //! Gives the operands of each instruction their registers, in one walk over the layout.
 
-use std::ops::Range;
-
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
@@ -10,17 +8,13 @@ use super::affinity::Affinities;
 use super::edges::Boundary;
 use super::edits::{Edits, Location, Move, Site};
 use super::file::{File, Index, SIZE, Set, VCC, alignment, index_of, register};
-use crate::amdgpu::isa::{Flags, Format, OperandType};
+use crate::amdgpu::isa::OperandType;
 use crate::amdgpu::liveness::{Liveness, Point};
-use crate::amdgpu::machine::{Bank, Function, Op};
-use crate::mir::{Block, Cfg, Inst, Position, Value};
+use crate::amdgpu::machine::{Bank, Demand, Demands, Function, Op};
+use crate::mir::{Block, Cfg, Fault, Inst, Position, Value};
 
 /// A lane mask gets VCC, which makes encodings shorter, if it lives for at most so many instructions.
 const VCC_LEASE: Point = 24;
-
-/// With fewer registers, and some of them set aside, a matrix product may find no window for its result
-/// beside its sources. It then overwrites the old sum.
-const ROOM_FOR_TWO_SUMS: Index = 96;
 
 /// The allocation of one bank.
 pub(super) struct Colouring<'a> {
@@ -54,6 +48,10 @@ pub(super) struct Colouring<'a> {
     pub(super) operands: SmallVec<[Value; 8]>,
     /// The registers that the current instruction reads or writes.
     pub(super) pinned: Set,
+    /// Those of them that it may write before it has read all its sources.
+    written_early: Set,
+    /// Whether its operands have found no room, as those of inline assembly may not.
+    pub(super) is_overfull: bool,
 }
 
 impl<'a> Colouring<'a> {
@@ -65,7 +63,7 @@ impl<'a> Colouring<'a> {
         affinities: &'a mut Affinities,
         bounds: &'a [Index],
         set_aside: Set,
-    ) -> Edits {
+    ) -> Result<Edits, Fault> {
         let clobbered = if f.info.uses_stack { super::calls::clobbered(bank) } else { Set::default() };
         let (block, file, ends) = (f.entry(), File::new(f.value_count()), f.block_table());
         let edits = Edits::new(f);
@@ -90,39 +88,43 @@ impl<'a> Colouring<'a> {
             position: Position::End(block),
             operands: SmallVec::new(),
             pinned: Set::default(),
+            written_early: Set::default(),
+            is_overfull: false,
         };
         let mut next_block = Some(block);
         while let Some(block) = next_block {
-            this.colour_block(block);
+            this.colour_block(block)?;
             next_block = this.f.next_block(block);
         }
-        this.edits
+        Ok(this.edits)
     }
 
-    fn colour_block(&mut self, block: Block) {
+    fn colour_block(&mut self, block: Block) -> Result<(), Fault> {
         (self.block, self.point, self.pinned) = (block, self.liveness.blocks[block].start, Set::default());
         self.enter_block();
         let mut read_by_branch = Set::default();
         self.position = self.f.after_phis(block);
         while let Position::Before(inst) = self.position {
             self.point += 1;
-            self.colour_inst(inst);
+            self.colour_inst(inst)?;
             if self.f.is_terminator(inst) {
                 read_by_branch = read_by_branch.union(self.pinned);
             }
             self.position = self.f.after(inst);
         }
         self.leave_block(read_by_branch);
+        Ok(())
     }
 
     pub(super) fn is_ours(&self, value: Value) -> bool {
         self.f.ty(value) == self.bank && self.f.def_inst(value).is_some()
     }
 
-    fn colour_inst(&mut self, inst: Inst) {
-        self.pinned = Set::default();
+    fn colour_inst(&mut self, inst: Inst) -> Result<(), Fault> {
+        (self.pinned, self.written_early) = Default::default();
         if let Op::Call(_) | Op::Return = self.f.op(inst) {
-            return self.colour_call(inst);
+            self.colour_call(inst);
+            return Ok(());
         }
         for &arg in self.f.args(inst) {
             if self.is_ours(arg) {
@@ -131,55 +133,80 @@ impl<'a> Colouring<'a> {
         }
         let has_defs = self.f.defs(inst).iter().any(|&def| self.is_ours(def));
         if self.operands.is_empty() && !has_defs {
-            return;
+            return Ok(());
         }
-        let tied = self.colour_sources(inst);
+        let mut demands = self.f.demands(inst, self.affinities.subtarget.may_replay());
+        if let Op::Assembly { .. } = self.f.op(inst) {
+            self.clear_named_registers(inst, &demands)?;
+        }
+        self.colour_sources(inst, &mut demands);
         for value in std::mem::take(&mut self.operands) {
             self.release_if_dead(value);
         }
         if has_defs {
-            self.colour_results(inst, tied);
+            self.colour_results(inst, &demands.defs);
         }
+        if self.is_overfull {
+            let what = "an instruction whose operands take more registers than the function may have";
+            return Err(Fault::unsupported(what, self.f.loc(inst)));
+        }
+        Ok(())
     }
 
-    /// Returns the first register of the source that the result must share, if there is one.
-    fn colour_sources(&mut self, inst: Inst) -> Option<Index> {
-        let info = self.f.op(inst).opcode().map(|opcode| opcode.info());
-        let ranges = self.f.widths(inst).src_ranges();
-        let mut tied = None;
-        let is_cramped =
-            self.f.info.leaves_agprs && self.bounds.last().is_some_and(|&most| most < ROOM_FOR_TWO_SUMS);
+    /// Empties the registers that inline assembly says it writes, so that no source is looked for there.
+    fn clear_named_registers(&mut self, inst: Inst, demands: &Demands) -> Result<(), Fault> {
+        let bank = self.bank;
+        let named = |demand: &Demand| {
+            let first = demand.fixed.filter(|&reg| Bank::of(reg) == bank).map(index_of);
+            first.map_or(0..0, |first| first..first + u16::from(demand.width))
+        };
+        let usable = Set::below(self.bounds[self.bounds.len() - 1]).without(self.set_aside);
+        let is_usable =
+            |index: &Index| usable.contains(*index) || bank == Bank::Scalar && (VCC..VCC + 2).contains(index);
+        if let Some(index) =
+            demands.defs.iter().chain(&demands.srcs).flat_map(named).find(|index| !is_usable(index))
+        {
+            let what =
+                format_args!("in this function, `{}` as an operand or a clobber", register(bank, index));
+            return Err(Fault::unsupported(what, self.f.loc(inst)));
+        }
+        self.pinned = demands.defs.iter().flat_map(named).collect();
+        self.written_early = self.pinned;
+        self.written_early.iter().collect::<Vec<_>>().into_iter().for_each(|index| self.vacate(index));
+        Ok(())
+    }
+
+    /// A result that is tied to a source gets that source's registers as its fixed ones.
+    fn colour_sources(&mut self, inst: Inst, Demands { defs, srcs }: &mut Demands) {
         // A tuple that is read twice is gathered once: `v_div_scale` and the constant bus count on that.
         let mut gathered = SmallVec::<[(SmallVec<[Value; 8]>, Index); 4]>::new();
-        // The sources that are hardest to place choose first: the implied VCC is the last one.
-        for is_easy in [false, true] {
-            for (source, range) in ranges.iter().enumerate().rev().filter(|(_, range)| !range.is_empty()) {
-                let is_vcc = info.is_some_and(|info| source == info.srcs().len());
-                let is_sum = source == 2 && info.is_some_and(|info| info.is(Flags::MATRIX));
-                let is_tied = info.is_some_and(|info| info.tied() == Some(source)) || is_sum && is_cramped;
-                let values = &self.f.args(inst)[range.clone()];
-                if is_easy == (values.len() > 1 || is_vcc || is_tied)
-                    || !values.iter().any(|&it| self.is_ours(it))
-                {
-                    continue;
-                }
-                let values = SmallVec::<[Value; 8]>::from_slice(values);
-                let start = match gathered.iter().find(|earlier| earlier.0 == values) {
-                    _ if is_vcc => VCC,
-                    Some(&(_, start)) if !is_tied => start,
-                    _ => self.source_window(&values, is_tied),
-                };
-                self.fill(start, &values, is_tied);
-                tied = if is_tied { Some(start) } else { tied };
-                for (position, index) in range.clone().zip(start..) {
-                    self.f.args_mut(inst)[position] = self.f.physical(register(self.bank, index));
-                }
-                if values.len() > 1 && !is_tied && !is_vcc {
-                    gathered.push((values, start));
-                }
+        // The sources that are hardest to place choose first.
+        srcs.reverse();
+        srcs.sort_by_key(|src| (src.fixed.is_none(), src.width == 1 && src.tie.is_none()));
+        for src in srcs.iter() {
+            let (values, is_tied) = (&self.f.args(inst)[src.range()], src.tie.is_some());
+            if !values.iter().any(|&it| self.is_ours(it)) {
+                continue;
+            }
+            let values = SmallVec::<[Value; 8]>::from_slice(values);
+            let start = match (src.fixed, gathered.iter().find(|earlier| earlier.0 == values)) {
+                (Some(reg), _) => index_of(reg),
+                (None, Some(&(_, start))) if !is_tied => start,
+                _ => self.source_window(&values, is_tied),
+            };
+            self.fill(start, &values, is_tied);
+            for (position, index) in src.range().zip(start..) {
+                self.f.args_mut(inst)[position] = self.f.physical(register(self.bank, index));
+            }
+            if let Some(def) = src.tie.map(|def| &mut defs[usize::from(def)]) {
+                def.fixed = Some(register(self.bank, start));
+                (start..start + u16::from(src.width))
+                    .filter(|_| def.is_early)
+                    .for_each(|index| self.written_early.insert(index));
+            } else if values.len() > 1 && src.fixed.is_none() {
+                gathered.push((values, start));
             }
         }
-        tied
     }
 
     /// Where a source is, or can be gathered with the fewest moves.
@@ -189,10 +216,11 @@ impl<'a> Colouring<'a> {
             true => !is_tied && this.allowed().contains(index),
             false => usize::from(index) < SIZE && this.file.holds(index, value),
         };
+        let taken = if is_tied { self.pinned } else { self.written_early };
         if let Some(start) = self.file.home(values[0])
             && start % alignment(self.bank, width, self.affinities.subtarget) == 0
             && values.iter().zip(start..).all(|(&value, index)| is_there(self, value, index))
-            && !(is_tied && (start..start + width).any(|index| self.pinned.contains(index)))
+            && !(start..start + width).any(|index| taken.contains(index))
         {
             return start;
         }
@@ -240,25 +268,18 @@ impl<'a> Colouring<'a> {
         }
     }
 
-    fn colour_results(&mut self, inst: Inst, tied: Option<Index>) {
+    fn colour_results(&mut self, inst: Inst, demands: &[Demand]) {
         let op = self.f.op(inst);
         let defs = SmallVec::<[Value; 8]>::from_slice(self.f.defs(inst));
-        // A scalar load may fault after a part has arrived, and then reads its address again.
-        let is_replayed = defs.len() > 1
-            && self.affinities.subtarget.may_replay()
-            && op.opcode().is_some_and(|opcode| opcode.info().format == Format::Smem);
-        let keeps_sources = is_replayed || op.flags().contains(Flags::EARLY_CLOBBER);
-        let mut excluded = if keeps_sources { self.pinned } else { Set::default() };
-        let mut placed = SmallVec::<[(Range<usize>, Index); 2]>::new();
-        for (result, range) in self.f.widths(inst).def_ranges().into_iter().enumerate() {
-            if range.is_empty() || !self.is_ours(defs[range.start]) {
+        let (mut placed, mut taken) = (SmallVec::<[(Demand, Index); 2]>::new(), Set::default());
+        let with_place =
+            |has_place| demands.iter().enumerate().filter(move |it| it.1.fixed.is_some() == has_place);
+        for (result, &def) in with_place(true).chain(with_place(false)) {
+            let (first, width) = (defs[def.range().start], u16::from(def.width));
+            if !self.is_ours(first) {
                 continue;
             }
-            let (first, width) = (defs[range.start], range.len() as u16);
-            let fixed = match op {
-                Op::Input(reg) => Some(index_of(reg)),
-                _ => tied.filter(|_| result == 0),
-            };
+            let (fixed, excluded) = (def.fixed.map(index_of), if def.is_early { self.pinned } else { taken });
             fixed.inspect(|&start| self.anchor(first, start));
             let start = fixed
                 .or_else(|| self.vcc_for(op, result, first, width))
@@ -266,17 +287,17 @@ impl<'a> Colouring<'a> {
                 .unwrap_or_else(|| self.crowded_window(first, width, excluded));
             self.pin(start..start + width);
             for index in start..start + width {
-                excluded.insert(index);
+                taken.insert(index);
                 self.vacate(index);
             }
-            placed.push((range, start));
+            placed.push((def, start));
         }
 
         if let Some(constant) = self.f.moved_constant(defs[0]) {
             self.constants[defs[0]] = constant.into();
         }
-        for (range, start) in placed {
-            range.zip(start..).for_each(|(position, index)| self.define(inst, position, index));
+        for (def, start) in placed {
+            def.range().zip(start..).for_each(|(position, index)| self.define(inst, position, index));
         }
     }
 

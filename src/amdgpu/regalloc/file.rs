@@ -24,7 +24,7 @@ pub(super) fn register(bank: Bank, index: Index) -> Reg {
 }
 
 pub(super) fn index_of(reg: Reg) -> Index {
-    reg.vgpr_index().unwrap_or(reg.number())
+    reg.vector_index().unwrap_or(reg.number())
 }
 
 /// What the first register of an operand must be a multiple of.

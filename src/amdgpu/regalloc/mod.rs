@@ -31,7 +31,7 @@ use cranelift_entity::SecondaryMap;
 use self::affinity::Affinities;
 use self::colour::Colouring;
 use self::edits::Edits;
-use super::frame::Budget;
+use super::frame::{Budget, whole_wave_vgprs};
 use super::isa::Subtarget;
 use super::liveness::Liveness;
 use super::machine::{Bank, Function};
@@ -51,12 +51,14 @@ pub(crate) fn run(cx: &Context, f: &mut Function, subtarget: Subtarget, verify: 
     let colour = |&bank: &Bank| {
         let (bounds, set_aside) = (budget.bounds(bank, &f.info), budget.set_aside(bank, &f.info).collect());
         let graph = &graphs[bank.main()];
-        let mut edits = Colouring::run(f, bank, graph, &mut liveness, &mut affinities, &bounds, set_aside);
-        f.info.registers[bank as usize] = edits.registers;
+        let mut edits = Colouring::run(f, bank, graph, &mut liveness, &mut affinities, &bounds, set_aside)?;
+        let has_whole_wave = bank == Bank::Vector && f.info.whole_wave_vgprs > 0;
+        f.info.registers[bank as usize] =
+            edits.registers.max(if has_whole_wave { whole_wave_vgprs(&f.info).end } else { 0 });
         f.info.slots[bank.main()] = edits.number_slots(f.info.slots[bank.main()]);
-        (bank, edits)
+        Ok((bank, edits))
     };
-    let edits: Vec<(Bank, Edits)> = banks.iter().map(colour).collect();
+    let edits: Vec<(Bank, Edits)> = banks.iter().map(colour).collect::<Result<_, Fault>>()?;
 
     let (frame, mut back_edges) = (budget.frame(&f.info), SecondaryMap::new());
     for (bank, edits) in &edits {

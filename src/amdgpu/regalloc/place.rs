@@ -125,7 +125,11 @@ impl Colouring<'_> {
                 });
             match best {
                 Some(start) => return start,
-                None => assert!(self.raise_bound(), "one instruction's operands never fill a bank"),
+                None if self.raise_bound() => {}
+                None => {
+                    self.is_overfull = true;
+                    return 0;
+                }
             }
         }
     }

@@ -112,6 +112,19 @@ impl Selector<'_> {
         (self.e.are_scalar(&base) && index[1] == Word::ZERO).then_some((base, index[0]))
     }
 
+    /// An address in global memory that has no constant part.
+    pub(super) fn global_address(&mut self, pointer: Value) -> Address {
+        let whole = self.words(pointer);
+        let (scalar, vector) = if self.e.are_scalar(&whole) {
+            (whole, smallvec![Word::ZERO])
+        } else if let Some((base, index)) = self.base_and_index(pointer) {
+            (base[..].into(), smallvec![index])
+        } else {
+            (Words::new(), whole)
+        };
+        Address { space: Space::Global, vector, scalar, offset: 0 }
+    }
+
     /// The address of an access to `size` bytes.
     pub(super) fn address(&mut self, pointer: Value, size: u32) -> Result<Address, Fault> {
         let space = self.space_of(pointer)?;
@@ -135,14 +148,7 @@ impl Selector<'_> {
             |word: Word| word.constant().filter(|&start| range.contains(&(offset + i64::from(start))));
         match space {
             Space::Flat => {}
-            Space::Global if self.e.are_scalar(&address.vector) => {
-                address.scalar = std::mem::replace(&mut address.vector, smallvec![Word::ZERO]);
-            }
-            Space::Global => {
-                if let Some((base, index)) = self.base_and_index(pointer) {
-                    (address.scalar, address.vector) = (base[..].into(), smallvec![index]);
-                }
-            }
+            Space::Global => address = Address { offset: address.offset, ..self.global_address(pointer) },
             Space::Local | Space::Private => {
                 let parts = self.as_sum(pointer, promises).filter(|&[base, index]| {
                     let is_object = matches!(self.f.def_op(base), Some((Op::Alloca { .. }, _)));

@@ -4,10 +4,12 @@ use super::Selector;
 use super::address::Space;
 use super::caches::{Caches, Commands};
 use crate::amdgpu::isa::Opcode;
-use crate::amdgpu::isa::{Chip, Counter, Generation, ModifierFlags, Modifiers, Operand, Wait};
+use crate::amdgpu::isa::{
+    Chip, Counter, Format, Generation, ModifierFlags, Modifiers, Number, Operand, Update, Wait,
+};
 use crate::amdgpu::machine::{Op, Src, Word, Words};
 use crate::mir::generic::{Access, IntCond, Ordering, RmwOp, Scope};
-use crate::mir::{Fault, Flags, Inst, Type};
+use crate::mir::{Align, Fault, Flags, FloatKind, Inst, Type};
 
 /// Which way data moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,63 +19,67 @@ pub(super) enum Direction {
     Exchange { returns: bool },
 }
 
-/// The mnemonic's word for an operation, and its letter for the type.
-fn spelling(op: RmwOp) -> Option<(&'static str, char)> {
+/// What the hardware calls `op` on a `ty`.
+pub(crate) fn atomic_of(op: RmwOp, ty: Type) -> Option<(Update, Number)> {
     Some(match op {
-        RmwOp::Xchg => ("swap", 'b'),
-        RmwOp::Add => ("add", 'u'),
-        RmwOp::Sub => ("sub", 'u'),
-        RmwOp::And => ("and", 'b'),
-        RmwOp::Or => ("or", 'b'),
-        RmwOp::Xor => ("xor", 'b'),
-        RmwOp::Max => ("max", 'i'),
-        RmwOp::Min => ("min", 'i'),
-        RmwOp::UMax => ("max", 'u'),
-        RmwOp::UMin => ("min", 'u'),
-        RmwOp::FAdd => ("add", 'f'),
-        RmwOp::FMax => ("max", 'f'),
-        RmwOp::FMin => ("min", 'f'),
-        RmwOp::UIncWrap => ("inc", 'u'),
-        RmwOp::UDecWrap => ("dec", 'u'),
+        RmwOp::FAdd => (Update::Add, float_number(ty)?),
+        RmwOp::FMax => (Update::Max, float_number(ty)?),
+        RmwOp::FMin => (Update::Min, float_number(ty)?),
+        _ if !matches!(ty, Type::I32 | Type::I64 | Type::Ptr(_)) => return None,
+        RmwOp::Max => (Update::Max, Number::Signed),
+        RmwOp::Min => (Update::Min, Number::Signed),
+        RmwOp::Xchg => (Update::Swap, Number::Unsigned),
+        RmwOp::Add => (Update::Add, Number::Unsigned),
+        RmwOp::Sub => (Update::Subtract, Number::Unsigned),
+        RmwOp::And => (Update::And, Number::Unsigned),
+        RmwOp::Or => (Update::Or, Number::Unsigned),
+        RmwOp::Xor => (Update::Xor, Number::Unsigned),
+        RmwOp::UMax => (Update::Max, Number::Unsigned),
+        RmwOp::UMin => (Update::Min, Number::Unsigned),
+        RmwOp::UIncWrap => (Update::Increment, Number::Unsigned),
+        RmwOp::UDecWrap => (Update::Decrement, Number::Unsigned),
         _ => return None,
     })
 }
 
+pub(super) fn float_number(ty: Type) -> Option<Number> {
+    match (ty.float_kind()?, ty.lanes()) {
+        (FloatKind::Single | FloatKind::Double, 1) => Some(Number::Float),
+        (FloatKind::Half, 2) => Some(Number::Halves),
+        (FloatKind::BFloat, 2) => Some(Number::BFloats),
+        _ => None,
+    }
+}
+
 /// The opcode, and whether it returns the old value: some do so even if that is not `wanted`.
 fn atomic_opcode(
+    chip: &Chip,
     space: Space,
-    (word, letter): (&str, char),
-    bits: u32,
+    atomic: (Update, Number),
+    bytes: u32,
     wanted: bool,
 ) -> Option<(Opcode, bool)> {
-    let named = |prefix: &str, word: &str, returns: &str| {
-        Opcode::from_name(&format!("{prefix}_{word}{returns}_{letter}{bits}"))
+    let format = match space {
+        Space::Global => Format::Global,
+        Space::Flat => Format::Flat,
+        Space::Local => Format::Ds,
+        Space::Private => return None,
     };
-    match space {
-        Space::Global => Some((named("global_atomic", word, "")?, wanted)),
-        Space::Flat => Some((named("flat_atomic", word, "")?, wanted)),
-        Space::Local => {
-            let word = [("swap", "storexchg"), ("cmpswap", "cmpstore")]
-                .iter()
-                .find(|it| it.0 == word)
-                .map_or(word, |it| it.1);
-            let silent = named("ds", word, "").filter(|_| !wanted);
-            silent.map(|opcode| (opcode, false)).or_else(|| Some((named("ds", word, "_rtn")?, true)))
-        }
-        Space::Private => None,
-    }
+    let has_result =
+        |opcode: &Opcode| !opcode.info().defs().is_empty() && !opcode.info().adds_without_return(chip);
+    let opcode = Opcode::atomics(chip, format, atomic, bytes).find(|opcode| has_result(opcode) || !wanted)?;
+    Some((opcode, if space == Space::Local { has_result(&opcode) } else { wanted }))
 }
 
 /// Whether `chip` has an instruction that does `op` to a `ty` behind a `pointer`.
 pub(crate) fn has_atomic_opcode(chip: &Chip, op: RmwOp, pointer: Type, ty: Type) -> bool {
-    let bits = match (op, ty) {
-        (RmwOp::Xchg, Type::Float(_)) => return false,
-        (_, Type::I32 | Type::F32) => 32,
-        (_, Type::I64 | Type::F64) => 64,
-        _ => return false,
+    let bytes = match ty {
+        Type::Ptr(_) => return false,
+        Type::I64 | Type::F64 => 8,
+        _ => 4,
     };
-    let (Some(space), Some(spelling)) = (Space::of(pointer), spelling(op)) else { return false };
-    atomic_opcode(space, spelling, bits, true).is_some_and(|(opcode, _)| opcode.exists_on(chip))
+    let (Some(space), Some(atomic)) = (Space::of(pointer), atomic_of(op, ty)) else { return false };
+    atomic_opcode(chip, space, atomic, bytes, true).is_some()
 }
 
 impl Selector<'_> {
@@ -181,9 +187,15 @@ impl Selector<'_> {
     }
 
     pub(super) fn atomic_rmw(&mut self, inst: Inst, op: RmwOp, access: Access) -> Result<Words, Fault> {
-        let spelling = spelling(op).ok_or_else(|| self.unsupported(inst))?;
+        let [_, data] = self.f.first_args(inst);
+        let atomic = atomic_of(op, self.f.ty(data)).ok_or_else(|| self.unsupported(inst))?;
+        let data = self.words(data);
+        self.atomic(inst, atomic, access, &[&data])
+    }
+
+    pub(super) fn ordered_sum(&mut self, inst: Inst) -> Result<Words, Fault> {
         let data = self.words(self.f.args(inst)[1]);
-        self.atomic(inst, spelling, access, &[&data])
+        self.atomic(inst, (Update::OrderedAdd, Number::Unsigned), Access::plain(Align::BYTE), &[&data])
     }
 
     pub(super) fn compare_exchange(
@@ -198,8 +210,12 @@ impl Selector<'_> {
             (Ordering::Release, Ordering::Acquire) => Ordering::AcqRel,
             (on_success, on_failure) => on_success.max(on_failure),
         };
-        let mut words =
-            self.atomic(inst, ("cmpswap", 'b'), Access { ordering, ..access }, &[&new, &expected])?;
+        let mut words = self.atomic(
+            inst,
+            (Update::CompareSwap, Number::Unsigned),
+            Access { ordering, ..access },
+            &[&new, &expected],
+        )?;
         let succeeded = self.compare_words(IntCond::Eq, &words, &expected);
         words.extend(succeeded);
         Ok(words)
@@ -208,15 +224,14 @@ impl Selector<'_> {
     fn atomic(
         &mut self,
         inst: Inst,
-        spelling: (&str, char),
+        atomic: (Update, Number),
         access: Access,
         data: &[&[Word]],
     ) -> Result<Words, Fault> {
         let ty = self.f.ty(self.f.result(inst));
         let address = self.address(self.f.args(inst)[0], 8)?;
         let is_used = self.f.defs(inst).iter().any(|&def| self.use_counts[def] > 0);
-        let found = atomic_opcode(address.space, spelling, self.bits(ty), is_used)
-            .filter(|found| !ty.is_vector() && found.0.exists_on(self.e.subtarget.chip));
+        let found = atomic_opcode(self.e.subtarget.chip, address.space, atomic, self.bits(ty) / 8, is_used);
         let (opcode, returns) = found.ok_or_else(|| self.unsupported(inst))?;
         // LDS instructions have a field for each operand, and the others one tuple for all.
         let srcs =

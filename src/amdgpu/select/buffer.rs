@@ -2,15 +2,16 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use self::BufferAccess::Atomic;
 use super::Selector;
 use super::address::Space;
-use super::atomic::Direction;
+use super::atomic::{Direction, float_number};
 use super::image::cache_policy;
 use super::integer::Alu;
 use super::intrinsic::uniform_operands;
 use crate::amdgpu::isa::Opcode::{self, *};
-use crate::amdgpu::isa::{self, Features, Generation, ModifierFlags, Modifiers};
+use crate::amdgpu::isa::{
+    self, Chip, Features, Format, Generation, ModifierFlags, Modifiers, Number, Update,
+};
 use crate::amdgpu::machine::{Src, Word, Words};
 use crate::mir::generic::Access;
 use crate::mir::{Align, Flags, Inst, Type, Value};
@@ -23,25 +24,10 @@ pub(super) enum BufferAccess {
     /// These two convert as the descriptor says.
     LoadFormat,
     StoreFormat,
-    /// For one dword and, if there is one, for two.
-    Atomic(&'static [Opcode]),
+    Atomic(Update),
+    SignedAtomic(Update),
+    FloatAtomic(Update),
 }
-
-pub(super) const SWAP: BufferAccess = Atomic(&[BUFFER_ATOMIC_SWAP_B32, BUFFER_ATOMIC_SWAP_B64]);
-pub(super) const CMPSWAP: BufferAccess = Atomic(&[BUFFER_ATOMIC_CMPSWAP_B32, BUFFER_ATOMIC_CMPSWAP_B64]);
-pub(super) const ADD: BufferAccess = Atomic(&[BUFFER_ATOMIC_ADD_U32, BUFFER_ATOMIC_ADD_U64]);
-pub(super) const SUB: BufferAccess = Atomic(&[BUFFER_ATOMIC_SUB_U32, BUFFER_ATOMIC_SUB_U64]);
-pub(super) const SMIN: BufferAccess = Atomic(&[BUFFER_ATOMIC_MIN_I32, BUFFER_ATOMIC_MIN_I64]);
-pub(super) const UMIN: BufferAccess = Atomic(&[BUFFER_ATOMIC_MIN_U32, BUFFER_ATOMIC_MIN_U64]);
-pub(super) const SMAX: BufferAccess = Atomic(&[BUFFER_ATOMIC_MAX_I32, BUFFER_ATOMIC_MAX_I64]);
-pub(super) const UMAX: BufferAccess = Atomic(&[BUFFER_ATOMIC_MAX_U32, BUFFER_ATOMIC_MAX_U64]);
-pub(super) const AND: BufferAccess = Atomic(&[BUFFER_ATOMIC_AND_B32, BUFFER_ATOMIC_AND_B64]);
-pub(super) const OR: BufferAccess = Atomic(&[BUFFER_ATOMIC_OR_B32, BUFFER_ATOMIC_OR_B64]);
-pub(super) const XOR: BufferAccess = Atomic(&[BUFFER_ATOMIC_XOR_B32, BUFFER_ATOMIC_XOR_B64]);
-pub(super) const INC: BufferAccess = Atomic(&[BUFFER_ATOMIC_INC_U32, BUFFER_ATOMIC_INC_U64]);
-pub(super) const DEC: BufferAccess = Atomic(&[BUFFER_ATOMIC_DEC_U32, BUFFER_ATOMIC_DEC_U64]);
-pub(super) const SUB_CLAMP: BufferAccess = Atomic(&[BUFFER_ATOMIC_CSUB_U32]);
-pub(super) const FADD: BufferAccess = Atomic(&[BUFFER_ATOMIC_ADD_F32]);
 
 /// By the number of dwords, from one.
 const LOADS: [Opcode; 4] = [BUFFER_LOAD_B32, BUFFER_LOAD_B64, BUFFER_LOAD_B96, BUFFER_LOAD_B128];
@@ -55,8 +41,10 @@ const SCALAR_LOADS: [Opcode; 5] =
     [S_BUFFER_LOAD_B32, S_BUFFER_LOAD_B64, S_BUFFER_LOAD_B128, S_BUFFER_LOAD_B256, S_BUFFER_LOAD_B512];
 
 impl BufferAccess {
-    /// For data of so many `lanes`, which have `bits` together.
-    fn opcode(self, lanes: u32, bits: u32) -> Option<Opcode> {
+    /// For data of a type that has so many `bits`.
+    fn opcode(self, ty: Type, bits: u32, chip: &Chip) -> Option<Opcode> {
+        let lanes = u32::from(ty.lanes());
+        let atomic = |update, number| Opcode::atomics(chip, Format::Mubuf, (update, number), bits / 8).next();
         let by_dwords = match (self, lanes, bits) {
             (Self::Load, _, 8) => return Some(BUFFER_LOAD_U8),
             (Self::Load, _, 16) => return Some(BUFFER_LOAD_U16),
@@ -69,7 +57,9 @@ impl BufferAccess {
             (Self::Store, ..) => &STORES,
             (Self::LoadFormat, ..) if bits == 32 * lanes => &FORMAT_LOADS,
             (Self::StoreFormat, ..) if bits == 32 * lanes => &FORMAT_STORES,
-            (Self::Atomic(opcodes), 1, _) => opcodes,
+            (Self::Atomic(update), 1, _) => return atomic(update, Number::Unsigned),
+            (Self::SignedAtomic(update), 1, _) => return atomic(update, Number::Signed),
+            (Self::FloatAtomic(update), ..) => return atomic(update, float_number(ty)?),
             _ => return None,
         };
         by_dwords.get(bits as usize / 32 - 1).copied()
@@ -82,7 +72,7 @@ impl Selector<'_> {
         let (args, result) = (f.args(inst), f.defs(inst).first().copied());
         let ty = Some(f.ty(result.unwrap_or(args[0]))).filter(|ty| ty.lane() != Type::I1)?;
         let opcode =
-            access.opcode(ty.lanes().into(), self.bits(ty)).filter(|it| it.exists_on(subtarget.chip))?;
+            access.opcode(ty, self.bits(ty), subtarget.chip).filter(|it| it.exists_on(subtarget.chip))?;
         let (data, &[descriptor, ref index @ .., offset, scalar_offset, cache]) =
             args.split_at(uniform_operands(f, inst)[0])
         else {
@@ -107,7 +97,7 @@ impl Selector<'_> {
         mods.flags.set(ModifierFlags::IDXEN, !index.is_empty());
         let data: Words = data.iter().flat_map(|&data| self.words(data)).collect();
         let mut width = result.map_or(0, |_| self.size(ty));
-        if let Atomic(_) = access {
+        if opcode.info().is(isa::Flags::ATOMIC) {
             // Of the cache bits only the scope matters. The old value takes the place of all the data.
             mods.flags -= ModifierFlags::GLC | ModifierFlags::SLC;
             mods.flags
@@ -116,6 +106,9 @@ impl Selector<'_> {
             let must_return =
                 opcode == BUFFER_ATOMIC_CSUB_U32 && subtarget.chip.generation < Generation::Gfx12;
             let returns = must_return || result.is_some_and(|result| self.use_counts[result] > 0);
+            if returns && opcode.info().adds_without_return(subtarget.chip) {
+                return None;
+            }
             width = if returns { data.len() } else { 0 };
         }
 
@@ -167,6 +160,18 @@ impl Selector<'_> {
             self.e.op_with(opcode, mods, &[offset.into(), (&descriptor).into(), 0.into()])
         };
         Some((0..size).step_by(4).flat_map(piece).collect())
+    }
+
+    /// `base, [offset,] length`
+    pub(super) fn prefetch(&mut self, opcode: Opcode, args: &[Value]) -> Option<Words> {
+        let (&[base, ref offset @ .., length], subtarget) = (args, self.e.subtarget) else { return None };
+        let offset = offset.first().map_or(Some(0), |&offset| self.f.as_bits(offset))? as i32;
+        let (base, info) = (self.words(base), opcode.info());
+        let fits = info.srcs()[0].ty.dwords(subtarget.wave) == Some(base.len() as u8);
+        (opcode.exists_on(subtarget.chip) && fits && info.offsets(subtarget).contains(&offset))
+            .then_some(())?;
+        let srcs = [base.into(), self.word(length).into(), 0.into()];
+        Some(self.e.op_with(opcode, Modifiers::offset(offset), &srcs))
     }
 
     /// From a 48-bit address, a stride, a number of records and the last dword.

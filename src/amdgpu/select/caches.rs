@@ -41,7 +41,7 @@ impl Caches {
     pub(super) fn of(subtarget: Subtarget) -> &'static Self {
         let [on_one_unit, spread] = match subtarget.chip.generation {
             Generation::Gfx9 if subtarget.has(Features::CDNA3) => [&CDNA3, &SPREAD_CDNA3],
-            Generation::Gfx9 if subtarget.has(Features::MATRIX_CORES) => [&CDNA2, &SPREAD_CDNA2],
+            Generation::Gfx9 if subtarget.has(Features::CDNA2) => [&CDNA2, &SPREAD_CDNA2],
             Generation::Gfx9 => [&GFX9; 2],
             Generation::Gfx10 => [&const { GFX10.on_one_unit() }, &GFX10],
             Generation::Gfx11 => [&const { GFX11.on_one_unit() }, &GFX11],

@@ -8,13 +8,14 @@ use super::integer::Alu;
 use super::intrinsic::reads_item_y_or_z;
 use super::wide::{Pair, constant_pair, pair};
 use crate::amdgpu::calls::{LDS_ROW, Place, Spot, forwarded_register};
-use crate::amdgpu::isa::{Features, Reg};
+use crate::amdgpu::isa::Opcode::S_LOAD_B32;
+use crate::amdgpu::isa::{Features, Modifiers, Reg};
 use crate::amdgpu::kernel::{self, CONSTANT, FLAT, GLOBAL, LOCAL};
-use crate::amdgpu::machine::{Bank, Builder, Info, Op, Word, Words};
-use crate::amdgpu::object::{Arguments, Inputs};
+use crate::amdgpu::machine::{Bank, Builder, Info, Native, Op, Word, Words};
+use crate::amdgpu::object::{Arguments, Inputs, MOST_USER_SGPRS};
 use crate::mir::generic::IntCond;
 use crate::mir::{
-    Const, Context, Fault, Function, Initializer, Inst, Linkage, ParamAttrs, Symbol, Type, Value,
+    Const, Context, Fault, Function, Initializer, Inst, Linkage, Param, ParamAttrs, Symbol, Type, Value,
 };
 
 const ITEM_IDS: [Inputs; 3] = [Inputs::empty(), Inputs::ITEM_ID_Y, Inputs::ITEM_ID_Z];
@@ -31,6 +32,8 @@ pub(super) struct Environment {
     registers: Vec<(Inputs, Vec<Value>)>,
     /// The same for the arguments and the return address of a callee.
     arguments_in_registers: Vec<(Reg, Value)>,
+    /// The first dwords of a kernel's arguments, as far as it asks to have them preloaded.
+    preloaded: Vec<Value>,
     /// The offsets of what the function names in LDS.
     lds_offsets: FxHashMap<Spot, Word>,
     /// Where its kernel's row starts in the table of such offsets.
@@ -48,6 +51,7 @@ impl Environment {
             arguments,
             registers: Vec::new(),
             arguments_in_registers: Vec::new(),
+            preloaded: Vec::new(),
             lds_offsets: FxHashMap::default(),
             lds_row: Word::Undef,
         })
@@ -134,14 +138,15 @@ impl Selector<'_> {
 
     /// Defines the inputs. Where each arrives depends on which others are used.
     pub(super) fn declare_inputs(&mut self) -> Result<(), Fault> {
+        self.declare_preloaded();
         let (f, subtarget, loc) = (&mut self.e.f, self.e.subtarget, self.cx.symbols[self.f.symbol].loc);
-        let (inputs, position) = (f.info.inputs, f.start_of(f.entry()));
+        let (arrival, position) = (f.info.arrival(subtarget), f.start_of(f.entry()));
         let mut arriving = std::mem::take(&mut self.environment.arguments_in_registers);
         for (input, values) in &self.environment.registers {
             let item_id = || Reg::vgpr(ITEM_IDS.iter().position(|id| id == input).unwrap_or(0) as u16);
             let first = match f.info.is_callee {
                 true => forwarded_register(*input),
-                false => inputs.sgpr(*input, subtarget).unwrap_or_else(item_id),
+                false => arrival.sgpr(*input).unwrap_or_else(item_id),
             };
             arriving.extend((0..).map(|index| first.offset(index)).zip(values.iter().copied()));
         }
@@ -154,6 +159,30 @@ impl Selector<'_> {
             .filter(|&bytes| bytes <= limit)
             .ok_or_else(|| Fault::limit("the kernel's LDS in bytes", limit.into(), loc))?;
         Ok(())
+    }
+
+    /// Preloads the dwords that the other inputs leave room for, and loads the rest.
+    fn declare_preloaded(&mut self) {
+        let values = std::mem::take(&mut self.environment.preloaded);
+        let first = self.e.f.info.arrival(self.e.subtarget).first_preloaded();
+        self.e.f.info.preloaded = (values.len() as u16).min(MOST_USER_SGPRS - first);
+        let (position, loc) = (self.e.f.start_of(self.e.f.entry()), self.cx.symbols[self.f.symbol].loc);
+        for (index, value) in (0..).zip(values) {
+            if index < self.e.f.info.preloaded {
+                self.environment.arguments_in_registers.push((Reg::sgpr(first + index), value));
+            } else {
+                let base = self
+                    .input(Inputs::KERNARG_PTR)
+                    .into_iter()
+                    .map(|word| self.e.in_bank(word, Bank::Scalar));
+                let base: Vec<Value> = base.collect();
+                let load = Native {
+                    mods: Modifiers::offset(4 * i32::from(index)),
+                    ..Native::new(S_LOAD_B32, &[1], &[2])
+                };
+                Builder::new(&mut self.e.f, position, loc).inst(Op::Native(load), &[value], &base);
+            }
+        }
     }
 
     /// Loads the parameters that are used, several at a time.
@@ -176,7 +205,19 @@ impl Selector<'_> {
         {
             wanted[dwords(param.ty, offset)].fill(true);
         }
-        let loaded = self.load_dwords(base, &wanted);
+        let asks =
+            |param: &&Param| param.attrs & (ParamAttrs::IN_REG | ParamAttrs::BY_REF) == ParamAttrs::IN_REG;
+        let asking = signature.params.iter().take_while(asks).zip(&self.environment.arguments.explicit);
+        let ends = asking.map(|(param, argument)| dwords(param.ty, argument.offset).end);
+        let end = ends
+            .take_while(|&end| end + 2 <= MOST_USER_SGPRS.into() && self.e.subtarget.has(Features::CDNA2))
+            .last();
+        let count =
+            wanted[..end.unwrap_or(0)].iter().rposition(|&is_wanted| is_wanted).map_or(0, |last| last + 1);
+        wanted[..count].fill(false);
+        let mut loaded = self.load_dwords(base, &wanted);
+        self.environment.preloaded = (0..count).map(|_| self.e.f.new_value(Bank::Scalar)).collect();
+        loaded.splice(..count.min(loaded.len()), self.environment.preloaded.iter().copied().map(Word::Value));
         for ((&value, param), offset) in used {
             self.words[value] = if param.attrs.contains(ParamAttrs::BY_REF) {
                 self.add_pairs(Alu::Add, base, constant_pair(offset.into()))[..].into()

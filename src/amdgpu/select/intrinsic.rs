@@ -3,14 +3,16 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::Selector;
-use super::buffer::{self, BufferAccess};
+use super::buffer::BufferAccess;
+use super::environment::Control;
 use super::float::{self, ByWidth};
 use super::inputs::GROUP_IDS;
 use super::lanes::Permutation;
+use super::lds::Awaited;
 use super::product::Options;
 use crate::amdgpu::calls::STACK_POINTER;
 use crate::amdgpu::isa::Opcode::{self, *};
-use crate::amdgpu::isa::{Dim, Modifiers, OperandInfo, OperandType, Reg};
+use crate::amdgpu::isa::{Dim, Modifiers, OperandInfo, OperandType, Update};
 use crate::amdgpu::kernel::{FLAT, LOCAL, PRIVATE};
 use crate::amdgpu::machine::{self, Bank, Src, Word, Words};
 use crate::amdgpu::object::Inputs;
@@ -23,14 +25,23 @@ use crate::mir::{AddrSpace, Divergence, Fault, Function, Inst, Intrinsic, Op, Ty
 enum Recipe {
     /// One instruction on the operands as they are.
     Direct(Opcode),
-    /// The same for a result of one dword, and for one of two.
+    /// The same with the first of these that the chip has.
+    FirstOf(&'static [Opcode]),
+    /// One instruction that has no use for the operands.
+    Bare(Opcode),
+    /// A note for the pass that places waits.
+    Note(Opcode),
+    /// As `Direct`, for a result of one dword, and for one of two.
     ByResult([Opcode; 2]),
     /// The same by the type of the first operand: for half, for float and, if there is one, for double.
     Float(&'static [Opcode]),
     Input(Inputs),
     ItemId(u32),
     GroupId(u32),
+    WaveId,
     Barrier,
+    SignalFirst,
+    NamedBarrier(Opcode),
     HiddenArguments,
     IsIn(AddrSpace),
     Ballot,
@@ -42,10 +53,27 @@ enum Recipe {
     WriteLane,
     Swizzle,
     Permute(Permutation),
+    SwapRows(Opcode),
+    Shuffle,
+    /// It has become a loop by now.
+    Reduction(Op),
+    WholeWave,
+    SetInactive,
+    Convert(Opcode),
+    TruthTable,
+    FlushingMad,
+    FastDivision,
+    ClampedRsq,
+    Environment(Control),
     /// Of the opcodes, a chip has at most one.
     Product(Options, &'static [Opcode]),
     Buffer(BufferAccess),
     BufferDescriptor,
+    LoadToLds(Awaited),
+    Transposed(Opcode),
+    CountLanes(Opcode),
+    OrderedSum,
+    Prefetch(Opcode),
     DivisionScale,
     DivisionFma,
     WaveSize,
@@ -53,7 +81,7 @@ enum Recipe {
     Boundary,
     Message(Opcode),
     Image(Opcode, Dim),
-    /// `operand, counter`
+    /// `[operand,] counter`
     WaveSync(Opcode),
     ScalarBufferLoad,
     /// As `Float`, in whatever rounding mode the code has set.
@@ -64,6 +92,7 @@ enum Recipe {
     SaveStack,
     RestoreStack,
     Assembly,
+    End,
 }
 
 macro_rules! recipes {
@@ -77,6 +106,7 @@ static RECIPES: &[Recipe] = {
     use BufferAccess::*;
     use Options::*;
     use Recipe::*;
+    use Update::*;
     &intrinsic::table!(recipes)
 };
 
@@ -91,6 +121,19 @@ pub(crate) fn divergence(f: &Function, inst: Inst) -> Divergence {
         Op::Load(_) if matches!(f.ty(f.args(inst)[0]), Type::Ptr(PRIVATE | FLAT)) => Divergence::Divergent,
         _ => Divergence::AsOperands,
     }
+}
+
+/// What `op` combines the values of all active lanes with, if it does that.
+pub(crate) fn reduction(op: Op) -> Option<Op> {
+    if let Some(Recipe::Reduction(combine)) = recipe(op) { Some(combine) } else { None }
+}
+
+pub(super) fn leaves_whole_wave(op: Op) -> bool {
+    matches!(recipe(op), Some(Recipe::WholeWave))
+}
+
+pub(super) fn sets_inactive(op: Op) -> bool {
+    matches!(recipe(op), Some(Recipe::SetInactive))
 }
 
 /// Whether `op` needs the stack pointer.
@@ -126,8 +169,11 @@ pub(crate) fn uniform_operands(f: &Function, inst: Inst) -> SmallVec<[usize; 2]>
 impl Selector<'_> {
     pub(super) fn intrinsic(&mut self, inst: Inst, intrinsic: Intrinsic) -> Result<Words, Fault> {
         let f = self.f;
-        if intrinsic.row().behaviour.is_assembly {
-            return Err(Fault::unsupported("inline assembly", f.loc(inst)));
+        match recipe(f.op(inst)) {
+            Some(Recipe::Assembly) => return self.assembly(inst, intrinsic),
+            Some(Recipe::WholeWave) => return self.whole_wave(inst),
+            Some(Recipe::OrderedSum) => return self.ordered_sum(inst),
+            _ => {}
         }
         let size = f.defs(inst).iter().map(|&def| self.size(f.ty(def))).sum();
         let words = recipe(f.op(inst)).and_then(|recipe| self.follow(recipe, inst, size));
@@ -142,11 +188,37 @@ impl Selector<'_> {
         let args = self.f.args(inst);
         Some(match (recipe, args) {
             (Recipe::Direct(opcode), _) => self.direct(opcode, args)?,
+            (Recipe::FirstOf(opcodes), _) => opcodes.iter().find_map(|&opcode| self.direct(opcode, args))?,
+            (Recipe::Bare(opcode), _) => self.direct(opcode, &[])?,
+            (Recipe::Note(opcode), _) => {
+                let srcs = self.srcs(args);
+                self.e.op(opcode, &srcs)
+            }
             (Recipe::ByResult(opcodes), _) => self.direct(*opcodes.get(size - 1)?, args)?,
             (Recipe::Float(opcodes), &[first, ..]) => {
                 self.direct(*opcodes.get(float::column(self.f.ty(first))?)?, args)?
             }
             (Recipe::Buffer(access), _) => self.buffer(inst, access)?,
+            (Recipe::LoadToLds(awaited), _) => self.load_to_lds(inst, awaited)?,
+            (Recipe::Transposed(opcode), &[pointer]) => self.load_transposed(opcode, pointer)?,
+            (Recipe::CountLanes(opcode), &[counter, _]) => self.count_lanes(opcode, counter)?,
+            (Recipe::Prefetch(opcode), _) => self.prefetch(opcode, args)?,
+            (Recipe::Convert(opcode), _) => self.convert(opcode, args)?,
+            (Recipe::TruthTable, &[a, b, c, table]) => self.truth_table([a, b, c], table)?,
+            (Recipe::FlushingMad, &[first, ..]) => {
+                let opcode = [V_MAC_F16, V_MAC_F32].get(float::column(self.f.ty(first))?).copied()?;
+                self.product(Options::Plain, &[opcode], args)?
+            }
+            (Recipe::FastDivision, &[dividend, divisor]) => self.fast_division(dividend, divisor),
+            (Recipe::ClampedRsq, &[x]) => self.clamped_rsq(x)?,
+            (Recipe::Environment(control), _) => self.control_floats(control, args)?,
+            (Recipe::SwapRows(opcode), _) => self.swap_rows(opcode, args)?,
+            (Recipe::Shuffle, &[x, lane]) => self.shuffle(x, lane)?,
+            (Recipe::SetInactive, &[x, _]) => self.words(x),
+            (Recipe::WaveId, []) => smallvec![self.wave_id()?],
+            (Recipe::SignalFirst, &[barrier]) => self.signal_first(barrier)?,
+            (Recipe::NamedBarrier(opcode), _) => self.named_barrier(opcode, args)?,
+            (Recipe::End, []) => self.end_program(),
             (Recipe::Image(opcode, dim), _) => self.image(inst, opcode, dim)?,
             (Recipe::DivisionScale, _) => self.division_scale(args)?,
             (Recipe::Input(input), []) => self.input(input),
@@ -167,11 +239,7 @@ impl Selector<'_> {
                 self.e.builder().inst(machine::Op::Boundary, &[], &[]);
                 Words::new()
             }
-            (Recipe::Message(opcode), &[message, data]) => {
-                let (message, data) = (self.f.as_bits(message)? as u32, self.word(data));
-                self.write_register(Reg::M0, data);
-                self.e.op(opcode, &[message.into()])
-            }
+            (Recipe::Message(opcode), &[ref message @ .., data]) => self.message(opcode, message, data),
             (Recipe::Ballot, &[condition]) => {
                 let mask = self.words(condition);
                 self.ballot(&mask, size)
@@ -180,7 +248,9 @@ impl Selector<'_> {
                 self.comparison_ballot([a, b], condition, size)?
             }
             (Recipe::InverseBallot, &[lanes]) => self.in_sgprs(lanes)?,
-            (Recipe::WaveSync(opcode), &[operand, counter]) => self.wave_sync(opcode, operand, counter)?,
+            (Recipe::WaveSync(opcode), &[ref operand @ .., counter]) => {
+                self.wave_sync(opcode, operand, counter)?
+            }
             (Recipe::ScalarBufferLoad, _) => self.scalar_buffer_load(inst, size)?,
             (Recipe::Strict(opcodes), _) => self.strict(opcodes, args, false)?,
             (Recipe::StrictDifference, _) => self.strict(float::ADD, args, true)?,
@@ -231,7 +301,11 @@ impl Selector<'_> {
         Some(self.e.op(opcode, &srcs))
     }
 
-    fn each_word(&mut self, x: Value, mut change: impl FnMut(&mut Self, Word) -> Word) -> Option<Words> {
+    pub(super) fn each_word(
+        &mut self,
+        x: Value,
+        mut change: impl FnMut(&mut Self, Word) -> Word,
+    ) -> Option<Words> {
         let words = (self.f.ty(x) != Type::I1).then(|| self.words(x))?;
         Some(words.into_iter().map(|word| change(self, word)).collect())
     }
@@ -240,7 +314,7 @@ impl Selector<'_> {
         self.each_word(x, |this, word| Word::Value(this.e.in_bank(word, Bank::Scalar)))
     }
 
-    fn direct(&mut self, opcode: Opcode, args: &[Value]) -> Option<Words> {
+    pub(super) fn direct(&mut self, opcode: Opcode, args: &[Value]) -> Option<Words> {
         let (info, wave) = (opcode.info(), self.e.subtarget.wave);
         let fits = |(&arg, wanted): (&Value, &OperandInfo)| {
             let bits = match wanted.ty {

@@ -1,8 +1,9 @@
 //! The intrinsics that move data between the lanes of a row or of a wave: DPP and permlanes.
 
 use super::Selector;
-use crate::amdgpu::isa::Opcode::*;
-use crate::amdgpu::isa::{Dpp, Modifiers, WaveSize};
+use super::integer::Alu;
+use crate::amdgpu::isa::Opcode::{self, *};
+use crate::amdgpu::isa::{Dpp, Generation, Modifiers, Setting, WaveSize};
 use crate::amdgpu::machine::{Src, Word, Words};
 use crate::mir::{Type, Value};
 
@@ -12,9 +13,8 @@ pub(super) enum Permutation {
     Dpp,
     /// `source, lanes`
     Dpp8,
-    /// `old, source, low lanes, high lanes, fetch inactive, reads zero`
-    WithinRows,
-    AcrossRows,
+    /// `old, source, lanes…, fetch inactive, reads zero`
+    Rows(Opcode),
     /// `source`
     Halves,
 }
@@ -34,16 +34,11 @@ impl Selector<'_> {
                 (V_MOV_B32_DPP, Modifiers::dpp(dpp), *old.first().unwrap_or(&source), source, &[][..])
             }
             (Permutation::Dpp8, &[source, lanes]) => {
-                (V_MOV_B32_DPP, Modifiers::dpp8(f.as_bits(lanes)? as u32), source, source, &[][..])
+                (V_MOV_B32_DPP, Modifiers::dpp8(f.as_bits(lanes)? as u32, false), source, source, &[][..])
             }
-            (Permutation::WithinRows | Permutation::AcrossRows, &[old, source, _, _, inactive, zero]) => {
-                let opcode = if let Permutation::WithinRows = permutation {
-                    V_PERMLANE16_B32
-                } else {
-                    V_PERMLANEX16_B32
-                };
+            (Permutation::Rows(opcode), &[old, source, ref lanes @ .., inactive, zero]) => {
                 let opsel = (f.as_bits(inactive)? & 1 | (f.as_bits(zero)? & 1) << 1) as u8;
-                (opcode, Modifiers { opsel, ..Modifiers::default() }, old, source, &args[2..4])
+                (opcode, Modifiers { opsel, ..Modifiers::default() }, old, source, lanes)
             }
             (Permutation::Halves, &[source]) if self.e.subtarget.wave == WaveSize::Wave32 => {
                 return Some(self.words(source));
@@ -53,7 +48,7 @@ impl Selector<'_> {
             }
             _ => return None,
         };
-        let exists = mods.extension().map_or(opcode.exists_on(chip), |dpp| dpp.exists_on(chip.generation));
+        let exists = mods.extension().map_or(opcode.exists_on(chip), |dpp| dpp.exists_on(chip));
         if !exists || f.ty(old) != f.ty(source) || f.ty(source) == Type::I1 {
             return None;
         }
@@ -65,5 +60,27 @@ impl Selector<'_> {
             self.e.op_with(opcode, mods, &srcs)[0]
         };
         Some(words.map(permuted).collect())
+    }
+
+    /// `first, second, fetch inactive, reads zero`
+    pub(super) fn swap_rows(&mut self, opcode: Opcode, args: &[Value]) -> Option<Words> {
+        let &[first, second, inactive, zero] = args else { return None };
+        let mods = Setting::FetchInactive.set(Modifiers::default(), self.f.as_bits(inactive)? as u8);
+        let mods = Setting::BoundControl.set(mods, self.f.as_bits(zero)? as u8);
+        let srcs = [first, second].map(|operand| Src::from(self.word(operand)));
+        opcode.exists_on(self.e.subtarget.chip).then(|| self.e.op_with(opcode, mods, &srcs))
+    }
+
+    pub(super) fn shuffle(&mut self, x: Value, lane: Value) -> Option<Words> {
+        let subtarget = self.e.subtarget;
+        // There, a permute stays in its half of the wave.
+        if subtarget.wave == WaveSize::Wave64
+            && matches!(subtarget.chip.generation, Generation::Gfx10 | Generation::Gfx11)
+        {
+            return None;
+        }
+        let lane = self.word(lane);
+        let address = self.alu(Alu::Shl, lane, 2);
+        self.each_word(x, |this, word| this.e.word(DS_BPERMUTE_B32, &[address.into(), word.into()]))
     }
 }

@@ -18,6 +18,7 @@
 //! with any bits in the inactive lanes.
 
 mod address;
+mod assembly;
 mod atomic;
 mod bits;
 mod boolean;
@@ -25,6 +26,7 @@ mod buffer;
 mod caches;
 mod call;
 mod control;
+mod environment;
 mod extremes;
 mod float;
 mod image;
@@ -32,21 +34,25 @@ mod inputs;
 mod integer;
 mod intrinsic;
 mod lanes;
+mod lds;
 mod memory;
 mod packed;
 mod phi;
 mod product;
+mod special;
 mod stack;
 mod wave;
+mod whole_wave;
 mod wide;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::smallvec;
 
-pub(crate) use self::atomic::has_atomic_opcode;
+pub(crate) use self::assembly::names_agprs;
+pub(crate) use self::atomic::{atomic_of, has_atomic_opcode};
 pub(crate) use self::bits::LOW_HALVES;
 pub(crate) use self::inputs::GROUP_ID_X;
-pub(crate) use self::intrinsic::{divergence, input_read_by, uniform_operands};
+pub(crate) use self::intrinsic::{divergence, input_read_by, reduction, uniform_operands};
 pub(crate) use self::packed::packed_opcode;
 
 use self::control::Region;
@@ -101,6 +107,7 @@ pub(crate) fn run(
         environment,
         dynamic_allocas,
         needs,
+        whole_values: None,
     };
     selector.locate_lds();
     if selector.e.f.info.is_callee {
@@ -134,6 +141,8 @@ struct Selector<'a> {
     environment: Environment,
     dynamic_allocas: EntitySet<Inst>,
     needs: &'a Needs,
+    /// The values whose inactive lanes have been set, once that matters.
+    whole_values: Option<EntitySet<Value>>,
 }
 
 impl<'a> Selector<'a> {
@@ -142,17 +151,20 @@ impl<'a> Selector<'a> {
         self.enter_block(block);
         for inst in f.insts(block).filter(|&inst| !f.is_phi(inst) && !f.is_terminator(inst)) {
             self.e.loc = f.loc(inst);
-            let mut words = self.select(inst)?;
-            // Of two results, the second is one word or one mask.
-            if let [first, second] = *f.defs(inst) {
-                self.words[second] = words.drain(self.size(f.ty(first))..).collect();
-            }
-            if let Some(&first) = f.defs(inst).first() {
-                self.define(first, words);
-            }
+            let words = self.select(inst)?;
+            self.define_results(inst, words);
         }
         self.leave_block(block);
         Ok(())
+    }
+
+    /// `words` are those of each result in turn.
+    fn define_results(&mut self, inst: Inst, mut words: Words) {
+        let Some((&first, others)) = self.f.defs(inst).split_first() else { return };
+        for &other in others.iter().rev() {
+            self.words[other] = words.drain(words.len() - self.size(self.f.ty(other))..).collect();
+        }
+        self.define(first, words);
     }
 
     fn define(&mut self, value: Value, mut words: Words) {

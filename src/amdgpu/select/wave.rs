@@ -5,13 +5,13 @@ use smallvec::smallvec;
 use super::Selector;
 use super::integer::Alu;
 use crate::amdgpu::isa::Opcode::{self, *};
-use crate::amdgpu::isa::{Generation, Reg};
-use crate::amdgpu::machine::{Bank, Native, Op, Word, Words};
+use crate::amdgpu::isa::{Counter, Features, Generation, Reg};
+use crate::amdgpu::machine::{Bank, Native, Op, Src, Word, Words};
 use crate::mir::generic::{FloatCond, IntCond};
 use crate::mir::{Flags, Type, Value};
 
 /// The operand of `s_getreg_b32` for the low `bits` of a hardware register.
-const fn hardware_register(number: u32, bits: u32) -> u32 {
+pub(super) const fn hardware_register(number: u32, bits: u32) -> u32 {
     number | (bits - 1) << 11
 }
 
@@ -54,13 +54,62 @@ impl Selector<'_> {
         self.e.op(S_BARRIER_WAIT, &[WORK_GROUP.into()])
     }
 
-    pub(super) fn wave_sync(&mut self, opcode: Opcode, operand: Value, counter: Value) -> Option<Words> {
+    /// Signals `barrier`, and tells whether this wave is the first to.
+    pub(super) fn signal_first(&mut self, barrier: Value) -> Option<Words> {
+        // A barrier that only this wave has leaves SCC as it was.
+        self.e.op(S_CMP_EQ_U32, &[0.into(), 0.into()]);
+        self.direct(S_BARRIER_SIGNAL_ISFIRST, &[barrier])?;
+        self.wait([Counter::Scalar]);
+        Some(self.mask_from_scc())
+    }
+
+    /// `barrier[, members]`. The barrier is a number, or an address that has the number from its fifth bit.
+    pub(super) fn named_barrier(&mut self, opcode: Opcode, args: &[Value]) -> Option<Words> {
+        const FIELD: u32 = 63;
+        let (&barrier, members) = args.split_first().filter(|_| opcode.exists_on(self.e.subtarget.chip))?;
+        let mut operand = self.word(barrier);
+        if self.f.ty(barrier) != Type::I32 {
+            let number = self.alu(Alu::LShr, operand, 4);
+            operand = self.alu(Alu::And, number, FIELD);
+        } else if operand == Word::ONES {
+            return Some(self.e.op(opcode, &[operand.into()]));
+        }
+        for &members in members {
+            let members = self.word(members);
+            let members = self.alu(Alu::And, members, FIELD);
+            let members = self.alu(Alu::Shl, members, 16);
+            operand = self.alu(Alu::Or, operand, members);
+        }
+        self.write_register(Reg::M0, operand);
+        let m0 = Word::Value(self.e.f.physical(Reg::M0));
+        Some(self.e.op(opcode, &[m0.into()]))
+    }
+
+    pub(super) fn wave_sync(&mut self, opcode: Opcode, operand: &[Value], counter: Value) -> Option<Words> {
         opcode.exists_on(self.e.subtarget.chip).then_some(())?;
-        let (operand, counter) = (self.word(operand), self.word(counter));
-        let (operand, selector) = (self.e.in_bank(operand, Bank::Vector), self.alu(Alu::Shl, counter, 16));
+        let in_vgpr = |&operand: &Value| {
+            let operand = self.word(operand);
+            Src::from(Word::Value(self.e.in_bank(operand, Bank::Vector)))
+        };
+        let (srcs, counter): (Vec<Src>, _) = (operand.iter().map(in_vgpr).collect(), self.word(counter));
+        let selector = self.alu(Alu::Shl, counter, 16);
         self.write_register(Reg::M0, selector);
-        self.e.op(opcode, &[Word::Value(operand).into()]);
-        Some(Words::new())
+        Some(self.e.op(opcode, &srcs))
+    }
+
+    /// An instruction that finds its `data` in M0.
+    pub(super) fn message(&mut self, opcode: Opcode, message: &[Value], data: Value) -> Words {
+        let (srcs, data) = (self.srcs(message), self.word(data));
+        self.write_register(Reg::M0, data);
+        self.e.op(opcode, &srcs)
+    }
+
+    /// The wave's number in its work-group.
+    pub(super) fn wave_id(&mut self) -> Option<Word> {
+        const FIVE_BITS_FROM_25: u32 = 5 << 16 | 25;
+        let info =
+            self.e.subtarget.has(Features::GROUP_IDS_IN_TTMPS).then(|| self.e.f.physical(Reg::ttmp(8)))?;
+        Some(self.e.word(S_BFE_U32, &[Word::Value(info).into(), FIVE_BITS_FROM_25.into()]))
     }
 
     /// gfx11 counts cycles in 20 bits, and gfx12 in two registers, of which the low one may wrap meanwhile.

@@ -3,7 +3,7 @@
 //! A reader resolves a name once. From then on there is only an [`Intrinsic`], and no declaration.
 
 mod signature;
-mod table;
+pub(crate) mod table;
 
 use std::sync::LazyLock;
 
@@ -78,6 +78,9 @@ const WRITES_ARGUMENT: Behaviour = WRITES.with(FnAttrs::ARG_MEMORY_ONLY);
 const UPDATES_ARGUMENT: Behaviour = UPDATES.with(FnAttrs::ARG_MEMORY_ONLY);
 /// A sample whose level of detail comes from neighbouring lanes.
 const READS_TOGETHER: Behaviour = READS.with(FnAttrs::CONVERGENT);
+/// A load that hands each lane's data to others.
+const READS_ACROSS: Behaviour = READS_ARGUMENT.with(FnAttrs::CONVERGENT).giving(Divergence::Divergent);
+const UPDATES_TOGETHER: Behaviour = UPDATES.with(FnAttrs::CONVERGENT);
 /// Reads only what never changes, but may fault.
 const READS_CONSTANTS: Behaviour = READS.with(FnAttrs::NO_READ);
 
@@ -91,6 +94,7 @@ const BROADCASTS: Behaviour = EXCHANGES.giving(Divergence::Uniform);
 
 const ORDERED: Behaviour = Behaviour { only_keeps_order: true, ..ANY_ACCESS };
 const ORDERED_TOGETHER: Behaviour = ORDERED.with(FnAttrs::CONVERGENT);
+const ENDS: Behaviour = Behaviour { attrs: FnAttrs::NO_UNWIND.union(FnAttrs::CONVERGENT), ..ORDERED };
 const CONSTRAINED: Behaviour = Behaviour { is_constrained: true, ..ORDERED };
 
 const PURE_ASSEMBLY: Behaviour = Behaviour { is_assembly: true, ..EXCHANGES };

@@ -25,9 +25,7 @@ fn a_name_matches_one_row_exactly_or_none() {
         super::stems(b"llvm.ptr.annotation.p4s_struct.A.Bs.p1i8").last(),
         Some(&b"ptr.annotation"[..])
     );
-    for other in
-        ["amdgcn.fdot2.f16.f16", "amdgcn.rcp.f32.f32", "amdgcn.rcp.legacy", "amdgcn.raw.buffer.load.lds"]
-    {
+    for other in ["amdgcn.fdot2.f32.f16", "amdgcn.rcp.f32.f32", "amdgcn.rcp.legacy"] {
         assert_eq!(row_of(&format!("llvm.{other}")), None);
     }
 }
@@ -53,7 +51,9 @@ fn call(row: &Row) -> String {
 
 #[test]
 fn llvm_has_each_signature_and_allows_each_liberty() {
-    let calls: String = of_llvm().map(|intrinsic| call(intrinsic.row())).collect();
+    // The asynchronous loads came with LLVM 23.
+    let known = || of_llvm().filter(|intrinsic| !intrinsic.row().name.contains("async"));
+    let calls: String = known().map(|intrinsic| call(intrinsic.row())).collect();
     let mut opt =
         Command::new("opt-22").arg("-S").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     write!(opt.stdin.take().unwrap(), "define void @all() {{\n{calls}  ret void\n}}\n").unwrap();
@@ -63,7 +63,7 @@ fn llvm_has_each_signature_and_allows_each_liberty() {
     let text = String::from_utf8(output.stdout).unwrap();
     let lines: Vec<&str> = text.lines().collect();
     let declarations: Vec<_> = lines.windows(2).filter(|pair| pair[1].starts_with("declare")).collect();
-    assert_eq!(declarations.len(), of_llvm().count());
+    assert_eq!(declarations.len(), known().count());
     for pair in declarations {
         let name = pair[1].split(['@', '(']).find(|part| part.starts_with("llvm.")).unwrap();
         let (ours, says) =

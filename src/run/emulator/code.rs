@@ -6,22 +6,26 @@ use smallvec::SmallVec;
 
 use super::Result;
 use super::access::Access;
-use super::alu::{Operation, Product, has_floats};
+use super::alu::{Operation, has_floats};
+use super::barriers;
 use super::counts::Counts;
 use super::loader::{Image, Symbol};
 use super::scoreboard::Event;
 use crate::amdgpu::isa::Opcode::*;
 use crate::amdgpu::isa::{
-    Decoded, Flags, Format, Instruction, Opcode, Operand, Reg, Slot, Subtarget, Wait, decode,
+    Conversion, Decoded, Flags, Format, Halves, Instruction, Matrix, Opcode, Operand, Reg, Slot, Subtarget,
+    Wait, decode, describe_unknown,
 };
 use crate::run::{Error, ErrorKind};
 
-const WORK_GROUP_BARRIER: u64 = u32::MAX as u64;
+/// The trap that only a debugger takes notice of.
+const DEBUG_TRAP: u64 = 3;
 
 #[rustfmt::skip]
 const HINTS: &[Opcode] = &[
     S_NOP, S_SLEEP, S_CLAUSE, S_DELAY_ALU, S_SETPRIO, S_SENDMSG, S_WAITCNT_DEPCTR, S_WAITCNT_EXPCNT,
-    S_WAIT_EXPCNT, S_WAIT_BVHCNT, S_SET_INST_PREFETCH_DISTANCE, S_ICACHE_INV,
+    S_WAIT_EXPCNT, S_WAIT_BVHCNT, S_SET_INST_PREFETCH_DISTANCE, S_ICACHE_INV, S_WAKEUP, S_SLEEP_VAR, S_WAIT_EVENT,
+    S_INCPERFLEVEL, S_DECPERFLEVEL, S_TTRACEDATA, S_TTRACEDATA_IMM, S_PREFETCH_DATA, S_BUFFER_PREFETCH_DATA,
 ];
 
 /// Which part of the emulator runs an instruction.
@@ -29,18 +33,18 @@ pub(super) enum Action {
     Scalar,
     /// Two operations for a dual-issue pair and for packed arithmetic. Both read before either writes.
     Alu(Vec<Operation>),
-    Matrix(Product),
+    Matrix(Matrix),
+    Conversion(Conversion),
+    FourDistances,
     CrossLane,
     /// A move whose registers are M0 places further on than its operands say.
     Indexed,
     Access(Access),
+    /// `ds_append` and `ds_consume`
+    Count,
     Image,
     Wait(Wait),
-    /// gfx12 has an instruction for each half of a barrier.
-    Barrier {
-        arrives: bool,
-        waits: bool,
-    },
+    Barrier,
     End,
     /// A hint, or something that only caches and pipelines would notice.
     Nothing,
@@ -51,8 +55,8 @@ pub(super) struct Op {
     pub(super) size: u64,
     pub(super) action: Action,
     pub(super) is_vector: bool,
-    pub(super) reads: SmallVec<[Reg; 8]>,
-    pub(super) writes: SmallVec<[Reg; 8]>,
+    pub(super) reads: SmallVec<[(Reg, Halves); 8]>,
+    pub(super) writes: SmallVec<[(Reg, Halves); 8]>,
     pub(super) counts: Counts,
     pub(super) events: SmallVec<[Event; 1]>,
 }
@@ -68,14 +72,18 @@ impl Op {
             // A load into half a register does not look at the other half.
             let is_read = |slot| slot != Slot::Tied || !info.is(Flags::LOAD);
             let sources = info.srcs().iter().zip(half.srcs).filter(|(src, _)| is_read(src.slot));
-            reads.extend(sources.flat_map(|(_, src)| src.regs()));
-            reads.extend(half.address_regs().filter(|_| info.format == Format::Mimg));
+            let with_halves = |reg| (reg, half.halves_of(reg, subtarget.chip.generation));
+            reads.extend(sources.flat_map(|(_, src)| src.regs()).map(with_halves));
+            reads.extend(half.address_regs().filter(|_| info.format == Format::Mimg).map(with_halves));
             if info.is(Flags::READS_VCC) {
-                reads.extend(Operand::tuple(Reg::VCC_LO, subtarget.wave.mask_dwords()).regs());
+                reads.extend(
+                    Operand::tuple(Reg::VCC_LO, subtarget.wave.mask_dwords()).regs().map(with_halves),
+                );
             }
-            writes.extend(half.defs.iter().flat_map(|def| def.regs()));
+            writes.extend(half.defs.iter().flat_map(|def| def.regs()).map(with_halves));
         }
-        let named = reads.iter().chain(&writes).copied().chain(inst.counted_result(subtarget).regs());
+        let named =
+            reads.iter().chain(&writes).map(|&(reg, _)| reg).chain(inst.counted_result(subtarget).regs());
         let counts = Counts::covering(named, 0, subtarget);
         if matches!(action, Action::Indexed) {
             // The step checks the registers that it really uses.
@@ -102,14 +110,11 @@ impl Op {
         }
         Ok(match inst.opcode {
             S_ENDPGM => Action::End,
-            S_BARRIER => Action::Barrier { arrives: true, waits: true },
-            S_BARRIER_SIGNAL if inst.srcs[0] == Operand::Imm(WORK_GROUP_BARRIER) => {
-                Action::Barrier { arrives: true, waits: false }
-            }
-            S_BARRIER_WAIT if inst.immediate() == WORK_GROUP_BARRIER & 0xffff => {
-                Action::Barrier { arrives: false, waits: true }
-            }
-            DS_GWS_INIT | DS_GWS_BARRIER => return Err(unsupported()),
+            _ if barriers::OPCODES.contains(&inst.opcode) => Action::Barrier,
+            DS_APPEND | DS_CONSUME => Action::Count,
+            V_MQSAD_U32_U8 => Action::FourDistances,
+            _ if info.is(Flags::WAVE_SYNC) => return Err(unsupported()),
+            S_TRAP if inst.immediate() == DEBUG_TRAP => Action::Nothing,
             S_TRAP | S_SETHALT => return Err(ErrorKind::Trap.because("the kernel trapped")),
             S_CODE_END => return Err(ErrorKind::Memory.because("the wave ran past the end of its code")),
             _ if HINTS.contains(&inst.opcode) => Action::Nothing,
@@ -118,17 +123,11 @@ impl Op {
                 Action::Nothing
             }
             _ if info.format == Format::Mimg => Action::Image,
-            _ if info.is(Flags::MATRIX) => {
-                Action::Matrix(Product::of(inst, subtarget).ok_or_else(unsupported)?)
-            }
-            _ if info.name.contains("_movrel") => Action::Indexed,
+            _ if let Some(matrix) = info.matrix() => Action::Matrix(matrix),
+            _ if let Some(conversion) = info.conversion() => Action::Conversion(conversion),
+            _ if info.is(Flags::INDEXED) => Action::Indexed,
             _ if info.flags.intersects(Flags::ATOMIC) => {
                 Action::Access(Access::of(inst, subtarget).ok_or_else(unsupported)?)
-            }
-            V_SWAP_B32 => {
-                let moves = [[inst.defs[0], inst.srcs[0]], [inst.srcs[0], inst.defs[0]]]
-                    .map(|[to, from]| Instruction::new(V_MOV_B32, &[to], &[from]));
-                Action::Alu(moves.iter().flat_map(|half| Operation::of(half, subtarget)).collect())
             }
             V_MBCNT_LO_U32_B32 | V_MBCNT_HI_U32_B32 => Action::Alu(Operation::of(inst, subtarget)),
             _ if info.is(Flags::CROSS_LANE) => Action::CrossLane,
@@ -182,8 +181,8 @@ impl Code {
         let (text, dword) = self.locate(address).ok_or_else(outside)?;
         let bytes = &self.texts[text].bytes[4 * dword..];
         decode(bytes, self.subtarget).ok_or_else(|| {
-            let bytes = &bytes[..bytes.len().min(8)];
-            ErrorKind::Unsupported.because(format!("the emulator cannot decode the bytes {bytes:02x?}"))
+            let what = describe_unknown(bytes, self.subtarget.chip);
+            ErrorKind::Unsupported.because(format!("the emulator cannot decode {what}"))
         })
     }
 
@@ -205,7 +204,7 @@ impl Code {
 
     pub(super) fn assembly(&self, address: u64) -> impl fmt::Display {
         fmt::from_fn(move |f| {
-            let text = self.decode(address).map(|decoded| decoded.assembly(self.subtarget.chip));
+            let text = self.decode(address).map(|decoded| decoded.assembly(self.subtarget));
             f.write_str(text.as_deref().unwrap_or("?"))
         })
     }

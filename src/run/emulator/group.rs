@@ -1,10 +1,12 @@
 //! Runs work-groups one after another, and the waves of each in turn.
 
-use super::access::Places;
-use super::alu::Alu;
+use super::access::{self, Places};
+use super::alu::{self, Alu};
+use super::barriers::{Barriers, Membership};
 use super::code::{Action, Code};
 use super::dispatch::Dispatch;
 use super::history::{Histories, History};
+use super::lds_loads::LdsLoads;
 use super::memory::Memory;
 use super::scoreboard::Scoreboard;
 use super::state::Mode;
@@ -27,9 +29,7 @@ struct Wave {
     group: [u32; 3],
     index: usize,
     status: Status,
-    /// How many barriers it has arrived at, and how many it has left or is waiting to leave.
-    arrivals: u64,
-    waits: u64,
+    membership: Membership,
     entry: u64,
     /// The address of the instruction that it began last.
     current: u64,
@@ -45,6 +45,7 @@ pub(super) struct Machine<'a, 'memory, 'launch> {
     dispatch: &'a Dispatch<'a>,
     launch: Launch<'launch>,
     alu: Alu,
+    barriers: Barriers,
     histories: Histories,
     places: Places,
     summary: Summary,
@@ -64,6 +65,7 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
             dispatch,
             launch,
             alu: Alu::new(),
+            barriers: Barriers::new(0),
             histories: Histories::default(),
             places: Places::default(),
             summary,
@@ -82,8 +84,7 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
                 group,
                 index,
                 status: Status::Running,
-                arrivals: 0,
-                waits: 0,
+                membership: Membership::default(),
                 entry: first.pc,
                 current: first.pc,
                 worlds: Worlds { first, second: None },
@@ -91,15 +92,15 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
                 hazards: Hazards::new(self.dispatch.subtarget, Rigour::Proven),
             })
             .collect();
+        (self.barriers, self.memory.lds_loads) = (Barriers::new(waves.len()), LdsLoads::default());
         loop {
             for wave in &mut waves {
                 self.take_turn(wave).map_err(|error| self.locate(error, wave))?;
             }
-            let laggard = waves.iter().min_by_key(|wave| wave.arrivals).expect("a work-group has a wave");
-            let (completed, laggard) = (laggard.arrivals, laggard.index);
-            for wave in
-                waves.iter_mut().filter(|wave| wave.status == Status::AtBarrier && wave.waits <= completed)
-            {
+            let is_released = |wave: &&mut Wave| {
+                wave.status == Status::AtBarrier && !self.barriers.hold_back(&wave.membership)
+            };
+            for wave in waves.iter_mut().filter(is_released) {
                 wave.status = Status::Running;
             }
             let find = |status| waves.iter().find(|wave| wave.status == status);
@@ -107,8 +108,9 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
                 (Some(_), _) => {}
                 (None, None) => break,
                 (None, Some(waiting)) => {
-                    let does = if waves[laggard].status == Status::Ended { "ended" } else { "waits" };
-                    let problem = format!("wave {laggard} {does} without reaching this barrier");
+                    let laggard = waves.iter().min_by_key(|wave| wave.membership.arrivals).unwrap_or(waiting);
+                    let does = if laggard.status == Status::Ended { "ended" } else { "waits" };
+                    let problem = format!("wave {} {does} without reaching this barrier", laggard.index);
                     return Err(self.locate(ErrorKind::Barrier.because(problem), waiting));
                 }
             }
@@ -124,6 +126,7 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
     }
 
     fn take_turn(&mut self, wave: &mut Wave) -> Result {
+        self.memory.lds_loads.wave = wave.index;
         let mut history = self.histories.resume(&wave.hazards);
         for _ in 0..TURN {
             if wave.status != Status::Running {
@@ -173,17 +176,32 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
                 worlds
                     .step(|state| lanes::move_indexed(&op.inst, state, self.dispatch.counts, scoreboard))?;
             }
-            Action::Matrix(product) => worlds.step(|state| product.run(&op.inst, state))?,
+            &Action::Matrix(matrix) => worlds.step(|state| alu::multiply(matrix, &op.inst, state))?,
+            &Action::Conversion(conversion) => {
+                worlds.step(|state| alu::convert(conversion, &op.inst, state))?
+            }
+            Action::FourDistances => worlds.step(|state| alu::four_distances(&op.inst, state))?,
+            Action::Count => access::count_lanes(&op.inst, worlds, &mut self.memory)?,
             Action::CrossLane => worlds.step(|state| lanes::run(&op.inst, state))?,
             Action::Access(access) => access.run(&op.inst, worlds, &mut self.memory, &mut self.places)?,
             Action::Image => image::run(&op.inst, worlds, &mut self.memory, self.dispatch, scoreboard)?,
-            Action::Wait(wait) => scoreboard.wait(*wait),
-            &Action::Barrier { arrives, waits } => {
-                wave.arrivals += u64::from(arrives);
-                wave.waits += u64::from(waits);
-                wave.status = if waits { Status::AtBarrier } else { Status::Running };
+            Action::Wait(wait) => {
+                scoreboard.wait(*wait);
+                self.memory.lds_loads.finish(scoreboard.finished_lds_loads);
             }
-            Action::End => wave.status = Status::Ended,
+            Action::Barrier => {
+                if let Some(second) = &mut worlds.second {
+                    self.barriers.clone().run(&op.inst, &mut { wave.membership }, second)?;
+                }
+                self.barriers.run(&op.inst, &mut wave.membership, &mut worlds.first)?;
+                if self.barriers.hold_back(&wave.membership) {
+                    wave.status = Status::AtBarrier;
+                }
+            }
+            Action::End => {
+                self.memory.lds_loads.finish(u64::MAX);
+                wave.status = Status::Ended;
+            }
             Action::Nothing => {}
         }
         Ok(())

@@ -6,7 +6,7 @@ use super::counts::Counts;
 use super::scoreboard::Scoreboard;
 use super::state::{PerLane, State, lanes_in};
 use crate::amdgpu::isa::Opcode::*;
-use crate::amdgpu::isa::{Generation, Instruction, Operand, Reg};
+use crate::amdgpu::isa::{Generation, Halves, Instruction, Operand, Reg, Setting};
 
 pub(super) fn run(inst: &Instruction, state: &mut State) -> Result {
     let Some(dst) = inst.defs[0].first_reg() else { return Ok(()) };
@@ -37,22 +37,49 @@ pub(super) fn run(inst: &Instruction, state: &mut State) -> Result {
         }
         V_PERMLANE64_B32 if width == 32 => return Ok(()),
         V_PERMLANE64_B32 => gather(&|lane| source(0, lane ^ 32)),
-        V_PERMLANE16_B32 | V_PERMLANEX16_B32 => gather(&|lane| {
-            let (fetches_inactive, zeroes_missing) = (inst.mods.opsel & 1 != 0, inst.mods.opsel & 2 != 0);
-            let row = lane & !15 ^ if inst.opcode == V_PERMLANEX16_B32 { 16 } else { 0 };
-            match row | (source(1 + lane / 8 % 2, 0) >> (lane % 8 * 4) & 15) as usize {
-                from if fetches_inactive || is_active(from) => source(0, from),
-                _ if zeroes_missing => 0,
-                _ => state.dword(dst, lane),
-            }
-        }),
+        V_PERMLANE16_SWAP_B32 | V_PERMLANE32_SWAP_B32 => {
+            swap_rows(inst, if inst.opcode == V_PERMLANE16_SWAP_B32 { 16 } else { 32 }, state);
+            return Ok(());
+        }
+        V_PERMLANE16_B32 | V_PERMLANEX16_B32 | V_PERMLANE16_VAR_B32 | V_PERMLANEX16_VAR_B32 => {
+            gather(&|lane| {
+                let (fetches_inactive, zeroes_missing) = (inst.mods.opsel & 1 != 0, inst.mods.opsel & 2 != 0);
+                let row = lane & !15
+                    ^ if matches!(inst.opcode, V_PERMLANEX16_B32 | V_PERMLANEX16_VAR_B32) { 16 } else { 0 };
+                let column = if inst.srcs[1].is_vgpr() {
+                    source(1, lane)
+                } else {
+                    source(1 + lane / 8 % 2, 0) >> (lane % 8 * 4)
+                };
+                match row | (column & 15) as usize {
+                    from if fetches_inactive || is_active(from) => source(0, from),
+                    _ if zeroes_missing => 0,
+                    _ => state.dword(dst, lane),
+                }
+            })
+        }
         DS_SWIZZLE_B32 => gather(&|lane| active_or_zero(0, swizzle(lane, inst.mods.offset as usize))),
         DS_BPERMUTE_B32 => gather(&|lane| active_or_zero(1, addressed(lane))),
+        DS_BPERMUTE_FI_B32 => gather(&|lane| source(1, addressed(lane))),
         DS_PERMUTE_B32 => lanes_in(exec).for_each(|lane| results[addressed(lane)] = source(1, lane)),
         _ => return Err(unsupported()),
     }
     lanes_in(exec).for_each(|lane| state.set_dword(dst, lane, results[lane]));
     Ok(())
+}
+
+/// Swaps the odd rows of the first register with the even ones of the second.
+fn swap_rows(inst: &Instruction, row: usize, state: &mut State) {
+    let [Some(first), Some(second)] = inst.defs.map(Operand::first_reg) else { return };
+    let (exec, [firsts, seconds]) = (state.exec(), [first, second].map(|reg| *state.vector(reg)));
+    for lane in lanes_in(exec) {
+        let (to, from) = if lane & row == 0 { (second, &firsts) } else { (first, &seconds) };
+        if exec >> (lane ^ row) & 1 == 1 || Setting::FetchInactive.of(inst.mods) == 1 {
+            state.set_dword(to, lane, from[lane ^ row]);
+        } else if Setting::BoundControl.of(inst.mods) == 1 {
+            state.set_dword(to, lane, 0);
+        }
+    }
 }
 
 /// The lane that `ds_swizzle_b32` reads.
@@ -93,8 +120,8 @@ pub(super) fn move_indexed(
         _ => Ok(operand),
     };
     let (src, dst) = (shifted(inst.srcs[0], indexes_src)?, shifted(inst.defs[0], indexes_dst)?);
-    src.regs().try_for_each(|reg| loads.check(reg, "read", None))?;
-    dst.regs().try_for_each(|reg| loads.check(reg, "overwritten", None))?;
+    src.regs().try_for_each(|reg| loads.check(reg, Halves::all(), "read", None))?;
+    dst.regs().try_for_each(|reg| loads.check(reg, Halves::all(), "overwritten", None))?;
     match dst.first_reg().filter(|reg| reg.is_vgpr()) {
         Some(dst) => {
             lanes_in(state.exec()).for_each(|lane| state.set_dword(dst, lane, state.value(src, lane) as u32))

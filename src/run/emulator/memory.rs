@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Result;
+use super::lds_loads::LdsLoads;
 use super::loader::Section;
 use crate::run::ErrorKind;
 
@@ -53,6 +54,7 @@ pub(super) struct Memory<'a> {
     recent: (usize, Range<u64>),
     /// That of the running work-group.
     pub(super) lds: Vec<u8>,
+    pub(super) lds_loads: LdsLoads,
 }
 
 /// Where one lane's access goes.
@@ -76,7 +78,12 @@ impl<'a> Memory<'a> {
                 false => Bytes::Constant(&section.bytes),
             },
         };
-        Self { regions: sections.iter_mut().map(region).collect(), recent: (0, 0..0), lds: Vec::new() }
+        Self {
+            regions: sections.iter_mut().map(region).collect(),
+            recent: (0, 0..0),
+            lds: Vec::new(),
+            lds_loads: LdsLoads::default(),
+        }
     }
 
     /// Returns the buffer's address.

@@ -4,16 +4,17 @@
 //! |---|---|
 //! | [`loader`], [`metadata`] | Place and relocate the sections; find the kernels. |
 //! | [`dispatch`] | Set memory and registers up as the runtime and the hardware do. |
-//! | [`group`] | Run the waves of a work-group in turn, with barriers and the checks of each step. |
+//! | [`group`], [`barriers`] | Run the waves of a work-group in turn, with the checks of each step. |
 //! | [`code`] | Decode each instruction once, into what the step needs. |
 //! | [`scalar`], [`alu`], [`lanes`], [`access`], [`image`] | What instructions do, from AMD's ISA guides. |
 //! | [`state`], [`counts`], [`memory`] | Registers and address spaces with their bounds. |
-//! | [`worlds`], [`scoreboard`], [`history`] | Values read past an end, missing waits, and missed hazards. |
+//! | [`worlds`], [`scoreboard`], [`lds_loads`], [`history`] | Values read past an end, missing waits, and missed hazards. |
 //!
 //! Results appear at once and in program order. Timing is checked beside that, never simulated.
 
 mod access;
 mod alu;
+mod barriers;
 mod code;
 mod counts;
 mod dispatch;
@@ -21,6 +22,7 @@ mod group;
 mod history;
 mod image;
 mod lanes;
+mod lds_loads;
 mod loader;
 mod memory;
 mod metadata;

@@ -59,6 +59,9 @@ fn branch(inst: &Instruction, operand: u64, state: &mut State) -> Result {
 fn special(inst: &Instruction, a: u64, b: u64, state: &mut State) -> Result {
     const GET_REALTIME: u64 = 0x83;
     const MODE: u64 = 1;
+    const EXCEPTIONS: u64 = 3;
+    /// These say where the wave runs. The emulator is the first of everything.
+    const PLACES: [u64; 4] = [4, 20, 23, 24];
     const FLAT_SCRATCH_LO: u64 = 20;
     const FLAT_SCRATCH_HI: u64 = 21;
     const CYCLES_LO: u64 = 29;
@@ -86,6 +89,13 @@ fn special(inst: &Instruction, a: u64, b: u64, state: &mut State) -> Result {
         }
         (S_SET_GPR_IDX_OFF, _) => state.mode.0 &= !Mode::INDEXING,
         (S_GETREG_B32, MODE) => state.set_scalar(inst.defs[0], mode >> shift & ones(width)),
+        (S_GETREG_B32, EXCEPTIONS) => {
+            state.set_scalar(inst.defs[0], u64::from(state.exceptions) >> shift & ones(width))
+        }
+        (S_SETREG_B32 | S_SETREG_IMM32_B32, EXCEPTIONS) => {
+            state.exceptions = replace(state.exceptions.into(), shift, width, b) as u32;
+        }
+        (S_GETREG_B32, _) if PLACES.contains(&register) => state.set_scalar(inst.defs[0], 0),
         (S_GETREG_B32, CYCLES_LO | CYCLES_HI) => {
             state.clock += 1;
             state

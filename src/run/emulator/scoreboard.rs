@@ -9,7 +9,9 @@ use smallvec::SmallVec;
 
 use super::Result;
 use super::code::Op;
-use crate::amdgpu::isa::{Counter, Features, Format, Instruction, Operand, Reg, Subtarget, Wait};
+use crate::amdgpu::isa::{
+    Counter, Features, Flags, Format, Halves, Instruction, Operand, Reg, Subtarget, Wait,
+};
 use crate::run::ErrorKind;
 
 /// No counter reaches this: the hardware stalls first.
@@ -33,14 +35,16 @@ pub(super) struct Event {
     /// Whether its result is sure to be written after those of earlier events of its kind.
     writes_in_order: bool,
     result: Operand,
+    halves: Halves,
+    loads_to_lds: bool,
 }
 
 impl Event {
     pub(super) fn of(inst: &Instruction, subtarget: Subtarget) -> SmallVec<[Self; 1]> {
-        let is_flat = inst.opcode.info().format == Format::Flat;
+        let (is_flat, generation) = (inst.opcode.info().format == Format::Flat, subtarget.chip.generation);
         let event = |&kind: &Counter| Self {
             kind,
-            counter: kind.on(subtarget.chip.generation),
+            counter: kind.on(generation),
             finishes_in_order: kind != Counter::Scalar
                 && !(is_flat && subtarget.has(Features::FLAT_IN_ANY_ORDER)),
             writes_in_order: match kind {
@@ -49,6 +53,8 @@ impl Event {
                 _ => !is_flat && !subtarget.has(Features::LOADS_WRITE_IN_ANY_ORDER),
             },
             result: inst.defs[0],
+            halves: inst.defs[0].first_reg().map_or(Halves::all(), |reg| inst.halves_of(reg, generation)),
+            loads_to_lds: inst.opcode.info().is(Flags::TO_LDS),
         };
         // One that is neither counted on nor writes anything can be forgotten.
         inst.counted_as()
@@ -64,13 +70,21 @@ pub(super) struct Scoreboard {
     pending: Vec<(Event, u64)>,
     /// How many of those are yet to write each register.
     writers: [u16; Reg::COUNT],
+    /// How many loads to LDS have finished.
+    pub(super) finished_lds_loads: u64,
     clock: u64,
     pub(super) stall_cycles: u64,
 }
 
 impl Scoreboard {
     pub(super) fn new() -> Self {
-        Self { pending: Vec::new(), writers: [0; Reg::COUNT], clock: 0, stall_cycles: 0 }
+        Self {
+            pending: Vec::new(),
+            writers: [0; Reg::COUNT],
+            finished_lds_loads: 0,
+            clock: 0,
+            stall_cycles: 0,
+        }
     }
 
     /// Checks an instruction's registers, and records what it leaves pending.
@@ -79,8 +93,10 @@ impl Scoreboard {
         self.clock += 1;
         if !self.pending.is_empty() {
             let follows = op.events.first().filter(|event| event.writes_in_order).map(|event| event.kind);
-            op.reads.iter().try_for_each(|&reg| self.check(reg, "read", None))?;
-            op.writes.iter().try_for_each(|&reg| self.check(reg, "overwritten", follows))?;
+            op.reads.iter().try_for_each(|&(reg, halves)| self.check(reg, halves, "read", None))?;
+            op.writes
+                .iter()
+                .try_for_each(|&(reg, halves)| self.check(reg, halves, "overwritten", follows))?;
         }
         for &event in &op.events {
             if self.pending.len() > 2 * COUNTER_LIMIT * Counter::ALL.len() {
@@ -94,11 +110,15 @@ impl Scoreboard {
 
     /// Fails if a load may yet write the register, unless it is of the kind that the access `follows`.
     #[inline]
-    pub(super) fn check(&self, reg: Reg, verb: &str, follows: Option<Counter>) -> Result {
+    pub(super) fn check(&self, reg: Reg, halves: Halves, verb: &str, follows: Option<Counter>) -> Result {
         if self.writers[usize::from(reg.number())] == 0 {
             return Ok(());
         }
-        let conflicts = |load: &Event| Some(load.kind) != follows && load.result.regs().any(|it| it == reg);
+        let conflicts = |load: &Event| {
+            Some(load.kind) != follows
+                && load.halves.intersects(halves)
+                && load.result.regs().any(|it| it == reg)
+        };
         let Some((load, _)) = self.pending.iter().find(|(load, _)| conflicts(load)) else { return Ok(()) };
         let source = match load.kind {
             Counter::Scalar => "scalar",
@@ -126,6 +146,7 @@ impl Scoreboard {
             let is_finished = event.counter == counter && (limit == 0 || is_in_line(event) && later >= limit);
             if is_finished {
                 event.result.regs().for_each(|reg| self.writers[usize::from(reg.number())] -= 1);
+                self.finished_lds_loads += u64::from(event.loads_to_lds);
                 finished_at = finished_at.max(*finishes_at);
             }
             !is_finished

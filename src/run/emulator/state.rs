@@ -17,6 +17,8 @@ pub(super) struct Mode(pub(super) u32);
 impl Mode {
     /// On gfx9, M0 indexes the VGPRs of vector moves.
     pub(super) const INDEXING: u32 = 1 << 27;
+    /// `FP16_OVFL`: a conversion to a byte gives its largest number for one that is too large.
+    pub(super) const SATURATES: u32 = 1 << 23;
 }
 
 #[derive(Clone)]
@@ -27,6 +29,8 @@ pub(super) struct State {
     pub(super) subtarget: Subtarget,
     /// FLAT_SCRATCH, on the chips where code sets it and it is no pair of SGPRs.
     pub(super) scratch_base: u64,
+    /// TRAPSTS, which no exception ever sets.
+    pub(super) exceptions: u32,
     /// How often it has read the clock.
     pub(super) clock: u64,
     scalars: [u32; FIRST_VECTOR],
@@ -50,6 +54,7 @@ impl State {
             mode,
             subtarget,
             scratch_base: 0,
+            exceptions: 0,
             clock: 0,
             scalars: [junk; FIRST_VECTOR],
             vectors: vec![[junk; MOST_LANES]; vectors],

@@ -1,13 +1,11 @@
 //! The layout of each format in each generation.
 
-use super::{ABSENT, Field, Layout, bits, plain, scaled};
+use super::{ABSENT, Field, Kind, Layout, bits, plain, scaled};
 use crate::amdgpu::isa::Generation::*;
 use crate::amdgpu::isa::Slot::{self, *};
 use crate::amdgpu::isa::{Chip, Features, Format, ModifierFlags as M};
 
-/// `is_special` picks the second layout of a format that has one: for matrices, for the grid's
-/// counters, or with a sampler.
-pub(super) fn layout(format: Format, is_special: bool, chip: &Chip) -> &'static Layout {
+pub(super) fn layout(format: Format, kind: Kind, chip: &Chip) -> &'static Layout {
     let is_cdna3 = chip.has(Features::CDNA3);
     match (format, chip.generation) {
         (Format::Sop1, _) => const { &plain(1, 0x17d, 9, bits(8, 8), SOP1) },
@@ -20,7 +18,10 @@ pub(super) fn layout(format: Format, is_special: bool, chip: &Chip) -> &'static 
         (Format::Vopc, _) => const { &plain(1, 0x3e, 7, bits(17, 8), VOPC) },
         (Format::Vop3, Gfx9) => const { &vop3(0x34) },
         (Format::Vop3, _) => const { &vop3(0x35) },
-        (Format::Vop3p, Gfx9) if is_special => &MFMA,
+        (Format::Vop3p, Gfx9) if kind == Kind::Sparse => &SPARSE_MFMA,
+        (Format::Vop3p, Gfx9) if kind == Kind::Scaled => &SCALED_MFMA,
+        (Format::Vop3p, Gfx9) if kind == Kind::Dense && chip.has(Features::CDNA2) => &MFMA,
+        (Format::Vop3p, Gfx9) if kind == Kind::Dense => &FIRST_MFMA,
         (Format::Vop3p, Gfx9) => const { &vop3p(0x1a7, 9) },
         (Format::Vop3p, _) => const { &vop3p(0xcc, 8) },
 
@@ -29,8 +30,8 @@ pub(super) fn layout(format: Format, is_special: bool, chip: &Chip) -> &'static 
         (Format::Smem, Gfx11) => &SMEM_11,
         (Format::Smem, Gfx12) => &SMEM_12,
 
-        (Format::Ds, Gfx9) if is_special => const { &Layout { opcode: bits(17, 8), constant: 1 << 16, ..DS } },
-        (Format::Ds, _) if is_special => const { &Layout { constant: 1 << 17, ..DS } },
+        (Format::Ds, Gfx9) if kind == Kind::WaveSync => &WAVE_SYNC_9,
+        (Format::Ds, _) if kind == Kind::WaveSync => const { &Layout { constant: 1 << 17, ..DS } },
         (Format::Ds, Gfx9) => const { &Layout { opcode: bits(17, 8), accumulators: DS_ACCUMULATORS, ..DS } },
         (Format::Ds, _) => &DS,
 
@@ -45,8 +46,8 @@ pub(super) fn layout(format: Format, is_special: bool, chip: &Chip) -> &'static 
         (Format::Scratch, Gfx11) => const { &with_address_bit(segment_11(1), 55) },
         (Format::Scratch, Gfx12) => const { &with_address_bit(segment_12(1), 49) },
         (Format::Global, Gfx9) if is_cdna3 => const { &segment_cdna3(2) },
-        (Format::Global, Gfx9) => const { &segment_9(2) },
-        (Format::Global, Gfx10) => const { &segment_10(2) },
+        (Format::Global, Gfx9) => const { &Layout { to_lds: lds_bit(13), ..segment_9(2) } },
+        (Format::Global, Gfx10) => const { &Layout { to_lds: lds_bit(13), ..segment_10(2) } },
         (Format::Global, Gfx11) => const { &segment_11(2) },
         (Format::Global, Gfx12) => const { &segment_12(2) },
 
@@ -59,7 +60,7 @@ pub(super) fn layout(format: Format, is_special: bool, chip: &Chip) -> &'static 
         (Format::Mimg, Gfx9) => &MIMG_9,
         (Format::Mimg, Gfx10) => &MIMG_10,
         (Format::Mimg, Gfx11) => &MIMG_11,
-        (Format::Mimg, Gfx12) if is_special => &SAMPLE_12,
+        (Format::Mimg, Gfx12) if kind == Kind::Sampled => &SAMPLE_12,
         (Format::Mimg, Gfx12) => &IMAGE_12,
     }
 }
@@ -69,6 +70,10 @@ type Flags = &'static [(M, Field)];
 
 const fn bit(index: u8) -> Field {
     bits(index, 1)
+}
+
+const fn lds_bit(index: u8) -> Field {
+    scaled(index, 1, super::VARIANT.ilog2() as u8)
 }
 
 // The ALUs.
@@ -103,10 +108,31 @@ const fn vop3p(tag: u32, tag_width: u32) -> Layout {
     }
 }
 
-/// Without the fields that broadcast between blocks and lanes.
 const MFMA: Layout = Layout {
-    accumulators: &[(Dst, bit(15)), (Src0, bit(59)), (Src1, bit(60)), (Src2, bit(15))],
+    accumulators: &[(Src0, bit(59)), (Src1, bit(60)), (Dst, bit(15)), (Src2, bit(15))],
+    neg: bits(61, 3),
+    abs: bits(8, 3),
+    opsel: bits(11, 4),
     ..plain(2, 0x1a7, 9, bits(16, 7), const { LONG_VALU.split_at(4).0 })
+};
+
+/// On CDNA 1, sums are always in AGPRs.
+const FIRST_MFMA: Layout = Layout { accumulators: MFMA.accumulators.split_at(2).0, ..MFMA };
+
+const SPARSE_MFMA: Layout = Layout { accumulators: MFMA.accumulators.split_at(3).0, ..MFMA };
+
+/// An instruction that loads the scales, and an MFMA whose `abid` is 1.
+const SCALED_MFMA: Layout = Layout {
+    constant: (0x1a7 << 23 | 1 << 11) << 64,
+    accumulators: &[(Src0, bit(123)), (Src1, bit(124)), (Dst, bit(79)), (Src2, bit(79))],
+    neg: bits(125, 3),
+    abs: bits(72, 3),
+    opsel: bits(11, 2),
+    opsel_hi: [bits(59, 2), ABSENT],
+    ..plain(4, 0x1a7 << 7 | 44, 16, bits(80, 7), &[
+        (Scale0, bits(32, 9)), (Scale1, bits(41, 9)),
+        (Dst, bits(64, 8)), (Src0, bits(96, 9)), (Src1, bits(105, 9)), (Src2, bits(114, 9)),
+    ])
 };
 
 // Scalar memory.
@@ -133,6 +159,7 @@ const SMEM_11: Layout = Layout { flags: &[(M::DLC, bit(13)), (M::GLC, bit(14))],
 
 const SMEM_12: Layout = Layout {
     opcode: bits(13, 6),
+    operands: &[(Dst, bits(6, 7)), (Imm, bits(6, 5)), (Base, scaled(0, 6, 1)), (Extra, bits(57, 7))],
     flags: &[(M::SCOPE_SE, bit(21)), (M::SCOPE_DEV, bit(22)), (M::GLC, bit(23)), (M::SLC, bit(24))],
     offset: bits(32, 24),
     offsets: OFFSETS_12,
@@ -150,6 +177,8 @@ const DS: Layout = Layout {
         (Address, bits(32, 8)), (Data0, bits(40, 8)), (Data1, bits(48, 8)), (Dst, bits(56, 8)),
     ])
 };
+
+const WAVE_SYNC_9: Layout = Layout { opcode: bits(17, 8), constant: 1 << 16, ..DS };
 
 const DS_ACCUMULATORS: Operands = &[(Dst, bit(25)), (Data0, bit(25)), (Data1, bit(25))];
 
@@ -224,6 +253,7 @@ const MUBUF_9: Layout = Layout {
     flags: &[(M::OFFEN, bit(12)), (M::IDXEN, bit(13)), (M::GLC, bit(14)), (M::SLC, bit(17))],
     offset: bits(0, 12),
     offsets: 0..=4095,
+    to_lds: lds_bit(16),
     accumulators: ACCUMULATORS,
     ..plain(2, 0x38, 6, bits(18, 8), &[
         (Address, bits(32, 8)), (Data0, bits(40, 8)), (Dst, bits(40, 8)), (Base, scaled(48, 5, 2)), (Extra, bits(56, 8)),
@@ -243,6 +273,7 @@ const MUBUF_10: Layout = Layout {
 
 const MUBUF_11: Layout = Layout {
     flags: &[(M::SLC, bit(12)), (M::DLC, bit(13)), (M::GLC, bit(14)), (M::OFFEN, bit(54)), (M::IDXEN, bit(55))],
+    to_lds: ABSENT,
     ..MUBUF_10
 };
 

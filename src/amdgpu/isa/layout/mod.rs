@@ -1,11 +1,12 @@
-//! Where each part of an instruction lies in its 32, 64 or 96 bits.
+//! Where each part of an instruction lies in its 32 to 128 bits.
 
 #[rustfmt::skip]
 mod formats;
 
 use std::ops::{Range, RangeInclusive};
 
-use super::{Chip, Flags, Format, Generation, Info, ModifierFlags, Slot};
+use super::opcode::VARIANT;
+use super::{Chip, Features, Flags, Format, Generation, Info, ModifierFlags, Slot};
 
 /// A run of bits. An absent field has none, so it reads as zero and ignores what is written.
 #[derive(Clone, Copy)]
@@ -47,6 +48,8 @@ pub(super) struct Layout {
     /// Bits that are set in every instruction of the format, but do not identify it.
     pub(super) constant: u128,
     pub(super) opcode: Field,
+    /// The bit of the opcode's number that says that a load goes to LDS.
+    pub(super) to_lds: Field,
     pub(super) operands: &'static [(Slot, Field)],
     pub(super) flags: &'static [(ModifierFlags, Field)],
     pub(super) offset: Field,
@@ -72,27 +75,56 @@ pub(super) struct Layout {
     pub(super) address_dwords: Field,
 }
 
+/// Which of a format's layouts an opcode has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Usual,
+    Dense,
+    Sparse,
+    Scaled,
+    WaveSync,
+    Sampled,
+}
+
 impl Layout {
     /// The layout of `info`'s opcode when it is encoded as `format`.
     pub(super) fn of(format: Format, info: &Info, chip: &Chip) -> &'static Self {
-        formats::layout(
-            format,
-            info.flags.intersects(Flags::MATRIX | Flags::WAVE_SYNC) || info.has_sampler(),
-            chip,
-        )
+        let kind = match info.matrix() {
+            Some(matrix) if matrix.is_sparse => Kind::Sparse,
+            Some(matrix) if matrix.is_scaled => Kind::Scaled,
+            Some(_) => Kind::Dense,
+            None if info.is(Flags::WAVE_SYNC) => Kind::WaveSync,
+            None if info.has_sampler() => Kind::Sampled,
+            None => Kind::Usual,
+        };
+        formats::layout(format, kind, chip)
     }
 
-    /// The format of the instruction whose first dword is `first`, and a layout that has its opcode field.
-    pub(super) fn find(first: u32, chip: &Chip) -> Option<(Format, &'static Self)> {
+    /// The layouts that tell the formats apart. One whose tag is a prefix of another's comes after it.
+    pub(super) fn all(chip: &Chip) -> impl Iterator<Item = (Format, &'static Self)> {
         use Format::*;
-        /// A format whose tag is a prefix of another's comes after it.
         const FORMATS: [Format; 17] = [
             Vop1, Vopc, Vop2, Vop3p, Vop3, Sop1, Sopc, Sopp, Sopk, Sop2, Smem, Ds, Flat, Global, Scratch,
             Mubuf, Mimg,
         ];
-        (FORMATS.into_iter().map(|format| (format, false)).chain([(Mimg, true)]))
-            .map(|(format, is_special)| (format, formats::layout(format, is_special, chip)))
-            .find(|(_, layout)| first & layout.tag.1 == layout.tag.0)
+        let kinds = FORMATS.into_iter().map(|format| (format, Kind::Usual)).chain([(Mimg, Kind::Sampled)]);
+        kinds.map(move |(format, kind)| (format, formats::layout(format, kind, chip)))
+    }
+
+    /// The format of the instruction at the start of `code`, and its opcode's number there.
+    pub(super) fn identify(code: &[u8], chip: &Chip) -> Option<(Format, u16)> {
+        let first = u32::from_le_bytes(*code.first_chunk()?);
+        let scaled = formats::layout(Format::Vop3p, Kind::Scaled, chip);
+        if chip.has(Features::CDNA4) && scaled.has_tag(first) {
+            let word = u128::from_le_bytes(*code.first_chunk()?);
+            return Some((Format::Vop3p, VARIANT + scaled.opcode.extract(word) as u16));
+        }
+        let (format, layout) = Self::all(chip).find(|(_, layout)| layout.has_tag(first))?;
+        Some((format, (layout.opcode.extract(first.into()) | layout.to_lds.extract(first.into())) as u16))
+    }
+
+    pub(super) fn has_tag(&self, first_dword: u32) -> bool {
+        first_dword & self.tag.1 == self.tag.0
     }
 
     pub(super) fn accumulator(&self, slot: Slot) -> Field {
@@ -109,6 +141,7 @@ impl Layout {
         let [hi01, hi2] = self.opsel_hi;
         [
             self.opcode,
+            self.to_lds,
             self.offset,
             self.neg,
             self.abs,
@@ -157,6 +190,7 @@ const fn plain(
         tag: (tag << (32 - tag_width), u32::MAX << (32 - tag_width)),
         constant: 0,
         opcode,
+        to_lds: ABSENT,
         operands,
         flags: &[],
         offset: ABSENT,

@@ -50,6 +50,7 @@ impl Access {
                 }
                 (Format::Ds, _) => {
                     let offset = self
+                        .transfer
                         .stride
                         .map_or(offset as u32, |stride| (offset as u32 >> (8 * piece) & 255) * stride);
                     fill(places, lanes, |lane| {

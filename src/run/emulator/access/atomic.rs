@@ -1,63 +1,59 @@
 //! What each atomic operation leaves in memory.
 
-use super::super::scalar::sign_extend;
+use half::{bf16, f16};
 
-/// From the old value and the two operands, as 64-bit integers or doubles.
-enum Update {
-    Integer(fn(u64, u64, u64) -> u64),
-    Signed(fn(i64, i64) -> i64),
-    Float(fn(f64, f64) -> f64),
-}
+use super::super::scalar::{ones, sign_extend};
+use crate::amdgpu::isa::{Number, Transfer, Update};
 
-pub(super) struct Atomic {
+/// From the old value and the two operands.
+pub(super) fn apply(
     update: Update,
-    bits: u64,
-}
-
-impl Atomic {
-    /// From the words of a mnemonic, and the letter and the width of its type.
-    pub(super) fn of(words: &[&str], letter: &str, bits: usize) -> Option<Self> {
-        use Update::*;
-        let update = words.iter().find_map(|&word| {
-            Some(match (word, letter) {
-                ("add", "f") => Float(|old, a| old + a),
-                ("min", "f") => Float(f64::min),
-                ("max", "f") => Float(f64::max),
-                ("min", "i") => Signed(i64::min),
-                ("max", "i") => Signed(i64::max),
-                (_, "f" | "i") => return None,
-                ("min", _) => Integer(|old, a, _| old.min(a)),
-                ("max", _) => Integer(|old, a, _| old.max(a)),
-                ("add", _) => Integer(|old, a, _| old.wrapping_add(a)),
-                ("sub", _) => Integer(|old, a, _| old.wrapping_sub(a)),
-                ("csub", _) => Integer(|old, a, _| old.saturating_sub(a)),
-                ("rsub", _) => Integer(|old, a, _| a.wrapping_sub(old)),
-                ("inc", _) => Integer(|old, limit, _| if old >= limit { 0 } else { old + 1 }),
-                ("dec", _) => Integer(|old, limit, _| if old == 0 || old > limit { limit } else { old - 1 }),
-                ("and", _) => Integer(|old, a, _| old & a),
-                ("or", _) => Integer(|old, a, _| old | a),
-                ("xor", _) => Integer(|old, a, _| old ^ a),
-                ("mskor", _) => Integer(|old, mask, bits| old & !mask | bits),
-                ("swap" | "storexchg", _) => Integer(|_, new, _| new),
-                ("cmpswap" | "cmpstore", _) => {
-                    Integer(|old, new, expected| if old == expected { new } else { old })
-                }
-                _ => return None,
-            })
-        })?;
-        Some(Self { update, bits: bits as u64 })
-    }
-
-    pub(super) fn apply(&self, old: u64, [a, b]: [u64; 2]) -> u64 {
-        let signed = |value| sign_extend(value, self.bits).cast_signed();
-        let single = |value| f64::from(f32::from_bits(value as u32));
-        match self.update {
-            Update::Integer(update) => update(old, a, b),
-            Update::Signed(update) => update(signed(old), signed(a)).cast_unsigned(),
-            Update::Float(update) if self.bits == 32 => {
-                (update(single(old), single(a)) as f32).to_bits().into()
-            }
-            Update::Float(update) => update(f64::from_bits(old), f64::from_bits(a)).to_bits(),
+    Transfer { number, bytes, .. }: Transfer,
+    old: u64,
+    [a, b]: [u64; 2],
+) -> u64 {
+    let bits = 8 * u64::from(bytes);
+    let signed = |value| sign_extend(value, bits).cast_signed();
+    let of_floats = |old: f64, a: f64| match update {
+        Update::Min => old.min(a),
+        Update::Max => old.max(a),
+        _ => old + a,
+    };
+    let single = |value| f64::from(f32::from_bits(value as u32));
+    let each_half = |sum: fn(u16, u16) -> u16| {
+        [0, 16]
+            .into_iter()
+            .map(|shift| u64::from(sum((old >> shift) as u16, (a >> shift) as u16)) << shift)
+            .sum()
+    };
+    let new = match (number, update) {
+        (Number::Float, _) if bytes == 4 => (of_floats(single(old), single(a)) as f32).to_bits().into(),
+        (Number::Float, _) => of_floats(f64::from_bits(old), f64::from_bits(a)).to_bits(),
+        (Number::Halves, _) => each_half(|old, a| (f16::from_bits(old) + f16::from_bits(a)).to_bits()),
+        (Number::BFloats, _) => each_half(|old, a| (bf16::from_bits(old) + bf16::from_bits(a)).to_bits()),
+        (Number::Signed, Update::Min) => signed(old).min(signed(a)).cast_unsigned(),
+        (Number::Signed, Update::Max) => signed(old).max(signed(a)).cast_unsigned(),
+        (_, Update::Min) => old.min(a),
+        (_, Update::Max) => old.max(a),
+        (_, Update::Swap) => a,
+        (_, Update::CompareSwap) if old == b => a,
+        (_, Update::Add) => old.wrapping_add(a),
+        (_, Update::OrderedAdd) if old as u32 == a as u32 => {
+            (old >> 32 << 32).wrapping_add(a >> 32 << 32) | old.wrapping_add(1) & ones(32)
         }
-    }
+        (_, Update::CompareSwap | Update::OrderedAdd) => old,
+        (_, Update::Subtract) => old.wrapping_sub(a),
+        (_, Update::SubtractFrom) => a.wrapping_sub(old),
+        (_, Update::SubtractClamped) => old.saturating_sub(a),
+        (_, Update::SubtractIfAble) => old.checked_sub(a).unwrap_or(old),
+        (_, Update::Increment) if old >= a => 0,
+        (_, Update::Increment) => old + 1,
+        (_, Update::Decrement) if old == 0 || old > a => a,
+        (_, Update::Decrement) => old - 1,
+        (_, Update::And) => old & a,
+        (_, Update::Or) => old | a,
+        (_, Update::Xor) => old ^ a,
+        (_, Update::MaskOr) => old & !a | b,
+    };
+    new & ones(bits)
 }

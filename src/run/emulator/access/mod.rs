@@ -1,37 +1,39 @@
 //! Loads, stores and atomics in every address space.
 //!
-//! Mnemonics spell out what an access does (`ds_load_u8_d16_hi`, `global_atomic_min_i64`), so [`Access::of`]
-//! reads that from their words, and the encoding only decides how [`address`] finds the places.
+//! A [`Transfer`] says what an access does, and its encoding only how [`address`] finds the places.
 
 mod address;
 mod atomic;
+mod spread;
 
 pub(super) use self::address::scratch_descriptor;
-use self::atomic::Atomic;
+pub(super) use self::spread::count_lanes;
 use super::memory::{Memory, Place};
-use super::scalar::sign_extend;
+use super::scalar::{ones, sign_extend};
 use super::state::{PerLane, State, lanes_in};
 use super::worlds::{Worlds, decides};
 use super::{JUNK, Result};
-use crate::amdgpu::isa::{Features, Flags, Format, Instruction, Operand, Reg, Slot, Subtarget};
+use crate::amdgpu::isa::{
+    Features, Flags, Format, Instruction, Number, Operand, Reg, Slot, Subtarget, Transfer, Update,
+};
 use crate::run::ErrorKind;
 
 const LARGEST_ACCESS: usize = 64;
 
 enum Kind {
     Load { is_signed: bool },
+    LoadToLds,
     Store,
-    Atomic(Atomic),
+    Atomic(Update),
 }
 
 pub(super) struct Access {
     kind: Kind,
+    transfer: Transfer,
     /// An access is several pieces where each has an address, or a range check, of its own.
     pieces: usize,
     /// The size of one piece.
     bytes: usize,
-    /// The bytes between the elements that the two offsets of a `ds_*_2addr_*` count.
-    stride: Option<u32>,
     /// Which half of the register is transferred, as a shift, if only one is.
     half: Option<u32>,
     /// What a load leaves in the other half, unless it keeps that.
@@ -48,26 +50,26 @@ pub(super) struct Places([Vec<PerLane<Place>>; 2]);
 
 impl Access {
     pub(super) fn of(inst: &Instruction, subtarget: Subtarget) -> Option<Self> {
-        let info = inst.opcode.info();
-        let words: Vec<&str> = info.name.split('_').collect();
-        let has = |word| words.contains(&word);
-        let (letter, bits) = words.iter().find_map(|word| {
-            let (letter, bits) = word.split_at_checked(1)?;
-            Some((letter, bits.parse::<usize>().ok().filter(|_| "biuf".contains(letter))?))
-        })?;
-        let kind = match info.flags & Flags::ATOMIC {
-            Flags::LOAD => Kind::Load { is_signed: letter == "i" },
-            Flags::STORE => Kind::Store,
-            _ => Kind::Atomic(Atomic::of(&words, letter, bits)?),
+        let (info, transfer) = (inst.opcode.info(), inst.opcode.transfer()?);
+        let kind = match transfer.update {
+            // No guide says where these put each element.
+            _ if transfer.transposed.is_some_and(|bits| bits == 6 || info.format != Format::Ds) => {
+                return None;
+            }
+            Some(update) => Kind::Atomic(update),
+            None if info.is(Flags::TO_LDS) => Kind::LoadToLds,
+            None if info.is(Flags::LOAD) => Kind::Load { is_signed: transfer.number == Number::Signed },
+            None => Kind::Store,
         };
-        let is_buffer = has("buffer") && !matches!(kind, Kind::Atomic(_));
-        let bytes = if is_buffer { bits.min(32) / 8 } else { bits / 8 };
+        let has_descriptor = inst.operand(Slot::Base).regs().count() == 4;
+        let bytes =
+            if has_descriptor && transfer.update.is_none() { transfer.bytes.min(4) } else { transfer.bytes };
         Some(Self {
             kind,
-            pieces: if has("2addr") { 2 } else { bits / 8 / bytes },
-            bytes,
-            stride: has("2addr").then_some(bytes as u32 * if has("stride64") { 64 } else { 1 }),
-            half: has("d16").then_some(16 * u32::from(has("hi"))),
+            transfer,
+            pieces: if transfer.stride.is_some() { 2 } else { (transfer.bytes / bytes).into() },
+            bytes: bytes.into(),
+            half: transfer.half.map(|is_high| 16 * u32::from(is_high)),
             other_half: match subtarget.sram_ecc {
                 Some(true) => Some(0),
                 // Code that runs either way cannot count on either result.
@@ -103,17 +105,23 @@ impl Access {
                 });
             }
         }
+        if let Kind::LoadToLds = self.kind {
+            return self.load_to_lds(inst, &worlds.first, places, memory);
+        }
         for (piece, places) in places.iter().enumerate() {
             for lane in lanes_in(lanes) {
-                let done = self.transfer(inst.defs[0], piece, lane, places[lane], worlds, memory);
+                let done = self.move_piece(inst.defs[0], piece, lane, places[lane], worlds, memory);
                 done.map_err(|error| if is_scalar { error } else { error.in_lane(lane) })?;
             }
         }
-        Ok(())
+        match self.transfer.transposed {
+            Some(bits) => worlds.step(|state| spread::transpose(inst.defs[0], bits.into(), state)),
+            None => Ok(()),
+        }
     }
 
     #[inline]
-    fn transfer(
+    fn move_piece(
         &self,
         result: Operand,
         piece: usize,
@@ -123,8 +131,12 @@ impl Access {
         memory: &mut Memory<'_>,
     ) -> Result {
         let part_of = |operand: Operand| Some(operand.first_reg()?.offset((piece * self.bytes / 4) as u16));
-        match &self.kind {
-            &Kind::Load { is_signed } => {
+        if let Place::Lds(offset) = place {
+            memory.lds_loads.check(offset, self.bytes)?;
+        }
+        match self.kind {
+            Kind::LoadToLds => Ok(()),
+            Kind::Load { is_signed } => {
                 let Some(dst) = part_of(result) else { return Ok(()) };
                 if !self.load(dst, is_signed, lane, place, &mut worlds.first, memory, Worlds::FILLS[0])? {
                     worlds.split();
@@ -135,11 +147,14 @@ impl Access {
                 Ok(())
             }
             Kind::Store => {
-                let src =
-                    if self.stride.is_some() { self.data[piece].first_reg() } else { part_of(self.data[0]) };
+                let src = if self.transfer.stride.is_some() {
+                    self.data[piece].first_reg()
+                } else {
+                    part_of(self.data[0])
+                };
                 self.store(src.expect("a store has data"), lane, place, worlds, memory)
             }
-            Kind::Atomic(atomic) => self.update(atomic, result, lane, place, worlds, memory),
+            Kind::Atomic(update) => self.update(update, result, lane, place, worlds, memory),
         }
     }
 
@@ -219,7 +234,7 @@ impl Access {
 
     fn update(
         &self,
-        atomic: &Atomic,
+        update: Update,
         result: Operand,
         lane: usize,
         place: Place,
@@ -234,38 +249,46 @@ impl Access {
             }
             data => data.map(|operand| state.value(operand, lane)),
         };
-        let mut exchange = |state: &mut State| -> Result<u64> {
-            let (values, mut old) = (operands(state), [0; 8]);
-            if let Some(bytes) = memory.write(place, self.bytes, state.scratch(lane))? {
-                old[..self.bytes].copy_from_slice(bytes);
-                let new = atomic.apply(u64::from_le_bytes(old), values);
-                bytes.copy_from_slice(&new.to_le_bytes()[..self.bytes]);
-            }
-            Ok(u64::from_le_bytes(old))
-        };
-        let deliver = |state: &mut State, old: u64| {
-            let dwords = [old as u32, (old >> 32) as u32];
-            result.regs().zip(dwords).for_each(|(reg, dword)| state.set_dword(reg, lane, dword));
-            Ok(())
-        };
-        match place {
-            Place::Global(address) | Place::Lds(address) | Place::Scratch(address)
-                if !address.is_multiple_of(self.bytes as u64) =>
-            {
-                Err(ErrorKind::Memory.because(format!("a misaligned atomic operation at {address:#x}")))
-            }
-            Place::Scratch(_) if self.bytes == 8 => {
-                Err(ErrorKind::Memory.because("a 64-bit atomic operation on scratch, which the chip drops"))
-            }
-            // Each world has its own scratch.
-            Place::Scratch(_) => worlds.step(|state| exchange(state).and_then(|old| deliver(state, old))),
-            _ if worlds.second.as_ref().is_some_and(|second| operands(second) != operands(&worlds.first)) => {
-                Err(decides("a store"))
-            }
-            _ => {
-                let old = exchange(&mut worlds.first)?;
-                worlds.step(|state| deliver(state, old))
-            }
+        if let Place::Global(address) | Place::Lds(address) | Place::Scratch(address) = place
+            && !address.is_multiple_of(self.bytes as u64)
+        {
+            return Err(ErrorKind::Memory.because(format!("a misaligned atomic operation at {address:#x}")));
         }
+        let is_private = matches!(place, Place::Scratch(_));
+        if is_private && self.bytes == 8 {
+            return Err(
+                ErrorKind::Memory.because("a 64-bit atomic operation on scratch, which the chip drops")
+            );
+        }
+        // One on a variable's last byte takes in bytes past the end, and must leave those as they are.
+        let present = memory.read(place, worlds.first.scratch(lane))?.len().min(self.bytes);
+        if present < self.bytes {
+            worlds.split();
+        }
+        let mut news = [None; 2];
+        let states = std::iter::once(&mut worlds.first).chain(worlds.second.as_deref_mut());
+        for ((state, fill), new) in states.zip(Worlds::FILLS).zip(&mut news) {
+            let mut old = [fill; 8];
+            old[..present].copy_from_slice(&memory.read(place, state.scratch(lane))?[..present]);
+            let old = u64::from_le_bytes(old) & ones(8 * self.bytes as u64);
+            let value = atomic::apply(update, self.transfer, old, operands(state));
+            let size =
+                if present > 0 && value ^ old <= ones(8 * present as u64) { present } else { self.bytes };
+            *new = Some((value & ones(8 * size as u64), size));
+            result
+                .regs()
+                .zip([old, old >> 32])
+                .for_each(|(reg, dword)| state.set_dword(reg, lane, dword as u32));
+        }
+        if !is_private && place != Place::Nowhere && news[1].is_some() && news[1] != news[0] {
+            return Err(decides("a store"));
+        }
+        // Each world has its own scratch.
+        let states = std::iter::once(&mut worlds.first).chain(worlds.second.as_deref_mut());
+        for (state, (value, size)) in states.zip(news.into_iter().flatten()) {
+            let bytes = memory.write(place, size, state.scratch(lane))?;
+            bytes.into_iter().for_each(|bytes| bytes.copy_from_slice(&value.to_le_bytes()[..size]));
+        }
+        Ok(())
     }
 }

@@ -5,6 +5,7 @@
 
 use std::f64::consts::TAU;
 
+use super::element::{Float, Overflow};
 use super::precision::{Precision, Rounding, is_signalling, odd_sum, quiet};
 use super::work::Work;
 use crate::amdgpu::isa::Opcode::{self, *};
@@ -23,6 +24,9 @@ fn arithmetic(opcode: Opcode, work: &mut Work) -> Option<()> {
     let add = |a: f64, b: f64| sign * odd_sum(sign * a, sign * b);
     let single = |value: f64| f64::from(value as f32);
     let half = |bits: u16| Precision::Half.widen(bits.into());
+    let flushed = |value: f64, to: Precision| to.widen(to.flush(to.narrow(value, Rounding::Nearest)));
+    let legacy_product = |a: f64, b: f64| if a == 0.0 || b == 0.0 { 0.0 } else { a * b };
+    let dot_of_bfloats = |a: [u16; 2], b: [u16; 2]| bfloat(a[0]) * bfloat(b[0]) + bfloat(a[1]) * bfloat(b[1]);
     match opcode {
         V_ADD_F16 | V_ADD_F32 => work.map(add),
         V_SUB_F16 | V_SUB_F32 => work.map(|a: f64, b: f64| add(a, -b)),
@@ -33,23 +37,42 @@ fn arithmetic(opcode: Opcode, work: &mut Work) -> Option<()> {
         | V_FMAAK_F32 | V_FMA_MIX_F32 => work.map(|a: f64, b: f64, c: f64| add(a * b, c)),
         V_FMA_MIXLO_F16 | V_FMA_MIXHI_F16 => work.map(|a: f64, b: f64, c: f64| single(add(a * b, c))),
         V_FMA_F64 | V_FMAC_F64 => work.map(f64::mul_add),
-        V_MAD_F32 | V_MAC_F32 | V_MADMK_F32 | V_MADAK_F32 => {
-            let flushed = |value: f64| {
-                Precision::Single.widen(Precision::Single.flush((value as f32).to_bits().into()))
-            };
-            work.map(|a: f64, b: f64, c: f64| add(flushed(a * b), c));
+        V_MAD_F32 | V_MAC_F32 | V_MADMK_F32 | V_MADAK_F32 | V_MAD_MIX_F32 | V_MAD_F16 | V_MAC_F16
+        | V_MADMK_F16 | V_MADAK_F16 | V_MAD_LEGACY_F16 => {
+            work.map(|a: f64, b: f64, c: f64| add(flushed(a * b, precision), c))
         }
-        V_MUL_DX9_ZERO_F32 => work.map(|a: f64, b: f64| if a == 0.0 || b == 0.0 { 0.0 } else { a * b }),
+        V_MAD_MIXLO_F16 | V_MAD_MIXHI_F16 => {
+            work.map(|a: f64, b: f64, c: f64| single(add(flushed(a * b, Precision::Single), c)));
+        }
+        V_MAD_LEGACY_F32 => {
+            work.map(|a: f64, b: f64, c: f64| add(flushed(legacy_product(a, b), precision), c))
+        }
+        V_MUL_DX9_ZERO_F32 | V_MUL_LEGACY_F32 => work.map(legacy_product),
         V_FMA_DX9_ZERO_F32 | V_FMAC_DX9_ZERO_F32 => {
             work.map(|a: f64, b: f64, c: f64| if a == 0.0 || b == 0.0 { c } else { add(a * b, c) });
         }
-        V_DOT2_F32_F16 | V_DOT2ACC_F32_F16 => work.map(|a: [u16; 2], b: [u16; 2], c: f64| {
-            add(half(a[0]) * half(b[0]) + half(a[1]) * half(b[1]), c)
-        }),
-        V_DOT2_F32_BF16 => work.map(|a: [u16; 2], b: [u16; 2], c: f64| {
-            let [a, b] = [a, b].map(|pair| pair.map(|bits| f64::from(half::bf16::from_bits(bits))));
-            add(a[0] * b[0] + a[1] * b[1], c)
-        }),
+        V_DOT2_F32_F16 | V_DOT2ACC_F32_F16 | V_DOT2_F16_F16 => {
+            work.map(|a: [u16; 2], b: [u16; 2], c: f64| {
+                add(half(a[0]) * half(b[0]) + half(a[1]) * half(b[1]), c)
+            })
+        }
+        V_DOT2_F32_BF16 | V_DOT2C_F32_BF16 => {
+            work.map(|a: [u16; 2], b: [u16; 2], c: f64| add(dot_of_bfloats(a, b), c))
+        }
+        V_DOT2_BF16_BF16 => {
+            work.map(|a: [u16; 2], b: [u16; 2], c: u16| to_bfloat(add(dot_of_bfloats(a, b), bfloat(c))))
+        }
+        V_DOT4_F32_FP8_FP8 | V_DOT4_F32_FP8_BF8 | V_DOT4_F32_BF8_FP8 | V_DOT4_F32_BF8_BF8 => {
+            let format = |is_fp8| if is_fp8 { Float::OPEN_FP8 } else { Float::OPEN_BF8 };
+            let first = format(matches!(opcode, V_DOT4_F32_FP8_FP8 | V_DOT4_F32_FP8_BF8));
+            let second = format(matches!(opcode, V_DOT4_F32_FP8_FP8 | V_DOT4_F32_BF8_FP8));
+            work.map(|a: [u8; 4], b: [u8; 4], c: f64| {
+                add(
+                    a.into_iter().zip(b).map(|(a, b)| first.decode(a.into()) * second.decode(b.into())).sum(),
+                    c,
+                )
+            });
+        }
         V_TRUNC_F16 | V_TRUNC_F32 | V_TRUNC_F64 => work.map(f64::trunc),
         V_FLOOR_F16 | V_FLOOR_F32 | V_FLOOR_F64 => work.map(f64::floor),
         V_CEIL_F16 | V_CEIL_F32 | V_CEIL_F64 => work.map(f64::ceil),
@@ -85,6 +108,14 @@ fn arithmetic(opcode: Opcode, work: &mut Work) -> Option<()> {
     Some(())
 }
 
+fn bfloat(bits: u16) -> f64 {
+    Float::BFLOAT.decode(bits.into())
+}
+
+fn to_bfloat(value: f64) -> u16 {
+    Float::BFLOAT.encode(value, None, Overflow::Special) as u16
+}
+
 fn ordering(opcode: Opcode, work: &mut Work) -> Option<()> {
     let is_ieee = work.mode.is_ieee();
     let pick = |a: f64, b: f64, is_first: bool| match (a.is_nan(), b.is_nan()) {
@@ -103,11 +134,21 @@ fn ordering(opcode: Opcode, work: &mut Work) -> Option<()> {
     };
     let min = |a: f64, b: f64| pick(a, b, a.total_cmp(&b).is_lt());
     let max = |a: f64, b: f64| pick(a, b, a.total_cmp(&b).is_gt());
+    let minimum = |a: f64, b: f64| if a.is_nan() || b.is_nan() { a + b } else { min(a, b) };
+    let maximum = |a: f64, b: f64| if a.is_nan() || b.is_nan() { a + b } else { max(a, b) };
     match opcode {
         V_MIN_F16 | V_MIN_F32 | V_MIN_F64 => work.map(min),
         V_MAX_F16 | V_MAX_F32 | V_MAX_F64 => work.map(max),
-        V_MINIMUM_F32 => work.map(|a: f64, b: f64| if a.is_nan() || b.is_nan() { a + b } else { min(a, b) }),
-        V_MAXIMUM_F32 => work.map(|a: f64, b: f64| if a.is_nan() || b.is_nan() { a + b } else { max(a, b) }),
+        V_MINIMUM_F16 | V_MINIMUM_F32 | V_MINIMUM_F64 => work.map(minimum),
+        V_MAXIMUM_F16 | V_MAXIMUM_F32 | V_MAXIMUM_F64 => work.map(maximum),
+        V_MINIMUM3_F16 | V_MINIMUM3_F32 => work.map(|a: f64, b: f64, c: f64| minimum(minimum(a, b), c)),
+        V_MAXIMUM3_F16 | V_MAXIMUM3_F32 => work.map(|a: f64, b: f64, c: f64| maximum(maximum(a, b), c)),
+        V_MINIMUMMAXIMUM_F16 | V_MINIMUMMAXIMUM_F32 => {
+            work.map(|a: f64, b: f64, c: f64| maximum(minimum(a, b), c))
+        }
+        V_MAXIMUMMINIMUM_F16 | V_MAXIMUMMINIMUM_F32 => {
+            work.map(|a: f64, b: f64, c: f64| minimum(maximum(a, b), c))
+        }
         V_MIN3_F16 | V_MIN3_F32 => work.map(|a: f64, b: f64, c: f64| min(min(a, b), c)),
         V_MAX3_F16 | V_MAX3_F32 => work.map(|a: f64, b: f64, c: f64| max(max(a, b), c)),
         V_MAXMIN_F16 | V_MAXMIN_F32 => work.map(|a: f64, b: f64, c: f64| min(max(a, b), c)),
@@ -131,7 +172,8 @@ fn ordering(opcode: Opcode, work: &mut Work) -> Option<()> {
 
 /// Like the hardware's, Rust's conversions to integers saturate and take a NaN to zero.
 fn conversion(opcode: Opcode, work: &mut Work) -> Option<()> {
-    let flushes_halves = work.mode.flushes_results(Precision::Half);
+    let (flushes_halves, rounding) =
+        (work.mode.flushes_results(Precision::Half), work.mode.rounding(Precision::Half));
     let half = |bits: u64| if flushes_halves { Precision::Half.flush(bits) } else { bits } as u16;
     let normalised =
         |a: f64, least: f64, scale: f64| (a.clamp(least, 1.0) * scale).round_ties_even() as i32 as u16;
@@ -155,13 +197,24 @@ fn conversion(opcode: Opcode, work: &mut Work) -> Option<()> {
         V_CVT_NEAREST_I32_F32 => work.map(|a: f64| (a + 0.5).floor() as i32),
         V_CVT_PK_U16_F32 => work.map(|a: f64, b: f64| [a as u16, b as u16]),
         V_CVT_PK_I16_F32 => work.map(|a: f64, b: f64| [a, b].map(|it| (it as i16).cast_unsigned())),
-        V_CVT_PK_NORM_U16_F32 => work.map(|a: f64, b: f64| [a, b].map(|it| normalised(it, 0.0, 65535.0))),
-        V_CVT_PK_NORM_I16_F32 => work.map(|a: f64, b: f64| [a, b].map(|it| normalised(it, -1.0, 32767.0))),
+        V_CVT_NORM_U16_F16 => work.map(|a: f64| normalised(a, 0.0, 65535.0)),
+        V_CVT_NORM_I16_F16 => work.map(|a: f64| normalised(a, -1.0, 32767.0)),
+        V_CVT_PK_NORM_U16_F32 | V_CVT_PK_NORM_U16_F16 => {
+            work.map(|a: f64, b: f64| [a, b].map(|it| normalised(it, 0.0, 65535.0)))
+        }
+        V_CVT_PK_NORM_I16_F32 | V_CVT_PK_NORM_I16_F16 => {
+            work.map(|a: f64, b: f64| [a, b].map(|it| normalised(it, -1.0, 32767.0)))
+        }
         V_CVT_PK_RTZ_F16_F32 => {
             work.map(|a: f64, b: f64| {
                 [a, b].map(|it| half(Precision::Half.narrow(it, Rounding::TowardZero)))
             });
         }
+        V_CVT_PK_F16_F32 => {
+            work.map(|a: f64, b: f64| [a, b].map(|it| half(Precision::Half.narrow(it, rounding))))
+        }
+        V_CVT_PK_BF16_F32 => work.map(|a: f64, b: f64| [a, b].map(to_bfloat)),
+        V_CVT_F32_BF16 => work.map(bfloat),
         V_CVT_PK_U8_F32 => work.map(|a: f64, index: u32, mut bytes: [u8; 4]| {
             bytes[index as usize & 3] = a.round_ties_even() as u8;
             bytes

@@ -1,8 +1,11 @@
 //! What the integer opcodes compute in each lane.
 
+use super::super::Result;
 use super::super::scalar::{ones, sign_extend};
+use super::super::state::{State, lanes_in};
 use super::work::Work;
 use crate::amdgpu::isa::Opcode::{self, *};
+use crate::amdgpu::isa::{Instruction, ModifierFlags};
 
 const U16: (i64, i64) = (0, u16::MAX as i64);
 const I16: (i64, i64) = (i16::MIN as i64, i16::MAX as i64);
@@ -35,6 +38,15 @@ fn bitwise(opcode: Opcode, work: &mut Work) -> Option<()> {
         V_XOR3_B32 => work.map(|a: u64, b: u64, c: u64| a ^ b ^ c),
         V_AND_OR_B32 => work.map(|a: u64, b: u64, c: u64| a & b | c),
         V_BFI_B32 => work.map(|mask: u64, a: u64, b: u64| mask & a | !mask & b),
+        V_BITOP3_B32 | V_BITOP3_B16 => {
+            let rows = lanes_in(work.setting.into()).collect::<Vec<_>>();
+            let literal = |bits: u32, is_set: usize| if is_set == 0 { !bits } else { bits };
+            work.map(|a: u32, b: u32, c: u32| {
+                rows.iter()
+                    .fold(0, |sum, row| sum | literal(a, row & 4) & literal(b, row & 2) & literal(c, row & 1))
+            });
+        }
+        V_PRNG_B32 => work.map(next_random),
         V_LSHLREV_B16 => work.map(|shift: u32, a: u16| a.wrapping_shl(shift)),
         V_LSHRREV_B16 => work.map(|shift: u32, a: u16| a.wrapping_shr(shift)),
         V_ASHRREV_I16 => work.map(|shift: u32, a: i16| a.wrapping_shr(shift)),
@@ -145,6 +157,12 @@ fn ordering(opcode: Opcode, work: &mut Work) -> Option<()> {
         V_MINMAX_I32 => work.map(|a: i32, b: i32, c: i32| a.min(b).max(c)),
         V_CVT_PK_U16_U32 => work.map(|a: u32, b: u32| [a, b].map(|it| it.min(0xffff) as u16)),
         V_CVT_PK_I16_I32 => work.map(|a: i32, b: i32| [a, b].map(|it| it.clamp(-0x8000, 0x7fff) as u16)),
+        V_ASHR_PK_I8_I32 | V_ASHR_PK_U8_I32 => {
+            let least = if opcode == V_ASHR_PK_I8_I32 { -128 } else { 0 };
+            work.map(|a: i32, b: i32, shift: u32| {
+                u16::from_le_bytes([a, b].map(|it| it.wrapping_shr(shift).clamp(least, least + 255) as u8))
+            });
+        }
         V_SAT_PK_U8_I16 => {
             work.map(|a: [u16; 2]| u16::from_le_bytes(a.map(|it| it.cast_signed().clamp(0, 255) as u8)))
         }
@@ -158,9 +176,7 @@ fn bytewise(opcode: Opcode, work: &mut Work) -> Option<()> {
     const BOTH_SIGNED: u8 = 3;
     let distance = |a: u64, b: u64, width| pairs(a, b, width, 0).map(|(a, b)| (a - b).abs()).sum::<i64>();
     let dot = |a: u64, b: u64, width, signs| pairs(a, b, width, signs).map(|(a, b)| a * b).sum::<i64>();
-    let masked_distance =
-        |a, b| pairs(a, b, 8, 0).filter(|&(_, b)| b != 0).map(|(a, b)| (a - b).abs()).sum::<i64>();
-    let (signs, clamps) = (work.signs, work.clamps);
+    let (signs, clamps) = (work.setting, work.clamps);
     match opcode {
         V_PERM_B32 => work.map(|high: u64, low: u64, selectors: [u8; 4]| {
             selectors.map(|it| pick_byte(high << 32 | low, it))
@@ -200,6 +216,31 @@ fn bytewise(opcode: Opcode, work: &mut Work) -> Option<()> {
         _ => return None,
     }
     Some(())
+}
+
+fn masked_distance(a: u64, b: u64) -> i64 {
+    pairs(a, b, 8, 0).filter(|&(_, b)| b != 0).map(|(a, b)| (a - b).abs()).sum()
+}
+
+/// `v_mqsad_u32_u8`, whose operands are too wide for a [`Work`].
+pub(in super::super) fn four_distances(inst: &Instruction, state: &mut State) -> Result {
+    for lane in lanes_in(state.exec()) {
+        let [window, b] = [0, 1].map(|index| state.value(inst.srcs[index], lane));
+        for (at, (result, sum)) in inst.defs[0].regs().zip(inst.srcs[2].regs()).enumerate() {
+            let (distance, sum) = (masked_distance(window >> (8 * at), b) as u32, state.dword(sum, lane));
+            let clamps = inst.mods.has(ModifierFlags::CLAMP);
+            state.set_dword(
+                result,
+                lane,
+                if clamps { sum.saturating_add(distance) } else { sum.wrapping_add(distance) },
+            );
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn next_random(seed: u32) -> u32 {
+    seed << 1 ^ (197 * (seed >> 31))
 }
 
 #[inline]

@@ -1,182 +1,196 @@
 //! WMMA and MFMA: `d = a × b + c`, with each matrix spread over the lanes.
 //!
-//! In a matrix of `n` columns, lane `l` holds column `l % n` of `b`, `c` and `d`, and row `l % n` of `a`.
-//! What differs is which part of that row or column it has. Sums are rounded once; the hardware's order
-//! of additions is not documented.
-
-use half::bf16;
+//! A *line* is a row of `a` or a column of `b`. As many lanes as there are lines form a *group*, and the groups
+//! take turns to hold a *run* of each line. Sums are rounded once; the hardware's order of additions is not
+//! documented.
 
 use super::super::Result;
-use super::super::scalar::{ones, sign_extend};
+use super::super::scalar::ones;
 use super::super::state::State;
-use super::precision::{Precision, Rounding};
-use crate::amdgpu::isa::{Instruction, ModifierFlags, Modifiers, Operand, OperandType, Subtarget};
+use super::conversion::power_of_two;
+use super::element::{self, Field, Float, Overflow};
+use crate::amdgpu::isa::{Element, Instruction, Matrix, ModifierFlags, Operand, Setting, Spreading};
 use crate::run::ErrorKind;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Number {
-    Float(Precision),
-    BFloat,
-    Integer { bits: usize, is_signed: bool },
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Family {
-    /// Each lane has a whole row of `a` and column of `b`, and works with the copies in its own 16 lanes.
-    Rdna3,
-    Rdna4,
-    Cdna,
-}
-
-pub(in super::super) struct Product {
-    family: Family,
-    /// The rows of the result, which is square, and the length of each sum.
-    size: usize,
-    depth: usize,
-    factors: [Number; 2],
-    sum: Number,
-}
-
-impl Product {
-    pub(in super::super) fn of(inst: &Instruction, subtarget: Subtarget) -> Option<Self> {
-        let [_, unit, sum, shape, factor, ..] = inst.opcode.info().name.split('_').collect::<Vec<_>>()[..]
-        else {
-            return None;
-        };
-        let family = match (unit, inst.opcode.info().srcs()[0].ty) {
-            ("mfma", _) => Family::Cdna,
-            (_, OperandType::Spread(_)) => Family::Rdna4,
-            _ => Family::Rdna3,
-        };
-        let [size, depth] = [shape.split('x').next()?, shape.rsplit('x').next()?].map(|it| it.parse().ok());
-        let factors =
-            [Number::named(factor, inst.mods.neg & 1 != 0)?, Number::named(factor, inst.mods.neg & 2 != 0)?];
-        let is_modified = inst.mods.abs != 0 || inst.mods.neg != 0 && !factor.starts_with("iu");
-        let product = Self { family, size: size?, depth: depth?, factors, sum: Number::named(sum, true)? };
-        (!is_modified && product.size <= subtarget.wave.lanes() as usize).then_some(product)
+pub(in super::super) fn multiply(matrix: Matrix, inst: &Instruction, state: &mut State) -> Result {
+    if !matrix.is_mfma() && state.exec() != ones(state.lanes() as u64) {
+        return Err(ErrorKind::Unsupported.because("what WMMA does with inactive lanes is not defined"));
     }
+    let product = Product { matrix, inst, state, lanes: state.lanes() as u32 };
+    let results = product.results();
+    results.into_iter().for_each(|(field, bits)| field.write(state, bits));
+    Ok(())
+}
 
-    pub(in super::super) fn run(&self, inst: &Instruction, state: &mut State) -> Result {
-        if self.family != Family::Cdna && state.exec() != ones(state.lanes() as u64) {
-            return Err(ErrorKind::Unsupported.because("what WMMA does with inactive lanes is not defined"));
-        }
-        let groups = state.lanes() / self.size;
-        let results_each = self.size / groups;
-        let mut results = Vec::with_capacity(self.size * self.size);
-        for lane in 0..state.lanes() {
-            for index in 0..results_each {
-                let row = self.row(lane / self.size, groups, index);
-                let addend = match inst.srcs[2] {
-                    Operand::Imm(bits) if matches!(self.sum, Number::Integer { .. }) => {
-                        f64::from(bits as i32)
-                    }
-                    Operand::Imm(bits) => f32::from_bits(bits as u32).into(),
-                    tuple => self.sum.read(state, tuple, lane, self.sum_position(index, inst.mods)),
-                };
-                results.push(addend + self.dot(inst, state, row, lane));
+struct Product<'a> {
+    matrix: Matrix,
+    inst: &'a Instruction,
+    state: &'a State,
+    lanes: u32,
+}
+
+impl Product<'_> {
+    fn results(&self) -> Vec<(Field, u64)> {
+        let Matrix { spreading, size, blocks, .. } = self.matrix;
+        // On RDNA 3, each group works with a copy of its own.
+        let copies = if spreading == Spreading::Rdna3 { self.lanes / size } else { 1 };
+        let mut results = Vec::new();
+        for (block, copy) in (0..blocks).flat_map(|block| (0..copies).map(move |copy| (block, copy))) {
+            let [a, b] = [0, 1]
+                .map(|side| (0..size).map(|line| self.line(side, block + copy, line)).collect::<Vec<_>>());
+            for (row, column) in
+                (copy..size).step_by(copies as usize).flat_map(|row| (0..size).map(move |it| (row, it)))
+            {
+                let field = self.sum_field(block, row, column);
+                let terms = a[row as usize].iter().zip(&b[column as usize]);
+                let sum: f64 = terms.filter_map(|(&a, &b)| Some(a? * b?)).sum();
+                results.push((field, self.encode(self.addend(field) + sum)));
             }
         }
-        for (at, result) in results.into_iter().enumerate() {
-            let bits = self.sum.encode(result, inst.mods.has(ModifierFlags::CLAMP));
-            self.sum.write(
-                state,
-                inst.defs[0],
-                at / results_each,
-                self.sum_position(at % results_each, inst.mods),
-                bits,
-            );
-        }
-        Ok(())
+        results
     }
 
-    /// The row of the `index`th result of a lane in the `group`th `size` lanes.
-    fn row(&self, group: usize, groups: usize, index: usize) -> usize {
-        match self.family {
-            Family::Rdna4 => group % 2 * 8 + group / 2 * 4 + index,
-            Family::Cdna if self.sum.bits() == 32 => (index / 4 * groups + group) * 4 + index % 4,
-            Family::Rdna3 | Family::Cdna => index * groups + group,
-        }
+    /// Zero if the instruction does not have it.
+    fn setting(&self, setting: Setting) -> u32 {
+        let has = self.inst.opcode.info().settings(self.state.subtarget.chip).contains(&setting);
+        if has { setting.of(self.inst.mods).into() } else { 0 }
     }
 
-    /// Where in a lane's tuple its `index`th result is, counted in results.
-    fn sum_position(&self, index: usize, mods: Modifiers) -> usize {
-        let takes_half = self.family == Family::Rdna3 && self.sum.bits() == 16;
-        if takes_half { 2 * index + usize::from(mods.opsel >> 2 & 1) } else { index }
-    }
-
-    /// A row of `a` times the column of `b` that belongs to a lane.
-    fn dot(&self, inst: &Instruction, state: &State, row: usize, lane: usize) -> f64 {
-        let (group, column) = (lane / self.size, lane % self.size);
-        let groups =
-            if self.family == Family::Rdna3 { group..group + 1 } else { 0..state.lanes() / self.size };
-        let each = self.depth / groups.len();
-        let term = |group: usize, position| {
-            let factor = |side: usize, line| {
-                self.factors[side].read(state, inst.srcs[side], group * self.size + line, position)
+    /// The terms of a line. Those that a sparse factor leaves out are missing.
+    fn line(&self, side: usize, block: u32, line: u32) -> Vec<Option<f64>> {
+        let element = self.matrix.elements(self.inst.mods)[side];
+        let is_sparse = self.matrix.is_sparse && side == 0;
+        let sign = if self.setting(Setting::Negations) >> side & 1 == 1 { -1.0 } else { 1.0 };
+        let is_signed = self.inst.mods.neg >> side & 1 == 1;
+        let mut terms = vec![None; self.matrix.depth as usize];
+        for term in 0..self.stored_terms(side) {
+            let (lane, position) = self.place(side, block, line, term);
+            let field = Field {
+                operand: self.inst.srcs[side],
+                lane,
+                low: position * element.bits(),
+                width: element.bits(),
             };
-            factor(0, row) * factor(1, column)
+            let value = element::value(element, field.read(self.state), is_signed, self.state.subtarget.chip);
+            let index = if is_sparse { term / 2 * 4 + self.sparse_index(lane, position) } else { term };
+            let before = terms[index as usize].unwrap_or(-0.0);
+            terms[index as usize] = Some(before + sign * value * self.scale(side, line, term));
+        }
+        terms
+    }
+
+    fn stored_terms(&self, side: usize) -> u32 {
+        self.matrix.depth >> u32::from(self.matrix.is_sparse && side == 0)
+    }
+
+    /// How many groups share each line of a factor.
+    fn groups(&self, side: usize) -> u32 {
+        match self.matrix.spreading {
+            Spreading::Cdna => self.lanes / (self.matrix.size * self.matrix.blocks),
+            Spreading::Rdna3 => 1,
+            // A lane has a dword at least.
+            Spreading::Rdna4 => (self.lanes / self.matrix.size)
+                .min(self.stored_terms(side) * self.matrix.factors[side].bits() / 32),
+        }
+    }
+
+    /// The lane that has a term, and the term's position there.
+    fn place(&self, side: usize, block: u32, line: u32, term: u32) -> (usize, u32) {
+        let Matrix { spreading, size, depth, blocks, is_sparse, .. } = self.matrix;
+        let (groups, bits) = (self.groups(side), self.matrix.elements(self.inst.mods)[side].bits());
+        let share = self.stored_terms(side) / groups;
+        let run = match spreading {
+            Spreading::Rdna4 => (depth / groups).min(128 / bits) >> u32::from(is_sparse && side == 0),
+            Spreading::Cdna if share * bits == 256 => share / 2,
+            _ => share,
         };
-        groups.flat_map(|group| (0..each).map(move |position| term(group, position))).sum()
-    }
-}
-
-impl Number {
-    fn named(name: &str, is_signed: bool) -> Option<Self> {
-        Some(match name {
-            "f16" => Self::Float(Precision::Half),
-            "f32" => Self::Float(Precision::Single),
-            "f64" => Self::Float(Precision::Double),
-            "bf16" => Self::BFloat,
-            _ if let Some(bits) = name.strip_prefix("iu") => {
-                Self::Integer { bits: bits.parse().ok()?, is_signed }
-            }
-            _ => Self::Integer { bits: name.strip_prefix('i')?.parse().ok()?, is_signed: true },
-        })
+        let (group, position) = (term / run % groups, term / (run * groups) * run + term % run);
+        let lane = match spreading {
+            Spreading::Rdna3 => line + size * block,
+            Spreading::Rdna4 if groups == 4 && bits < 16 => line + size * [0, 2, 1, 3][group as usize],
+            Spreading::Rdna4 => line + size * group,
+            Spreading::Cdna if is_sparse || self.matrix.factors[0] == Element::Chosen => line + size * group,
+            Spreading::Cdna => self.broadcast(side, line + size * blocks * group, block),
+        };
+        (lane as usize, position)
     }
 
-    fn bits(self) -> usize {
-        match self {
-            Self::Float(precision) => (1 + precision.fields().0 + precision.fields().1) as usize,
-            Self::BFloat => 16,
-            Self::Integer { bits, .. } => bits,
+    /// The lane that a block of an MFMA really reads, where the first block's would be `lane`.
+    fn broadcast(&self, side: usize, lane: u32, block: u32) -> u32 {
+        let (size, blocks) = (self.matrix.size, self.matrix.blocks);
+        if side == 0 {
+            let shared = (1 << self.setting(Setting::BlockGroup)) - 1;
+            return lane + size * ((block & !shared | self.setting(Setting::Block) & shared) % blocks);
+        }
+        let lane = lane + size * block;
+        match self.setting(Setting::LanePattern) {
+            0 => lane,
+            1 => lane % 32,
+            2 => lane | 32,
+            3 => (lane + 16) % 64,
+            pattern => lane % 16 + 16 * (pattern - 4),
         }
     }
 
-    /// The registers that hold the number at a position of a tuple, and its shift there.
-    fn place(self, tuple: Operand, position: usize) -> (Operand, usize) {
-        let (bit, dwords) = (position * self.bits(), self.bits().div_ceil(32) as u8);
-        let regs = tuple.first_reg().map(|first| Operand::tuple(first.offset((bit / 32) as u16), dwords));
-        (regs.unwrap_or(tuple), bit % 32)
+    /// Which of its four places a term of a sparse factor has.
+    fn sparse_index(&self, lane: usize, position: u32) -> u32 {
+        let set = match self.setting(Setting::BlockGroup) {
+            0 => self.setting(Setting::Block) + self.setting(Setting::IndexKey),
+            _ => 0,
+        };
+        let low = 2 * (set * self.stored_terms(0) / self.groups(0) + position) % 32;
+        Field { operand: self.inst.srcs[2], lane, low, width: 2 }.read(self.state) as u32
     }
 
-    fn read(self, state: &State, tuple: Operand, lane: usize, position: usize) -> f64 {
-        let (regs, shift) = self.place(tuple, position);
-        let bits = state.value(regs, lane) >> shift & ones(self.bits() as u64);
-        match self {
-            Self::Float(precision) => precision.widen(bits),
-            Self::BFloat => bf16::from_bits(bits as u16).into(),
-            Self::Integer { bits: width, is_signed: true } => {
-                sign_extend(bits, width as u64).cast_signed() as f64
-            }
-            Self::Integer { .. } => bits as f64,
+    fn scale(&self, side: usize, line: u32, term: u32) -> f64 {
+        if !self.matrix.is_scaled {
+            return 1.0;
         }
+        let [low, high] = [Setting::ScaleLow, Setting::ScaleHigh].map(|bit| self.setting(bit) >> side & 1);
+        let lane = (line + self.matrix.size * (term / 32)) as usize;
+        let field = Field { operand: self.inst.srcs[3 + side], lane, low: 8 * low + 16 * high, width: 8 };
+        power_of_two(field.read(self.state) as u8)
     }
 
-    fn encode(self, value: f64, clamps: bool) -> u64 {
-        match self {
-            Self::Float(precision) => precision.narrow(value, Rounding::Nearest),
-            Self::BFloat => bf16::from_f32(value as f32).to_bits().into(),
-            Self::Integer { .. } => {
-                u64::from(if clamps { value as i32 } else { value as i64 as i32 }.cast_unsigned())
+    /// Where a number of the result is.
+    fn sum_field(&self, block: u32, row: u32, column: u32) -> Field {
+        let Matrix { spreading, size, sum, .. } = self.matrix;
+        let (groups, width) = (self.lanes / size, sum.bits());
+        let (group, low) = match spreading {
+            Spreading::Rdna3 => (row % groups, row / groups * 32 + 16 * u32::from(self.inst.mods.opsel >> 2)),
+            Spreading::Rdna4 if groups == 2 => (row / 8, row % 8 * width),
+            Spreading::Rdna4 => (row / 8 + row / 4 % 2 * 2, row % 4 * width),
+            Spreading::Cdna => {
+                // A lane has `height` rows in a row. Small blocks lie side by side.
+                let height = if sum == Element::Double { 1 } else { 4 };
+                let side_by_side = self.lanes.div_ceil(size * size / height);
+                let (bands, band) = (groups / side_by_side, row / height);
+                let rounds = band / bands + block / side_by_side * (size / height / bands);
+                (
+                    block % side_by_side + side_by_side * (band % bands),
+                    (row % height + height * rounds) * width,
+                )
             }
-        }
+        };
+        Field { operand: self.inst.defs[0], lane: (column + size * group) as usize, low, width }
     }
 
-    fn write(self, state: &mut State, tuple: Operand, lane: usize, position: usize, bits: u64) {
-        let (regs, shift) = self.place(tuple, position);
-        let merged = state.value(regs, lane) & !(ones(self.bits() as u64) << shift) | bits << shift;
-        regs.regs()
-            .zip([merged, merged >> 32])
-            .for_each(|(reg, dword)| state.set_dword(reg, lane, dword as u32));
+    fn addend(&self, result: Field) -> f64 {
+        let (sum, chip) = (self.matrix.sum, self.state.subtarget.chip);
+        let value = match self.inst.srcs[if self.matrix.is_sparse { 3 } else { 2 }] {
+            Operand::Imm(bits) if sum.is_integer() => (bits as i32).into(),
+            Operand::Imm(bits) => f32::from_bits(bits as u32).into(),
+            operand => element::value(sum, Field { operand, ..result }.read(self.state), true, chip),
+        };
+        if self.setting(Setting::Negations) & 4 == 0 { value } else { -value }
+    }
+
+    fn encode(&self, value: f64) -> u64 {
+        match Float::of(self.matrix.sum, self.state.subtarget.chip) {
+            Some(float) => float.encode(value, None, Overflow::Special),
+            None if self.matrix.sum == Element::Double => value.to_bits(),
+            None if self.inst.mods.has(ModifierFlags::CLAMP) => (value as i32).cast_unsigned().into(),
+            None => (value as i64 as u32).into(),
+        }
     }
 }

@@ -5,7 +5,9 @@
 //! [`Compare`] maps a plain function over the lanes. Last, the [`Target`] rounds and stores.
 
 mod compare;
+mod conversion;
 mod dpp;
+mod element;
 mod float;
 mod integer;
 mod matrix;
@@ -16,7 +18,9 @@ mod target;
 mod work;
 
 use self::compare::Compare;
-pub(super) use self::matrix::Product;
+pub(super) use self::conversion::convert;
+pub(super) use self::integer::four_distances;
+pub(super) use self::matrix::multiply;
 use self::operation::Function;
 pub(super) use self::operation::{Operation, has_floats};
 use self::source::Source;
@@ -41,7 +45,7 @@ impl Alu {
             if let Some(target) = &operation.target {
                 target.store(&work.results, work.enabled, state);
             }
-            state.set_scalar(operation.mask, work.mask & work.enabled);
+            operation.masks.into_iter().for_each(|mask| state.set_scalar(mask, work.mask & work.enabled));
         }
         Ok(())
     }

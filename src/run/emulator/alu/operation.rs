@@ -5,10 +5,10 @@ use smallvec::SmallVec;
 use super::super::state::Mode;
 use super::{Compare, Source, Target};
 use crate::amdgpu::isa::Opcode::*;
-use crate::amdgpu::isa::OperandType::{LaneMask, V2F32};
+use crate::amdgpu::isa::OperandType::{LaneMask, Mixed, V2F32};
 use crate::amdgpu::isa::{
-    Extension, Flags, Format, Generation, Instruction, ModifierFlags, Modifiers, Opcode, Operand, Reg, Slot,
-    Subtarget,
+    Extension, Flags, Format, Generation, Instruction, ModifierFlags, Modifiers, Opcode, Operand, Reg,
+    Setting, Slot, Subtarget,
 };
 
 #[derive(Clone, Copy)]
@@ -24,25 +24,36 @@ pub(in super::super) struct Operation {
     pub(super) dpp: Option<Extension>,
     pub(super) target: Option<Target>,
     /// Receives the carries, or a comparison's results.
-    pub(super) mask: Operand,
+    pub(super) masks: [Operand; 2],
     /// It runs once for the wave, whatever the exec mask is.
     pub(super) is_scalar: bool,
     pub(super) clamps: bool,
-    /// Which of the first two sources of an integer dot product are signed.
-    pub(super) signs: u8,
+    /// Which of the first two sources of an integer dot product are signed, or a truth table.
+    pub(super) setting: u8,
 }
 
 impl Operation {
     pub(in super::super) fn of(inst: &Instruction, subtarget: Subtarget) -> Vec<Self> {
+        let info = inst.opcode.info();
+        if info.is(Flags::TRUTH_TABLE) {
+            let plain = inst.with(info.without_settings(inst.mods, subtarget.chip));
+            return vec![Self {
+                setting: Setting::TruthTable.of(inst.mods),
+                ..Self::plain(&plain, subtarget, false)
+            }];
+        }
+        if info.swaps() {
+            return [false, true]
+                .map(|is_back| Self::plain(&move_of_swap(inst, is_back), subtarget, false))
+                .into();
+        }
         if let Some(opcode) = unpacked(inst.opcode) {
             let half = |is_high| Self::plain(&half_of(inst, opcode, is_high), subtarget, false);
             return vec![half(false), half(true)];
         }
         // gfx9 keeps the other half only in the opcodes that it gave `op_sel`.
-        let is_long =
-            matches!(inst.opcode.info().shortest_format(Generation::Gfx9), Format::Vop3 | Format::Vop3p);
-        let is_legacy =
-            subtarget.chip.generation == Generation::Gfx9 && (!is_long || inst.opcode == V_MAD_LEGACY_U16);
+        let is_long = matches!(info.shortest_format(Generation::Gfx9), Format::Vop3 | Format::Vop3p);
+        let is_legacy = subtarget.chip.generation == Generation::Gfx9 && (!is_long || info.is(Flags::LEGACY));
         vec![Self::plain(inst, subtarget, is_legacy)]
     }
 
@@ -50,7 +61,7 @@ impl Operation {
         let info = inst.opcode.info();
         let mask_at = |reg| Operand::tuple(reg, subtarget.wave.mask_dwords());
         let compare = Compare::of(info);
-        let is_used = |&index: &usize| info.srcs()[index].slot != Slot::Tied || !info.name.contains("_mix");
+        let is_used = |&index: &usize| info.srcs()[index].slot != Slot::Tied || info.srcs()[0].ty != Mixed;
         let mut sources: SmallVec<[Source; 3]> =
             (0..info.srcs().len()).filter(is_used).map(|index| Source::of(inst, index)).collect();
         if info.is(Flags::READS_VCC) {
@@ -74,15 +85,20 @@ impl Operation {
                 .first()
                 .filter(|def| def.ty != LaneMask)
                 .map(|_| Target::of(inst, zeroes_rest)),
-            mask: match info.defs().iter().position(|def| def.ty == LaneMask) {
-                Some(index) => inst.defs[index],
-                None if info.is(Flags::WRITES_EXEC) => mask_at(Reg::EXEC_LO),
-                None if info.is(Flags::WRITES_SCC) => Reg::SCC.into(),
-                None => Operand::Off,
-            },
+            masks: [
+                info.defs()
+                    .iter()
+                    .position(|def| def.ty == LaneMask)
+                    .map_or(Operand::Off, |index| inst.defs[index]),
+                match () {
+                    () if info.is(Flags::WRITES_EXEC) => mask_at(Reg::EXEC_LO),
+                    () if info.is(Flags::WRITES_SCC) => Reg::SCC.into(),
+                    () => Operand::Off,
+                },
+            ],
             is_scalar: twin.is_some() || !info.format.is_vector(),
             clamps: inst.mods.has(ModifierFlags::CLAMP),
-            signs: inst.mods.neg,
+            setting: inst.mods.neg,
         }
     }
 
@@ -91,7 +107,9 @@ impl Operation {
     pub(super) fn mode(&self, mode: Mode) -> Mode {
         match self.function {
             Function::Float(V_RCP_F32 | V_RCP_IFLAG_F32 | V_RSQ_F32 | V_SQRT_F32 | V_EXP_F32 | V_LOG_F32)
-            | Function::Float(V_MAD_F32 | V_MAC_F32 | V_MADMK_F32 | V_MADAK_F32) => mode.flushing_singles(),
+            | Function::Float(
+                V_MAD_F32 | V_MAC_F32 | V_MADMK_F32 | V_MADAK_F32 | V_MAD_LEGACY_F32 | V_MAD_MIX_F32,
+            ) => mode.flushing_singles(),
             Function::Float(V_DIV_FMAS_F32) => mode.keeping_single_inputs(),
             _ => mode,
         }
@@ -106,6 +124,16 @@ pub(in super::super) fn has_floats(opcode: Opcode) -> bool {
 fn vector_twin(opcode: Opcode) -> Option<Opcode> {
     let rest = opcode.info().name.trim_start_matches("v_").strip_prefix("s_")?;
     Opcode::from_name(&format!("v_{}", rest.replace("_hi_", "_")))
+}
+
+/// One of the two moves that a swap makes.
+fn move_of_swap(inst: &Instruction, is_back: bool) -> Instruction {
+    let opcode = if inst.opcode == V_SWAP_B16 { V_MOV_B16 } else { V_MOV_B32 };
+    let mut ends = [(inst.defs[0], inst.mods.opsel >> 3), (inst.defs[1], inst.mods.opsel & 1)];
+    ends.rotate_left(is_back.into());
+    let [(to, to_half), (from, from_half)] = ends;
+    Instruction::new(opcode, &[to], &[from])
+        .with(Modifiers { opsel: to_half << 3 | from_half, ..Modifiers::default() })
 }
 
 /// What a packed opcode does to each half.

@@ -5,7 +5,7 @@ use super::super::state::{Mode, State};
 use super::precision::Precision;
 use super::update;
 use crate::amdgpu::isa::OperandType::{self, *};
-use crate::amdgpu::isa::{Extension, Instruction, Modifiers, Opcode, Operand, Selection, Slot};
+use crate::amdgpu::isa::{Extension, Flags, Instruction, Modifiers, Opcode, Operand, Selection, Slot};
 
 pub(super) struct Source {
     operand: Operand,
@@ -41,8 +41,8 @@ impl Source {
         let (cleared, flipped) = match ty {
             V2F16 | V2BF16 | V2B16 => (0, neg << 15 | abs << 31),
             // There, `neg` says that the factors are signed.
-            B32 if info.name.contains("_dot") => (0, 0),
-            B16 | F16 => (abs << 15, neg << 15),
+            B32 if info.is(Flags::DOT) => (0, 0),
+            B16 | F16 | BF16 => (abs << 15, neg << 15),
             F64 => (abs << 63, neg << 63),
             _ => (abs << 31, neg << 31),
         };

@@ -25,8 +25,8 @@ impl Target {
     /// `zeroes_rest` says whether a 16-bit result clears the other half of its register.
     pub(super) fn of(inst: &Instruction, zeroes_rest: bool) -> Self {
         let (ty, is_high) = match inst.opcode {
-            Opcode::V_FMA_MIXLO_F16 => (F16, false),
-            Opcode::V_FMA_MIXHI_F16 => (F16, true),
+            Opcode::V_FMA_MIXLO_F16 | Opcode::V_MAD_MIXLO_F16 => (F16, false),
+            Opcode::V_FMA_MIXHI_F16 | Opcode::V_MAD_MIXHI_F16 => (F16, true),
             opcode => (opcode.info().defs()[0].ty, inst.mods.opsel & Modifiers::OPSEL_DST != 0),
         };
         let widest = if ty.is_16_bit() { 16 } else { 32 };

@@ -18,7 +18,7 @@ pub(super) struct Work {
     /// That of the result, if it is a float.
     pub(super) precision: Precision,
     pub(super) clamps: bool,
-    pub(super) signs: u8,
+    pub(super) setting: u8,
 }
 
 impl Work {
@@ -33,7 +33,7 @@ impl Work {
             mode,
             precision,
             clamps: false,
-            signs: 0,
+            setting: 0,
         }
     }
 
@@ -46,7 +46,7 @@ impl Work {
         }
         (self.lanes, self.enabled) = if operation.is_scalar { (1, 1) } else { (state.lanes(), state.exec()) };
         (self.mode, self.precision) = (operation.mode(state.mode), precision.unwrap_or(Precision::Single));
-        (self.clamps, self.signs) = (operation.clamps, operation.signs);
+        (self.clamps, self.setting) = (operation.clamps, operation.setting);
         Ok(())
     }
 

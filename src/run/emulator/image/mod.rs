@@ -16,7 +16,7 @@ use super::memory::Memory;
 use super::scoreboard::Scoreboard;
 use super::state::{State, lanes_in};
 use super::worlds::{Worlds, decides};
-use crate::amdgpu::isa::{Flags, Generation, Instruction, ModifierFlags, Opcode, Reg, Slot};
+use crate::amdgpu::isa::{Flags, Generation, Halves, Instruction, ModifierFlags, Opcode, Reg, Slot};
 use crate::run::ErrorKind;
 
 type Dwords = SmallVec<[u32; 8]>;
@@ -40,7 +40,7 @@ pub(super) fn run(
     // Its own result is pending already, and may take the place of its address.
     let mut others =
         transfer.coordinates.iter().filter(|&&reg| inst.defs[0].regs().all(|result| result != reg));
-    others.try_for_each(|&reg| loads.check(reg, "read", None))?;
+    others.try_for_each(|&reg| loads.check(reg, Halves::all(), "read", None))?;
     lanes_in(worlds.first.exec())
         .try_for_each(|lane| transfer.run(lane, worlds, memory).map_err(|error| error.in_lane(lane)))
 }

@@ -1,5 +1,7 @@
 //! Which combinations of operands and modifiers the hardware accepts.
 
+mod modifiers;
+
 use std::ops::RangeInclusive;
 
 use smallvec::SmallVec;
@@ -8,8 +10,8 @@ use super::constant::{inline_code, literal};
 use super::instruction::Described;
 use super::layout::Layout;
 use super::{
-    Banks, Dim, Features, Flags, Format, Generation, Info, Instruction, ModifierFlags, Modifiers, Opcode,
-    Operand, OperandInfo, OperandType, Reg, Slot, Subtarget,
+    Banks, Chip, Features, Flags, Format, Generation, Info, Instruction, Opcode, Operand, OperandInfo,
+    OperandType, Reg, Slot, Subtarget,
 };
 
 /// An instruction that cannot be encoded: always a fault of whoever built it.
@@ -44,14 +46,16 @@ pub(super) enum Problem {
     TwoLiterals,
     #[error("it reads more scalars than the constant bus carries")]
     ConstantBus,
-    #[error("it does not take the modifiers `{0}`")]
-    Modifiers(Modifiers),
+    #[error("it does not take these modifiers")]
+    Modifiers,
+    #[error("it has no such DPP or SDWA form")]
+    Extension,
     #[error("it has no long form, and does not fit the short one")]
     NotShort,
 }
 
 impl Info {
-    /// The values that [`Modifiers::offset`] can have.
+    /// The values that [`Modifiers::offset`](super::Modifiers::offset) can have.
     pub(crate) fn offsets(&self, subtarget: Subtarget) -> RangeInclusive<i32> {
         let (lowest, highest) = Layout::of(self.format, self, subtarget.chip).offsets.clone().into_inner();
         let has_descriptor =
@@ -64,9 +68,26 @@ impl Info {
     /// Where `operand` may come from on this chip.
     pub(crate) fn banks(&self, operand: OperandInfo, subtarget: Subtarget) -> Banks {
         let mut banks = operand.banks;
-        for (bank, feature) in [(Banks::NULL, Features::NULL_REGISTER), (Banks::AGPR, Features::MATRIX_CORES)]
+        if !subtarget.has(Features::NULL_REGISTER) {
+            banks -= Banks::NULL;
+        }
+        if banks.contains(Banks::AGPR) && !subtarget.has(Features::CDNA2) {
+            banks -= match operand.slot {
+                _ if !self.format.is_valu() => Banks::AGPR,
+                Slot::Dst | Slot::Src2 if self.is(Flags::MATRIX) => Banks::VGPR,
+                _ => Banks::empty(),
+            };
+        }
+        if !subtarget.has(Features::CDNA2) && self.defs().first().is_some_and(|def| def.banks == Banks::AGPR)
         {
-            banks.set(bank, banks.contains(bank) && subtarget.has(feature));
+            banks &= Banks::AGPR | Banks::VGPR | Banks::INLINE;
+        }
+        if operand.slot == Slot::Dst && self.is_cmpx() {
+            banks =
+                if subtarget.chip.generation == Generation::Gfx9 { banks - Banks::OFF } else { Banks::OFF };
+        }
+        if operand.slot == Slot::Dst && self.adds_without_return(subtarget.chip) {
+            banks = Banks::OFF;
         }
         if self.format == Format::Mubuf && subtarget.chip.generation == Generation::Gfx12 {
             banks -= Banks::INLINE;
@@ -74,7 +95,15 @@ impl Info {
         banks
     }
 
-    /// Whether [`Modifiers::neg`] applies to the source with this index.
+    /// Whether it is one of the atomics on floats of CDNA 1, which cannot return the old value.
+    pub(crate) fn adds_without_return(&self, chip: &Chip) -> bool {
+        self.is(Flags::ATOMIC)
+            && self.condition.has == Features::MATRIX_CORES
+            && chip.generation == Generation::Gfx9
+            && !chip.has(Features::CDNA2)
+    }
+
+    /// Whether `neg` applies to the source with this index.
     pub(crate) fn takes_neg(&self, src: usize) -> bool {
         let takes = |it: &OperandInfo| {
             it.slot != Slot::Tied && (it.ty.is_float() || src < 2 && self.is(Flags::SIGN_MODIFIERS))
@@ -82,10 +111,10 @@ impl Info {
         self.format.is_valu() && !self.is(Flags::SHORT_ONLY) && self.srcs().get(src).is_some_and(takes)
     }
 
-    /// Whether [`Modifiers::abs`] applies to the source with this index.
+    /// Whether `abs` applies to the source with this index.
     pub(crate) fn takes_abs(&self, src: usize) -> bool {
         let is_packed_integer = self.format == Format::Vop3p && self.is(Flags::SIGN_MODIFIERS);
-        self.takes_neg(src) && self.defs().len() < 2 && !is_packed_integer
+        self.takes_neg(src) && !self.has_carry_out() && !is_packed_integer
     }
 }
 
@@ -110,17 +139,15 @@ impl Described {
 impl Instruction {
     /// Whether the instruction can be encoded, and if not, why.
     pub(crate) fn check(&self, subtarget: Subtarget) -> Result<(), IllegalInstruction> {
-        self.find_problem(subtarget).map_err(|problem| IllegalInstruction {
-            assembly: self.assembly(subtarget.chip).to_string(),
-            problem,
-        })
+        self.find_problem(subtarget)
+            .map_err(|problem| IllegalInstruction { assembly: self.assembly(subtarget).to_string(), problem })
     }
 
     pub(crate) fn is_legal(&self, subtarget: Subtarget) -> bool {
         self.find_problem(subtarget).is_ok()
     }
 
-    fn find_problem(&self, subtarget: Subtarget) -> Result<(), Problem> {
+    pub(super) fn find_problem(&self, subtarget: Subtarget) -> Result<(), Problem> {
         require(self.opcode.exists_on(subtarget.chip), Problem::Missing)
             .and_then(|()| self.check_operands(subtarget))
             .and_then(|()| self.check_combination(subtarget))
@@ -143,6 +170,7 @@ impl Instruction {
                     wanted.slot == Slot::Imm && bits < 16
                 }
                 Operand::Imm(bits) if info.format == Format::Sop1 && wanted.slot == Slot::Imm => bits < 256,
+                Operand::Imm(bits) if info.format == Format::Smem && wanted.slot == Slot::Imm => bits < 32,
                 Operand::Imm(bits) if info.is(Flags::MATRIX) => bits == 0 && banks.contains(Banks::INLINE),
                 Operand::Imm(_) if operand.inline_code().is_some() => banks.contains(Banks::INLINE),
                 Operand::Imm(bits) => banks.contains(Banks::LITERAL) && literal(bits, wanted.ty).is_some(),
@@ -156,19 +184,17 @@ impl Instruction {
                 }
             };
             require(allowed, Problem::Bank(value))?;
-            require(wanted.slot != Slot::Tied || value == self.defs[0], Problem::NotTied)?;
         }
-        Ok(())
+        let tied = self.operands().filter(|it| it.info.slot == Slot::Tied);
+        require(tied.zip(self.defs).all(|(src, def)| src.value == def), Problem::NotTied)
     }
 
     /// What no operand gets wrong by itself.
     fn check_combination(&self, subtarget: Subtarget) -> Result<(), Problem> {
         let (info, generation, result) = (self.opcode.info(), subtarget.chip.generation, self.defs[0]);
         if info.is(Flags::EARLY_CLOBBER) {
-            let is_sum = |src: &&Operand| {
-                info.is(Flags::MATRIX) && std::ptr::eq(*src, &self.srcs[2]) && **src == result
-            };
-            let mut read = self.srcs.iter().filter(|src| !is_sum(src)).flat_map(|src| src.regs());
+            let is_sum = |&(index, &src): &(usize, &Operand)| info.tied() == Some(index) && src == result;
+            let mut read = self.srcs.iter().enumerate().filter(|it| !is_sum(it)).flat_map(|it| it.1.regs());
             require(read.all(|reg| result.regs().all(|written| written != reg)), Problem::Overlap)?;
         }
         match info.format {
@@ -187,7 +213,7 @@ impl Instruction {
             }
             _ => {}
         }
-        if subtarget.has(Features::MATRIX_CORES) {
+        if subtarget.has(Features::CDNA2) {
             self.check_accumulators(Layout::of(info.format, info, subtarget.chip))?;
         }
         require(!info.is(Flags::SHORT_ONLY) || self.fits_short_form(generation), Problem::NotShort)
@@ -240,95 +266,6 @@ impl Instruction {
         }
         let limit = if info.is(Flags::ONE_SCALAR) { 1 } else { subtarget.chip.constant_bus };
         require(!info.format.is_valu() || bus.len() <= limit, Problem::ConstantBus)
-    }
-
-    fn check_modifiers(&self, subtarget: Subtarget) -> Result<(), Problem> {
-        let (info, mods) = (self.opcode.info(), self.mods);
-        let is_image = info.format == Format::Mimg;
-        if mods == Modifiers::default() && !is_image {
-            return Ok(());
-        }
-        let generation = subtarget.chip.generation;
-        let layout = Layout::of(self.format(generation), info, subtarget.chip);
-        if let Some(extension) = mods.extension() {
-            let is_move = self.opcode == Opcode::V_MOV_B32 && self.srcs[0].is_vgpr() && layout.dwords == 1;
-            return require(
-                is_move && mods.opsel == 0 && extension.exists_on(generation),
-                Problem::Modifiers(mods),
-            );
-        }
-        let mut flags = layout.flags.iter().fold(ModifierFlags::empty(), |all, flag| all | flag.0);
-        flags.set(ModifierFlags::CLAMP, info.is(Flags::CLAMP));
-        flags.set(ModifierFlags::DIV2, info.is(Flags::OMOD));
-        if info.is(Flags::ATOMIC) {
-            flags -= ModifierFlags::GLC;
-            flags.set(ModifierFlags::DLC, subtarget.has(Features::CDNA3) && info.format != Format::Ds);
-        }
-        flags.set(
-            ModifierFlags::SCATTERED,
-            layout.more_addresses.width > 0 && (2..=4).contains(&self.image_address_dwords()),
-        );
-        if self.opcode == Opcode::IMAGE_SAMPLE_D {
-            flags -= ModifierFlags::A16;
-        }
-        let sources =
-            |takes: &dyn Fn(usize) -> bool| (0..3).filter(|&src| takes(src)).map(|src| 1 << src).sum::<u8>();
-        let is_packed = |src: usize| {
-            let packed = [
-                OperandType::V2B16,
-                OperandType::V2F16,
-                OperandType::V2BF16,
-                OperandType::V2F32,
-                OperandType::Mixed,
-            ];
-            let is_fixed = subtarget.has(Features::CDNA3) && info.name.starts_with("v_dot");
-            info.format == Format::Vop3p
-                && !is_fixed
-                && info.srcs().get(src).is_some_and(|it| packed.contains(&it.ty))
-        };
-        // Assembly can only name the high half of a VGPR.
-        let has_halves = |it: &Described| it.info.ty.is_16_bit() && it.value.is_vgpr();
-        let halves = match info.format {
-            // For 16-bit sums, which half of each register holds them.
-            Format::Vop3p
-                if matches!(
-                    self.opcode,
-                    Opcode::V_WMMA_F16_16X16X16_F16 | Opcode::V_WMMA_BF16_16X16X16_BF16
-                ) =>
-            {
-                0b100
-            }
-            Format::Vop3p => sources(&is_packed),
-            _ if info.is(Flags::OPSEL_OPTIONS) => 0b11,
-            _ if !subtarget.has(Features::NAMED_HALVES) => 0,
-            _ => self
-                .operands()
-                .filter(|it| has_halves(it) && it.info.slot != Slot::Tied)
-                .map(|it| it.bit)
-                .sum(),
-        };
-        // Assembly has no way to write an infinite or NaN double under a modifier.
-        let is_unwritable = |it: Described| match (it.info.ty, it.value) {
-            (OperandType::F64, Operand::Imm(bits)) if (mods.neg | mods.abs) & it.bit != 0 => {
-                it.inline_code().is_none() && !f64::from_bits(bits).is_finite()
-            }
-            _ => false,
-        };
-        let legal = flags.contains(mods.flags)
-            && !self.operands().any(is_unwritable)
-            && (mods.has(ModifierFlags::SCATTERED) || info.offsets(subtarget).contains(&mods.offset))
-            && (generation != Generation::Gfx12 || self.temporal_hint().is_some())
-            && mods.neg & !sources(&|src| info.takes_neg(src)) == 0
-            && mods.abs & !sources(&|src| info.takes_abs(src)) == 0
-            && mods.opsel & !halves == 0
-            && mods.opsel_hi & !sources(&is_packed) == 0
-            && if is_image {
-                let is_gather = self.opcode == Opcode::IMAGE_GATHER4_LZ;
-                (1..16).contains(&mods.dmask) && (!is_gather || mods.dmask.is_power_of_two())
-            } else {
-                mods.dmask == 0 && mods.dim == Dim::default()
-            };
-        require(legal, Problem::Modifiers(mods))
     }
 }
 
