@@ -12,6 +12,7 @@
 //! ```
 
 use cranelift_entity::EntitySet;
+use rustc_hash::FxHashMap;
 
 use super::frame::Budget;
 use super::isa::{Features, Flags, Subtarget};
@@ -66,6 +67,8 @@ fn adapt_operands(f: &mut Function, inst: Inst, moved: &EntitySet<Value>) {
         }
         _ => 0..0,
     };
+    // A value that is read twice is copied once: `v_div_scale` counts on that.
+    let mut copies = FxHashMap::default();
     for index in 0..f.args(inst).len() {
         let (value, wanted) =
             (f.args(inst)[index], if sums.contains(&index) { Bank::Accumulator } else { Bank::Vector });
@@ -78,10 +81,11 @@ fn adapt_operands(f: &mut Function, inst: Inst, moved: &EntitySet<Value>) {
         } else if f.is_undef(value) {
             f.undef(wanted)
         } else {
-            let pred = f.targets(inst).get(index).filter(|_| f.is_phi(inst));
-            let position = pred.map_or(Position::Before(inst), |&pred| f.before_terminators(pred));
+            let pred = f.targets(inst).get(index).copied().filter(|_| f.is_phi(inst));
+            let position = pred.map_or(Position::Before(inst), |pred| f.before_terminators(pred));
             let copy = Op::Native(Native::new(wanted.move_from(bank), &[1], &[1]));
-            Builder::new(f, position, f.loc(inst)).value(copy, wanted, &[value])
+            let made = copies.entry((value, pred));
+            *made.or_insert_with(|| Builder::new(f, position, f.loc(inst)).value(copy, wanted, &[value]))
         };
     }
 }

@@ -185,3 +185,26 @@ fn an_error_names_the_instruction_the_wave_and_the_lane() {
          at `ds_store_b32 v1, v0 offset:8` (test+0x010) in work-group [0, 0, 0], wave 1, lane 30"
     );
 }
+
+#[test]
+fn a_load_into_half_a_register_leaves_the_other_free() {
+    let load = "global_load_d16_hi_b16 v2, v1, s[0:1]";
+    check(ErrorKind::MissingWait, "v2 is read", &format!("{load}; v_cvt_f32_f16 v3, <v2.h|v2.l>"));
+    check(
+        ErrorKind::MissingWait,
+        "v2 is overwritten",
+        &format!("{load}; <ds_load_u16_d16_hi|ds_load_u16_d16> v2, v1"),
+    );
+}
+
+#[test]
+fn a_load_leaves_the_inactive_lanes_free() {
+    let body =
+        "s_mov_b32 exec_lo, 1; global_load_b32 v2, v1, s[0:1]; s_mov_b32 exec_lo, <3|2>; v_mov_b32 v2, 0";
+    check(ErrorKind::MissingWait, "v2 is overwritten", body);
+}
+
+#[test]
+fn an_instruction_that_is_left_out_is_named() {
+    check(ErrorKind::Unsupported, "`v_mullit_f32`", "<v_mullit_f32|v_fma_f32> v2, v0, v0, v0");
+}

@@ -207,3 +207,47 @@ fn a_damaged_object_gives_an_error_or_runs() {
     }
     assert!(refused > 100 && ran > 100, "{refused} were refused, and {ran} ran");
 }
+
+/// For what only lanec compiles.
+#[track_caller]
+pub(crate) fn check_ours(targets: &[&str], ir: &str, items: u32, expected: impl Fn(u32) -> u32) {
+    for target in targets {
+        let mut data: Vec<u32> = (0..1024).collect();
+        launch(&mut load(&lanec(target, ir)), items, &mut data)
+            .unwrap_or_else(|error| panic!("{target}: {error}"));
+        assert_eq!(data[..items as usize], (0..items).map(&expected).collect::<Vec<_>>(), "{target}");
+    }
+}
+
+/// The scratch's base and the dispatch packet take room from the arguments, so that not all are preloaded.
+#[test]
+fn preloaded_arguments() {
+    let numbers: String = (0..12).map(|n| format!(", i32 inreg %n{n}")).collect();
+    let ir = format!(
+        "define amdgpu_kernel void @test(ptr addrspace(1) inreg %data{numbers}, i32 %late) {{
+           %packet = call ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()
+           %header = load volatile i32, ptr addrspace(4) %packet
+           %group = call i32 @llvm.amdgcn.workgroup.id.x()
+           %at = getelementptr <4 x i32>, ptr addrspace(1) %data, i32 %group
+           %a = insertelement <4 x i32> poison, i32 %n0, i32 0
+           %b = insertelement <4 x i32> %a, i32 %n7, i32 1
+           %c = insertelement <4 x i32> %b, i32 %n11, i32 2
+           %d = insertelement <4 x i32> %c, i32 %late, i32 3
+           store <4 x i32> %d, ptr addrspace(1) %at
+           ret void
+         }}"
+    );
+    for (target, compile) in
+        ["gfx908", "gfx90a", "gfx950"].into_iter().flat_map(|it| [llc, lanec].map(|compile| (it, compile)))
+    {
+        let (mut data, numbers) = ([0; 32], Vec::from_iter((100..113_u32).map(u32::to_le_bytes)));
+        let mut arguments = vec![Argument::Buffer(&mut data)];
+        arguments.extend(numbers.iter().map(|bytes| Argument::Value(bytes)));
+        load(&compile(target, &ir)).run(Launch::new("test", &[2]).group(&[1]), &mut arguments).expect(target);
+        assert_eq!(
+            data.iter().step_by(4).copied().collect::<Vec<u8>>(),
+            [100, 107, 111, 112].repeat(2),
+            "{target}"
+        );
+    }
+}

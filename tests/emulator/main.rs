@@ -3,12 +3,17 @@
 
 mod addresses;
 mod arithmetic;
+mod assembly;
 mod checks;
 mod instructions;
 mod intrinsics;
 mod launches;
+mod lds;
 mod packed;
+mod products;
+mod small_floats;
 mod stack;
+mod waves;
 
 use std::process::Command;
 

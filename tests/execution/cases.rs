@@ -51,7 +51,7 @@ fn spirv64_optimised() {
 fn every_chip() {
     let help = Command::new(env!("CARGO_BIN_EXE_lanec")).arg("-mcpu=help").output().unwrap().stdout;
     let lines = String::from_utf8(help).unwrap().leak().lines();
-    assert_eq!(lines.clone().count(), 19);
+    assert_eq!(lines.clone().count(), 28);
     for (chip, choices) in lines.map(|line| line.split_once(' ').unwrap()) {
         for wave in
             ["+wavefrontsize32", "+wavefrontsize64"].into_iter().filter(|wave| choices.contains(&wave[1..]))

@@ -11,8 +11,8 @@ use super::extension::{self, Overrides};
 use super::instruction::Described;
 use super::layout::{Field, Layout};
 use super::{
-    Banks, Chip, Dim, Flags, Format, Generation, Instruction, ModifierFlags, Modifiers, Opcode, Operand,
-    OperandType, Reg, Slot, Subtarget,
+    Banks, Chip, Dim, Features, Flags, Format, Generation, Instruction, ModifierFlags, Modifiers, Opcode,
+    Operand, OperandType, Reg, Slot, Subtarget,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +53,10 @@ pub(crate) fn decode(code: &[u8], subtarget: Subtarget) -> Option<Decoded> {
     let mut reader = Reader::new(code, layout.dwords + address_dwords, subtarget)?;
     if format == Format::Smem && generation == Generation::Gfx9 {
         reader.word = with_both_offsets(reader.word, layout);
+    }
+    // llc sets the bits of CDNA 3's widest scope on CDNA 2 as well, where they mean nothing.
+    if opcode == Opcode::BUFFER_WBL2 && !chip.has(Features::CDNA3) {
+        reader.word &= !(3 << 14);
     }
     let word = reader.word;
     if !layout.has_tag(first) || word & !layout.known_bits() != 0 {

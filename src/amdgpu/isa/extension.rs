@@ -10,7 +10,7 @@ use super::instruction::Described;
 use super::layout::{Field, bits};
 use super::{
     Chip, Features, Flags, Format, Generation, Info, Instruction, ModifierFlags, Modifiers, OperandType, Reg,
-    Slot,
+    Slot, WaveSize,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -329,7 +329,7 @@ impl Instruction {
                 && it.info.slot != Slot::Literal
                 && !it.value.first_reg().is_some_and(Reg::is_agpr)
         });
-        let is_wide = |it: &Described| it.value.regs().count() > 1 && it.info.ty != OperandType::LaneMask;
+        let is_wide = |it: &Described| it.info.ty.dwords(WaveSize::Wave32) > Some(1);
         if !info.format.is_valu() || info.srcs().is_empty() || is_special || info.swaps() {
             return false;
         }

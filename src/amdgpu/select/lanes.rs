@@ -2,9 +2,10 @@
 
 use super::Selector;
 use super::integer::Alu;
+use super::wide::constant_pair;
 use crate::amdgpu::isa::Opcode::{self, *};
 use crate::amdgpu::isa::{Dpp, Generation, Modifiers, Setting, WaveSize};
-use crate::amdgpu::machine::{Src, Word, Words};
+use crate::amdgpu::machine::{MaskOp, Src, Word, Words};
 use crate::mir::{Type, Value};
 
 #[derive(Clone, Copy)]
@@ -19,6 +20,9 @@ pub(super) enum Permutation {
     Halves,
 }
 
+/// `row_bcast:15` and `row_bcast:31`
+const ROW_BROADCASTS: [u16; 2] = [0x142, 0x143];
+
 impl Selector<'_> {
     pub(super) fn permute(&mut self, permutation: Permutation, args: &[Value]) -> Option<Words> {
         let (f, chip) = (self.f, self.e.subtarget.chip);
@@ -31,6 +35,9 @@ impl Selector<'_> {
                     reads_zero: f.as_bits(reads_zero)? == 1,
                     fetch_inactive: false,
                 };
+                if ROW_BROADCASTS.contains(&dpp.pattern) && chip.generation > Generation::Gfx9 {
+                    return self.broadcast_to_rows(dpp, *old.first().unwrap_or(&source), source);
+                }
                 (V_MOV_B32_DPP, Modifiers::dpp(dpp), *old.first().unwrap_or(&source), source, &[][..])
             }
             (Permutation::Dpp8, &[source, lanes]) => {
@@ -60,6 +67,31 @@ impl Selector<'_> {
             self.e.op_with(opcode, mods, &srcs)[0]
         };
         Some(words.map(permuted).collect())
+    }
+
+    /// RDNA lacks these two patterns, but libraries that do not know a chip take it for gfx9.
+    fn broadcast_to_rows(&mut self, dpp: Dpp, old: Value, source: Value) -> Option<Words> {
+        let (wave, mut olds) = (self.e.subtarget.wave, self.words(old).into_iter());
+        let banks: u64 = (0..4).filter(|bank| dpp.banks >> bank & 1 == 1).map(|bank| 15 << (4 * bank)).sum();
+        self.each_word(source, |this, word| {
+            let mut result = olds.next().unwrap_or(Word::Undef);
+            for row in (0..wave.lanes() / 16).filter(|row| dpp.rows >> row & 1 == 1) {
+                let lanes = &constant_pair(banks << (16 * row))[..wave.mask_dwords().into()];
+                if dpp.reads_zero {
+                    result = this.e.word(V_CNDMASK_B32, &[result.into(), 0.into(), lanes.into()]);
+                }
+                let is_from_last_row = dpp.pattern == ROW_BROADCASTS[0];
+                let from =
+                    if is_from_last_row { (16 * row).checked_sub(1) } else { (row >= 2).then_some(31) };
+                let Some(from) = from else { continue };
+                let value = this.e.word(V_READLANE_B32, &[word.into(), from.into()]);
+                let (active, none) = (this.exec()[from as usize / 32], this.mask_of(false));
+                this.e.op(S_BITCMP1_B32, &[active.into(), (from % 32).into()]);
+                let written = this.e.op(MaskOp::SELECT.opcode(wave), &[lanes.into(), none.into()]);
+                result = this.e.word(V_CNDMASK_B32, &[result.into(), value.into(), written.into()]);
+            }
+            result
+        })
     }
 
     /// `first, second, fetch inactive, reads zero`

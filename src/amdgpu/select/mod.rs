@@ -41,6 +41,8 @@ mod phi;
 mod product;
 mod special;
 mod stack;
+#[cfg(all(test, feature = "run"))]
+mod tests;
 mod wave;
 mod whole_wave;
 mod wide;

@@ -63,7 +63,7 @@ impl Row {
 
     /// The types of the results and of the operands of some call.
     #[cfg(test)]
-    pub(super) fn example(&self) -> (Vec<Type>, Vec<Type>) {
+    pub(crate) fn example(&self) -> (Vec<Type>, Vec<Type>) {
         use crate::mir::{AddrSpace, Scalar};
         let candidates = [Type::F32, Type::I32, Type::Vector(Scalar::Int(32), 8), Type::Ptr(AddrSpace(1))];
         let pick = |is_of_kind: fn(Type) -> bool| candidates.into_iter().find(|&ty| is_of_kind(ty)).unwrap();
@@ -169,6 +169,8 @@ pub(super) mod slots {
 
         ANY = value(Pattern::Overload(|ty| ty.scalar().is_some()));
         INT = value(Pattern::Overload(|ty| ty.int_bits().is_some()));
+        /// Four, six or eight dwords of small floats.
+        FACTOR = value(Pattern::Overload(|ty| matches!(ty, Type::Vector(Scalar::Int(32), 4 | 6 | 8))));
         FLOAT = value(Pattern::Overload(|ty| ty.float_kind().is_some()));
         POINTER = value(Pattern::Overload(|ty| matches!(ty, Type::Ptr(_))));
         /// Like the first overload, the second and the third.

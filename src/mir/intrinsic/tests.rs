@@ -58,7 +58,7 @@ fn llvm_has_each_signature_and_allows_each_liberty() {
         Command::new("opt-22").arg("-S").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     write!(opt.stdin.take().unwrap(), "define void @all() {{\n{calls}  ret void\n}}\n").unwrap();
     let output = opt.wait_with_output().unwrap();
-    assert!(output.status.success());
+    assert!(output.status.success(), "opt refuses a call");
 
     let text = String::from_utf8(output.stdout).unwrap();
     let lines: Vec<&str> = text.lines().collect();
@@ -67,7 +67,7 @@ fn llvm_has_each_signature_and_allows_each_liberty() {
     for pair in declarations {
         let name = pair[1].split(['@', '(']).find(|part| part.starts_with("llvm.")).unwrap();
         let (ours, says) =
-            (Intrinsic::named(name.as_bytes()).unwrap().row().behaviour.attrs, |word| pair[0].contains(word));
+            (Intrinsic::named(name.as_bytes()).expect(name).row().behaviour.attrs, |word| pair[0].contains(word));
         let touches_nothing = says("memory(none)");
         assert!(ours.contains(FnAttrs::CONVERGENT) || !says("convergent"), "{name} is convergent");
         assert!(!ours.contains(FnAttrs::NO_WRITE) || touches_nothing || says("read)"), "{name} writes");

@@ -55,6 +55,8 @@ pub(super) struct Op {
     pub(super) size: u64,
     pub(super) action: Action,
     pub(super) is_vector: bool,
+    /// Whether it touches no VGPR in an inactive lane.
+    pub(super) stays_in_lane: bool,
     pub(super) reads: SmallVec<[(Reg, Halves); 8]>,
     pub(super) writes: SmallVec<[(Reg, Halves); 8]>,
     pub(super) counts: Counts,
@@ -95,6 +97,7 @@ impl Op {
             size: decoded.size as u64,
             action,
             is_vector,
+            stays_in_lane: is_vector && !inst.opcode.info().is(Flags::CROSS_LANE) && !inst.is_dpp(),
             reads,
             writes,
             counts,

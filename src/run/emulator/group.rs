@@ -161,7 +161,7 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
             self.summary.active_lanes += u64::from(exec.count_ones());
         }
         self.dispatch.counts.grant(op.counts)?;
-        scoreboard.issue(op)?;
+        scoreboard.issue(op, exec)?;
 
         worlds.first.pc += op.size;
         if let Some(second) = &mut worlds.second {

@@ -3,10 +3,10 @@
 use super::Result;
 use super::code::unsupported;
 use super::counts::Counts;
-use super::scoreboard::Scoreboard;
+use super::scoreboard::{Scoreboard, Use};
 use super::state::{PerLane, State, lanes_in};
 use crate::amdgpu::isa::Opcode::*;
-use crate::amdgpu::isa::{Generation, Halves, Instruction, Operand, Reg, Setting};
+use crate::amdgpu::isa::{Generation, Instruction, Operand, Reg, Setting};
 
 pub(super) fn run(inst: &Instruction, state: &mut State) -> Result {
     let Some(dst) = inst.defs[0].first_reg() else { return Ok(()) };
@@ -120,8 +120,8 @@ pub(super) fn move_indexed(
         _ => Ok(operand),
     };
     let (src, dst) = (shifted(inst.srcs[0], indexes_src)?, shifted(inst.defs[0], indexes_dst)?);
-    src.regs().try_for_each(|reg| loads.check(reg, Halves::all(), "read", None))?;
-    dst.regs().try_for_each(|reg| loads.check(reg, Halves::all(), "overwritten", None))?;
+    src.regs().try_for_each(|reg| loads.check(reg, Use::READ))?;
+    dst.regs().try_for_each(|reg| loads.check(reg, Use::WRITE))?;
     match dst.first_reg().filter(|reg| reg.is_vgpr()) {
         Some(dst) => {
             lanes_in(state.exec()).for_each(|lane| state.set_dword(dst, lane, state.value(src, lane) as u32))

@@ -65,9 +65,32 @@ impl Event {
     }
 }
 
+struct Pending {
+    event: Event,
+    /// The lanes whose registers it writes.
+    lanes: u64,
+    finishes_at: u64,
+}
+
+/// How an instruction uses a register.
+#[derive(Clone, Copy)]
+pub(super) struct Use {
+    verb: &'static str,
+    halves: Halves,
+    lanes: u64,
+    /// The kind of load whose results are sure to be written before.
+    follows: Option<Counter>,
+}
+
+impl Use {
+    pub(super) const READ: Self =
+        Self { verb: "read", halves: Halves::all(), lanes: u64::MAX, follows: None };
+    pub(super) const WRITE: Self = Self { verb: "overwritten", ..Self::READ };
+}
+
 pub(super) struct Scoreboard {
-    /// In order of issue, each with the cycle in which it finishes.
-    pending: Vec<(Event, u64)>,
+    /// In order of issue.
+    pending: Vec<Pending>,
     /// How many of those are yet to write each register.
     writers: [u16; Reg::COUNT],
     /// How many loads to LDS have finished.
@@ -89,37 +112,41 @@ impl Scoreboard {
 
     /// Checks an instruction's registers, and records what it leaves pending.
     #[inline]
-    pub(super) fn issue(&mut self, op: &Op) -> Result {
+    pub(super) fn issue(&mut self, op: &Op, exec: u64) -> Result {
         self.clock += 1;
+        let lanes = if op.stays_in_lane { exec } else { u64::MAX };
         if !self.pending.is_empty() {
             let follows = op.events.first().filter(|event| event.writes_in_order).map(|event| event.kind);
-            op.reads.iter().try_for_each(|&(reg, halves)| self.check(reg, halves, "read", None))?;
-            op.writes
+            op.reads
                 .iter()
-                .try_for_each(|&(reg, halves)| self.check(reg, halves, "overwritten", follows))?;
+                .try_for_each(|&(reg, halves)| self.check(reg, Use { halves, lanes, ..Use::READ }))?;
+            op.writes.iter().try_for_each(|&(reg, halves)| {
+                self.check(reg, Use { halves, lanes, follows, ..Use::WRITE })
+            })?;
         }
         for &event in &op.events {
             if self.pending.len() > 2 * COUNTER_LIMIT * Counter::ALL.len() {
                 Counter::ALL.into_iter().for_each(|counter| _ = self.retire(counter, COUNTER_LIMIT));
             }
             event.result.regs().for_each(|reg| self.writers[usize::from(reg.number())] += 1);
-            self.pending.push((event, self.clock + latency(event.kind)));
+            self.pending.push(Pending { event, lanes, finishes_at: self.clock + latency(event.kind) });
         }
         Ok(())
     }
 
-    /// Fails if a load may yet write the register, unless it is of the kind that the access `follows`.
+    /// Fails if a load may yet write what is used of the register.
     #[inline]
-    pub(super) fn check(&self, reg: Reg, halves: Halves, verb: &str, follows: Option<Counter>) -> Result {
+    pub(super) fn check(&self, reg: Reg, Use { verb, halves, lanes, follows }: Use) -> Result {
         if self.writers[usize::from(reg.number())] == 0 {
             return Ok(());
         }
-        let conflicts = |load: &Event| {
-            Some(load.kind) != follows
-                && load.halves.intersects(halves)
-                && load.result.regs().any(|it| it == reg)
+        let conflicts = |load: &&Pending| {
+            Some(load.event.kind) != follows
+                && load.event.halves.intersects(halves)
+                && (load.lanes & lanes != 0 || !reg.is_vgpr())
+                && load.event.result.regs().any(|it| it == reg)
         };
-        let Some((load, _)) = self.pending.iter().find(|(load, _)| conflicts(load)) else { return Ok(()) };
+        let Some(Pending { event: load, .. }) = self.pending.iter().find(conflicts) else { return Ok(()) };
         let source = match load.kind {
             Counter::Scalar => "scalar",
             Counter::Lds => "LDS",
@@ -139,9 +166,9 @@ impl Scoreboard {
     /// Drops what must have finished once at most `limit` are unfinished, and returns when that is.
     fn retire(&mut self, counter: Counter, limit: usize) -> u64 {
         let is_in_line = |event: &Event| event.counter == counter && event.finishes_in_order;
-        let mut later = self.pending.iter().filter(|(event, _)| is_in_line(event)).count();
+        let mut later = self.pending.iter().filter(|it| is_in_line(&it.event)).count();
         let mut finished_at = 0;
-        self.pending.retain(|(event, finishes_at)| {
+        self.pending.retain(|Pending { event, finishes_at, .. }| {
             later -= usize::from(is_in_line(event));
             let is_finished = event.counter == counter && (limit == 0 || is_in_line(event) && later >= limit);
             if is_finished {

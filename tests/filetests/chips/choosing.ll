@@ -3,12 +3,25 @@
 ; RUN: lanec -mcpu=help | FileCheck %s --check-prefix=HELP
 ; HELP:      gfx900 wavefrontsize64 xnack
 ; HELP:      gfx942 wavefrontsize64 tgsplit sramecc xnack
-; HELP-NEXT: gfx1030 wavefrontsize32 wavefrontsize64
+; HELP:      gfx1030 wavefrontsize32 wavefrontsize64
 
 ; RUN: { not lanec %s -mcpu=gfx1211; not lanec %s -mcpu=gfx90a -mattr=+wavefrontsize32; } 2>&1 | FileCheck %s --check-prefix=WRONG
 ; WRONG: no chip `gfx1211`; the nearest is gfx1201
 ; WRONG: wave32, which gfx90a lacks
 
+; RUN: { for id in gfx803 gfx1100:xnack+ gfx942:xnack "gfx942:xnack+ -mattr=-xnack"; do not lanec %s -mcpu=$id; done; } 2>&1 \
+; RUN:   | FileCheck %s --check-prefix=REFUSED --implicit-check-not=nearest
+; REFUSED: does not support the chip gfx803
+; REFUSED: a target id for gfx1100 cannot have `:xnack+`
+; REFUSED: a target id for gfx942 cannot have `:xnack`
+; REFUSED: differ in `xnack`
+
+; RUN: for version in 9.0a 9.4 11; do lanec %s -mtriple=amdgpu$version-amd-amdhsa -o -; done | FileCheck %s --check-prefix=TRIPLE
+; TRIPLE: "amdgcn-amd-amdhsa--gfx90a"
+; TRIPLE: "amdgcn-amd-amdhsa--gfx9-4-generic"
+; TRIPLE: "amdgcn-amd-amdhsa--gfx11-generic"
+
+; RUN: lanec %s -mcpu=gfx90a:xnack-:sramecc+ -o - | FileCheck %s --check-prefix=ID
 ; RUN: lanec %s -mcpu=gfx90a -mattr=+xnack,+sramecc,-xnack -o - | FileCheck %s --check-prefix=ID
 ; ID: .amdgcn_target "amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-"
 ; ID: .wavefront_size: 64

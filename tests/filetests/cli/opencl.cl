@@ -14,8 +14,8 @@
 kernel void answer(global int *out) {
   *out = TENS + ONES;
 #ifdef BAD
-  // CHECK: error: inline assembly is not supported
+  // CHECK: error: {{.*}} `s_rest` is no instruction
   // CHECK: from {{.*}}opencl.cl:[[@LINE+1]]:3
-  __asm__ volatile("s_nop 0");
+  __asm__ volatile("s_rest 0");
 #endif
 }

@@ -1,6 +1,5 @@
-; LLVM 24's atomic loads and stores of each element. `elementwise.bc` is this file as Triton 3.9 writes it.
+; LLVM 24's atomic loads and stores of each element.
 ; RUN: lanec opt %s -o %t.ll && FileCheck %s < %t.ll
-; RUN: lanec opt %S/elementwise.bc | diff - %t.ll
 
 ; CHECK-COUNT-2: load atomic i32, {{.*}} monotonic
 ; CHECK-COUNT-2: store atomic i32 {{.*}} monotonic

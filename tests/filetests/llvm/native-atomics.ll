@@ -4,15 +4,6 @@
 ; VALUES: 2.0{{[, ]+}}7.0{{[, ]+}}2.0{{[, ]+}}7.0{{[, ]+}}10.0
 target triple = "amdgcn-amd-amdhsa"
 
-; CHECK-LABEL: flat:
-; CHECK: flat_atomic_min_num_f32
-; CHECK: flat_atomic_max_num_f32
-define internal void @flat(ptr %p, ptr %q, float %low, float %high) noinline {
-  %a = call float @llvm.amdgcn.flat.atomic.fmin.num.f32.p0.f32(ptr %p, float %low)
-  %b = call float @llvm.amdgcn.flat.atomic.fmax.f32.p0.f32(ptr %q, float %high)
-  ret void
-}
-
 ; CHECK-LABEL: k:
 ; CHECK: global_atomic_min_num_f32
 ; CHECK: global_atomic_max_num_f32
@@ -27,5 +18,14 @@ define amdgpu_kernel void @k(ptr addrspace(1) %p, float %low, float %high) {
   %third = getelementptr float, ptr %flat, i32 2
   %fourth = getelementptr float, ptr %flat, i32 3
   call void @flat(ptr %third, ptr %fourth, float %low, float %high)
+  ret void
+}
+
+; CHECK-LABEL: flat:
+; CHECK: flat_atomic_min_num_f32
+; CHECK: flat_atomic_max_num_f32
+define internal void @flat(ptr %p, ptr %q, float %low, float %high) noinline {
+  %a = call float @llvm.amdgcn.flat.atomic.fmin.num.f32.p0.f32(ptr %p, float %low)
+  %b = call float @llvm.amdgcn.flat.atomic.fmax.f32.p0.f32(ptr %q, float %high)
   ret void
 }

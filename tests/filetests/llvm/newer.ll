@@ -5,7 +5,7 @@ target triple = "amdgcn-amd-amdhsa"
 
 ; CHECK: @bytes = addrspace(1) global [2 x i16] [i16 1, i16 -2]
 @bytes = addrspace(1) global [2 x b16] [b16 1, b16 -2]
-; CHECK: @wide = addrspace(1) global i128 -3
+; CHECK: @wide = addrspace(1) global i128 u0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFD
 @wide = addrspace(1) global b128 -3
 
 ; CHECK: "denormal-fp-math"="preserve-sign,positive-zero" "denormal-fp-math-f32"="dynamic,ieee"

@@ -190,11 +190,11 @@ macro_rules! rows { ($expand:ident $($earlier:tt)*) => { $crate::mir::intrinsic:
         "amdgcn.mfma.f32.4x4x2bf16" => Product(Broadcasts, &[V_MFMA_F32_4X4X2_16B_BF16]),
         "amdgcn.mfma.f32.16x16x8bf16" => Product(Broadcasts, &[V_MFMA_F32_16X16X8_BF16]),
     }
-    [INT, INT, V4F32, IMM, IMM, IMM, I32, IMM, I32] -> [V4F32], EXCHANGES {
+    [FACTOR, FACTOR, V4F32, IMM, IMM, IMM, I32, IMM, I32] -> [V4F32], EXCHANGES {
         "amdgcn.mfma.scale.f32.16x16x128.f8f6f4" =>
             Product(Scaled, &[V_MFMA_F32_16X16X128_F8F6F4, V_MFMA_SCALE_F32_16X16X128_F8F6F4]),
     }
-    [INT, INT, V16F32, IMM, IMM, IMM, I32, IMM, I32] -> [V16F32], EXCHANGES {
+    [FACTOR, FACTOR, V16F32, IMM, IMM, IMM, I32, IMM, I32] -> [V16F32], EXCHANGES {
         "amdgcn.mfma.scale.f32.32x32x64.f8f6f4" =>
             Product(Scaled, &[V_MFMA_F32_32X32X64_F8F6F4, V_MFMA_SCALE_F32_32X32X64_F8F6F4]),
     }

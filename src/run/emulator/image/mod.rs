@@ -13,10 +13,10 @@ use super::code::unsupported;
 use super::counts::Counts;
 use super::dispatch::Dispatch;
 use super::memory::Memory;
-use super::scoreboard::Scoreboard;
+use super::scoreboard::{Scoreboard, Use};
 use super::state::{State, lanes_in};
 use super::worlds::{Worlds, decides};
-use crate::amdgpu::isa::{Flags, Generation, Halves, Instruction, ModifierFlags, Opcode, Reg, Slot};
+use crate::amdgpu::isa::{Flags, Generation, Instruction, ModifierFlags, Opcode, Reg, Slot};
 use crate::run::ErrorKind;
 
 type Dwords = SmallVec<[u32; 8]>;
@@ -40,7 +40,7 @@ pub(super) fn run(
     // Its own result is pending already, and may take the place of its address.
     let mut others =
         transfer.coordinates.iter().filter(|&&reg| inst.defs[0].regs().all(|result| result != reg));
-    others.try_for_each(|&reg| loads.check(reg, Halves::all(), "read", None))?;
+    others.try_for_each(|&reg| loads.check(reg, Use::READ))?;
     lanes_in(worlds.first.exec())
         .try_for_each(|lane| transfer.run(lane, worlds, memory).map_err(|error| error.in_lane(lane)))
 }
