@@ -9,8 +9,8 @@ use std::fmt::{self, Formatter};
 use super::instruction::Described;
 use super::layout::{Field, bits};
 use super::{
-    Chip, Features, Flags, Format, Generation, Info, Instruction, ModifierFlags, Modifiers, OperandType, Reg,
-    Slot, WaveSize,
+    Chip, Features, Flags, Format, Generation, Info, Instruction, ModifierFlags, Modifiers, Opcode,
+    OperandType, Reg, Slot, WaveSize,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,6 +84,13 @@ impl Sdwa {
         if self.preserves { 2 } else { self.result.is_signed.into() }
     }
 }
+
+const WITHOUT_DPP: [Opcode; 4] = [
+    Opcode::V_FMA_DX9_ZERO_F32,
+    Opcode::V_FMAC_DX9_ZERO_F32,
+    Opcode::V_DIV_FIXUP_F32,
+    Opcode::V_DIV_SCALE_F32,
+];
 
 /// The codes of the first source that announce the dword.
 const DPP_CODE: u16 = 0xfa;
@@ -340,9 +347,9 @@ impl Instruction {
                 let has_vcc = |it: Described| {
                     it.info.ty != OperandType::LaneMask || it.value.first_reg() == Some(Reg::VCC_LO)
                 };
-                let extends_integers = (0..2).all(|src| {
-                    !sdwa.sources[src].is_signed || src < info.srcs().len() && !info.takes_neg(src)
-                });
+                let is_integer =
+                    |src| src < info.srcs().len() && !info.takes_neg(src) && info.conversion().is_none();
+                let extends_integers = (0..2).all(|src| !sdwa.sources[src].is_signed || is_integer(src));
                 let is_whole = sdwa.result == Selection::WHOLE && !sdwa.preserves;
                 is_short
                     && info.tied().is_none()
@@ -356,8 +363,10 @@ impl Instruction {
             _ => {
                 let is_broadcast = matches!(extension, Extension::Dpp(Dpp { pattern: 0x150..0x160, .. }));
                 let has_form = match info.format {
+                    _ if WITHOUT_DPP.contains(&self.opcode) => false,
                     _ if generation < Generation::Gfx11 => is_short && info.format != Format::Vopc,
-                    Format::Vop3p => info.srcs()[0].ty == OperandType::Mixed,
+                    _ if self.opcode == Opcode::V_PK_FMAC_F16 => false,
+                    Format::Vop3p if info.srcs()[0].ty != OperandType::Mixed => false,
                     _ => self.operands().all(|it| it.info.slot != Slot::Src1 || it.value.is_vgpr()),
                 };
                 has_form

@@ -80,8 +80,7 @@ impl Matrix {
         if !self.is_scaled {
             return product;
         }
-        let scales = V.union(Banks::INLINE);
-        product.with(Slot::Scale0, OperandType::B32, scales).with(Slot::Scale1, OperandType::B32, scales)
+        product.with(Slot::Scale0, OperandType::B32, V).with(Slot::Scale1, OperandType::B32, V)
     }
 
     const fn factor_type(self, side: u8) -> OperandType {

@@ -112,6 +112,8 @@ bitflags::bitflags! {
         const TRUTH_TABLE = 1 << 29;
         /// A long form from before `op_sel`. Its 16-bit result clears the other half.
         const LEGACY = 1 << 30;
+        /// From gfx11 on, assembly chooses its halves only by their names, such as `v1.h`.
+        const NAMED_HALVES = 1 << 31;
     }
 }
 

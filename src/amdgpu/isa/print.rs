@@ -35,14 +35,15 @@ impl Instruction {
         let mods = info.without_settings(self.mods, chip);
         // Code from elsewhere may have halves that only this syntax can show.
         let must_name = chip.generation >= Generation::Gfx11
-            && info.has_both_forms(chip.generation)
-            && (mods.opsel != 0 && !info.lists_opsel() || self.opcode == Opcode::V_MOV_B16);
+            && (info.has_both_forms(chip.generation) || info.is(Flags::NAMED_HALVES))
+            && mods.opsel != 0
+            && !info.lists_opsel();
         Assembly {
             inst: self.reordered(chip.generation).with(mods),
             chip,
             format: self.format(chip.generation),
             settings: self.mods,
-            names_halves: subtarget.names_halves || must_name || self.opcode == Opcode::V_SWAP_B16,
+            names_halves: subtarget.names_halves || must_name || self.opcode.always_names_halves(),
         }
     }
 
@@ -57,6 +58,13 @@ impl Instruction {
         let is_system = self.mods.has(ModifierFlags::SCOPE_SYS);
         let hint = self.opcode.info().temporal_hints().1.get(code).filter(|hint| !hint.is_empty())?;
         Some(if is_system && matches!(*hint, "LU" | "WB") { "BYPASS" } else { hint })
+    }
+}
+
+impl Opcode {
+    /// Whether it is unknown to an assembler that does not name halves.
+    pub(super) fn always_names_halves(self) -> bool {
+        matches!(self, Self::V_MOV_B16 | Self::V_SWAP_B16)
     }
 }
 
@@ -122,14 +130,14 @@ impl fmt::Display for Assembly {
                 write!(f, ", {}", self.mods.offset)?;
             }
         }
-        match format {
-            Format::Vop3p => self.fmt_packed(f)?,
-            _ if !format.is_valu() && !info.is_prefetch() => self.fmt_addressing(f)?,
-            _ => {}
+        if !format.is_valu() && !info.is_prefetch() {
+            self.fmt_addressing(f)?;
         }
         self.fmt_settings(f)?;
-        if format == Format::Vop3 {
-            self.fmt_opsel(f)?;
+        match format {
+            Format::Vop3 => self.fmt_opsel(f)?,
+            Format::Vop3p => self.fmt_packed(f)?,
+            _ => {}
         }
         if info.is(Flags::WAVE_SYNC) {
             f.write_str(" gds")?;

@@ -112,7 +112,9 @@ fn random_instruction(rng: &mut Rng, opcode: Opcode, subtarget: Subtarget) -> Op
             inst.mods = mods;
         }
     }
-    Some(inst)
+    // llvm-mc-22 takes this hint for a bypass, and refuses what it has itself disassembled.
+    let is_misread = inst.temporal_hint() == Some("NT_RETURN") && inst.mods.has(ModifierFlags::SCOPE_SYS);
+    (!is_misread).then_some(inst)
 }
 
 /// Each instruction that `llvm-mc` makes of `input`, with its bytes.
@@ -153,45 +155,56 @@ fn subtargets() -> Vec<Subtarget> {
 
 #[test]
 fn every_row_agrees_with_llvm_mc_and_reads_back() {
+    // With a thread each, a failure on one chip hides none on another.
+    std::thread::scope(|scope| {
+        for subtarget in subtargets() {
+            scope.spawn(move || compare_rows(subtarget));
+        }
+    });
+}
+
+fn compare_rows(subtarget: Subtarget) {
     let mut rng = Rng::with_seed(1);
-    for subtarget in subtargets() {
-        let (mut instructions, mut text, chip) = (Vec::new(), String::new(), subtarget.chip);
-        for &opcode in Opcode::ALL.iter().filter(|opcode| opcode.exists_on(chip)) {
-            let before = instructions.len();
-            instructions.extend(
-                (0..900)
-                    .filter_map(|_| random_instruction(&mut rng, opcode, subtarget))
-                    .take(if opcode == Opcode::V_MOV_B32 { 20 } else { 3 }),
-            );
-            assert!(instructions.len() > before, "no legal form of {opcode:?} on {}", chip.name);
-        }
-        instructions.iter().for_each(|inst| writeln!(text, "{}", inst.assembly(subtarget)).unwrap());
-        let expected = llvm_mc("-assemble", &text, subtarget);
-        assert_eq!(expected.len(), instructions.len());
-        let mut wrong = String::new();
-        for (inst, (theirs, expected)) in instructions.iter().zip(expected) {
-            let mut bytes = Vec::new();
-            inst.encode(subtarget, &mut bytes).unwrap();
-            let decoded = decode(&bytes, subtarget);
-            let text = inst.assembly(subtarget);
-            if bytes != expected {
-                writeln!(wrong, "{text}: {bytes:02x?}, but llvm-mc has {expected:02x?}").unwrap();
-            } else if decoded != Some(Decoded { instruction: *inst, dual: None, size: bytes.len() }) {
-                writeln!(wrong, "{text}: decoded as {decoded:?}").unwrap();
-            }
-            // LLVM's spelling of some immediates leaves bits out.
-            let is_lossy =
-                inst.opcode.info().is(Flags::SIDE_EFFECTS) || inst.opcode == Opcode::DS_SWIZZLE_B32;
-            for text in [text.to_string()].into_iter().chain((!is_lossy).then_some(theirs)) {
-                let parsed = Instruction::parse(&mut Scanner::new(&text), subtarget);
-                if parsed != Ok(*inst) {
-                    writeln!(wrong, "{text}: parsed as {parsed:?}").unwrap();
-                }
-            }
-            assert_eq!(inst.mods.to_string().parse(), Ok(inst.mods));
-        }
-        assert!(wrong.is_empty(), "{}: {wrong}", chip.name);
+    let (mut instructions, mut text, chip) = (Vec::new(), String::new(), subtarget.chip);
+    let is_known = |it: &&Opcode| it.exists_on(chip) && (subtarget.names_halves || !it.always_names_halves());
+    for &opcode in Opcode::ALL.iter().filter(is_known) {
+        let before = instructions.len();
+        instructions.extend(
+            (0..900)
+                .filter_map(|_| random_instruction(&mut rng, opcode, subtarget))
+                .take(if opcode == Opcode::V_MOV_B32 { 20 } else { 3 }),
+        );
+        assert!(instructions.len() > before, "no legal form of {opcode:?} on {}", chip.name);
     }
+    instructions.iter().for_each(|inst| writeln!(text, "{}", inst.assembly(subtarget)).unwrap());
+    let expected = llvm_mc("-assemble", &text, subtarget);
+    assert_eq!(expected.len(), instructions.len());
+    let mut wrong = String::new();
+    for (inst, (theirs, expected)) in instructions.iter().zip(expected) {
+        let mut bytes = Vec::new();
+        inst.encode(subtarget, &mut bytes).unwrap();
+        let decoded = decode(&bytes, subtarget);
+        let text = inst.assembly(subtarget);
+        if bytes != expected {
+            writeln!(wrong, "{text}: {bytes:02x?}, but llvm-mc has {expected:02x?}").unwrap();
+        } else if decoded != Some(Decoded { instruction: *inst, dual: None, size: bytes.len() }) {
+            writeln!(wrong, "{text}: decoded as {decoded:?}").unwrap();
+        }
+        // LLVM's spelling of some immediates leaves bits out.
+        let is_lossy = inst.opcode.info().is(Flags::SIDE_EFFECTS)
+            || inst.opcode == Opcode::DS_SWIZZLE_B32
+            || inst
+                .operands()
+                .any(|it| it.info.ty == OperandType::F64 && it.literal().is_some_and(|high| high <= 64));
+        for text in [text.to_string()].into_iter().chain((!is_lossy).then_some(theirs)) {
+            let parsed = Instruction::parse(&mut Scanner::new(&text), subtarget);
+            if parsed != Ok(*inst) {
+                writeln!(wrong, "{text}: parsed as {parsed:?}").unwrap();
+            }
+        }
+        assert_eq!(inst.mods.to_string().parse(), Ok(inst.mods));
+    }
+    assert!(wrong.is_empty(), "{}: {wrong}", chip.name);
 }
 
 /// Instructions with this opcode, among which one has operands that suit it.

@@ -19,6 +19,8 @@ const MOST_OPERANDS: usize = 10;
 const UNFIT: &[&str] = &[
     "readlane", "writelane", "inverse.ballot", "permlane16", "permlanex16", "s.wqm", "s.quadmask", "s.bitreplicate",
     "icmp", "fcmp", "div.scale", "set.inactive", "fdot2c.f32.bf16",
+    // llc-22 loses the bytes that these should keep.
+    "cvt.scalef32.sr.pk.fp4.f32", "cvt.scalef32.sr.pk.fp4.f16", "cvt.scalef32.sr.pk.fp4.bf16",
 ];
 
 /// A result, a name and operands. One that ends in `?` is a setting.

@@ -66,8 +66,9 @@ fn llvm_has_each_signature_and_allows_each_liberty() {
     assert_eq!(declarations.len(), known().count());
     for pair in declarations {
         let name = pair[1].split(['@', '(']).find(|part| part.starts_with("llvm.")).unwrap();
-        let (ours, says) =
-            (Intrinsic::named(name.as_bytes()).expect(name).row().behaviour.attrs, |word| pair[0].contains(word));
+        let (ours, says) = (Intrinsic::named(name.as_bytes()).expect(name).row().behaviour.attrs, |word| {
+            pair[0].contains(word)
+        });
         let touches_nothing = says("memory(none)");
         assert!(ours.contains(FnAttrs::CONVERGENT) || !says("convergent"), "{name} is convergent");
         assert!(!ours.contains(FnAttrs::NO_WRITE) || touches_nothing || says("read)"), "{name} writes");

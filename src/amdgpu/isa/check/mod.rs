@@ -109,7 +109,10 @@ impl Info {
             it.slot != Slot::Tied && (it.ty.is_float() || src < 2 && self.is(Flags::SIGN_MODIFIERS))
         };
         let is_long_conversion = self.conversion().is_some_and(|conversion| conversion.count > 2);
-        self.format.is_valu() && !self.is(Flags::SHORT_ONLY) && !is_long_conversion && self.srcs().get(src).is_some_and(takes)
+        self.format.is_valu()
+            && !self.is(Flags::SHORT_ONLY)
+            && !is_long_conversion
+            && self.srcs().get(src).is_some_and(takes)
     }
 
     /// Whether `abs` applies to the source with this index.

@@ -18,6 +18,7 @@ impl Info {
     pub(in crate::amdgpu::isa) fn has_opsel(&self, generation: Generation) -> bool {
         self.shortest_format(generation) == Format::Vop3
             && !self.is(Flags::LEGACY)
+            && !(self.is(Flags::NAMED_HALVES) && generation >= Generation::Gfx11)
             && self.defs()[0].banks == Banks::VGPR
     }
 

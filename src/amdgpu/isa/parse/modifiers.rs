@@ -108,8 +108,9 @@ impl Words {
             "div" => mods.flags |= [M::empty(), M::DIV2][s.one_of(&["1", "2"])?],
             "op_sel" if is_packed || info.is(Flags::OPSEL_OPTIONS) => mods.opsel |= s.fields(1, 4)?.0 as u8,
             "op_sel" => {
+                // The result's bit is the last, also where LLVM lists a tied source before it.
                 let (bits, count) = (s.fields(1, 4)?.0 as u8, info.opsel_sources());
-                mods.opsel |= bits & !(!0 << count) | bits >> count << 3;
+                mods.opsel |= bits & !(!0 << count) | u8::from(bits >> count != 0) << 3;
             }
             "op_sel_hi" if is_packed => {
                 let (bits, count) = s.fields(1, 3)?;

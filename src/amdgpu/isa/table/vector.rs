@@ -58,16 +58,16 @@ macro_rules! rows { ($($earlier:tt)*) => { compare::rows! { $($earlier)*
     Vop1, valu(B16, &[B32]), [] => V_SAT_PK_U8_I16[79 98];
     Vop3, valu(B16, &[B16, B16]), [COMMUTES CLAMP] => V_ADD_NC_U16[294 771] V_ADD_NC_I16[670 781];
     Vop3, valu(B16, &[B16, B16]), [CLAMP] => V_SUB_NC_U16[295 772] V_SUB_NC_I16[671 782];
-    Vop3, valu(B16, &[B16, B16]), [COMMUTES] =>
+    Vop3, valu(B16, &[B16, B16]), [COMMUTES NAMED_HALVES] =>
         V_MUL_LO_U16[297 773] V_MAX_U16[303 777] V_MAX_I16[304 778] V_MIN_U16[305 779] V_MIN_I16[306 780]
         V_AND_B16[_ _ 866] V_OR_B16[_ _ 867] V_XOR_B16[_ _ 868];
-    Vop3, valu(B16, &[B16, B16]), [] =>
+    Vop3, valu(B16, &[B16, B16]), [NAMED_HALVES] =>
         V_LSHLREV_B16[298 788 824] V_LSHRREV_B16[299 775 825] V_ASHRREV_I16[300 776 826];
     Vop3, valu(B16, &[B16, B16, B16]), [COMMUTES CLAMP] =>
         V_MAD_U16[516 832 577] V_MIN3_I16[501 850 586] V_MIN3_U16[502 851 587] V_MAX3_I16[504 853 589]
         V_MAX3_U16[505 854 590] V_MED3_I16[507 856 592] V_MED3_U16[508 857 593] V_MAD_I16[517 862 595];
     Vop3, valu(B32, &[B16, B16, B32]), [COMMUTES CLAMP] => V_MAD_U32_U16[497 883 601] V_MAD_I32_I16[498 885 602];
-    Vop3, valu(B16, &[B16, B16]).mask_in(), [SIGN_MODIFIERS] => V_CNDMASK_B16[_ _ 605];
+    Vop3, valu(B16, &[B16, B16]).mask_in(), [SIGN_MODIFIERS NAMED_HALVES] => V_CNDMASK_B16[_ _ 605];
     Vop3, valu(B16, &[B16, B16, B16]), [COMMUTES CLAMP LEGACY] => V_MAD_LEGACY_U16[491 _];
     Vop2, valu(B16, &[B16, B16]), [CLAMP] => V_SUBREV_NC_U16[40 _];
     Vop1, swap(B16), [SHORT_ONLY] => V_SWAP_B16[_ _ 102];

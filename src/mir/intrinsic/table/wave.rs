@@ -152,7 +152,7 @@ macro_rules! rows { ($expand:ident $($earlier:tt)*) => { $crate::mir::intrinsic:
         "amdgcn.permlane32.swap" => SwapRows(V_PERMLANE32_SWAP_B32),
     }
     [T, I32] -> [ANY], EXCHANGES { "amdgcn.wave.shuffle" => Shuffle }
-    [T] -> [INT], BROADCASTS {
+    [INT] -> [INT], BROADCASTS {
         "amdgcn.s.wqm" => ByResult([S_WQM_B32, S_WQM_B64]),
         "amdgcn.s.quadmask" => ByResult([S_QUADMASK_B32, S_QUADMASK_B64]),
     }
