@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::isa::Opcode::*;
 use super::isa::{
-    Flags, Format, Instruction, Opcode, Scanner, Subtarget, SyntaxError, decode, describe_unknown,
+    Decoded, Flags, Format, Instruction, Opcode, Scanner, Subtarget, SyntaxError, decode, describe_unknown,
 };
 use super::object::{Item, Label, shortened};
 
@@ -156,11 +156,12 @@ impl Assembler<'_> {
     }
 
     fn dwords(&mut self, mut s: Scanner) -> Result<(), SyntaxError> {
-        let start = s;
+        let (start, subtarget) = (s, self.subtarget);
+        let is_taken = |it: &Decoded| it.dual.is_none() && it.instruction.is_legal(subtarget);
         s.word();
         loop {
             self.data.extend((s.expression()? as u32).to_le_bytes());
-            match decode(&self.data, self.subtarget).filter(|decoded| decoded.dual.is_none()) {
+            match decode(&self.data, self.subtarget).filter(is_taken) {
                 Some(decoded) => self
                     .push(decoded.instruction)
                     .map(|()| self.data.clear())

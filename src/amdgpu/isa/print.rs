@@ -31,20 +31,24 @@ impl fmt::Display for Instruction {
 
 impl Instruction {
     pub(crate) fn assembly(&self, subtarget: Subtarget) -> impl fmt::Display + use<> {
-        let (info, chip) = (self.opcode.info(), subtarget.chip);
-        let mods = info.without_settings(self.mods, chip);
-        // Code from elsewhere may have halves that only this syntax can show.
-        let must_name = chip.generation >= Generation::Gfx11
-            && (info.has_both_forms(chip.generation) || info.is(Flags::NAMED_HALVES))
-            && mods.opsel != 0
-            && !info.lists_opsel();
+        let chip = subtarget.chip;
+        let mods = self.opcode.info().without_settings(self.mods, chip);
         Assembly {
             inst: self.reordered(chip.generation).with(mods),
             chip,
             format: self.format(chip.generation),
             settings: self.mods,
-            names_halves: subtarget.names_halves || must_name || self.opcode.always_names_halves(),
+            names_halves: subtarget.names_halves || self.needs_named_halves(chip),
         }
+    }
+
+    /// Whether only the syntax with `v1.l` and `v1.h` can spell it. Inline assembly and other compilers write such.
+    pub(crate) fn needs_named_halves(&self, chip: &Chip) -> bool {
+        let (info, generation) = (self.opcode.info(), chip.generation);
+        let chooses_halves = info.without_settings(self.mods, chip).opsel != 0 && !info.lists_opsel();
+        let lacks_opsel = info.has_both_forms(generation) || info.is(Flags::NAMED_HALVES);
+        generation >= Generation::Gfx11 && chooses_halves && lacks_opsel
+            || matches!(self.opcode, Opcode::V_MOV_B16 | Opcode::V_SWAP_B16)
     }
 
     fn cache_bits(&self) -> [bool; 3] {
@@ -58,13 +62,6 @@ impl Instruction {
         let is_system = self.mods.has(ModifierFlags::SCOPE_SYS);
         let hint = self.opcode.info().temporal_hints().1.get(code).filter(|hint| !hint.is_empty())?;
         Some(if is_system && matches!(*hint, "LU" | "WB") { "BYPASS" } else { hint })
-    }
-}
-
-impl Opcode {
-    /// Whether it is unknown to an assembler that does not name halves.
-    pub(super) fn always_names_halves(self) -> bool {
-        matches!(self, Self::V_MOV_B16 | Self::V_SWAP_B16)
     }
 }
 

@@ -166,8 +166,8 @@ fn every_row_agrees_with_llvm_mc_and_reads_back() {
 fn compare_rows(subtarget: Subtarget) {
     let mut rng = Rng::with_seed(1);
     let (mut instructions, mut text, chip) = (Vec::new(), String::new(), subtarget.chip);
-    let is_known = |it: &&Opcode| it.exists_on(chip) && (subtarget.names_halves || !it.always_names_halves());
-    for &opcode in Opcode::ALL.iter().filter(is_known) {
+    let is_spelled = |inst: &Instruction| subtarget.names_halves || !inst.needs_named_halves(chip);
+    for &opcode in Opcode::ALL.iter().filter(|opcode| opcode.exists_on(chip)) {
         let before = instructions.len();
         instructions.extend(
             (0..900)
@@ -176,6 +176,7 @@ fn compare_rows(subtarget: Subtarget) {
         );
         assert!(instructions.len() > before, "no legal form of {opcode:?} on {}", chip.name);
     }
+    instructions.retain(is_spelled);
     instructions.iter().for_each(|inst| writeln!(text, "{}", inst.assembly(subtarget)).unwrap());
     let expected = llvm_mc("-assemble", &text, subtarget);
     assert_eq!(expected.len(), instructions.len());

@@ -117,6 +117,12 @@ impl<'a> Assembly<'a> {
                 }
                 Some(Mark::Low(to)) => format!("{name} {reg}, {reg}, {}", self.address(to, "@rel32@lo")),
                 Some(Mark::High(to)) => format!("{name} {reg}, {reg}, {}", self.address(to, "@rel32@hi")),
+                _ if instruction.needs_named_halves(subtarget.chip) && !subtarget.names_halves => {
+                    let (dwords, _) = bytes[offset..offset + decoded.size].as_chunks();
+                    let dwords: Vec<_> =
+                        dwords.iter().map(|&it| format!("{:#010x}", u32::from_le_bytes(it))).collect();
+                    format!(".long {} /* {} */", dwords.join(", "), decoded.assembly(subtarget))
+                }
                 Some(Mark::Label(_)) | None => decoded.assembly(subtarget),
             };
             let comment = std::iter::from_fn(|| comments.next_if(|comment| comment.offset <= offset)).last();

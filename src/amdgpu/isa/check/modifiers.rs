@@ -110,9 +110,11 @@ impl Instruction {
             None if info.format == Format::Vop3p => info.packed_sources(subtarget),
             None if info.is(Flags::OPSEL_OPTIONS) => 0b11,
             None if !info.format.is_valu() => 0,
+            None if !subtarget.names_halves && info.has_opsel(generation) => halves().map(|it| it.bit).sum(),
             // Assembly can only name the high half of a VGPR.
-            None if subtarget.names_halves => halves().filter(|it| it.value.is_vgpr()).map(|it| it.bit).sum(),
-            None if info.has_opsel(generation) => halves().map(|it| it.bit).sum(),
+            None if generation >= Generation::Gfx11 => {
+                halves().filter(|it| it.value.is_vgpr()).map(|it| it.bit).sum()
+            }
             None => 0,
         }
     }

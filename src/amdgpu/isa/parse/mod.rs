@@ -82,10 +82,8 @@ fn operands(s: &mut Scanner, info: &Info, generation: Generation) -> Result<Smal
             && !s.eat("(")
             && !s.eat("[")
     };
-    while !s.rest().is_empty()
-        && info.defs().len() + info.srcs().len() > 0
-        && !(starts_modifier(*s) && !written.is_empty())
-    {
+    let has_operands = info.defs().len() + info.srcs().len() > 0;
+    while has_operands && !s.rest().is_empty() && (written.is_empty() || !starts_modifier(*s)) {
         let at = s.position();
         written.push(match s.symbolic(generation)? {
             Some(bits) => Written { at, value: Value::Integer(bits.into()), ..Written::default() },
