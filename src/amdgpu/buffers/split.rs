@@ -42,7 +42,7 @@ pub(in crate::amdgpu) fn finish(cx: &Context, f: &mut Function, subtarget: Subta
         }
         f.remove_inst(inst);
     }
-    drop_needless_choices(f, splitter.choices);
+    drop_needless_choices(f, &splitter.choices);
     f.resolve_aliases();
     Ok(())
 }
@@ -60,25 +60,28 @@ fn unsupported(cx: &Context, f: &Function, inst: Inst) -> Fault {
 
 /// Most pointers stay in one buffer. Where lanes part, a phi of its descriptor would count as divergent, and cost
 /// a loop around each access.
-fn drop_needless_choices(f: &mut Function, mut choices: Vec<Inst>) {
-    loop {
-        let before = choices.len();
-        choices.retain(|&choice| {
+fn drop_needless_choices(f: &mut Function, choices: &[Inst]) {
+    // What each gives, as far as is known. One that has met two descriptors stands for itself from then on.
+    let mut sources: FxHashMap<Value, Option<Value>> =
+        choices.iter().map(|&it| (f.result(it), None)).collect();
+    let mut has_changed = true;
+    while std::mem::take(&mut has_changed) {
+        for &choice in choices {
             let (result, first) = (f.result(choice), usize::from(f.op(choice) == Op::Select));
-            let mut inputs =
-                f.args(choice)[first..].iter().map(|&it| f.resolve(it)).filter(|&it| it != result);
-            let Some(only) = inputs.next().filter(|&only| inputs.all(|other| other == only)) else {
-                return true;
-            };
-            f.replace_value(result, only);
-            f.remove_inst(choice);
-            false
-        });
-        if choices.len() == before {
-            return;
+            let inputs = f.args(choice)[first..].iter().map(|&input| f.resolve(input));
+            let known = inputs.filter_map(|input| sources.get(&input).copied().unwrap_or(Some(input)));
+            let source = known.reduce(|a, b| if a == b { a } else { result });
+            if sources[&result] != Some(result) {
+                has_changed |= sources.insert(result, source) != Some(source);
+            }
         }
-        // A nest of loops dissolves from the inside, and a chain of branches from its start.
-        choices.reverse();
+    }
+    for &choice in choices {
+        let result = f.result(choice);
+        if let Some(source) = sources[&result].filter(|&source| source != result) {
+            f.replace_value(result, source);
+            f.remove_inst(choice);
+        }
     }
 }
 

@@ -46,8 +46,8 @@ impl Instruction {
     pub(crate) fn needs_named_halves(&self, chip: &Chip) -> bool {
         let (info, generation) = (self.opcode.info(), chip.generation);
         let chooses_halves = info.without_settings(self.mods, chip).opsel != 0 && !info.lists_opsel();
-        let lacks_opsel = info.has_both_forms(generation) || info.is(Flags::NAMED_HALVES);
-        generation >= Generation::Gfx11 && chooses_halves && lacks_opsel
+        let has_opsel = || info.format == Format::Vop3p || info.has_opsel(generation);
+        generation >= Generation::Gfx11 && chooses_halves && !has_opsel()
             || matches!(self.opcode, Opcode::V_MOV_B16 | Opcode::V_SWAP_B16)
     }
 
