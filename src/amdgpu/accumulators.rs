@@ -1,8 +1,9 @@
-//! Moves the sums of matrix products into AGPRs, in a kernel whose values do not all fit the VGPRs.
+//! Moves the operands of matrix products into AGPRs, in a kernel whose values do not all fit the VGPRs.
 //!
 //! Needs: SSA form. Guarantees: the same, with a copy wherever another instruction makes or reads a sum.
-//! AGPRs cost occupancy and those copies, so a kernel that can do without them is left alone.
-//! On CDNA 1 none can.
+//! AGPRs cost occupancy, so a kernel that can do without them is left alone. Otherwise they get what costs no copy
+//! in a loop: first sums that only products touch there, and then factors that come straight from a load.
+//! On CDNA 1 they get all sums, which can be nowhere else.
 //!
 //! ```text
 //!                                        %in: a = V_ACCVGPR_WRITE_B32 %c
@@ -11,17 +12,19 @@
 //!                                        %e: v = V_MUL_F32 %out, %scale
 //! ```
 
+use std::ops::Range;
+
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
 use super::frame::Budget;
-use super::isa::{Features, Flags, Subtarget};
+use super::isa::{Banks, Features, Flags, Subtarget};
 use super::liveness::Liveness;
 use super::machine::{Bank, Builder, Function, Native, Op};
 use crate::mir::{Context, Inst, Position, Users, Value};
 
 /// The VGPRs that aligning tuples and hiding the latency of loads should have left.
-const SLACK: u32 = 32;
+const SLACK: i32 = 12;
 
 /// Whether the chip's products cannot have their sums anywhere else.
 pub(crate) fn is_required(subtarget: Subtarget) -> bool {
@@ -30,23 +33,17 @@ pub(crate) fn is_required(subtarget: Subtarget) -> bool {
 
 pub(crate) fn run(cx: &Context, f: &mut Function, subtarget: Subtarget) {
     let budget = Budget::new(cx.decl(f.symbol), subtarget);
-    let pays =
-        || budget.allows_agprs(&f.info) && f.all_insts().any(|inst| is_product(f, inst)) && !fits(f, budget);
-    if !is_required(subtarget) && !pays() {
-        return;
-    }
-    let (insts, users): (Vec<Inst>, _) = (f.all_insts().collect(), Users::new(f));
-    let mut pending: Vec<Value> =
-        insts.iter().filter(|&&it| is_product(f, it)).flat_map(|&it| f.defs(it)).copied().collect();
-    let mut moved = EntitySet::new();
-    while let Some(sum) = pending.pop() {
-        if f.ty(sum) == Bank::Vector {
-            moved.insert(sum);
-            f.set_type(sum, Bank::Accumulator);
-            pending.extend(users.of(sum).iter().filter(|&&user| f.is_phi(user)).map(|&phi| f.result(phi)));
+    if is_required(subtarget) {
+        move_sums(f, true);
+    } else if budget.allows_agprs(&f.info)
+        && f.all_insts().any(|inst| is_product(f, inst))
+        && !fits(f, budget)
+    {
+        move_sums(f, false);
+        if !fits(f, budget) {
+            move_factors(f, subtarget);
         }
     }
-    insts.into_iter().for_each(|inst| adapt_operands(f, inst, &moved));
 }
 
 fn is_product(f: &Function, inst: Inst) -> bool {
@@ -55,18 +52,74 @@ fn is_product(f: &Function, inst: Inst) -> bool {
 
 fn fits(f: &Function, budget: Budget) -> bool {
     let pressure = Liveness::new(f, &Bank::MAIN.map(|bank| f.graph_of(bank))).pressure(f);
-    let most = budget.bounds(Bank::Vector, &f.info).pop().map_or(0, u32::from);
-    pressure.iter().all(|counts| counts[Bank::Vector.main()] + SLACK <= most)
+    let most = budget.bounds(Bank::Vector, &f.info).pop().map_or(0, i32::from);
+    pressure.iter().all(|counts| counts[Bank::Vector as usize] + SLACK <= most)
 }
 
-fn adapt_operands(f: &mut Function, inst: Inst, moved: &EntitySet<Value>) {
-    let sums = match f.op(inst) {
-        Op::Phi if f.ty(f.result(inst)) == Bank::Accumulator => 0..f.args(inst).len(),
+/// The arguments that share a bank with the results.
+fn sums(f: &Function, inst: Inst) -> Range<usize> {
+    match f.op(inst) {
+        Op::Phi => 0..f.args(inst).len(),
         Op::Native(native) if let Some(sum) = native.opcode.info().tied().filter(|_| is_product(f, inst)) => {
             native.widths.src_ranges()[sum].clone()
         }
         _ => 0..0,
+    }
+}
+
+fn move_sums(f: &mut Function, is_required: bool) {
+    let (insts, users): (Vec<Inst>, _) = (f.all_insts().collect(), Users::new(f));
+    let (preheaders, mut seen, mut moved) = (f.preheaders(), EntitySet::new(), EntitySet::new());
+    let is_in_loop = |inst: Inst| preheaders[f.block_of(inst)].is_some();
+    let carries_sums = |inst: Inst| f.is_phi(inst) || is_product(f, inst);
+    for &product in insts.iter().filter(|&&inst| is_product(f, inst)) {
+        // The products and phis that pass sums to each other.
+        let mut chain: Vec<Inst> = seen.insert(product).then_some(product).into_iter().collect();
+        let (mut visited, mut copies_in_loop) = (0, false);
+        while let Some(&inst) = chain.get(visited) {
+            visited += 1;
+            let sources = f.args(inst)[sums(f, inst)].iter().filter(|&&arg| f.ty(arg) == Bank::Vector);
+            let sources =
+                sources.filter_map(|&arg| f.def_inst(arg).filter(|_| f.moved_constant(arg).is_none()));
+            let sinks =
+                f.defs(inst).iter().flat_map(|&def| users.of(def).iter().map(move |&user| (def, user)));
+            let sinks = sinks.map(|(def, user)| (user, f.args(user)[sums(f, user)].contains(&def)));
+            for (other, is_link) in sources.map(|source| (source, carries_sums(source))).chain(sinks) {
+                copies_in_loop |= !is_link && is_in_loop(other);
+                chain.extend((is_link && seen.insert(other)).then_some(other));
+            }
+        }
+        if is_required || !copies_in_loop {
+            moved.extend(chain.iter().flat_map(|&inst| f.defs(inst)).copied());
+        }
+    }
+    moved.iter().for_each(|sum| f.set_type(sum, Bank::Accumulator));
+    insts.into_iter().for_each(|inst| adapt_operands(f, inst, &moved));
+}
+
+/// Moves the results of each load whose only readers take them, and nothing else, as whole factors.
+fn move_factors(f: &mut Function, subtarget: Subtarget) {
+    let users = Users::new(f);
+    let is_factor = |load: Inst, user: Inst| {
+        let operands = f.widths(user).src_ranges().into_iter().map(|range| &f.args(user)[range]);
+        let is_loaded = |value: &Value| f.def_inst(*value) == Some(load);
+        let mut reads = operands.enumerate().filter(|(_, values)| values.iter().any(is_loaded));
+        is_product(f, user) && reads.all(|(index, values)| index < 2 && values.iter().all(is_loaded))
     };
+    let may_move = |&load: &Inst| {
+        let info = f.op(load).opcode().map(|opcode| opcode.info());
+        let info = info.filter(|it| it.flags & Flags::ATOMIC == Flags::LOAD && it.tied().is_none());
+        info.is_some_and(|it| {
+            it.defs().first().is_some_and(|&def| it.banks(def, subtarget).contains(Banks::AGPR))
+        }) && f.defs(load).iter().flat_map(|&def| users.of(def)).all(|&user| is_factor(load, user))
+    };
+    let factors: Vec<Value> = f.all_insts().filter(may_move).flat_map(|load| f.defs(load)).copied().collect();
+    factors.into_iter().for_each(|factor| f.set_type(factor, Bank::Accumulator));
+}
+
+fn adapt_operands(f: &mut Function, inst: Inst, moved: &EntitySet<Value>) {
+    let is_moved = f.defs(inst).first().is_some_and(|&def| moved.contains(def));
+    let sums = if is_moved { sums(f, inst) } else { 0..0 };
     // A value that is read twice is copied once: `v_div_scale` counts on that.
     let mut copies = FxHashMap::default();
     for index in 0..f.args(inst).len() {

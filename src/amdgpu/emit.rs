@@ -202,7 +202,7 @@ fn emit(f: &Function, inst: Inst, frame: &Frame, symbols: &Symbols, items: &mut 
             let address = Address { symbol: symbols.get(symbol)?, offset: offset.into() };
             items.push(Item::Address(first_reg(f.defs(inst))?, address));
         }
-        Op::Input(_) | Op::Boundary => {}
+        Op::Input(_) | Op::Boundary | Op::Divider { .. } | Op::Group { .. } => {}
         Op::Phi | Op::If | Op::Else | Op::IfBreak | Op::Loop | Op::EndCf | Op::Assembly { .. } => {
             return None;
         }

@@ -73,6 +73,17 @@ pub(super) fn takes(subtarget: Subtarget, operation: Operation) -> bool {
     }
 }
 
+pub(super) fn takes_whole(subtarget: Subtarget, operation: Operation) -> bool {
+    let Operation { op, ty, source, .. } = operation;
+    if op == Op::FpTrunc {
+        let is_bfloat = (source.lane(), ty.lane()) == (Type::F32, Type::Float(FloatKind::BFloat));
+        return is_bfloat
+            && 32 * u32::from(ty.lanes()) <= WIDEST_VECTOR_BITS
+            && subtarget.has(Features::CDNA4);
+    }
+    ty.is_vector() && takes(subtarget, operation)
+}
+
 pub(super) fn region(pointer: Type) -> Region {
     pointer.addr_space().map_or(Region::Unknown, |space| PLATFORM.region(space))
 }

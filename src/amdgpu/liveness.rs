@@ -134,23 +134,17 @@ impl Liveness {
         }
     }
 
-    /// For each point and main bank, how many values are between their definition and their last use.
-    pub(crate) fn pressure(&self, f: &Function) -> Vec<[u32; 2]> {
+    /// For each point and bank, how many values are between their definition and their last use.
+    pub(crate) fn pressure(&self, f: &Function) -> Vec<[i32; 3]> {
         let last = f.blocks().next_back().map_or(0, |block| self.blocks[block].end);
-        let mut counts = vec![[0u32; 2]; last as usize + 2];
-        for (value, span) in self
-            .values
-            .iter()
-            .filter(|&(value, span)| span.start < span.end && f.ty(value) != Bank::Accumulator)
-        {
-            let bank = f.ty(value) as usize;
-            for (point, step) in [(span.start, 1), (span.end, -1)] {
-                counts[point as usize][bank] = counts[point as usize][bank].wrapping_add_signed(step);
-            }
+        let mut counts = vec![[0; 3]; last as usize + 2];
+        for (value, span) in self.values.iter().filter(|(_, span)| span.start < span.end) {
+            counts[span.start as usize][f.ty(value) as usize] += 1;
+            counts[span.end as usize][f.ty(value) as usize] -= 1;
         }
-        let mut live = [0u32; 2];
+        let mut live = [0; 3];
         for count in &mut counts {
-            live = [0, 1].map(|bank| live[bank].wrapping_add(count[bank]));
+            live = std::array::from_fn(|bank| live[bank] + count[bank]);
             *count = live;
         }
         counts

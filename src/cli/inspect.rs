@@ -108,6 +108,7 @@ fn record_lanes(
         &signature,
         &mut given,
         Some(&mut |step: &Step<'_>| recorder.record(step)),
+        false,
     )?;
     Ok(())
 }

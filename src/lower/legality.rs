@@ -62,6 +62,11 @@ pub(crate) trait Legality {
     /// lanes read at constant indices, or terminators other than `G_SWITCH`. Exponents are `i32`.
     fn takes(&self, operation: Operation) -> bool;
 
+    /// Whether it has this `G_ATOMICRMW` or `G_FPTRUNC`, even though it does not compute with the types.
+    fn takes_whole(&self, _operation: Operation) -> bool {
+        false
+    }
+
     /// The target's own way to compute the results of `inst`, built at `b`. The new code is legalized
     /// in its turn.
     fn expand(&self, _b: &mut Builder, _inst: Inst) -> Option<Results> {

@@ -17,6 +17,9 @@ pub(crate) struct Settings {
     pub(crate) liberties: Flags,
     /// The most work-items in a work-group that runs it.
     pub(crate) largest_group: Option<u32>,
+    /// The fewest waves that should fit one SIMD, and the most that need to.
+    pub(crate) least_waves: u16,
+    pub(crate) most_waves: Option<u16>,
     /// Whether the grid is always made of whole work-groups.
     pub(crate) has_whole_groups: bool,
     /// What neither it nor its callees need.
@@ -58,6 +61,7 @@ pub(crate) enum Setting {
     F32Denormals,
     Liberty(Flags),
     GroupSizes,
+    Waves,
     WholeGroups,
     Waiver(Services),
     Agprs,
@@ -76,6 +80,11 @@ pub(crate) static QUOTED_ATTRIBUTES: Vocabulary<Setting> = Vocabulary::new(&[
     honoured("no-infs-fp-math", Setting::Liberty(Flags::NINF), LIBERTY),
     honoured("unsafe-fp-math", Setting::Liberty(Flags::REASSOC.union(Flags::AFN)), LIBERTY),
     honoured("amdgpu-flat-work-group-size", Setting::GroupSizes, "Bounds ids and registers."),
+    honoured(
+        "amdgpu-waves-per-eu",
+        Setting::Waves,
+        "The first number bounds registers. Beyond the second, none are saved.",
+    ),
     honoured("uniform-work-group-size", Setting::WholeGroups, "No work-group is partial."),
     honoured("amdgpu-no-hostcall-ptr", Setting::Waiver(Services::HOSTCALL), WAIVER),
     honoured("amdgpu-no-multigrid-sync-arg", Setting::Waiver(Services::MULTIGRID_SYNC), WAIVER),
@@ -103,7 +112,7 @@ pub(crate) static QUOTED_ATTRIBUTES: Vocabulary<Setting> = Vocabulary::new(&[
         "A permission or a promise that is not used.",
     ),
     harmless(
-        "amdgpu-waves-per-eu amdgpu-num-sgpr amdgpu-num-vgpr amdgpu-sched-strategy amdgpu-memory-bound \
+        "amdgpu-num-sgpr amdgpu-num-vgpr amdgpu-sched-strategy amdgpu-memory-bound \
          amdgpu-wave-limiter amdgpu-wave-priority-threshold amdgpu-unroll-threshold amdgpu-max-memory-cluster-dwords \
          amdgpu-promote-alloca-* amdgpu-sgpr-hazard-* amdgpu-expert-scheduling-mode no-jump-tables no-builtin* \
          profile-sample-accurate use-sample-profile tune-cpu",
@@ -191,6 +200,13 @@ impl Settings {
             Setting::F32Denormals => self.f32_denormals = Some(Denormals::parse(value)?),
             Setting::Liberty(flags) => self.liberties.set(flags, value == "true"),
             Setting::GroupSizes => self.largest_group = Some(value.split_once(',')?.1.trim().parse().ok()?),
+            Setting::Waves => {
+                // It is only a hint, so one that makes no sense is none.
+                let mut numbers =
+                    value.split(',').map(|it| it.trim().parse().ok().filter(|&waves| waves > 0));
+                self.least_waves = numbers.next().flatten().unwrap_or_default();
+                self.most_waves = numbers.next().flatten();
+            }
             Setting::WholeGroups => self.has_whole_groups = value != "false",
             Setting::Waiver(service) => self.waived |= service,
             Setting::Agprs => self.needs_no_agprs = matches!(value.split(',').next(), Some("" | "0")),

@@ -6,8 +6,8 @@ use crate::amdgpu::machine::Function;
 use crate::amdgpu::modes::Modes;
 use crate::amdgpu::program::{self, Symbols};
 use crate::amdgpu::{
-    accumulators, branches, calls, combine, control_flow, dce, expand, numbering, regalloc, schedule, select,
-    waterfall,
+    accumulators, branches, calls, combine, constants, control_flow, dce, expand, lds_pairs, numbering,
+    refills, regalloc, schedule, select, waterfall,
 };
 use crate::job::{FileType, OptLevel, Output};
 use crate::lower::{structurize, switch};
@@ -38,11 +38,15 @@ pub(super) fn compile(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
         .then("machine-cse", |_, f| numbering::run(f))
         .then("machine-dce", |_, f| dce::run(f))
         .then_if(optimise, "machine-combine", |_, f| combine::run(f, subtarget(f)))
+        .then_if(optimise, "share-constants", |_, f| constants::run(f, subtarget(f)))
+        .then_if(optimise, "relieve-pressure", |cx, f| schedule::relieve_pressure(cx, f, subtarget(f)))
+        .then_if(optimise, "pair-lds", |_, f| lds_pairs::run(f))
         .then_if(optimise || accumulators::is_required(modes.common), "accumulators", |cx, f| {
             accumulators::run(cx, f, subtarget(f))
         })
-        .then_if(optimise, "machine-scheduler", |cx, f| schedule::run(cx, f, subtarget(f)))
+        .then_if(optimise, "machine-scheduler", |cx, f| schedule::hide_latency(cx, f, subtarget(f)))
         .then("regalloc", |cx, f| regalloc::run(cx, f, subtarget(f), options.verify))
+        .then_if(optimise, "drop-refills", |cx, f| refills::run(cx, f, subtarget(f)))
         .then("si-lower-control-flow", |_, f| control_flow::run(f, options.verify))
         .then("simplify-branches", |_, f| branches::run(f));
     let m = run.convert("select", m, |cx, f| select::run(cx, &f, &needs, modes.of(f.symbol)), machine)?;

@@ -31,6 +31,7 @@ pub struct Launch<'a> {
     offset: Option<&'a [u32]>,
     pub(super) dynamic_local_bytes: u32,
     pub(super) step_limit: u64,
+    pub(super) is_timed: bool,
     pub(super) trace: Option<&'a mut dyn FnMut(&Step<'_>)>,
 }
 
@@ -41,7 +42,16 @@ impl<'a> Launch<'a> {
     /// Runs `kernel` once for each work-item of `grid`.
     pub fn new(kernel: &'a str, grid: &'a [u32]) -> Self {
         let step_limit = Self::DEFAULT_STEP_LIMIT;
-        Self { kernel, grid, group: None, offset: None, dynamic_local_bytes: 0, step_limit, trace: None }
+        Self {
+            kernel,
+            grid,
+            group: None,
+            offset: None,
+            dynamic_local_bytes: 0,
+            step_limit,
+            is_timed: false,
+            trace: None,
+        }
     }
 
     /// Sets the work-group size. By default it is what the kernel requires, or else the largest
@@ -63,6 +73,11 @@ impl<'a> Launch<'a> {
     /// On the emulator, fails once all waves together have run this many instructions.
     pub fn step_limit(self, instructions: u64) -> Self {
         Self { step_limit: instructions, ..self }
+    }
+
+    /// On the emulator, says whether the summary should have a [`Speed`](super::Speed).
+    pub fn timed(self, is_timed: bool) -> Self {
+        Self { is_timed, ..self }
     }
 
     /// On the emulator, calls `observer` before each instruction.
@@ -154,33 +169,4 @@ pub struct DriverCode {
     pub statistics: Vec<(String, String)>,
     /// The name and the text of each form that the driver shows, such as its IR and its assembly.
     pub listings: Vec<(String, String)>,
-}
-
-/// What the emulator counted in one launch, over all its waves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Summary {
-    /// The waves that ran.
-    pub waves: u64,
-    /// The number of lanes in a wave.
-    pub lanes: u64,
-    /// Instructions executed. A dual-issue pair is one.
-    pub instructions: u64,
-    /// Those of them that work on each lane.
-    pub vector_instructions: u64,
-    /// The lanes that were active in those.
-    pub active_lanes: u64,
-    /// Cycles spent waiting for memory, by the latency model in `docs/running.md`.
-    pub stall_cycles: u64,
-}
-
-impl fmt::Display for Summary {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { waves, lanes, instructions, vector_instructions, active_lanes, stall_cycles } = *self;
-        let average = active_lanes as f64 / vector_instructions.max(1) as f64;
-        writeln!(f, "waves         {waves}")?;
-        writeln!(f, "instructions  {instructions} ({vector_instructions} vector)")?;
-        writeln!(f, "active lanes  {average:.1} of {lanes} on average")?;
-        write!(f, "memory stalls {stall_cycles} cycles (modelled)")
-    }
 }

@@ -19,6 +19,7 @@ mod image;
 mod launch;
 mod opencl;
 mod signature;
+mod summary;
 mod vulkan;
 
 use std::fmt;
@@ -26,9 +27,10 @@ use std::fmt;
 pub use error::{Error, ErrorKind};
 pub use image::{Addressing, Channel, ImageLayout, Sampler};
 use launch::Shape;
-pub use launch::{Argument, DriverCode, Launch, Step, Summary};
+pub use launch::{Argument, DriverCode, Launch, Step};
 pub(crate) use opencl::newest_spirv;
 pub use signature::{Parameter, ParameterKind, Signature};
+pub use summary::{Bottleneck, Speed, Summary};
 
 /// What runs the kernels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,7 +11,9 @@ mod launches;
 mod lds;
 mod packed;
 mod products;
+mod schedules;
 mod small_floats;
+mod speed;
 mod stack;
 mod waves;
 

@@ -145,12 +145,18 @@ fn run(
     let (mut contents, mut shortest) = (Vec::new(), f64::INFINITY);
     for _ in 0..TIMINGS {
         contents = inputs.to_vec();
-        let (launch, start) = (Launch::new(kernel.name(), grid).step_limit(50_000_000), Instant::now());
+        let (launch, start) =
+            (Launch::new(kernel.name(), grid).step_limit(50_000_000).timed(true), Instant::now());
         if let Some(counts) = program.run(launch, &mut arguments(kernel, &mut contents))? {
             let (executed, stalled) = (counts.instructions as f64, counts.stall_cycles as f64);
+            let cycles = counts.speed.map_or(0, |speed| speed.cycles) as f64;
             return Ok((
                 contents,
-                vec![("instructions executed", executed), ("cycles stalled on memory", stalled)],
+                vec![
+                    ("instructions executed", executed),
+                    ("cycles stalled on memory", stalled),
+                    ("cycles on a full SIMD", cycles),
+                ],
             ));
         }
         shortest = shortest.min(start.elapsed().as_micros() as f64);

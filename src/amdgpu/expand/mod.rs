@@ -65,6 +65,10 @@ impl Legality for Target {
         legality::takes(self.subtarget, operation)
     }
 
+    fn takes_whole(&self, operation: Operation) -> bool {
+        legality::takes_whole(self.subtarget, operation)
+    }
+
     fn primitives(&self) -> Primitives {
         Primitives::all()
     }

@@ -18,9 +18,10 @@ use std::ops::Range;
 
 use super::calls::{CLOBBERED_SGPRS_END, FRAME_POINTER, STACK_ALIGN, is_preserved};
 use super::isa::Opcode::*;
-use super::isa::{Features, Instruction, Modifiers, Opcode, Operand, Reg, Subtarget};
+use super::isa::{Features, Instruction, Modifiers, Occupancy, Opcode, Operand, Reg, Subtarget};
 use super::kernel;
 use super::machine::{Bank, Info, MaskOp};
+use super::platform::LAUNCH;
 use crate::mir::{Fault, FunctionDecl, Loc};
 
 const SPARE_SGPRS: u16 = 4;
@@ -35,8 +36,9 @@ const FIRST_SAVED_AGPR: u16 = 32;
 /// Where llc keeps the descriptor of its stack, on the chips that need one.
 const STACK_DESCRIPTOR: Range<u16> = 0..4;
 pub(crate) const MOST_WHOLE_WAVE_VGPRS: u16 = 16;
-/// Enough for the operands of any instruction.
+/// Enough for the operands of any instruction but a product of matrices, and enough for those too.
 const FEWEST_VGPRS: u16 = 24;
+const FEWEST_ON_REQUEST: u16 = 56;
 pub(crate) const LARGEST_PRIVATE_BYTES: u64 = 128 << 10;
 
 pub(crate) fn check_private_bytes(bytes: u64, loc: Loc) -> Result<u32, Fault> {
@@ -80,6 +82,10 @@ pub(crate) struct Budget {
     vgprs: u16,
     /// Whether there is room for as many AGPRs. From CDNA 2 on, that takes all of a SIMD's registers.
     has_room_for_agprs: bool,
+    /// The waves on a SIMD that the function asks for, and those beyond which more gain nothing.
+    least_waves: u16,
+    most_waves: u16,
+    largest_group: u32,
 }
 
 impl Budget {
@@ -88,12 +94,22 @@ impl Budget {
         let vgprs = (FEWEST_VGPRS..=subtarget.chip.vgprs).rfind(|&count| subtarget.occupancy(count) >= waves);
         let has_room_for_agprs =
             subtarget.has(Features::MATRIX_CORES) && (waves == 1 || !subtarget.has(Features::CDNA2));
-        Self { subtarget, vgprs: vgprs.unwrap_or(FEWEST_VGPRS), has_room_for_agprs }
+        Self {
+            subtarget,
+            vgprs: vgprs.unwrap_or(FEWEST_VGPRS),
+            has_room_for_agprs,
+            least_waves: decl.settings.least_waves,
+            most_waves: decl.settings.most_waves.unwrap_or(u16::MAX),
+            largest_group: LAUNCH.largest_group_of(decl),
+        }
     }
 
     /// Whether AGPRs are worth using where VGPRs would do. No caller counts on one to survive a call.
     pub(crate) fn allows_agprs(self, info: &Info) -> bool {
-        self.has_room_for_agprs && self.subtarget.has(Features::CDNA2) && !follows_convention(info)
+        self.has_room_for_agprs
+            && self.subtarget.has(Features::CDNA2)
+            && !follows_convention(info)
+            && self.least_waves <= 1
     }
 
     /// The VGPRs that a function may use. Like llc, it may have to leave half of them to be AGPRs.
@@ -127,10 +143,26 @@ impl Budget {
             Bank::Accumulator => return vec![self.agprs_for(info)],
             Bank::Vector => {}
         }
+        let by_lds = Occupancy::of(self.subtarget, 0, 1, info.lds_bytes, self.largest_group).waves;
         // Only spill code needs the second temporary.
-        let occupancy = |count: u16| self.subtarget.occupancy(count + above.saturating_sub(1));
+        let occupancy = |count: u16| {
+            self.subtarget.occupancy(count + above.saturating_sub(1)).min(by_lds).min(self.most_waves)
+        };
         let most = self.vgprs_for(info) - above;
-        (fewest..most).filter(|&count| occupancy(count + 1) < occupancy(count)).chain([most]).collect()
+        let mut bounds: Vec<u16> =
+            (fewest..most).filter(|&count| occupancy(count + 1) < occupancy(count)).chain([most]).collect();
+        // Callees and inline assembly may need registers whatever the kernel asks for.
+        let enough = bounds.partition_point(|&bound| occupancy(bound) >= self.least_waves);
+        if enough > 0
+            && bounds[enough - 1] >= FEWEST_ON_REQUEST
+            && !follows_convention(info)
+            && info.assemblies.is_empty()
+        {
+            // It is the last step now, so spill code may need its temporary.
+            bounds[enough - 1] -= u16::from(enough < bounds.len());
+            bounds.truncate(enough);
+        }
+        bounds
     }
 
     /// The registers of `bank` within its bounds that no value may have.

@@ -24,12 +24,14 @@ pub(crate) use demands::{Assembly, Demand, Demands};
 pub(crate) use operands::{Widths, fits};
 pub(crate) use verify::{WIDEST, verify};
 
+use cranelift_entity::{EntitySet, SecondaryMap};
+
 use super::calls;
 use super::isa::{self, Flags, Modifiers, Opcode, Reg, Subtarget, WaveSize};
 use super::nesting::Nesting;
 use super::object::{Arrival, Inputs};
 use crate::mir::settings::Services;
-use crate::mir::{self, Cfg, Flow, Inst, InstSet, RegSet, Symbol, Value};
+use crate::mir::{self, Block, Cfg, Flow, Inst, InstSet, RegSet, Symbol, Value};
 
 pub(crate) type Function = mir::Function<Machine>;
 pub(crate) type Builder<'f> = mir::Builder<'f, Machine>;
@@ -122,6 +124,15 @@ pub(crate) enum Op {
     Reload(u32),
     /// Nothing, but no memory access may be moved across it.
     Boundary,
+    /// Nothing, but only the kinds of instruction in this mask of `llvm.amdgcn.sched.barrier` may be moved across it.
+    Divider {
+        passes: u16,
+    },
+    /// Nothing, but so many of the earlier instructions of the kinds in this mask should come next, as a group.
+    Group {
+        kinds: u16,
+        size: u16,
+    },
     /// Inline assembly, which [`Info::assemblies`] has.
     Assembly {
         index: u32,
@@ -182,7 +193,7 @@ impl Op {
                 Flags::SIDE_EFFECTS | Flags::READS_EXEC | Flags::WRITES_SCC
             }
             Self::Return => Flags::BRANCH | Flags::READS_EXEC,
-            Self::Boundary => Flags::SIDE_EFFECTS,
+            Self::Boundary | Self::Divider { .. } | Self::Group { .. } => Flags::SIDE_EFFECTS,
             Self::Assembly { has_effect: false, .. } => Flags::READS_EXEC | Flags::WRITES_SCC,
             Self::Spill(_) => Flags::STORE,
             Self::Reload(_) => Flags::LOAD,
@@ -322,6 +333,23 @@ impl Function {
         let inst = self.def_inst(value)?;
         let is_move = self.op(inst).opcode() == Some(self.ty(value).move_opcode());
         is_move.then(|| self.args(inst)[0]).filter(|&source| self.as_bits(source).is_some())
+    }
+
+    /// For each block in a loop, the block that leads into the outermost one around it.
+    pub(crate) fn preheaders(&self) -> SecondaryMap<Block, Option<Block>> {
+        let (cfg, mut preheaders, mut is_later) = (self.cfg(), self.block_table(), EntitySet::new());
+        let mut open: Option<(Block, Option<Block>)> = None;
+        for block in self.blocks().rev() {
+            if open.is_none()
+                && let Some(&header) = cfg.succs(block).iter().find(|&&succ| !is_later.contains(succ))
+            {
+                open = Some((header, cfg.preds(header).iter().copied().find(|&pred| pred != block)));
+            }
+            preheaders[block] = open.and_then(|(_, preheader)| preheader);
+            open.take_if(|(header, _)| *header == block);
+            is_later.insert(block);
+        }
+        preheaders
     }
 
     /// The graph along which the values of `bank` flow.

@@ -129,6 +129,8 @@ impl Text for Op {
             Self::Address { symbol, offset } => w.put("ADDRESS(").write(&(symbol, offset)).put(")"),
             Self::Assembly { index, has_effect } => w.put("ASSEMBLY(").write(&(index, has_effect)).put(")"),
             Self::Call(callee) => w.put("CALL(").write(&callee).put(")"),
+            Self::Divider { passes } => w.put(format_args!("DIVIDER({passes})")),
+            Self::Group { kinds, size } => w.put("GROUP(").write(&(kinds, size)).put(")"),
             Self::Spill(slot) => w.put(format_args!("SPILL({slot})")),
             Self::Reload(slot) => w.put(format_args!("RELOAD({slot})")),
             bare => w.put(BARE.iter().find(|row| row.1 == bare).expect("the table has the other opcodes").0),
@@ -146,6 +148,10 @@ impl Text for Op {
             r.parenthesized().map(|(symbol, offset)| Self::Address { symbol, offset })
         } else if r.eat_word("CALL") {
             r.parenthesized().map(Self::Call)
+        } else if r.eat_word("DIVIDER") {
+            r.parenthesized().map(|passes| Self::Divider { passes })
+        } else if r.eat_word("GROUP") {
+            r.parenthesized().map(|(kinds, size)| Self::Group { kinds, size })
         } else if r.eat_word("SPILL") {
             r.parenthesized().map(Self::Spill)
         } else if r.eat_word("RELOAD") {

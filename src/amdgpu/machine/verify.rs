@@ -90,7 +90,7 @@ fn has_shape(f: &Function, inst: Inst) -> bool {
         }
         Op::Jump => counts == (0, 0, 1),
         Op::Branch(opcode) => counts == (0, 0, 1) && opcode.opposite_branch().is_some(),
-        Op::EndProgram | Op::Boundary => counts == (0, 0, 0),
+        Op::EndProgram | Op::Boundary | Op::Divider { .. } | Op::Group { .. } => counts == (0, 0, 0),
         Op::Input(reg) => {
             counts == (1, 0, 0)
                 && f.ty(defs[0]) == Bank::of(reg)

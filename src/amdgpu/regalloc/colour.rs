@@ -8,7 +8,7 @@ use super::affinity::Affinities;
 use super::edges::Boundary;
 use super::edits::{Edits, Location, Move, Site};
 use super::file::{File, Index, SIZE, Set, VCC, alignment, index_of, register};
-use crate::amdgpu::isa::OperandType;
+use crate::amdgpu::isa::{Flags, OperandType};
 use crate::amdgpu::liveness::{Liveness, Point};
 use crate::amdgpu::machine::{Bank, Demand, Demands, Function, Op};
 use crate::mir::{Block, Cfg, Fault, Inst, Position, Value};
@@ -33,6 +33,8 @@ pub(super) struct Colouring<'a> {
     pub(super) file: File,
     /// Until when some cluster hopes to get each register.
     pub(super) reserved: [Point; SIZE],
+    /// The registers that a load has written, and nothing has read since. Moving such a value means waiting for it.
+    pub(super) awaited: Set,
     /// The values that have a slot.
     pub(super) stored: EntitySet<Value>,
     /// The values that are constants, which are made again instead of being stored.
@@ -79,6 +81,7 @@ impl<'a> Colouring<'a> {
             edits,
             file,
             reserved: [0; SIZE],
+            awaited: Set::default(),
             stored: EntitySet::new(),
             constants: SecondaryMap::new(),
             ends,
@@ -139,7 +142,14 @@ impl<'a> Colouring<'a> {
         if let Op::Assembly { .. } = self.f.op(inst) {
             self.clear_named_registers(inst, &demands)?;
         }
+        let reloads = self.bank == Bank::Vector
+            && !self.stored.is_empty()
+            && self.operands.iter().any(|&it| self.is_in_memory(it));
         self.colour_sources(inst, &mut demands);
+        if reloads && matches!(self.f.op(inst), Op::Native(_)) {
+            self.reload_ahead(inst);
+        }
+        self.awaited = self.awaited.without(self.pinned);
         for value in std::mem::take(&mut self.operands) {
             self.release_if_dead(value);
         }
@@ -229,16 +239,7 @@ impl<'a> Colouring<'a> {
         {
             return index;
         }
-        self.cheapest_window(width, self.pinned, |this, at, index| {
-            const COPY: u64 = 1 << 39;
-            match values[at] {
-                value if is_there(this, value, index) => 0,
-                _ => {
-                    COPY + this.cost_to_vacate(index)
-                        + u64::from(this.reserved[usize::from(index)] >= this.point)
-                }
-            }
-        })
+        self.cheapest_window(width, self.pinned, values, is_tied)
     }
 
     /// Brings `values` into the registers from `start`. Those of a tied source will be overwritten.
@@ -305,6 +306,9 @@ impl<'a> Colouring<'a> {
     pub(super) fn define(&mut self, inst: Inst, position: usize, index: Index) {
         let value = self.f.defs(inst)[position];
         self.occupy(index, value);
+        if self.f.op(inst).flags().contains(Flags::LOAD) {
+            self.awaited.insert(index);
+        }
         self.release_if_dead(value);
         self.edits.births[value] = Some(Location::Register(index));
         self.f.defs_mut(inst)[position] = self.f.physical(register(self.bank, index));
@@ -326,7 +330,7 @@ impl<'a> Colouring<'a> {
         {
             return start;
         }
-        self.cheapest_window(width, excluded, |this, _, index| this.cost_to_vacate(index))
+        self.cheapest_window(width, excluded, &[], false)
     }
 
     pub(super) fn is_live(&mut self, value: Value) -> bool {
@@ -343,6 +347,7 @@ impl<'a> Colouring<'a> {
 
     pub(super) fn occupy(&mut self, index: Index, value: Value) {
         self.note_written(index);
+        self.awaited.remove(index);
         self.file.occupy(index, value);
     }
 

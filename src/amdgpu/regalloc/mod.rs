@@ -47,11 +47,14 @@ pub(crate) fn run(cx: &Context, f: &mut Function, subtarget: Subtarget, verify: 
     let mut affinities = Affinities::new(f, &liveness, subtarget);
     let has_accumulators = f.values().any(|value| f.ty(value) == Bank::Accumulator);
     let banks = if has_accumulators { &Bank::ALL[..] } else { &Bank::MAIN };
+    let peak = liveness.pressure(f).iter().map(|counts| counts[Bank::Vector as usize]).max();
     // Scalars go first, since their slots are lanes of vector registers.
     let colour = |&bank: &Bank| {
         let (bounds, set_aside) = (budget.bounds(bank, &f.info), budget.set_aside(bank, &f.info).collect());
-        let graph = &graphs[bank.main()];
-        let mut edits = Colouring::run(f, bank, graph, &mut liveness, &mut affinities, &bounds, set_aside)?;
+        // Steps that cannot suffice would only crowd the values on the way there.
+        let too_low = bounds[..bounds.len() - 1].partition_point(|&bound| Some(bound.into()) < peak);
+        let (bounds, graph) = (&bounds[too_low..], &graphs[bank.main()]);
+        let mut edits = Colouring::run(f, bank, graph, &mut liveness, &mut affinities, bounds, set_aside)?;
         let has_whole_wave = bank == Bank::Vector && f.info.whole_wave_vgprs > 0;
         f.info.registers[bank as usize] =
             edits.registers.max(if has_whole_wave { whole_wave_vgprs(&f.info).end } else { 0 });

@@ -2,11 +2,15 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::colour::Colouring;
 use super::edits::{Location, Move};
-use super::file::{Index, Set, alignment};
+use super::file::{Index, SIZE, Set, alignment};
+use crate::amdgpu::isa::Reg;
 use crate::amdgpu::liveness::Point;
-use crate::mir::Value;
+use crate::amdgpu::machine::{Bank, Op};
+use crate::mir::{Inst, Value};
 
 /// From this width on, an operand is worth a step of occupancy.
 const MATRIX: u8 = 8;
@@ -107,23 +111,36 @@ impl Colouring<'_> {
         }
     }
 
-    /// The window outside `excluded` with the least sum of `cost(position in the window, register)`.
+    /// The window outside `excluded` that is cheapest to fill with `values`, or to empty if there are none.
     pub(super) fn cheapest_window(
         &mut self,
         width: u16,
         excluded: Set,
-        mut cost: impl FnMut(&mut Self, usize, Index) -> u64,
+        values: &[Value],
+        is_tied: bool,
     ) -> Index {
+        const COPY: u64 = 1 << 39;
         while self.free(excluded).len() < width && self.raise_bound() {}
         loop {
-            let allowed = self.allowed().without(excluded);
+            let (allowed, mut costs) = (self.allowed().without(excluded), [0; SIZE]);
+            for index in allowed.iter() {
+                let is_reserved = !values.is_empty() && self.reserved[usize::from(index)] >= self.point;
+                costs[usize::from(index)] = COPY + self.cost_to_vacate(index) + u64::from(is_reserved);
+            }
+            let is_free: SmallVec<[bool; 16]> =
+                values.iter().map(|&it| !is_tied && self.f.is_undef(it)).collect();
+            let cost = |&start: &Index| {
+                let whole: u64 = costs[start.into()..][..width.into()].iter().sum();
+                let there = values
+                    .iter()
+                    .zip(&is_free)
+                    .zip(start..)
+                    .filter(|&((&value, &is_free), index)| is_free || self.file.holds(index, value));
+                whole - there.map(|(_, index)| costs[usize::from(index)]).sum::<u64>()
+            };
             let starts =
                 (0..self.bound()).step_by(alignment(self.bank, width, self.affinities.subtarget).into());
-            let best =
-                starts.filter(|&start| allowed.contains_all(start..start + width)).min_by_key(|&start| {
-                    (start..start + width).enumerate().map(|(at, index)| cost(self, at, index)).sum::<u64>()
-                });
-            match best {
+            match starts.filter(|&start| allowed.contains_all(start..start + width)).min_by_key(cost) {
                 Some(start) => return start,
                 None if self.raise_bound() => {}
                 None => {
@@ -135,9 +152,10 @@ impl Colouring<'_> {
     }
 
     /// What it costs to empty a register: more, the sooner its value is needed.
-    pub(super) fn cost_to_vacate(&mut self, index: Index) -> u64 {
+    fn cost_to_vacate(&mut self, index: Index) -> u64 {
         const MOVE: u64 = 1 << 40;
-        self.file.occupant(index).map_or(0, |value| MOVE - u64::from(self.next_use(value)))
+        let moves = if self.awaited.contains(index) { 16 } else { 1 };
+        self.file.occupant(index).map_or(0, |value| moves * MOVE - u64::from(self.next_use(value)))
     }
 
     /// The next use of `value`, counting the current instruction.
@@ -179,6 +197,48 @@ impl Colouring<'_> {
             self.insert_move(Move { to: Location::Register(target), from: Location::Register(index) });
             self.file.release(index);
             self.occupy(target, value);
+        }
+    }
+
+    pub(super) fn is_in_memory(&self, value: Value) -> bool {
+        self.stored.contains(value) && self.file.home(value).is_none()
+    }
+
+    /// Reloads what the instructions after `inst` will need, so that one wait serves for all.
+    pub(super) fn reload_ahead(&mut self, inst: Inst) {
+        const LOOKAHEAD: usize = 64;
+        const MOST: usize = 16;
+        let mut wanted = SmallVec::<[(Value, Point); MOST]>::new();
+        let following = std::iter::successors(self.f.next_inst(inst), |&inst| self.f.next_inst(inst));
+        let is_plain = |&(inst, _): &(Inst, Point)| {
+            matches!(self.f.op(inst), Op::Native(_))
+                && self.f.defs(inst).iter().all(|&def| {
+                    self.f.as_reg(def).is_none()
+                        || self.f.ty(def) == Bank::Scalar && self.f.as_physical(def) <= Some(Reg::M0)
+                })
+        };
+        for (later, point) in following.zip(self.point + 1..).take(LOOKAHEAD).take_while(is_plain) {
+            for range in self.f.widths(later).src_ranges().into_iter().filter(|range| range.len() == 1) {
+                let value = self.f.args(later)[range.start];
+                if self.is_in_memory(value) && wanted.len() < MOST && wanted.iter().all(|it| it.0 != value) {
+                    wanted.push((value, point));
+                }
+            }
+        }
+        for (value, needed) in wanted {
+            let free = self.free(self.pinned);
+            let Some(index) =
+                self.wished_window(value, 1, free).or_else(|| self.any_window(free, 1)).or_else(|| {
+                    let (index, victim) = self.coldest(self.allowed().without(self.pinned))?;
+                    (self.next_use(victim) > needed + LOOKAHEAD as Point)
+                        .then(|| self.evict(index, victim))?;
+                    Some(index)
+                })
+            else {
+                return;
+            };
+            self.insert_move(Move { to: Location::Register(index), from: Location::Slot(value) });
+            self.occupy(index, value);
         }
     }
 

@@ -5,7 +5,7 @@ use smallvec::smallvec;
 use super::Selector;
 use super::integer::Alu;
 use crate::amdgpu::isa::Opcode::{self, *};
-use crate::amdgpu::machine::{self, Word, Words};
+use crate::amdgpu::machine::{self, Bank, Word, Words};
 use crate::mir::generic::IntCond;
 use crate::mir::{Inst, Op, Type, Value};
 
@@ -168,18 +168,20 @@ impl Selector<'_> {
         }
     }
 
-    /// The word that `word` was shifted out of in this block, by whole bytes, and by how many bits.
+    /// The word that `word` was shifted out of, by whole bytes, and by how many bits. A scalar one of another block
+    /// may have changed since a lane left that block's loop.
     fn unshifted(&self, word: Word) -> (Word, u32) {
         let f = &self.e.f;
         let shift = || {
             let Word::Value(value) = word else { return None };
-            let inst = f.def_inst(value).filter(|&inst| f.block_of(inst) == self.e.block())?;
+            let inst = f.def_inst(value)?;
             let (source, amount) = match (f.op(inst).opcode()?, f.args(inst)) {
                 (S_LSHR_B32, &[source, amount]) | (V_LSHRREV_B32, &[amount, source]) => (source, amount),
                 _ => return None,
             };
             let amount = f.as_bits(amount).filter(|amount| [8, 16, 24].contains(amount))?;
-            f.def_inst(source).map(|_| (Word::Value(source), amount as u32))
+            let is_unchanged = f.ty(source) == Bank::Vector || f.block_of(inst) == self.e.block();
+            f.def_inst(source).filter(|_| is_unchanged).map(|_| (Word::Value(source), amount as u32))
         };
         shift().unwrap_or((word, 0))
     }

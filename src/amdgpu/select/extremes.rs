@@ -14,7 +14,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Selector;
 use super::float::{ByWidth, column};
 use crate::amdgpu::isa::Generation;
-use crate::amdgpu::isa::Opcode::*;
+use crate::amdgpu::isa::Opcode::{self, *};
 use crate::amdgpu::machine::{Src, Word, Words};
 use crate::mir::{Const, Flags, FloatKind, Inst, Op, Value};
 
@@ -71,6 +71,10 @@ impl Selector<'_> {
                 | (_, Some((FMinNum | FMaxNum | FMinimumNum | FMaximumNum, _)))
                 | (_, Some((FFloor | FCeil | FTrunc | FRint | FpExt | FpTrunc | SiToFp | UiToFp, _))) => &[],
                 (_, Some((Intrinsic(_), _))) if self.is_computed(value) => &[],
+                // The old value, and the one that is moved between lanes.
+                (_, Some((Intrinsic(_), args))) if self.opcode_of(value) == Some(V_MOV_B32_DPP) => {
+                    &args[..args.iter().take_while(|&&arg| f.ty(arg) == f.ty(value)).count()]
+                }
                 _ => return true,
             };
             for &source in passed_on {
@@ -85,11 +89,15 @@ impl Selector<'_> {
         false
     }
 
+    /// What `value` has been selected as.
+    fn opcode_of(&self, value: Value) -> Option<Opcode> {
+        let Some(&Word::Value(word)) = self.words[value].first() else { return None };
+        self.e.f.op(self.e.f.def_inst(word)?).opcode()
+    }
+
     /// Whether `value` has been selected as the result of the transcendental unit or of a division.
     fn is_computed(&self, value: Value) -> bool {
-        let Some(&Word::Value(word)) = self.words[value].first() else { return false };
-        let opcode = self.e.f.def_inst(word).and_then(|inst| self.e.f.op(inst).opcode());
-        opcode.is_some_and(|opcode| {
+        self.opcode_of(value).is_some_and(|opcode| {
             opcode.info().is(crate::amdgpu::isa::Flags::TRANSCENDENTAL)
                 || super::float::DIV_FIXUP.contains(&opcode)
         })

@@ -7,7 +7,7 @@ use super::extremes::MAX;
 use super::integer::Alu;
 use crate::amdgpu::isa::Modifiers;
 use crate::amdgpu::isa::Opcode::{self, *};
-use crate::amdgpu::machine::{Src, Word, Words};
+use crate::amdgpu::machine::{Bank, Src, Word, Words};
 use crate::mir::generic::FloatCond;
 use crate::mir::{Flags, FloatKind, Inst, Op, Type, Value};
 
@@ -135,7 +135,13 @@ impl Selector<'_> {
         let (from, ty) = (self.f.ty(*args.first()?), self.f.ty(self.f.result(inst)));
         if let Some(opcode) = conversion(op, from, ty) {
             let srcs = self.srcs(args);
-            return Some(self.e.op(opcode, &srcs));
+            let mut words = self.e.op(opcode, &srcs);
+            // A division of uniform `i32`s starts with a scaled reciprocal, and the scalar unit can do the rest.
+            let is_scaled = matches!(self.f.def_op(args[0]), Some((Op::FMul, _)));
+            if op == Op::FpToUi && is_scaled && !self.uniformity.is_divergent(self.f.result(inst)) {
+                words[0] = Word::Value(self.e.in_bank(words[0], Bank::Scalar));
+            }
+            return Some(words);
         }
         let (column, sign) = (column(ty)?, self.sign_bit(ty));
         Some(match op {

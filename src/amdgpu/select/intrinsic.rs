@@ -79,6 +79,10 @@ enum Recipe {
     WaveSize,
     StaticLdsSize,
     Boundary,
+    Divider,
+    Group,
+    /// Asks for products and accesses to LDS to take turns, as the scheduler has them anyway.
+    Interleaving,
     Message(Opcode),
     Image(Opcode, Dim),
     /// `[operand,] counter`
@@ -235,6 +239,18 @@ impl Selector<'_> {
             }
             (Recipe::WaveSize, []) => smallvec![Word::Const(self.e.subtarget.wave.lanes())],
             (Recipe::StaticLdsSize, []) => smallvec![self.static_lds_size()],
+            (Recipe::Divider, &[mask]) => {
+                let passes = self.f.as_bits(mask)? as u16;
+                self.e.builder().inst(machine::Op::Divider { passes }, &[], &[]);
+                Words::new()
+            }
+            (Recipe::Group, &[mask, size, _]) => {
+                let (kinds, size) =
+                    (self.f.as_bits(mask)? as u16, self.f.as_bits(size)?.try_into().unwrap_or(u16::MAX));
+                self.e.builder().inst(machine::Op::Group { kinds, size }, &[], &[]);
+                Words::new()
+            }
+            (Recipe::Interleaving, _) => Words::new(),
             (Recipe::Boundary, _) => {
                 self.e.builder().inst(machine::Op::Boundary, &[], &[]);
                 Words::new()

@@ -64,7 +64,7 @@ use super::machine::{self, Emitter, Word, Words};
 use super::modes::{FloatMode, Mode};
 use crate::lower::structure::Structure;
 use crate::lower::uniformity::Uniformity;
-use crate::mir::{Block, Const, Context, Fault, Function, Inst, Loc, Op, Type, Value};
+use crate::mir::{Block, Const, Context, Fault, FloatKind, Function, Inst, Loc, Op, Type, Value};
 use crate::opt::{Bits, KnownBits};
 
 pub(crate) fn run(
@@ -193,6 +193,7 @@ impl<'a> Selector<'a> {
             Op::Freeze => Some(self.frozen(args[0])),
             Op::Bitcast | Op::BuildVector | Op::ExtractElement => self.rearrange(inst),
             Op::Select => Some(self.choose(args[0], args[1], args[2])),
+            Op::FpTrunc if ty.lane() == Type::Float(FloatKind::BFloat) => self.narrow_to_bfloats(args[0]),
             _ if ty.is_vector() => self.packed(inst),
             Op::ICmp(_) | Op::FCmp(_) | Op::IsFpClass(_) => self.compare(inst, false),
             Op::AddrSpaceCast => self.cast_address(args[0], ty),

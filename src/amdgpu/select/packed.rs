@@ -87,6 +87,14 @@ impl Selector<'_> {
         Some(words)
     }
 
+    pub(super) fn narrow_to_bfloats(&mut self, floats: Value) -> Option<Words> {
+        let (words, chip) = (self.words(floats), self.e.subtarget.chip);
+        let pair = |lanes: &[Word]| {
+            self.e.word(V_CVT_PK_BF16_F32, &[lanes[0].into(), lanes[lanes.len() - 1].into()])
+        };
+        V_CVT_PK_BF16_F32.exists_on(chip).then(|| words.chunks(2).map(pair).collect())
+    }
+
     fn packed_operand(&mut self, inst: Inst, x: Value, is_negated: bool) -> Lanes {
         let mut lanes = self.lanes(x, is_negated);
         if self.must_quiet(inst, x) {

@@ -65,8 +65,9 @@ impl LaunchArgs {
         signature: &Signature,
         given: &mut [Given],
         observer: Option<&mut dyn FnMut(&Step<'_>)>,
+        is_timed: bool,
     ) -> Result<Option<Summary>, Error> {
-        let mut launch = self.launch_of(signature);
+        let mut launch = self.launch_of(signature).timed(is_timed);
         if let Some(observer) = observer {
             launch = launch.trace(observer);
         }

@@ -138,7 +138,9 @@ pub(super) fn run(args: &RunArgs) -> Result<(), Failure> {
     let mut out = BufWriter::new(io::stdout().lock());
     let mut is_open = true;
     let mut trace = |step: &Step<'_>| is_open = is_open && writeln!(out, "{step}").is_ok();
-    let summary = args.launch.run(&mut program, &signature, &mut given, args.trace.then_some(&mut trace))?;
+    let sums_up = args.summary || args.trace;
+    let summary =
+        args.launch.run(&mut program, &signature, &mut given, args.trace.then_some(&mut trace), sums_up)?;
     let mut contents = Vec::new();
     for ((number, path), destination) in args.save.iter().zip(destinations) {
         if let Given::Buffer { array, .. } = &given[number - 1] {
@@ -147,7 +149,7 @@ pub(super) fn run(args: &RunArgs) -> Result<(), Failure> {
         }
     }
     outputs::write(&contents)?;
-    let summary = summary.filter(|_| args.summary || args.trace);
+    let summary = summary.filter(|_| sums_up);
     print(args, &signature, &given, summary, &mut out)
         .map_err(|error| outputs::cannot_write(Path::new("-"), &error))
 }

@@ -181,7 +181,9 @@ impl Legalizer<'_> {
             _ if is_computed && self.f.flow(inst) != Flow::Plain => Outcome::Kept,
             Op::MemCpy { .. } | Op::MemMove { .. } | Op::MemSet { .. } => self.expand(inst, false)?,
             _ if is_computed && self.takes(inst) => Outcome::Kept,
-            Op::AtomicRmw(..) if support == Support::Carried && self.takes(inst) => Outcome::Kept,
+            Op::AtomicRmw(..) | Op::FpTrunc if self.target.takes_whole(Operation::of(self.f, inst)) => {
+                Outcome::Kept
+            }
             Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) => self.expand(inst, is_computed)?,
             _ if Operation::of(self.f, inst).ty.is_vector() => self.part_by_part(inst),
             Op::Select | Op::Freeze if !is_computed => self.part_by_part(inst),

@@ -6,7 +6,7 @@ use super::memory::{LAUNCH_SCRATCH, Memory, PRIVATE_APERTURE, SHARED_APERTURE, W
 use super::metadata::{Kernel, Slot};
 use super::state::{Mode, State};
 use super::{JUNK, Result};
-use crate::amdgpu::isa::{Features, Reg, Subtarget};
+use crate::amdgpu::isa::{Features, Occupancy, Reg, Subtarget};
 use crate::amdgpu::object::descriptor as field;
 use crate::run::{Argument, ErrorKind, Launch, Shape};
 
@@ -170,6 +170,15 @@ impl<'a> Dispatch<'a> {
         let head = [KERNEL_DISPATCH | (axes as u32) << 16, group[0] | group[1] << 16, group[2]];
         let sizes = [self.scratch_bytes, self.lds_bytes];
         [&head[..], &grid, &sizes, &dwords(self.kernel.address), &dwords(kernarg), &[0; 4]].concat()
+    }
+
+    /// How many of its waves fit one SIMD.
+    pub(super) fn occupancy(&self) -> u16 {
+        let [vgprs, agprs] =
+            self.kernel.descriptor.vector_registers(self.subtarget).map(|count| count as u16);
+        let (registers, group) =
+            (self.subtarget.vector_registers(vgprs, agprs), self.shape.group.iter().product());
+        Occupancy::of(self.subtarget, 0, registers, self.lds_bytes, group).waves
     }
 
     pub(super) fn group_ids(&self) -> impl Iterator<Item = [u32; 3]> + use<> {

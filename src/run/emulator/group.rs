@@ -9,6 +9,7 @@ use super::history::{Histories, History};
 use super::lds_loads::LdsLoads;
 use super::memory::Memory;
 use super::scoreboard::Scoreboard;
+use super::simd::{self, Trace};
 use super::state::Mode;
 use super::worlds::Worlds;
 use super::{JUNK, Result, image, lanes, scalar};
@@ -37,6 +38,8 @@ struct Wave {
     scoreboard: Scoreboard,
     /// As its last turn left them.
     hazards: Hazards,
+    /// Only in the work-group that is timed.
+    trace: Option<Trace>,
 }
 
 pub(super) struct Machine<'a, 'memory, 'launch> {
@@ -90,6 +93,7 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
                 worlds: Worlds { first, second: None },
                 scoreboard: Scoreboard::new(),
                 hazards: Hazards::new(self.dispatch.subtarget, Rigour::Proven),
+                trace: (self.launch.is_timed && self.summary.waves == 0).then(Trace::new),
             })
             .collect();
         (self.barriers, self.memory.lds_loads) = (Barriers::new(waves.len()), LdsLoads::default());
@@ -117,6 +121,10 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
         }
         self.summary.waves += waves.len() as u64;
         self.summary.stall_cycles += waves.iter().map(|wave| wave.scoreboard.stall_cycles).sum::<u64>();
+        if let Some(traces) = waves.into_iter().map(|wave| wave.trace).collect::<Option<Vec<Trace>>>() {
+            let (occupancy, subtarget) = (self.dispatch.occupancy(), self.dispatch.subtarget);
+            self.summary.speed = Some(simd::replay(self.code, &traces, occupancy, subtarget)?);
+        }
         Ok(())
     }
 
@@ -143,6 +151,9 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
         let Wave { worlds, scoreboard, .. } = wave;
         let (pc, exec) = (worlds.first.pc, worlds.first.exec());
         wave.current = pc;
+        if let Some(trace) = wave.trace.as_mut().filter(|trace| trace.len() < simd::LONGEST_TRACE) {
+            trace.push(pc);
+        }
         if let Some(observer) = &mut self.launch.trace {
             let (place, instruction) = (&self.code.place(pc), &self.code.assembly(pc));
             let (lanes, offset) = (worlds.first.lanes(), pc.wrapping_sub(wave.entry));

@@ -9,8 +9,9 @@
 //! | [`scalar`], [`alu`], [`lanes`], [`access`], [`image`] | What instructions do, from AMD's ISA guides. |
 //! | [`state`], [`counts`], [`memory`] | Registers and address spaces with their bounds. |
 //! | [`worlds`], [`scoreboard`], [`lds_loads`], [`history`] | Values read past an end, missing waits, and missed hazards. |
+//! | [`simd`] | Replay one work-group for its timing. |
 //!
-//! Results appear at once and in program order. Timing is checked beside that, never simulated.
+//! Results appear at once and in program order. Timing is checked beside that, and modelled afterwards.
 
 mod access;
 mod alu;
@@ -29,6 +30,7 @@ mod metadata;
 mod printf;
 mod scalar;
 mod scoreboard;
+mod simd;
 mod state;
 mod worlds;
 

@@ -42,11 +42,11 @@ macro_rules! rows { ($expand:ident $($earlier:tt)*) => { $crate::mir::intrinsic:
     }
     [IMM] -> [], ORDERED_TOGETHER {
         "amdgcn.s.barrier.signal" => Direct(S_BARRIER_SIGNAL),
-        "amdgcn.sched.barrier" => Boundary,
-        "amdgcn.iglp.opt" => Boundary,
+        "amdgcn.sched.barrier" => Divider,
+        "amdgcn.iglp.opt" => Interleaving,
     }
     [IMM16] -> [], ORDERED_TOGETHER { "amdgcn.s.barrier.wait" => Direct(S_BARRIER_WAIT) }
-    [IMM, IMM, IMM] -> [], ORDERED_TOGETHER { "amdgcn.sched.group.barrier" => Boundary }
+    [IMM, IMM, IMM] -> [], ORDERED_TOGETHER { "amdgcn.sched.group.barrier" => Group }
     [IMM] -> [I1], ORDERED_TOGETHER { "amdgcn.s.barrier.signal.isfirst" => SignalFirst }
     [P3, I32] -> [], ORDERED_TOGETHER {
         "amdgcn.s.barrier.init" => NamedBarrier(S_BARRIER_INIT),

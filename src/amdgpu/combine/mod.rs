@@ -8,6 +8,8 @@
 //! %2 = V_ADD_NC_U32 %1, %base
 //! ```
 
+mod parts;
+
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
@@ -223,11 +225,22 @@ impl Combiner<'_> {
 
     fn absorb(&mut self) -> Option<()> {
         let opcode = self.f.op(self.inst).opcode()?;
+        if parts::TAKE_DPP.contains(&opcode) && self.absorb_lane_move().is_some() {
+            return Some(());
+        }
         match opcode {
+            V_MOV_B32_DPP => self.untie_lane_move(),
+            V_CVT_F32_F16 => self.widen_high_half(),
+            V_FMA_F32 => self.mix_halves(),
+            V_LSHLREV_B32 => self.raise_half().or_else(|| self.fuse(opcode)),
             V_AND_B32 | S_AND_B32 => self.mask_field(opcode).or_else(|| self.with_complement(opcode)),
             V_ASHRREV_I32 | S_ASHR_I32 | V_LSHRREV_B32 | S_LSHR_B32 => self.shifted_field(opcode),
             V_XOR_B32 => self.blend_by_difference().or_else(|| self.fuse(opcode)),
-            V_OR_B32 => self.blend().or_else(|| self.with_complement(opcode)).or_else(|| self.fuse(opcode)),
+            V_OR_B32 => self
+                .blend()
+                .or_else(|| self.join_halves())
+                .or_else(|| self.with_complement(opcode))
+                .or_else(|| self.fuse(opcode)),
             V_ADD_NC_U32 => {
                 self.fuse(opcode).or_else(|| self.multiply_add()).or_else(|| self.add_boolean(opcode))
             }
@@ -235,11 +248,12 @@ impl Combiner<'_> {
             V_MUL_I32_I24 | V_MUL_U32_U24 => self.skip_extension(opcode),
             V_MED3_F32 => self.clamp(self.srcs(self.inst)?),
             V_MIN_F32 => self.clamp_of_maximum().or_else(|| self.fuse(opcode)),
-            V_MIN_I32 | V_MIN_U32 | V_MAX_I32 | V_MAX_U32 | V_MAX_F32 | V_LSHLREV_B32 => self.fuse(opcode),
+            V_MIN_I32 | V_MIN_U32 | V_MAX_I32 | V_MAX_U32 | V_MAX_F32 => self.fuse(opcode),
             V_CVT_F32_U32 | V_CVT_F32_I32 => self.convert_byte(),
-            V_PERM_B32 => self.join_loaded_halves(),
+            V_PERM_B32 => self.narrow_pair().or_else(|| self.join_loaded_halves()),
             S_ADD_I32 => self.scalar_shift_add(),
             S_MUL_I32 => self.multiply_group_id(),
+            _ if opcode.info().is(Flags::STORE) => self.store_high_half(),
             _ => None,
         }
     }

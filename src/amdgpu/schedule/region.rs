@@ -1,0 +1,341 @@
+//! The dependence graph of a region: a stretch of a block in which instructions may change places.
+//!
+//! Each resource remembers only its last writer and the readers since, so the edges are linear in number.
+
+use std::ops::Range;
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+
+use super::order::{Effects, Resources};
+use crate::amdgpu::isa::{Features, Flags, Generation, Subtarget};
+use crate::amdgpu::liveness::{Liveness, Point};
+use crate::amdgpu::machine::{Bank, Function};
+use crate::amdgpu::timing::{Pipe, Timing};
+use crate::mir::{Inst, Position, Value};
+
+/// Registers, or a change in their number, for each bank.
+pub(super) type Counts = [i32; Bank::ALL.len()];
+
+/// Instructions that move as one: one alone, or all from a write of SCC to its last read.
+pub(super) struct Node {
+    insts: Range<usize>,
+    pub(super) timing: Timing,
+    preds: Range<usize>,
+    /// The values that it reads, each once.
+    reads: Range<usize>,
+    /// Its results that anything else reads.
+    pub(super) born: Counts,
+    is_load: bool,
+    pub(super) kinds: Resources,
+    /// Whether a load must come before it, though it does not read that load's result.
+    pub(super) holds_up_load: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Edge {
+    pub(super) node: usize,
+    pub(super) latency: u16,
+}
+
+/// A value that the region reads or writes.
+pub(super) struct Local {
+    pub(super) bank: Bank,
+    pub(super) producer: Option<usize>,
+    pub(super) is_live_out: bool,
+    pub(super) last_read: Option<usize>,
+}
+
+pub(super) struct Read {
+    pub(super) local: usize,
+    pub(super) node: usize,
+    /// The read of the same value before this one.
+    pub(super) previous: Option<usize>,
+}
+
+#[derive(Default)]
+struct Traffic {
+    writer: Option<usize>,
+    readers: Vec<usize>,
+}
+
+/// Nodes are numbered in the order of the input.
+pub(super) struct Region {
+    subtarget: Subtarget,
+    insts: Vec<Inst>,
+    pub(super) nodes: Vec<Node>,
+    edges: Vec<Edge>,
+    pub(super) locals: Vec<Local>,
+    pub(super) reads: Vec<Read>,
+    /// The values that are live where it starts.
+    pub(super) entry: Counts,
+
+    /// The first point of the last region that had each value, and its number there.
+    numbers: SecondaryMap<Value, (Point, u32)>,
+    /// For a value that a loop carries round, the phi whose register it should take over.
+    replaced: SecondaryMap<Value, PackedOption<Value>>,
+    points: Range<Point>,
+    traffic: [Traffic; u16::BITS as usize],
+}
+
+/// A node before it has edges.
+pub(super) struct Group {
+    pub(super) insts: Range<usize>,
+    pub(super) effects: Option<Effects>,
+}
+
+/// Cuts the instructions of a block into groups.
+pub(super) fn group(f: &Function, insts: &[Inst], generation: Generation, groups: &mut Vec<Group>) {
+    groups.clear();
+    let mut needs_scc = false;
+    for (index, &inst) in insts.iter().enumerate().rev() {
+        let effects = Effects::of(f, inst, generation);
+        match groups.last_mut().filter(|_| needs_scc) {
+            Some(group) => {
+                group.insts.start = index;
+                group.effects = group.effects.zip(effects).map(|(later, own)| later.union(own));
+            }
+            None => groups.push(Group { insts: index..index + 1, effects }),
+        }
+        let flags = f.op(inst).flags();
+        needs_scc = flags.contains(Flags::READS_SCC) || needs_scc && !flags.contains(Flags::WRITES_SCC);
+    }
+    groups.reverse();
+}
+
+impl Region {
+    pub(super) fn new(f: &Function, liveness: &Liveness, subtarget: Subtarget) -> Self {
+        let mut replaced = SecondaryMap::new();
+        for phi in f.blocks().flat_map(|block| f.phis(block)) {
+            let span = liveness.values[f.result(phi)];
+            for &input in f.args(phi).iter().filter(|&&input| liveness.values[input].start >= span.end) {
+                replaced[input] = f.result(phi).into();
+            }
+        }
+        Self {
+            subtarget,
+            insts: Vec::new(),
+            nodes: Vec::new(),
+            edges: Vec::new(),
+            locals: Vec::new(),
+            reads: Vec::new(),
+            entry: Counts::default(),
+            numbers: f.value_table(),
+            replaced,
+            points: 0..0,
+            traffic: Default::default(),
+        }
+    }
+
+    /// Becomes the graph of `groups`, which cut up `insts`. The first of those is at `start`.
+    pub(super) fn build(
+        &mut self,
+        f: &Function,
+        liveness: &Liveness,
+        insts: &[Inst],
+        start: Point,
+        groups: &[Group],
+    ) {
+        let (first, end) = (groups[0].insts.start, groups[groups.len() - 1].insts.end);
+        self.points = start + first as Point..start + end as Point;
+        self.insts.clear();
+        self.insts.extend(&insts[first..end]);
+        self.nodes.clear();
+        self.edges.clear();
+        self.locals.clear();
+        self.reads.clear();
+        for traffic in &mut self.traffic {
+            traffic.writer = None;
+            traffic.readers.clear();
+        }
+        for group in groups {
+            let insts = group.insts.start - first..group.insts.end - first;
+            let (edges, reads) = (self.edges.len(), self.reads.len());
+            let (timing, effects) = (self.timing(f, insts.clone()), group.effects.unwrap_or_default());
+            let is_load = f.op(self.insts[insts.start]).flags() & Flags::ATOMIC == Flags::LOAD;
+            self.nodes.push(Node {
+                insts: insts.clone(),
+                timing,
+                preds: edges..edges,
+                reads: reads..reads,
+                born: Counts::default(),
+                is_load,
+                kinds: effects.reads & Resources::KINDS,
+                holds_up_load: false,
+            });
+            insts.for_each(|index| self.add_operands(f, liveness, index));
+            self.add_effects(effects);
+            let node = self.nodes.last_mut().expect("one was just added");
+            (node.preds.end, node.reads.end) = (self.edges.len(), self.reads.len());
+        }
+        for local in self.locals.iter().filter(|local| local.is_live_out || local.last_read.is_some()) {
+            if let Some(producer) = local.producer {
+                self.nodes[producer].born[local.bank as usize] += 1;
+            }
+        }
+    }
+
+    /// That of the slowest instruction, after the others.
+    fn timing(&self, f: &Function, insts: Range<usize>) -> Timing {
+        let others = (insts.len() - 1).min(u8::MAX.into()) as u16;
+        let natives = self.insts[insts].iter().filter_map(|&inst| f.op(inst).native());
+        let timings = natives.map(|native| Timing::of(native, self.subtarget));
+        let slowest = timings.max_by_key(|timing| timing.latency).unwrap_or_default();
+        Timing { latency: slowest.latency + others, ..slowest }
+    }
+
+    fn local(&mut self, f: &Function, liveness: &Liveness, value: Value) -> usize {
+        if self.numbers[value].0 != self.points.start {
+            self.numbers[value] = (self.points.start, self.locals.len() as u32);
+            let is_live_out = liveness.values[value].end >= self.points.end;
+            self.locals.push(Local { bank: f.ty(value), producer: None, is_live_out, last_read: None });
+        }
+        self.numbers[value].1 as usize
+    }
+
+    fn add_operands(&mut self, f: &Function, liveness: &Liveness, index: usize) {
+        let (inst, node) = (self.insts[index], self.nodes.len() - 1);
+        let native = f.op(inst).native();
+        let tied = native.and_then(|it| Some(it.widths.src_ranges()[it.opcode.info().tied()?].clone()));
+        let reads_lanes =
+            native.is_some_and(|it| it.opcode.info().is(Flags::CROSS_LANE) || it.mods.extension().is_some());
+        for (position, &arg) in f.args(inst).iter().enumerate().filter(|it| f.def_inst(*it.1).is_some()) {
+            let local = self.local(f, liveness, arg);
+            let Local { producer, last_read, bank, .. } = self.locals[local];
+            if producer == Some(node) {
+                continue;
+            }
+            let is_tied = tied.as_ref().is_some_and(|tied| tied.contains(&position));
+            if let Some(producer) = producer {
+                let latency = self.latency(producer, bank, is_tied, reads_lanes);
+                self.add_edge(producer, latency);
+            }
+            // The result takes the operand's register, which would cost a copy while others still need it.
+            if is_tied && liveness.values[arg].end == self.points.start + index as Point {
+                self.follow_readers(local);
+            }
+            if last_read.is_none_or(|read| self.reads[read].node != node) {
+                self.locals[local].last_read = Some(self.reads.len());
+                self.reads.push(Read { local, node, previous: last_read });
+            }
+        }
+        for &def in f.defs(inst).iter().filter(|&&def| f.as_reg(def).is_none()) {
+            let local = self.local(f, liveness, def);
+            self.locals[local].producer = Some(node);
+            if let Some(phi) =
+                self.replaced[def].expand().filter(|&phi| self.numbers[phi].0 == self.points.start)
+            {
+                self.follow_readers(self.numbers[phi].1 as usize);
+            }
+        }
+    }
+
+    /// How long the last node waits for a value of `producer`.
+    fn latency(&self, producer: usize, bank: Bank, is_tied: bool, reads_lanes: bool) -> u16 {
+        const WITH_WAIT_STATES: u16 = 3;
+        let (Timing { pipe, latency, .. }, own) =
+            (self.nodes[producer].timing, self.nodes[self.nodes.len() - 1].timing);
+        let has_hazard = self.subtarget.has(Features::MANUAL_WAIT_STATES)
+            && pipe == Pipe::Vector
+            && (bank == Bank::Scalar || reads_lanes || own.pipe == Pipe::Matrix);
+        if is_tied && pipe.has_queue() && own.pipe == pipe {
+            // A load into one half of a register need not wait for that into the other.
+            1
+        } else if has_hazard {
+            latency.max(WITH_WAIT_STATES)
+        } else {
+            latency
+        }
+    }
+
+    fn follow_readers(&mut self, local: usize) {
+        let mut next = self.locals[local].last_read;
+        while let Some(read) = next {
+            next = self.reads[read].previous;
+            self.add_edge(self.reads[read].node, 0);
+        }
+    }
+
+    fn add_effects(&mut self, effects: Effects) {
+        let node = self.nodes.len() - 1;
+        for resource in effects.reads | effects.reads_fresh | effects.writes {
+            let at = resource.bits().trailing_zeros() as usize;
+            let mut traffic = std::mem::take(&mut self.traffic[at]);
+            let mut follow = |earlier: usize| {
+                let Timing { pipe, latency, .. } = self.nodes[earlier].timing;
+                let is_awaited = effects.awaits.contains(resource) && pipe.has_queue();
+                let is_load = self.nodes[earlier].is_load;
+                self.nodes[node].holds_up_load |= is_load || self.nodes[earlier].holds_up_load;
+                self.add_edge(earlier, if is_awaited { latency } else { 0 });
+            };
+            if (effects.reads | effects.writes).contains(resource) {
+                traffic.writer.into_iter().for_each(&mut follow);
+            }
+            if effects.writes.contains(resource) {
+                traffic.readers.drain(..).for_each(follow);
+                traffic.writer = Some(node);
+            } else {
+                traffic.readers.push(node);
+            }
+            self.traffic[at] = traffic;
+        }
+    }
+
+    /// From `pred` to the last node.
+    fn add_edge(&mut self, pred: usize, latency: u16) {
+        let node = self.nodes.len() - 1;
+        match self.edges[self.nodes[node].preds.start..].last_mut() {
+            _ if pred == node => {}
+            Some(last) if last.node == pred => last.latency = latency.max(last.latency),
+            _ => self.edges.push(Edge { node: pred, latency }),
+        }
+    }
+
+    pub(super) fn preds(&self, node: usize) -> &[Edge] {
+        &self.edges[self.nodes[node].preds.clone()]
+    }
+
+    pub(super) fn reads_of(&self, node: usize) -> &[Read] {
+        &self.reads[self.nodes[node].reads.clone()]
+    }
+
+    pub(super) fn first_inst(&self, node: usize) -> Inst {
+        self.insts[self.nodes[node].insts.start]
+    }
+
+    /// How many turns the instructions of `node` take to issue.
+    pub(super) fn length(&self, node: usize) -> i32 {
+        self.nodes[node].insts.len() as i32
+    }
+
+    /// The values that are live before each node of `order`, and after the last.
+    pub(super) fn pressures(&self, order: impl DoubleEndedIterator<Item = usize>) -> Vec<Counts> {
+        let mut is_live: Vec<bool> = self.locals.iter().map(|local| local.is_live_out).collect();
+        let mut live = Counts::default();
+        let mut pressures = vec![live];
+        for node in order.rev() {
+            live = std::array::from_fn(|bank| live[bank] - self.nodes[node].born[bank]);
+            for read in self.reads_of(node) {
+                let was_live = std::mem::replace(&mut is_live[read.local], true);
+                live[self.locals[read.local].bank as usize] += i32::from(!was_live);
+            }
+            pressures.push(live);
+        }
+        pressures.reverse();
+        for counts in &mut pressures {
+            *counts = std::array::from_fn(|bank| counts[bank] - live[bank] + self.entry[bank]);
+        }
+        pressures
+    }
+
+    /// Puts the instructions into `order`.
+    pub(super) fn arrange(&self, f: &mut Function, order: &[usize]) {
+        if order.is_sorted() {
+            return;
+        }
+        let end: Position = f.after(self.insts[self.insts.len() - 1]);
+        for &node in order {
+            self.insts[self.nodes[node].insts.clone()].iter().for_each(|&inst| f.place(inst, end));
+        }
+    }
+}
