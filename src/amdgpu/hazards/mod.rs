@@ -120,7 +120,7 @@ impl Hazards {
     pub(crate) fn new(subtarget: Subtarget, rigour: Rigour) -> Self {
         Self {
             subtarget,
-            windows: Windows::new(subtarget),
+            windows: Windows::new(subtarget, rigour),
             sgprs: SgprWrites::new(subtarget),
             forwarding: Forwarding::new(subtarget, rigour),
             clause: Clause::new(subtarget, rigour),

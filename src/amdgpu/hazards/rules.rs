@@ -4,12 +4,12 @@
 
 use smallvec::SmallVec;
 
-use super::{Hazard, Remedy, drains_valu, wait_states};
+use super::{Hazard, Remedy, Rigour, drains_valu, wait_states};
 use crate::amdgpu::dataflow::{State, unite};
 use crate::amdgpu::isa::OperandType::{V2B16, V2BF16, V2F16, V2F32};
 use crate::amdgpu::isa::{
-    DepCtr, Element, Extension, Features, Flags, Format, Instruction, Modifiers, Opcode, Reg, Slot, Span,
-    Subtarget, WaveSize,
+    DepCtr, Element, Extension, Features, Flags, Format, Generation, Halves, Instruction, Modifiers, Opcode,
+    Reg, Slot, Span, Subtarget, WaveSize,
 };
 
 struct Rule {
@@ -245,6 +245,7 @@ impl Part {
 struct Window {
     rule: u8,
     regs: Span,
+    halves: Halves,
     /// It closes when either count reaches zero.
     steps: u8,
     transcendentals: u8,
@@ -255,21 +256,35 @@ struct Window {
 pub(super) struct Windows {
     /// A bit for each rule of the chip.
     rules: u64,
+    /// Whether the halves of a VGPR count apart, as they do for llc where assembly names them.
+    tells_halves: bool,
     /// Sorted.
     open: Vec<Window>,
 }
 
 impl Windows {
-    pub(super) fn new(subtarget: Subtarget) -> Self {
+    pub(super) fn new(subtarget: Subtarget, rigour: Rigour) -> Self {
         let rules =
             RULES.iter().enumerate().map(|(index, rule)| u64::from(subtarget.has(rule.chips)) << index);
-        Self { rules: rules.sum(), open: Vec::new() }
+        let tells_halves = rigour == Rigour::Proven && subtarget.chip.generation == Generation::Gfx11;
+        Self { rules: rules.sum(), tells_halves, open: Vec::new() }
+    }
+
+    fn halves(&self, inst: &Instruction, regs: Span) -> Halves {
+        if self.tells_halves && regs.end - regs.start == 1 {
+            inst.halves_of(Reg::from_number(regs.start), Generation::Gfx11)
+        } else {
+            Halves::all()
+        }
     }
 
     pub(super) fn find(&self, inst: &Instruction, wave: WaveSize) -> Option<Hazard> {
         let is_hit = |window: &&Window| {
             let (is_victim, part) = RULES[usize::from(window.rule)].victim;
-            is_victim(inst) && part.of(inst, wave).iter().any(|regs| regs.overlaps(window.regs))
+            let meets = |&regs: &Span| {
+                regs.overlaps(window.regs) && self.halves(inst, regs).intersects(window.halves)
+            };
+            is_victim(inst) && part.of(inst, wave).iter().any(meets)
         };
         self.open.iter().find(is_hit).map(Window::hazard)
     }
@@ -295,7 +310,9 @@ impl Windows {
                 Length::Transcendental => 6,
             };
             for regs in part.of(inst, wave) {
-                unite(&mut self.open, &[Window { rule, regs, steps, transcendentals: 2 }]);
+                let window =
+                    Window { rule, regs, halves: self.halves(inst, regs), steps, transcendentals: 2 };
+                unite(&mut self.open, &[window]);
             }
         }
     }

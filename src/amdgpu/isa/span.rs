@@ -28,7 +28,7 @@ impl Span {
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
     pub(crate) struct Halves: u8 {
         const LOW = 1;
         const HIGH = 2;
