@@ -65,7 +65,8 @@ fn may_cross(f: &Function, single: Inst, other: Inst) -> bool {
         let distance = theirs.mods.offset - own.mods.offset;
         return f.args(single)[0] == f.args(other)[0] && (distance >= own_bytes || distance <= -bytes);
     }
-    !has_effect(f, other) && !(stores(f, single) && matches!(format, Some(Format::Ds | Format::Flat) | None))
+    let could_read_it = stores(f, single) && matches!(format, Some(Format::Ds | Format::Flat) | None);
+    !could_read_it && !has_effect(f, other)
 }
 
 /// The instruction that does both.

@@ -229,6 +229,8 @@ fn gfx9_hazards() {
 fn the_checker_lets_code_read_the_half_that_a_transcendental_leaves_alone() {
     let findings =
         |read| listing(subtarget("gfx1100"), ["v_exp_f16 v1.h, v4.l", read].into_iter()).findings();
-    assert!(findings("v_not_b16 v0.l, v1.l").is_empty());
+    assert!(
+        findings("v_not_b16 v0.l, v1.l").is_empty() && findings("v_fma_mixlo_f16 v1, v2, v2, 0").is_empty()
+    );
     assert!(!findings("v_not_b16 v0.l, v1.h").is_empty() && !findings("v_not_b32 v0, v1").is_empty());
 }

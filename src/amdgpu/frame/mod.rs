@@ -36,8 +36,9 @@ const FIRST_SAVED_AGPR: u16 = 32;
 /// Where llc keeps the descriptor of its stack, on the chips that need one.
 const STACK_DESCRIPTOR: Range<u16> = 0..4;
 pub(crate) const MOST_WHOLE_WAVE_VGPRS: u16 = 16;
-/// Enough for the operands of any instruction but a product of matrices, and enough for those too.
+/// Enough for the operands of any instruction but a product of matrices.
 const FEWEST_VGPRS: u16 = 24;
+/// A request for more waves than leave so many is not granted.
 const FEWEST_ON_REQUEST: u16 = 56;
 pub(crate) const LARGEST_PRIVATE_BYTES: u64 = 128 << 10;
 

@@ -83,6 +83,9 @@ impl Instruction {
             self.operands().filter(|it| it.info.slot != Slot::Tied && it.value.regs().any(|it| it == reg));
         let halves = named.map(|it| match (it.info.slot, transfer) {
             (Slot::Dst | Slot::Data0, Some(transfer)) if let Some(is_high) = transfer.half => half(is_high),
+            (Slot::Dst, _) if matches!(self.opcode, Opcode::V_FMA_MIXLO_F16 | Opcode::V_FMA_MIXHI_F16) => {
+                half(self.opcode == Opcode::V_FMA_MIXHI_F16)
+            }
             (Slot::Data0, Some(transfer)) if transfer.bytes <= 2 => Halves::LOW,
             _ if is_valu && reg.is_vgpr() && it.info.ty.is_16_bit() && generation >= Generation::Gfx11 => {
                 half(self.mods.opsel & it.bit != 0)

@@ -146,7 +146,7 @@ impl<'a> Colouring<'a> {
             && !self.stored.is_empty()
             && self.operands.iter().any(|&it| self.is_in_memory(it));
         self.colour_sources(inst, &mut demands);
-        if reloads && matches!(self.f.op(inst), Op::Native(_)) {
+        if reloads {
             self.reload_ahead(inst);
         }
         self.awaited = self.awaited.without(self.pinned);

@@ -25,6 +25,7 @@ mod edges;
 mod edits;
 mod file;
 mod place;
+mod reloads;
 
 use cranelift_entity::SecondaryMap;
 

@@ -7,10 +7,8 @@ use smallvec::SmallVec;
 use super::colour::Colouring;
 use super::edits::{Location, Move};
 use super::file::{Index, SIZE, Set, alignment};
-use crate::amdgpu::isa::Reg;
 use crate::amdgpu::liveness::Point;
-use crate::amdgpu::machine::{Bank, Op};
-use crate::mir::{Inst, Value};
+use crate::mir::Value;
 
 /// From this width on, an operand is worth a step of occupancy.
 const MATRIX: u8 = 8;
@@ -45,7 +43,7 @@ impl Colouring<'_> {
         })
     }
 
-    fn any_window(&self, free: Set, width: u16) -> Option<Index> {
+    pub(super) fn any_window(&self, free: Set, width: u16) -> Option<Index> {
         let align = alignment(self.bank, width, self.affinities.subtarget);
         let fits = |&start: &Index| start % align == 0 && free.contains_all(start..start + width);
         self.quiet_window(free, width, align, 0).or_else(|| free.iter().find(fits))
@@ -197,48 +195,6 @@ impl Colouring<'_> {
             self.insert_move(Move { to: Location::Register(target), from: Location::Register(index) });
             self.file.release(index);
             self.occupy(target, value);
-        }
-    }
-
-    pub(super) fn is_in_memory(&self, value: Value) -> bool {
-        self.stored.contains(value) && self.file.home(value).is_none()
-    }
-
-    /// Reloads what the instructions after `inst` will need, so that one wait serves for all.
-    pub(super) fn reload_ahead(&mut self, inst: Inst) {
-        const LOOKAHEAD: usize = 64;
-        const MOST: usize = 16;
-        let mut wanted = SmallVec::<[(Value, Point); MOST]>::new();
-        let following = std::iter::successors(self.f.next_inst(inst), |&inst| self.f.next_inst(inst));
-        let is_plain = |&(inst, _): &(Inst, Point)| {
-            matches!(self.f.op(inst), Op::Native(_))
-                && self.f.defs(inst).iter().all(|&def| {
-                    self.f.as_reg(def).is_none()
-                        || self.f.ty(def) == Bank::Scalar && self.f.as_physical(def) <= Some(Reg::M0)
-                })
-        };
-        for (later, point) in following.zip(self.point + 1..).take(LOOKAHEAD).take_while(is_plain) {
-            for range in self.f.widths(later).src_ranges().into_iter().filter(|range| range.len() == 1) {
-                let value = self.f.args(later)[range.start];
-                if self.is_in_memory(value) && wanted.len() < MOST && wanted.iter().all(|it| it.0 != value) {
-                    wanted.push((value, point));
-                }
-            }
-        }
-        for (value, needed) in wanted {
-            let free = self.free(self.pinned);
-            let Some(index) =
-                self.wished_window(value, 1, free).or_else(|| self.any_window(free, 1)).or_else(|| {
-                    let (index, victim) = self.coldest(self.allowed().without(self.pinned))?;
-                    (self.next_use(victim) > needed + LOOKAHEAD as Point)
-                        .then(|| self.evict(index, victim))?;
-                    Some(index)
-                })
-            else {
-                return;
-            };
-            self.insert_move(Move { to: Location::Register(index), from: Location::Slot(value) });
-            self.occupy(index, value);
         }
     }
 

@@ -111,6 +111,9 @@ impl Effects {
             effects.writes = Resources::M0;
         } else if f.defs(inst).iter().any(|&def| f.as_reg(def).is_some()) {
             return None;
+        } else if opcode == V_WRITELANE_B32 && !has_effect(f, inst) {
+            // On gfx9, its lane may have to go through M0.
+            effects.writes = Resources::M0;
         } else if FENCES.contains(&opcode) {
             effects = Self {
                 writes: Resources::MEMORY,

@@ -40,7 +40,7 @@ pub(super) fn order(f: &mut Function, region: &Region) -> Vec<usize> {
 }
 
 struct Placer<'r> {
-    region: &'r Region,
+    region: &'r Region<'r>,
     order: Vec<usize>,
     is_placed: Vec<bool>,
 }

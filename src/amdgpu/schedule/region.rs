@@ -8,16 +8,17 @@ use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
 use super::order::{Effects, Resources};
-use crate::amdgpu::isa::{Features, Flags, Generation, Subtarget};
-use crate::amdgpu::liveness::{Liveness, Point};
+use super::survey::{Bundle, Stretch, Survey};
+use crate::amdgpu::isa::{Features, Flags, Subtarget};
+use crate::amdgpu::liveness::Point;
 use crate::amdgpu::machine::{Bank, Function};
 use crate::amdgpu::timing::{Pipe, Timing};
-use crate::mir::{Inst, Position, Value};
+use crate::mir::{Inst, Value};
 
 /// Registers, or a change in their number, for each bank.
 pub(super) type Counts = [i32; Bank::ALL.len()];
 
-/// Instructions that move as one: one alone, or all from a write of SCC to its last read.
+/// A bundle in the graph.
 pub(super) struct Node {
     insts: Range<usize>,
     pub(super) timing: Timing,
@@ -60,7 +61,8 @@ struct Traffic {
 }
 
 /// Nodes are numbered in the order of the input.
-pub(super) struct Region {
+pub(super) struct Region<'s> {
+    survey: &'s Survey,
     subtarget: Subtarget,
     insts: Vec<Inst>,
     pub(super) nodes: Vec<Node>,
@@ -68,44 +70,21 @@ pub(super) struct Region {
     pub(super) locals: Vec<Local>,
     pub(super) reads: Vec<Read>,
     /// The values that are live where it starts.
-    pub(super) entry: Counts,
+    entry: Counts,
 
-    /// The first point of the last region that had each value, and its number there.
-    numbers: SecondaryMap<Value, (Point, u32)>,
+    /// How often it has been built.
+    builds: u32,
+    /// The last build that had each value, and its number there.
+    numbers: SecondaryMap<Value, (u32, u32)>,
     /// For a value that a loop carries round, the phi whose register it should take over.
     replaced: SecondaryMap<Value, PackedOption<Value>>,
     points: Range<Point>,
     traffic: [Traffic; u16::BITS as usize],
 }
 
-/// A node before it has edges.
-pub(super) struct Group {
-    pub(super) insts: Range<usize>,
-    pub(super) effects: Option<Effects>,
-}
-
-/// Cuts the instructions of a block into groups.
-pub(super) fn group(f: &Function, insts: &[Inst], generation: Generation, groups: &mut Vec<Group>) {
-    groups.clear();
-    let mut needs_scc = false;
-    for (index, &inst) in insts.iter().enumerate().rev() {
-        let effects = Effects::of(f, inst, generation);
-        match groups.last_mut().filter(|_| needs_scc) {
-            Some(group) => {
-                group.insts.start = index;
-                group.effects = group.effects.zip(effects).map(|(later, own)| later.union(own));
-            }
-            None => groups.push(Group { insts: index..index + 1, effects }),
-        }
-        let flags = f.op(inst).flags();
-        needs_scc = flags.contains(Flags::READS_SCC) || needs_scc && !flags.contains(Flags::WRITES_SCC);
-    }
-    groups.reverse();
-}
-
-impl Region {
-    pub(super) fn new(f: &Function, liveness: &Liveness, subtarget: Subtarget) -> Self {
-        let mut replaced = SecondaryMap::new();
+impl<'s> Region<'s> {
+    pub(super) fn new(f: &Function, survey: &'s Survey, subtarget: Subtarget) -> Self {
+        let (liveness, mut replaced) = (&survey.liveness, SecondaryMap::new());
         for phi in f.blocks().flat_map(|block| f.phis(block)) {
             let span = liveness.values[f.result(phi)];
             for &input in f.args(phi).iter().filter(|&&input| liveness.values[input].start >= span.end) {
@@ -113,6 +92,7 @@ impl Region {
             }
         }
         Self {
+            survey,
             subtarget,
             insts: Vec::new(),
             nodes: Vec::new(),
@@ -120,6 +100,7 @@ impl Region {
             locals: Vec::new(),
             reads: Vec::new(),
             entry: Counts::default(),
+            builds: 0,
             numbers: f.value_table(),
             replaced,
             points: 0..0,
@@ -127,19 +108,12 @@ impl Region {
         }
     }
 
-    /// Becomes the graph of `groups`, which cut up `insts`. The first of those is at `start`.
-    pub(super) fn build(
-        &mut self,
-        f: &Function,
-        liveness: &Liveness,
-        insts: &[Inst],
-        start: Point,
-        groups: &[Group],
-    ) {
-        let (first, end) = (groups[0].insts.start, groups[groups.len() - 1].insts.end);
-        self.points = start + first as Point..start + end as Point;
-        self.insts.clear();
-        self.insts.extend(&insts[first..end]);
+    /// Becomes the graph of `stretch`.
+    pub(super) fn build(&mut self, f: &Function, stretch: &Stretch) {
+        self.builds += 1;
+        self.points = stretch.start..stretch.start + stretch.insts.len() as Point;
+        self.entry = self.survey.pressure_in(stretch)[0];
+        self.insts.clone_from(&stretch.insts);
         self.nodes.clear();
         self.edges.clear();
         self.locals.clear();
@@ -148,10 +122,9 @@ impl Region {
             traffic.writer = None;
             traffic.readers.clear();
         }
-        for group in groups {
-            let insts = group.insts.start - first..group.insts.end - first;
+        for &Bundle { ref insts, effects } in &stretch.bundles {
             let (edges, reads) = (self.edges.len(), self.reads.len());
-            let (timing, effects) = (self.timing(f, insts.clone()), group.effects.unwrap_or_default());
+            let timing = self.timing(f, insts.clone());
             let is_load = f.op(self.insts[insts.start]).flags() & Flags::ATOMIC == Flags::LOAD;
             self.nodes.push(Node {
                 insts: insts.clone(),
@@ -163,7 +136,7 @@ impl Region {
                 kinds: effects.reads & Resources::KINDS,
                 holds_up_load: false,
             });
-            insts.for_each(|index| self.add_operands(f, liveness, index));
+            insts.clone().for_each(|index| self.add_operands(f, index));
             self.add_effects(effects);
             let node = self.nodes.last_mut().expect("one was just added");
             (node.preds.end, node.reads.end) = (self.edges.len(), self.reads.len());
@@ -184,23 +157,23 @@ impl Region {
         Timing { latency: slowest.latency + others, ..slowest }
     }
 
-    fn local(&mut self, f: &Function, liveness: &Liveness, value: Value) -> usize {
-        if self.numbers[value].0 != self.points.start {
-            self.numbers[value] = (self.points.start, self.locals.len() as u32);
-            let is_live_out = liveness.values[value].end >= self.points.end;
+    fn local(&mut self, f: &Function, value: Value) -> usize {
+        if self.numbers[value].0 != self.builds {
+            self.numbers[value] = (self.builds, self.locals.len() as u32);
+            let is_live_out = self.survey.liveness.values[value].end >= self.points.end;
             self.locals.push(Local { bank: f.ty(value), producer: None, is_live_out, last_read: None });
         }
         self.numbers[value].1 as usize
     }
 
-    fn add_operands(&mut self, f: &Function, liveness: &Liveness, index: usize) {
+    fn add_operands(&mut self, f: &Function, index: usize) {
         let (inst, node) = (self.insts[index], self.nodes.len() - 1);
         let native = f.op(inst).native();
         let tied = native.and_then(|it| Some(it.widths.src_ranges()[it.opcode.info().tied()?].clone()));
         let reads_lanes =
             native.is_some_and(|it| it.opcode.info().is(Flags::CROSS_LANE) || it.mods.extension().is_some());
         for (position, &arg) in f.args(inst).iter().enumerate().filter(|it| f.def_inst(*it.1).is_some()) {
-            let local = self.local(f, liveness, arg);
+            let local = self.local(f, arg);
             let Local { producer, last_read, bank, .. } = self.locals[local];
             if producer == Some(node) {
                 continue;
@@ -211,7 +184,7 @@ impl Region {
                 self.add_edge(producer, latency);
             }
             // The result takes the operand's register, which would cost a copy while others still need it.
-            if is_tied && liveness.values[arg].end == self.points.start + index as Point {
+            if is_tied && self.survey.liveness.values[arg].end == self.points.start + index as Point {
                 self.follow_readers(local);
             }
             if last_read.is_none_or(|read| self.reads[read].node != node) {
@@ -220,11 +193,9 @@ impl Region {
             }
         }
         for &def in f.defs(inst).iter().filter(|&&def| f.as_reg(def).is_none()) {
-            let local = self.local(f, liveness, def);
+            let local = self.local(f, def);
             self.locals[local].producer = Some(node);
-            if let Some(phi) =
-                self.replaced[def].expand().filter(|&phi| self.numbers[phi].0 == self.points.start)
-            {
+            if let Some(phi) = self.replaced[def].expand().filter(|&phi| self.numbers[phi].0 == self.builds) {
                 self.follow_readers(self.numbers[phi].1 as usize);
             }
         }
@@ -333,7 +304,7 @@ impl Region {
         if order.is_sorted() {
             return;
         }
-        let end: Position = f.after(self.insts[self.insts.len() - 1]);
+        let end = f.after(self.insts[self.insts.len() - 1]);
         for &node in order {
             self.insts[self.nodes[node].insts.clone()].iter().for_each(|&inst| f.place(inst, end));
         }

@@ -92,7 +92,7 @@ impl Successors {
 
 /// The registers that the nodes without a place need, if they keep their order.
 struct Ledger<'r> {
-    region: &'r Region,
+    region: &'r Region<'r>,
     /// For each bank, how far the live values before each node are over the limit.
     excess: [Vec<i16>; Bank::ALL.len()],
     is_placed: Vec<bool>,
