@@ -403,7 +403,10 @@ impl Combiner<'_> {
             .filter(|_| (constant(&low), constant(&high)) == (Some(0), Some(1f32.to_bits())))?;
         let mut native = self.f.op(producer).native()?;
         let info = native.opcode.info();
-        if !info.is(Flags::CLAMP) || info.defs()[0].ty != OperandType::F32 {
+        if !info.is(Flags::CLAMP)
+            || info.defs()[0].ty != OperandType::F32
+            || native.mods.extension().is_some()
+        {
             return None;
         }
         native.mods.flags |= ModifierFlags::CLAMP;

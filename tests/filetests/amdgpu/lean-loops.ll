@@ -77,3 +77,14 @@ define float @reduction(float %x) {
   %sum = fadd float %x, %left
   ret float %sum
 }
+
+; DPP's encoding has no room for a clamp.
+; CHECK-LABEL: clamped:
+; CHECK: v_add_f32_dpp
+; CHECK: v_med3_f32
+define float @clamped(float %x) {
+  %left = call float @llvm.amdgcn.update.dpp(float poison, float %x, i32 273, i32 15, i32 15, i1 true)
+  %sum = fadd float %x, %left
+  %unit = call float @llvm.amdgcn.fmed3(float %sum, float 0.0, float 1.0)
+  ret float %unit
+}
