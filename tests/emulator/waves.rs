@@ -147,6 +147,21 @@ fn a_named_barrier_holds_its_members() {
     check_ours(&["gfx1201"], &kernel(body), 64, |id| 0x2100 | id ^ 32);
 }
 
+/// They are numbered from 1.
+#[test]
+fn variables_name_barriers() {
+    let variables = "@first = addrspace(3) global target(\"amdgcn.named.barrier\", 0) poison
+        @second = addrspace(3) global { target(\"amdgcn.named.barrier\", 0) } poison";
+    let body = "call void @llvm.amdgcn.s.barrier.init(ptr addrspace(3) @first, i32 5)
+        call void @llvm.amdgcn.s.barrier.init(ptr addrspace(3) @second, i32 1)
+        call void @llvm.amdgcn.s.barrier.join(ptr addrspace(3) @second)
+        %both = add i32 %id, ptrtoint (ptr addrspace(3) @first to i32)
+        call void @llvm.amdgcn.s.barrier.signal.var(ptr addrspace(3) @second, i32 1)
+        %result = add i32 %both, ptrtoint (ptr addrspace(3) @second to i32)
+        call void @llvm.amdgcn.s.barrier.wait(i16 2)";
+    check_ours(&["gfx1201"], &(kernel(body) + variables), 32, |id| id + 0x80_2010 + 0x80_2020);
+}
+
 #[test]
 fn the_rounding_mode_reads_back_and_is_obeyed() {
     for mode in [0, 1, 2, 3, 8, 13, 19] {

@@ -30,12 +30,15 @@ use crate::mir::{
 
 /// LDS is given out in multiples of at least so many bytes.
 const GRANULE: u64 = 512;
+/// A named barrier takes no room. Its address is this plus 16 times its number, which counts from 1.
+const BARRIERS: u32 = 0x80_2000;
 const TABLE_NAME: &str = "lanec.lds.offsets";
 
 /// Something in LDS that code can ask the offset of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Spot {
     Variable(Symbol),
+    Barrier(Symbol),
     /// Where the LDS that a launch adds begins. All variables of no size stand for it.
     End,
 }
@@ -64,6 +67,9 @@ impl Claim {
 
     fn of(cx: &Context, symbol: Symbol) -> Option<Self> {
         let variable = Some(&cx.symbols[symbol]).filter(|data| data.space == LOCAL)?.as_variable()?;
+        if barriers_in(cx, variable.ty) > 0 {
+            return Some(Self { spot: Spot::Barrier(symbol), ..Self::END });
+        }
         let size = cx.layout.size_of(variable.ty);
         Some(Self {
             spot: if size == 0 { Spot::End } else { Spot::Variable(symbol) },
@@ -91,6 +97,18 @@ impl Claim {
     }
 }
 
+/// How many named barriers a variable of this type is. As in LLVM, only the first field of a struct counts.
+pub(crate) fn barriers_in(cx: &Context, ty: Type) -> u64 {
+    match ty {
+        Type::Opaque(id) => (&*cx.types[id].name == "amdgcn.named.barrier").into(),
+        Type::Aggregate(id) => match cx.types[id] {
+            Aggregate::Array { element, length } => length.saturating_mul(barriers_in(cx, element)),
+            Aggregate::Struct { ref fields, .. } => fields.first().map_or(0, |&first| barriers_in(cx, first)),
+        },
+        _ => 0,
+    }
+}
+
 impl Spot {
     /// None unless `symbol` is a variable in LDS.
     pub(crate) fn of(cx: &Context, symbol: Symbol) -> Option<Self> {
@@ -103,6 +121,7 @@ impl Spot {
 struct Layout {
     offsets: FxHashMap<Spot, u32>,
     bytes: u64,
+    barriers: u32,
 }
 
 impl Layout {
@@ -120,6 +139,11 @@ impl Layout {
     fn in_order(claims: &[(Claim, usize)]) -> Self {
         let mut layout = Self::default();
         for (claim, _) in claims {
+            if let Spot::Barrier(_) = claim.spot {
+                layout.barriers += 1;
+                layout.offsets.insert(claim.spot, BARRIERS + 16 * layout.barriers);
+                continue;
+            }
             let offset = claim.align.round_up(layout.bytes);
             layout.offsets.insert(claim.spot, offset as u32);
             layout.bytes = offset.saturating_add(claim.size);
@@ -224,6 +248,10 @@ impl Lds {
     /// What a kernel takes before a launch adds to it. A callee takes nothing of its own.
     pub(crate) fn bytes(&self, function: Symbol) -> u64 {
         self.layouts.get(&function).map_or(0, |layout| layout.bytes)
+    }
+
+    pub(crate) fn barriers(&self, function: Symbol) -> u32 {
+        self.layouts.get(&function).map_or(0, |layout| layout.barriers)
     }
 
     pub(crate) fn row(&self, kernel: Symbol) -> Option<u32> {

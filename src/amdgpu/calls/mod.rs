@@ -18,7 +18,7 @@ mod outside;
 mod services;
 pub(crate) mod signatures;
 
-pub(crate) use lds::{Lds, Place, Spot};
+pub(crate) use lds::{Lds, Place, Spot, barriers_in};
 pub(crate) use needs::Needs;
 pub(crate) use outside::{Outside, flat_scratch_name};
 

@@ -115,11 +115,9 @@ impl Effects {
             // On gfx9, its lane may have to go through M0.
             effects.writes = Resources::M0;
         } else if FENCES.contains(&opcode) {
-            effects = Self {
-                writes: Resources::MEMORY,
-                awaits: awaited(f, inst, opcode, generation),
-                ..Self::default()
-            };
+            effects.reads -= Resources::KINDS;
+            effects.writes = Resources::MEMORY;
+            effects.awaits = awaited(f, inst, opcode, generation);
         } else if has_effect(f, inst) && !is_access {
             return None;
         } else if info.is(Flags::SIDE_EFFECTS) || f.flags(inst).contains(mir::Flags::VOLATILE) {

@@ -7,7 +7,7 @@ use super::Selector;
 use super::integer::Alu;
 use super::intrinsic::reads_item_y_or_z;
 use super::wide::{Pair, constant_pair, pair};
-use crate::amdgpu::calls::{LDS_ROW, Place, Spot, forwarded_register};
+use crate::amdgpu::calls::{LDS_ROW, Place, Spot, barriers_in, forwarded_register};
 use crate::amdgpu::isa::Opcode::S_LOAD_B32;
 use crate::amdgpu::isa::{Features, Modifiers, Reg};
 use crate::amdgpu::kernel::{self, CONSTANT, FLAT, GLOBAL, LOCAL};
@@ -17,6 +17,8 @@ use crate::mir::generic::IntCond;
 use crate::mir::{
     Const, Context, Fault, Function, Initializer, Inst, Linkage, Param, ParamAttrs, Symbol, Type, Value,
 };
+
+const MOST_NAMED_BARRIERS: u32 = 16;
 
 const ITEM_IDS: [Inputs; 3] = [Inputs::empty(), Inputs::ITEM_ID_Y, Inputs::ITEM_ID_Z];
 pub(super) const GROUP_IDS: [Inputs; 3] = [Inputs::GROUP_ID_X, Inputs::GROUP_ID_Y, Inputs::GROUP_ID_Z];
@@ -68,6 +70,9 @@ fn check_symbols(cx: &Context, f: &Function, inst: Inst) -> Result<(), Fault> {
         };
         let what = match data.space {
             _ if data.linkage == Linkage::ExternWeak => "the `extern_weak` symbol",
+            LOCAL if data.as_variable().is_some_and(|it| barriers_in(cx, it.ty) > 1) => {
+                "the array of named barriers"
+            }
             LOCAL if has_contents() => "an initializer for the LDS variable",
             LOCAL if data.as_variable().is_some() => continue,
             FLAT | GLOBAL | CONSTANT => continue,
@@ -152,6 +157,13 @@ impl Selector<'_> {
         }
         for (reg, value) in arriving {
             Builder::new(f, position, loc).inst(Op::Input(reg), &[value], &[]);
+        }
+        if self.needs.lds.barriers(f.symbol) > MOST_NAMED_BARRIERS {
+            return Err(Fault::limit(
+                "the number of a kernel's named barriers",
+                MOST_NAMED_BARRIERS.into(),
+                loc,
+            ));
         }
         let limit = subtarget.chip.lds_bytes;
         f.info.lds_bytes = u32::try_from(self.needs.lds.bytes(f.symbol))
