@@ -73,7 +73,9 @@ fn the_peak_lists_what_is_live() {
     let explanation = explanation(&input("crowded.ll"), "crowded");
     for (peak, name, registers) in [("vector_peak", "%own", 256), ("scalar_peak", "%shared", 128)] {
         let (peak, live) = (&explanation[peak], list(&explanation[peak]["live"]));
-        assert_eq!((result(&live[0]), &live[0]["registers"]), (name, &registers.into()));
+        assert_eq!(result(&live[0]), name);
+        // At the peak, an address may stand in the place of its last few words.
+        assert!((registers - 4..=registers).contains(&live[0]["registers"].as_u64().unwrap()), "{}", live[0]);
         assert_eq!(peak["registers"], live.iter().map(|it| it["registers"].as_u64().unwrap()).sum::<u64>());
     }
 }

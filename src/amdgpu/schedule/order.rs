@@ -122,9 +122,6 @@ impl Effects {
             return None;
         } else if info.is(Flags::SIDE_EFFECTS) || f.flags(inst).contains(mir::Flags::VOLATILE) {
             effects.writes = Resources::MEMORY;
-        } else if info.is(Flags::TO_LDS) {
-            effects.reads |= Resources::memory_of(info.format);
-            effects.writes = Resources::LOCAL;
         } else if info.is(Flags::STORE) {
             effects.writes = Resources::memory_of(info.format);
         } else if info.is(Flags::LOAD) && reads_unwritten_memory(f, inst) {
