@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 use super::frame::Budget;
 use super::isa::{Banks, Features, Flags, Subtarget};
 use super::liveness::Liveness;
-use super::machine::{Bank, Builder, Function, Native, Op};
+use super::machine::{Bank, Builder, Function, Op};
 use crate::mir::{Context, Inst, Position, Users, Value};
 
 /// The VGPRs that aligning tuples and hiding the latency of loads should have left.
@@ -51,7 +51,7 @@ fn is_product(f: &Function, inst: Inst) -> bool {
 }
 
 fn fits(f: &Function, budget: Budget) -> bool {
-    let pressure = Liveness::new(f, &Bank::MAIN.map(|bank| f.graph_of(bank))).pressure(f);
+    let pressure = Liveness::of(f).pressure(f);
     let most = budget.bounds(Bank::Vector, &f.info).pop().map_or(0, i32::from);
     pressure.iter().all(|counts| counts[Bank::Vector as usize] + SLACK <= most)
 }
@@ -136,7 +136,7 @@ fn adapt_operands(f: &mut Function, inst: Inst, moved: &EntitySet<Value>) {
         } else {
             let pred = f.targets(inst).get(index).copied().filter(|_| f.is_phi(inst));
             let position = pred.map_or(Position::Before(inst), |pred| f.before_terminators(pred));
-            let copy = Op::Native(Native::new(wanted.move_from(bank), &[1], &[1]));
+            let copy = Op::copy(wanted, bank);
             let made = copies.entry((value, pred));
             *made.or_insert_with(|| Builder::new(f, position, f.loc(inst)).value(copy, wanted, &[value]))
         };

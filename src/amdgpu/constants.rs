@@ -18,7 +18,6 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::isa::Opcode::S_MOV_B32;
 use super::isa::{Banks, Features, Format, Modifiers, Subtarget, is_inline_constant};
 use super::machine::{Bank, Builder, Function, Native, Op};
 use crate::mir::{Block, Inst, Position, Value};
@@ -46,8 +45,7 @@ pub(crate) fn run(f: &mut Function, subtarget: Subtarget) {
             if info.format == Format::Mubuf && values.len() == 4 && src.banks.contains(Banks::SGPR) {
                 sharer.share_descriptor(f, inst, range);
             } else if is_long && !subtarget.has(Features::LONG_LITERALS) && src.banks.contains(Banks::SGPR) {
-                let bits =
-                    values.iter().rev().try_fold(0, |bits, &value| Some(bits << 32 | f.as_bits(value)?));
+                let bits = f.constant_operand(values);
                 if bits.is_some_and(|bits| !is_inline_constant(bits, src.ty)) {
                     sharer.share_literal(f, inst, range);
                 }
@@ -109,7 +107,7 @@ impl Sharer {
     ) {
         let loc = f.loc(inst);
         let copy = self.made.entry(key).or_insert_with_key(|(words, _)| {
-            let op = Op::Native(Native::new(S_MOV_B32, &[1], &[1]));
+            let op = Op::copy(Bank::Scalar, Bank::Scalar);
             let copy = |&word: &Value| match own {
                 Some(own) if own == word => word,
                 _ => Builder::new(f, position, loc).value(op, Bank::Scalar, &[word]),

@@ -216,11 +216,7 @@ fn instruction(f: &Function, inst: Inst, Native { opcode, mods, widths }: Native
         [first, ..] if let Some(first) = f.as_physical(first) => {
             Some(Operand::tuple(first, values.len() as u8))
         }
-        _ => values
-            .iter()
-            .rev()
-            .try_fold(0, |bits, &value| Some(bits << 32 | f.as_bits(value)?))
-            .map(Operand::Imm),
+        _ => f.constant_operand(values).map(Operand::Imm),
     };
     let mut instruction = Instruction::new(opcode, &[], &[]).with(mods);
     for (def, range) in instruction.defs.iter_mut().zip(widths.def_ranges()) {

@@ -33,14 +33,12 @@ pub(crate) fn run(f: &mut Function) {
     for (position, inst) in f.all_insts().collect::<Vec<_>>().into_iter().enumerate() {
         let block = f.block_of(inst);
         singles.retain(|&(single, at)| position - at <= REACH && f.block_of(single) == block);
-        if let Some(at) = singles.iter().position(|&(single, _)| joined(f, single, inst).is_some()) {
-            let (single, _) = singles.remove(at);
-            singles.retain(|&(single, _)| may_cross(f, single, inst));
-            join(f, single, inst);
-            continue;
-        }
-        singles.retain(|&(single, _)| may_cross(f, single, inst));
-        if row(f, inst).is_some() {
+        let pair = singles.iter().find_map(|&(single, _)| Some((single, joined(f, single, inst)?)));
+        let partner = pair.map(|(single, _)| single);
+        singles.retain(|&(single, _)| Some(single) != partner && may_cross(f, single, inst));
+        if let Some((single, both)) = pair {
+            join(f, single, inst, both);
+        } else if row(f, inst).is_some() {
             singles.push((inst, position));
         }
     }
@@ -85,12 +83,11 @@ fn joined(f: &Function, first: Inst, second: Inst) -> Option<Native> {
     Some(native)
 }
 
-fn join(f: &mut Function, first: Inst, second: Inst) {
-    let native = joined(f, first, second).expect("they were found to fit");
+fn join(f: &mut Function, first: Inst, second: Inst, both: Native) {
     let defs: SmallVec<[Value; 4]> = f.defs(first).iter().chain(f.defs(second)).copied().collect();
     let args: SmallVec<[Value; 5]> = f.args(first).iter().chain(&f.args(second)[1..]).copied().collect();
     let (kept, dropped) = if stores(f, first) { (second, first) } else { (first, second) };
     f.remove_inst(dropped);
-    f.set_op(kept, Op::Native(native));
+    f.set_op(kept, Op::Native(both));
     f.set_operands(kept, &defs, &args);
 }

@@ -48,6 +48,11 @@ pub(crate) struct Liveness {
 }
 
 impl Liveness {
+    pub(crate) fn of(f: &Function) -> Self {
+        Self::new(f, &Bank::MAIN.map(|bank| f.graph_of(bank)))
+    }
+
+    /// For a caller that has the graph of each main bank already.
     pub(crate) fn new(f: &Function, graphs: &[Cfg; 2]) -> Self {
         let mut this = Self {
             blocks: f.block_table(),

@@ -14,14 +14,10 @@ pub(crate) struct Pressure {
     pub(crate) after: Vec<(Inst, [u32; 2])>,
 }
 
-fn liveness(f: &Function) -> Liveness {
-    Liveness::new(f, &Bank::MAIN.map(|bank| f.graph_of(bank)))
-}
-
 impl Pressure {
     /// Needs code as the allocator takes it.
     pub(crate) fn of(f: &Function) -> Self {
-        let (mut liveness, mut after) = (liveness(f), Vec::new());
+        let (mut liveness, mut after) = (Liveness::of(f), Vec::new());
         // The values that are defined earlier in the layout and used later. Some are dead on this path.
         let mut spanning: Vec<Value> = Vec::new();
         let mut live = EntitySet::with_capacity(f.value_count());
@@ -53,7 +49,7 @@ impl Pressure {
     /// The first instruction after which most values of `bank` are live, and those values.
     pub(crate) fn peak(&self, f: &Function, bank: Bank) -> Option<(Inst, Vec<Value>)> {
         let &(peak, _) = self.after.iter().rev().max_by_key(|(_, counts)| counts[bank.main()])?;
-        let (mut liveness, block) = (liveness(f), f.block_of(peak));
+        let (mut liveness, block) = (Liveness::of(f), f.block_of(peak));
         let earlier = f.insts(block).filter(|&inst| !f.is_phi(inst)).take_while(|&inst| inst != peak).count();
         let point = liveness.blocks[block].start + 1 + earlier as Point;
         let mut values: Vec<Value> = f.all_insts().flat_map(|inst| f.defs(inst)).copied().collect();

@@ -12,7 +12,7 @@
 use rustc_hash::FxHashMap;
 
 use super::frame::Budget;
-use super::isa::{Flags, Modifiers, Reg, Subtarget};
+use super::isa::{Modifiers, Reg, Subtarget};
 use super::machine::{Bank, Function, Op};
 use crate::mir::{Context, Inst};
 
@@ -34,12 +34,9 @@ pub(crate) fn run(cx: &Context, f: &mut Function, subtarget: Subtarget) {
             } else if !known.is_empty() {
                 for reg in f.defs(inst).iter().filter_map(|&def| f.as_physical(def)) {
                     known.remove(&reg);
-                    if reg.number() / 2 == Reg::EXEC_LO.number() / 2 {
-                        known.clear();
-                    }
                 }
                 let is_foreign = matches!(op, Op::Call(_) | Op::Assembly { .. });
-                if is_foreign || op != Op::If && op.flags().contains(Flags::WRITES_EXEC) {
+                if is_foreign || op != Op::If && f.writes_exec(inst) {
                     known.clear();
                 }
             }

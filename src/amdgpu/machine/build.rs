@@ -156,14 +156,15 @@ impl Emitter {
 
     /// A register of `bank` that holds `word`. A vector word goes to the scalar bank only if it is uniform.
     pub(crate) fn in_bank(&mut self, word: Word, bank: Bank) -> Value {
-        let (opcode, source) = match word {
+        let source = match word {
             Word::Value(value) if self.f.ty(value) == bank => return value,
             _ if let Some(&copy) = self.copies.get(&(word, bank)) => return copy,
-            Word::Value(value) => (bank.move_from(self.f.ty(value)), value),
-            Word::Const(bits) => (bank.move_opcode(), self.f.immediate(bits)),
-            Word::Undef => (bank.move_opcode(), self.f.immediate(0)),
+            Word::Value(value) => value,
+            Word::Const(bits) => self.f.immediate(bits),
+            Word::Undef => self.f.immediate(0),
         };
-        let copy = self.builder().value(Op::Native(Native::new(opcode, &[1], &[1])), bank, &[source]);
+        let op = Op::copy(bank, self.f.ty(source));
+        let copy = self.builder().value(op, bank, &[source]);
         self.copies.insert((word, bank), copy);
         copy
     }

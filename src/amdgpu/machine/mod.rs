@@ -152,6 +152,11 @@ pub(crate) enum Op {
 }
 
 impl Op {
+    /// The move of one dword.
+    pub(crate) fn copy(to: Bank, from: Bank) -> Self {
+        Self::Native(Native::new(to.move_from(from), &[1], &[1]))
+    }
+
     pub(crate) fn native(self) -> Option<Native> {
         if let Self::Native(native) | Self::Terminator(native) = self { Some(native) } else { None }
     }
@@ -326,6 +331,17 @@ impl Function {
 
     pub(crate) fn immediate(&mut self, bits: u32) -> Value {
         self.constant(Bank::Scalar, mir::Const::Bits(bits.into()))
+    }
+
+    /// The bits of an operand whose dwords are all constants.
+    pub(crate) fn constant_operand(&self, dwords: &[Value]) -> Option<u64> {
+        dwords.iter().rev().try_fold(0, |bits, &dword| Some(bits << 32 | self.as_bits(dword)?))
+    }
+
+    /// Whether `inst` writes exec, as a result or by its nature.
+    pub(crate) fn writes_exec(&self, inst: Inst) -> bool {
+        let is_exec = |&def: &Value| matches!(self.as_physical(def), Some(Reg::EXEC_LO | Reg::EXEC_HI));
+        self.op(inst).flags().contains(Flags::WRITES_EXEC) || self.defs(inst).iter().any(is_exec)
     }
 
     /// The constant that `value` is a plain copy of.

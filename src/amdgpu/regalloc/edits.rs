@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use super::file::{Index, register};
 use crate::amdgpu::isa::Reg;
 use crate::amdgpu::liveness::Span;
-use crate::amdgpu::machine::{Bank, Builder, Function, Native, Op};
+use crate::amdgpu::machine::{Bank, Builder, Function, Op};
 use crate::mir::{Block, Loc, Position, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -220,7 +220,7 @@ impl Copier<'_> {
 
     fn copy(&mut self, to: Cell, from: Cell) {
         let f = &mut *self.builder.f;
-        let moves = |to, source| Op::Native(Native::new(Bank::of(to).move_from(source), &[1], &[1]));
+        let moves = |to, source| Op::copy(Bank::of(to), source);
         let (op, def, arg) = match (to, from) {
             _ if to == from => return,
             (Cell::Register(to), Cell::Register(from)) => {

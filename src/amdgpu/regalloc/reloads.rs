@@ -5,7 +5,6 @@ use smallvec::SmallVec;
 use super::colour::Colouring;
 use super::edits::{Location, Move};
 use super::file::Index;
-use crate::amdgpu::isa::{Flags, Reg};
 use crate::amdgpu::liveness::Point;
 use crate::amdgpu::machine::Op;
 use crate::mir::{Inst, Value};
@@ -30,12 +29,7 @@ impl Colouring<'_> {
     /// Values in memory, and when each is needed. One that is a part of a tuple could land in the wrong place.
     fn wanted_after(&self, inst: Inst) -> SmallVec<[(Value, Point); MOST]> {
         let f = &*self.f;
-        let keeps_lanes = |inst: Inst| {
-            let is_exec = |&def: &Value| matches!(f.as_physical(def), Some(Reg::EXEC_LO | Reg::EXEC_HI));
-            matches!(f.op(inst), Op::Native(_))
-                && !f.op(inst).flags().contains(Flags::WRITES_EXEC)
-                && !f.defs(inst).iter().any(is_exec)
-        };
+        let keeps_lanes = |inst: Inst| matches!(f.op(inst), Op::Native(_)) && !f.writes_exec(inst);
         let following =
             std::iter::successors(Some(inst), |&inst| f.next_inst(inst)).take_while(|&it| keeps_lanes(it));
         let mut wanted = SmallVec::<[(Value, Point); MOST]>::new();

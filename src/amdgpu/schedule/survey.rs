@@ -6,7 +6,7 @@ use super::order::Effects;
 use super::region::Counts;
 use crate::amdgpu::isa::{Flags, Subtarget};
 use crate::amdgpu::liveness::{Liveness, Point};
-use crate::amdgpu::machine::{Bank, Function};
+use crate::amdgpu::machine::Function;
 use crate::mir::{Block, Inst};
 
 pub(super) struct Survey {
@@ -31,7 +31,7 @@ pub(super) struct Bundle {
 
 impl Survey {
     pub(super) fn new(f: &Function) -> Self {
-        let liveness = Liveness::new(f, &Bank::MAIN.map(|bank| f.graph_of(bank)));
+        let liveness = Liveness::of(f);
         Self { pressure: liveness.pressure(f), liveness }
     }
 

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::Selector;
-use crate::amdgpu::isa::Opcode::{S_CSELECT_B32, S_MOV_B32};
+use crate::amdgpu::isa::Opcode::S_CSELECT_B32;
 use crate::amdgpu::isa::{Features, Operand, Reg, Scanner};
-use crate::amdgpu::machine::{Assembly, Bank, Demand, Native, Op, WIDEST, Word, Words};
+use crate::amdgpu::machine::{Assembly, Bank, Demand, Op, WIDEST, Word, Words};
 use crate::mir::{Fault, Flags, FnAttrs, Inst, Intrinsic, Type, Value};
 
 /// Where a constraint wants its operand.
@@ -231,12 +231,8 @@ impl Selector<'_> {
             Output::Special(first, size) => {
                 let read = |offset| {
                     let (register, copy) =
-                        (self.e.f.physical(first.offset(offset)), Native::new(S_MOV_B32, &[1], &[1]));
-                    Word::Value(self.e.builder().with(Flags::VOLATILE).value(
-                        Op::Native(copy),
-                        Bank::Scalar,
-                        &[register],
-                    ))
+                        (self.e.f.physical(first.offset(offset)), Op::copy(Bank::Scalar, Bank::Scalar));
+                    Word::Value(self.e.builder().with(Flags::VOLATILE).value(copy, Bank::Scalar, &[register]))
                 };
                 (0..size as u16).map(read).collect()
             }

@@ -6,7 +6,7 @@ use super::Selector;
 use super::integer::Alu;
 use crate::amdgpu::isa::Opcode::{self, *};
 use crate::amdgpu::isa::{Counter, Features, Generation, Reg};
-use crate::amdgpu::machine::{Bank, Native, Op, Src, Word, Words};
+use crate::amdgpu::machine::{Bank, Op, Src, Word, Words};
 use crate::mir::generic::{FloatCond, IntCond};
 use crate::mir::{Flags, Type, Value};
 
@@ -140,7 +140,7 @@ impl Selector<'_> {
 
     pub(super) fn write_register(&mut self, reg: Reg, word: Word) {
         let (source, reg) = (self.e.in_bank(word, Bank::Scalar), self.e.f.physical(reg));
-        let op = Op::Native(Native::new(S_MOV_B32, &[1], &[1]));
+        let op = Op::copy(Bank::Scalar, Bank::Scalar);
         self.e.builder().with(Flags::VOLATILE).inst(op, &[reg], &[source]);
     }
 

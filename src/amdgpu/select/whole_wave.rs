@@ -21,9 +21,9 @@ use smallvec::smallvec;
 use super::Selector;
 use super::intrinsic::{leaves_whole_wave, sets_inactive};
 use crate::amdgpu::frame::{MOST_WHOLE_WAVE_VGPRS, whole_wave_vgprs};
-use crate::amdgpu::isa::Opcode::{V_CNDMASK_B32, V_MOV_B32};
+use crate::amdgpu::isa::Opcode::V_CNDMASK_B32;
 use crate::amdgpu::isa::{self, Reg};
-use crate::amdgpu::machine::{self, Bank, Builder, MaskOp, Native, Word, Words, mask_regs};
+use crate::amdgpu::machine::{self, Bank, Builder, MaskOp, Word, Words, mask_regs};
 use crate::mir::{Fault, Flags, FnAttrs, Function, Inst, Op, Position, Type, Users, Value};
 
 const MOST_INSTRUCTIONS: usize = 1024;
@@ -142,7 +142,7 @@ fn whole_values(f: &Function) -> EntitySet<Value> {
 }
 
 fn copy() -> machine::Op {
-    machine::Op::Native(Native::new(V_MOV_B32, &[1], &[1]))
+    machine::Op::copy(Bank::Vector, Bank::Vector)
 }
 
 /// The machine code that runs in all lanes, and its VGPRs.
