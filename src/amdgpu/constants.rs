@@ -18,7 +18,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::isa::{Banks, Features, Format, Modifiers, Subtarget, is_inline_constant};
+use super::isa::{Banks, Features, Format, Modifiers, Opcode, Subtarget, is_inline_constant};
 use super::machine::{Bank, Builder, Function, Native, Op};
 use crate::mir::{Block, Inst, Position, Value};
 
@@ -40,6 +40,11 @@ pub(crate) fn run(f: &mut Function, subtarget: Subtarget) {
         let info = opcode.info();
         let is_long = matches!(info.format, Format::Vop3 | Format::Vop3p | Format::Vopc)
             || info.format.is_valu() && mods != Modifiers::default();
+        let has_short_twin = opcode == Opcode::V_FMA_F32
+            && mods == Modifiers::default()
+            && Opcode::V_FMAAK_F32.exists_on(subtarget.chip)
+            && f.args(inst).iter().filter(|&&arg| f.ty(arg) == Bank::Vector).count() == 2;
+        let is_long = is_long && !has_short_twin;
         for (src, range) in info.srcs().iter().zip(widths.src_ranges()).filter(|it| !it.1.is_empty()) {
             let values = &f.args(inst)[range.clone()];
             if info.format == Format::Mubuf && values.len() == 4 && src.banks.contains(Banks::SGPR) {

@@ -11,7 +11,9 @@ use rustc_hash::FxHashMap;
 use super::annotate::{self, Origins};
 use super::calls::{CALLEE, RETURN_ADDRESS};
 use super::frame::{Budget, Frame, Transfer, check_private_bytes};
-use super::isa::{Counter, Instruction, Opcode, Operand, Reg, Subtarget, Wait};
+use super::isa::{
+    Counter, Instruction, Opcode, Operand, OperandType, Reg, Subtarget, Wait, is_inline_constant,
+};
 use super::machine::{Assembly, Bank, Function, Native, Op};
 use super::object::{Address, Annotations, Code, Item, Label, Resources};
 use super::program::Symbols;
@@ -194,8 +196,12 @@ fn emit(f: &Function, inst: Inst, frame: &Frame, symbols: &Symbols, items: &mut 
             push(Instruction::new(Opcode::S_SWAPPC_B64, &[back], &[callee]));
         }
         Op::Return => frame.epilogue(push),
-        Op::Spill(slot) => frame.transfer(Transfer::Spill, first_reg(f.args(inst))?, slot, push),
-        Op::Reload(slot) => frame.transfer(Transfer::Reload, first_reg(f.defs(inst))?, slot, push),
+        Op::Spill(slot) => {
+            frame.transfer(Transfer::Spill, first_reg(f.args(inst))?, slot, f.args(inst).len(), push)
+        }
+        Op::Reload(slot) => {
+            frame.transfer(Transfer::Reload, first_reg(f.defs(inst))?, slot, f.defs(inst).len(), push)
+        }
         Op::Jump => items.push(Item::Branch(Opcode::S_BRANCH, label(f.targets(inst)[0]))),
         Op::Branch(opcode) => items.push(Item::Branch(opcode, label(f.targets(inst)[0]))),
         Op::Address { symbol, offset } => {
@@ -240,9 +246,32 @@ fn shortest(mut instruction: Instruction, subtarget: Subtarget) -> Instruction {
         Opcode::V_FMA_F32 if accumulates && Opcode::V_FMAC_F32.exists_on(subtarget.chip) => {
             instruction.opcode = Opcode::V_FMAC_F32
         }
+        Opcode::V_FMA_F32 => instruction = with_literal(&instruction, subtarget).unwrap_or(instruction),
+        // One that writes half a register need not name what the other half holds.
+        opcode
+            if let Some(tied) = opcode.info().tied()
+                && instruction.srcs[tied] == Operand::Off =>
+        {
+            instruction.srcs[tied] = instruction.defs[0]
+        }
         _ => {}
     }
     instruction.shrunk()
+}
+
+/// The short form of a `v_fma_f32` that has one literal.
+fn with_literal(fma: &Instruction, subtarget: Subtarget) -> Option<Instruction> {
+    (fma.mods == Default::default() && Opcode::V_FMAAK_F32.exists_on(subtarget.chip)).then_some(())?;
+    let is_literal = |src| matches!(src, Operand::Imm(bits) if !is_inline_constant(bits, OperandType::F32));
+    let [a, b, c, ..] = fma.srcs;
+    [[a, b], [b, a]].into_iter().filter(|&[a, _]| !is_literal(a)).find_map(|[a, b]| {
+        let opcode = match (is_literal(b), is_literal(c)) {
+            (false, true) if b.is_vgpr() => Opcode::V_FMAAK_F32,
+            (true, false) if c.is_vgpr() => Opcode::V_FMAMK_F32,
+            _ => return None,
+        };
+        Some(Instruction::new(opcode, &fma.defs[..1], &[a, b, c]))
+    })
 }
 
 /// The hardware writes the first `input_sgprs` and one VGPR, whether or not they are read.

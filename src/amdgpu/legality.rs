@@ -29,7 +29,7 @@ pub(super) fn vector(subtarget: Subtarget, lane: Scalar, lanes: u16) -> Support 
     }
 }
 
-fn has_packed(subtarget: Subtarget, op: Op, lane: Type) -> bool {
+pub(super) fn has_packed(subtarget: Subtarget, op: Op, lane: Type) -> bool {
     packed_opcode(op, lane).is_some_and(|opcode| opcode.exists_on(subtarget.chip))
 }
 
@@ -58,7 +58,7 @@ pub(super) fn takes(subtarget: Subtarget, operation: Operation) -> bool {
         FDiv if ty == Type::F32 => !flags.intersects(Flags::AFN | Flags::ULP_1),
         FDiv => ty == Type::F64 && !flags.contains(Flags::AFN),
         FpExt | FpTrunc => ty == Type::F32 || source == Type::F32,
-        UiToFp | SiToFp => source == Type::I32 && ty.float_kind() != Some(FloatKind::Half),
+        UiToFp | SiToFp => source == if ty == Type::F16 { Type::I16 } else { Type::I32 },
         FpToUi | FpToSi => ty == Type::I32 && source != Type::F16,
 
         PtrAdd | AddrSpaceCast | Fence(..) | Trap => true,

@@ -22,6 +22,8 @@ pub(super) const STATIC_LDS_SIZE: Op = call("amdgcn.groupstaticsize");
 pub(super) const MAKE_DESCRIPTOR: Op = call("amdgcn.make.buffer.rsrc");
 pub(super) const IS_PRIVATE: Op = call("amdgcn.is.private");
 pub(super) const BALLOT: Op = call("amdgcn.ballot");
+/// Each adds to its second operand the set bits, of one half of a mask, that belong to lower lanes.
+pub(super) const COUNT_LOWER_LANES: [Op; 2] = [call("amdgcn.mbcnt.lo"), call("amdgcn.mbcnt.hi")];
 pub(super) const READ_LANE: Op = call("amdgcn.readlane");
 pub(super) const READ_FIRST_LANE: Op = call("amdgcn.readfirstlane");
 
@@ -55,14 +57,15 @@ pub(super) const PLATFORM: Platform = {
         takes_unaligned_accesses: true,
         packs_narrow_stores: true,
         reciprocal: Some(Intrinsic::of("amdgcn.rcp")),
+        broadcast: Some(Intrinsic::of("amdgcn.readfirstlane")),
         launch: Some(LAUNCH),
     }
 };
 
 /// For a module that names no machine, of which only what the intrinsics mean is known.
 pub(crate) fn describe_intrinsics(cx: &Context) -> Platform {
-    let Platform { reciprocal, launch, .. } = describe(cx);
-    Platform { reciprocal, launch, ..Platform::default() }
+    let Platform { reciprocal, broadcast, launch, .. } = describe(cx);
+    Platform { reciprocal, broadcast, launch, ..Platform::default() }
 }
 
 /// `lanec opt` also takes modules for code objects before version 5, whose hidden arguments lie elsewhere.

@@ -119,7 +119,9 @@ impl Scoreboard {
 
     /// Which halves of `regs` count as touched by `inst`.
     fn halves(&self, inst: &Instruction, regs: Span) -> Halves {
-        if self.rigour == Rigour::Cautious || regs.end - regs.start > 1 || regs == LDS {
+        // LDS answers in order, so two of its loads can fill a register together.
+        let is_lds_load = inst.opcode.info().format == Format::Ds && inst.opcode.info().is(Flags::LOAD);
+        if self.rigour == Rigour::Cautious && !is_lds_load || regs.end - regs.start > 1 || regs == LDS {
             return Halves::all();
         }
         inst.halves_of(Reg::from_number(regs.start), self.generation())

@@ -12,6 +12,8 @@ bitflags::bitflags! {
         const INBOUNDS = 1 << 5;
         /// `G_CTLZ` and `G_CTTZ` of zero, and `G_ABS` of the least integer, are poison.
         const EDGE_POISON = 1 << 6;
+        /// The second operand of this `G_AND` clears no bit of the first.
+        const IDLE_MASK = 1 << 7;
 
         const NNAN = 1 << 8;
         const NINF = 1 << 9;
@@ -24,6 +26,12 @@ bitflags::bitflags! {
         const ULP_1 = 1 << 15;
         /// `!fpmath` allows an error of 2.5 ulp. Always comes with `ULP_1`.
         const ULP_2_5 = 1 << 16;
+
+        /// These four are `!llvm.loop`'s wishes, on a branch in the loop. The last two together ask for eight.
+        const NO_UNROLL = 1 << 24;
+        const UNROLL = 1 << 17;
+        const UNROLL_BY_2 = 1 << 18;
+        const UNROLL_BY_4 = 1 << 19;
 
         const VOLATILE = 1 << 20;
         const NONTEMPORAL = 1 << 21;
@@ -49,6 +57,7 @@ impl Flags {
     pub(crate) const FAST_MATH: Self = Self::from_bits_truncate(0x7f << 8);
     /// All that is promised about an instruction's operands, and so need not hold for other ones.
     pub(crate) const PROMISES: Self = Self::INT_PROMISES
+        .union(Self::IDLE_MASK)
         .union(Self::NNAN)
         .union(Self::NINF)
         .union(Self::INVARIANT)

@@ -18,6 +18,8 @@ pub(crate) struct Platform {
     pub(crate) packs_narrow_stores: bool,
     /// An approximation that is exact for a power of two.
     pub(crate) reciprocal: Option<Intrinsic>,
+    /// Gives all lanes the operand of one.
+    pub(crate) broadcast: Option<Intrinsic>,
     pub(crate) launch: Option<Launch>,
 }
 

@@ -3,7 +3,7 @@
 //! An instruction is replaced by an equal one that dominates it. A load is equal to an earlier one,
 //! or to part of an earlier store, if no write between them can touch its bytes. A condition is
 //! known where only one side of a branch on it leads. What both sides of a branch compute moves
-//! before it. Convergent calls are never merged.
+//! before it. Convergent calls are merged only within a block, where the same lanes run both.
 //!
 //! ```text
 //!   store %x, %p
@@ -61,6 +61,8 @@ struct Expression {
     operands: Operands,
     /// The state of the memory that it reads.
     memory: Option<State>,
+    /// Where it runs, if the other lanes count.
+    block: Option<Block>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -71,7 +73,7 @@ enum Operands {
 }
 
 impl Expression {
-    fn of(f: &Function, inst: Inst, memory: Option<State>) -> Self {
+    fn of(f: &Function, inst: Inst, memory: Option<State>, is_convergent: bool) -> Self {
         let (mut op, ty) = (f.op(inst), f.ty(f.result(inst)));
         let operands = match op {
             Op::Load(_) => {
@@ -95,7 +97,7 @@ impl Expression {
                 Operands::Values(values)
             }
         };
-        Self { op, ty, operands, memory }
+        Self { op, ty, operands, memory, block: is_convergent.then(|| f.block_of(inst)) }
     }
 }
 
@@ -139,14 +141,15 @@ impl Numbering<'_> {
             Op::Load(access) => access.is_atomic(),
             _ => false,
         };
-        if has_identity || f.defs(inst).is_empty() || !Effects::READS.contains(effects) {
+        let is_convergent = effects == Effects::CONVERGENT;
+        if has_identity || f.defs(inst).is_empty() || !is_convergent && !Effects::READS.contains(effects) {
             return;
         }
-        let state = if effects.is_empty() { None } else { self.memory.last_change(f, inst) };
+        let state = if effects == Effects::READS { self.memory.last_change(f, inst) } else { None };
         if let Some(stored) = state.and_then(|state| self.stored_value(f, inst, self.memory.writer(state)?)) {
             f.replace_value(f.result(inst), stored);
             f.remove_inst(inst);
-        } else if let Some(leader) = self.leader(f, inst, state) {
+        } else if let Some(leader) = self.leader(f, inst, state, is_convergent) {
             f.merge(leader, inst);
         } else {
             return;
@@ -155,12 +158,20 @@ impl Numbering<'_> {
     }
 
     /// An equal instruction that dominates `inst`, or now does. If there is none, `inst` leads from now on.
-    fn leader(&mut self, f: &mut Function, inst: Inst, state: Option<State>) -> Option<Inst> {
-        let expression = Expression::of(f, inst, state);
+    fn leader(
+        &mut self,
+        f: &mut Function,
+        inst: Inst,
+        state: Option<State>,
+        is_convergent: bool,
+    ) -> Option<Inst> {
+        let expression = Expression::of(f, inst, state, is_convergent);
         let hash = FxBuildHasher.hash_one(&expression);
         let (leader, leader_state) = self.leaders.insert(hash, (inst, state))?;
         let types_of = |inst| f.defs(inst).iter().map(|&def| f.ty(def));
-        if Expression::of(f, leader, leader_state) != expression || types_of(leader).ne(types_of(inst)) {
+        if Expression::of(f, leader, leader_state, is_convergent) != expression
+            || types_of(leader).ne(types_of(inst))
+        {
             return None;
         }
         if !self.tree.dominates(f.block_of(leader), f.block_of(inst)) {

@@ -37,6 +37,10 @@ pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
         let entrances: Vec<Block> =
             cfg.preds(header).iter().copied().filter(|pred| !latches.contains(pred)).collect();
         duplicator.copy_for(f, &mut cfg, &[header], &entrances);
+        // The header becomes the latch, and takes over what its branch says about unrolling.
+        let wishes =
+            latches.iter().flat_map(|&latch| f.terminators(latch)).map(|branch| f.flags(branch)).collect();
+        f.last_inst(header).into_iter().for_each(|branch| f.set_flags(branch, wishes));
         f.place_block(
             header,
             latches.last().and_then(|&latch| f.next_block(latch)).filter(|&next| next != header),

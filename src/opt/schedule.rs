@@ -41,6 +41,7 @@ pub(crate) const PASSES: &[Pass] = &[
     function_pass("loop-reduce", strength_reduce::run),
     function_pass("loop-rotate", rotate::run),
     function_pass("loop-unroll", unroll::run),
+    function_pass("loop-unroll-partially", unroll::partial::run),
     function_pass("mark-noclobber", noclobber::run),
     function_pass("merge-accesses", merge_accesses::run),
     function_pass("narrow", narrow::run),
@@ -153,6 +154,9 @@ fn simplify(cx: &Context, f: &mut Function, peepholes_can_wait: bool) -> bool {
         tidy(f);
     }
     licm::run(cx, f);
+    if unroll::partial::run(cx, f) {
+        tidy(f);
+    }
     dse::run(cx, f);
     dce::run(cx, f);
     true

@@ -1,6 +1,6 @@
 //! Moves an instruction down to the block that dominates its uses, where that holds no more
 //! registers on the way. Its result then lives shorter, and paths that do not need it skip it.
-//! Nothing moves into a loop or out of one.
+//! Nothing moves into a loop or out of one. A load from local memory, which is quick, moves too, past no write.
 //!
 //! ```text
 //!         %big = icmp ugt %x, 9                br %c, %then, %done
@@ -8,9 +8,12 @@
 //!   then: use %big                             use %big
 //! ```
 
+use cranelift_entity::SecondaryMap;
+
 use super::{cost, edges};
 use crate::cfg::{DomTree, LoopForest};
-use crate::mir::{Block, Context, Function, Inst, Op, Users, Value};
+use crate::mir::generic::Effects;
+use crate::mir::{Block, Context, Function, Inst, Op, Region, Users, Value};
 
 /// How far up the dominator tree a place is looked for.
 const LONGEST_CLIMB: usize = 64;
@@ -22,20 +25,63 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
     let (cfg, uses) = (f.cfg(), Uses::new(f));
     let (tree, forest) = (DomTree::new(&cfg), LoopForest::new(&cfg));
     let insts: Vec<Inst> = forest.order().iter().rev().flat_map(|&block| f.insts(block).rev()).collect();
+    let tiles = Tiles::new(cx, f, forest.order());
     let mut changed = false;
     for inst in insts {
         let home = f.block_of(inst);
         let Some(lowest) = dominator_of_uses(f, &tree, &uses, inst) else { continue };
         let mut below_home = dominators(&tree, lowest).take_while(|&block| block != home);
-        if f.effects(cx, inst).is_empty()
-            && holds_no_more_registers(cx, f, inst)
-            && let Some(target) = below_home.find(|&block| forest.innermost(block) == forest.innermost(home))
+        let may_go_anywhere = f.effects(cx, inst).is_empty() && holds_no_more_registers(cx, f, inst);
+        let loaded = tiles.loaded[f.result(inst)];
+        let suits = |&block: &Block| {
+            forest.innermost(block) == forest.innermost(home)
+                && (may_go_anywhere || loaded == Some(tiles.starts[block]))
+        };
+        if (may_go_anywhere || loaded.is_some())
+            && let Some(target) = below_home.find(suits)
         {
             f.place(inst, f.after_phis(target));
             changed = true;
         }
     }
     changed
+}
+
+/// The values that are loaded from local memory, or computed from such alone. Time counts the writes in block order.
+struct Tiles {
+    loaded: SecondaryMap<Value, Option<u32>>,
+    starts: SecondaryMap<Block, u32>,
+}
+
+impl Tiles {
+    fn new(cx: &Context, f: &Function, order: &[Block]) -> Self {
+        let (mut loaded, mut starts, mut time) =
+            (SecondaryMap::<Value, Option<u32>>::new(), f.block_table(), 0);
+        let is_local =
+            |pointer| f.ty(pointer).addr_space().is_some_and(|it| cx.platform.region(it) == Region::Local);
+        for &block in order {
+            starts[block] = time;
+            for inst in f.insts(block) {
+                match (f.op(inst), f.args(inst)) {
+                    _ if f.effects(cx, inst).contains(Effects::WRITES) => time += 1,
+                    (Op::Load(access), &[pointer]) if is_local(pointer) && !access.is_atomic() => {
+                        loaded[f.result(inst)] = Some(time);
+                    }
+                    (op, args)
+                        if op != Op::Phi && f.defs(inst).len() == 1 && f.effects(cx, inst).is_empty() =>
+                    {
+                        let times =
+                            args.iter().filter(|&&arg| f.as_const(arg).is_none()).map(|&arg| loaded[arg]);
+                        if let Some(earliest) = times.min().flatten() {
+                            loaded[f.result(inst)] = Some(earliest);
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Self { loaded, starts }
+    }
 }
 
 struct Uses {

@@ -1,7 +1,8 @@
 //! Gives an address that moves by a fixed step in a loop, or the largest such part of it, a counter of its own.
 //!
 //! Needs addresses of the form `ptradd(base, constant)`, so that neighbours share one counter. Later passes can
-//! no longer tell what a counter points into. What only the old value needed is left for `dce`.
+//! no longer tell what a counter points into. A counter that is only read shifted is shifted beforehand.
+//! What only the old value needed is left for `dce`.
 //!
 //! ```text
 //!                                                   %first = ptradd %a, (shl (sext %n), 2)
@@ -14,7 +15,7 @@ use cranelift_entity::SecondaryMap;
 use super::analysis::{Form, Term};
 use super::{cost, edges};
 use crate::cfg::{DomTree, Loop, LoopForest};
-use crate::mir::{Block, Builder, Context, Function, Inst, Op, Type, Value};
+use crate::mir::{Block, Builder, Cfg, Context, Function, Inst, Op, Type, Value};
 
 /// Each counter holds registers throughout its loop.
 const MOST_COUNTERS: usize = 4;
@@ -49,7 +50,41 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
         f.replace_value(old, counter);
     }
     f.resolve_aliases();
-    counters.values().any(|counters| !counters.is_empty())
+    let has_new_counters = counters.values().any(|counters| !counters.is_empty());
+    let uses = if has_new_counters { f.use_counts() } else { uses };
+    shift_counters(f, &cfg, &forest, &uses) || has_new_counters
+}
+
+/// Finds `%next = add %counter, %step` that only the counter's phi and `shl %next, amount` read.
+fn shift_counters(
+    f: &mut Function,
+    cfg: &Cfg,
+    forest: &LoopForest<Block>,
+    uses: &SecondaryMap<Value, u32>,
+) -> bool {
+    let found = |shift: Inst| {
+        let (Op::Shl, &[next, amount]) = (f.op(shift), f.args(shift)) else { return None };
+        let (Op::Add, &[counter, step]) = f.def_op(next)? else { return None };
+        let (phi, of) = (f.def_inst(counter)?, forest.innermost(f.block_of(shift))?);
+        let (header, entrance, latch) = forest.simple_edges(cfg, of)?;
+        let is_fixed =
+            f.as_const(amount).is_some() && f.def_block(step).is_none_or(|block| !forest.contains(of, block));
+        let is_counter = f.is_phi(phi) && f.block_of(phi) == header && f.phi_input(phi, latch) == Some(next);
+        (is_fixed && is_counter && (uses[counter], uses[next]) == (1, 2)).then_some((shift, phi, entrance))
+    };
+    let shifts: Vec<_> = f.all_insts().filter_map(found).collect();
+    for &(shift, phi, entrance) in &shifts {
+        let [next, amount] = f.first_args(shift);
+        let (add, first) = (f.def_inst(next).expect("a sum"), usize::from(f.targets(phi)[1] == entrance));
+        for (inst, index) in [(phi, first), (add, 1)] {
+            let (old, position, loc) = (f.args(inst)[index], f.before_terminators(entrance), f.loc(shift));
+            f.args_mut(inst)[index] = Builder::new(f, position, loc).binary(Op::Shl, old, amount);
+        }
+        f.replace_value(f.result(shift), next);
+        f.remove_inst(shift);
+    }
+    f.resolve_aliases();
+    !shifts.is_empty()
 }
 
 /// The values of one loop that are to be replaced, each with its phi.

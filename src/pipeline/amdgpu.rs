@@ -6,8 +6,8 @@ use crate::amdgpu::machine::Function;
 use crate::amdgpu::modes::Modes;
 use crate::amdgpu::program::{self, Symbols};
 use crate::amdgpu::{
-    accumulators, branches, calls, combine, constants, control_flow, dce, expand, lds_pairs, numbering,
-    refills, regalloc, schedule, select, waterfall,
+    accumulators, branches, calls, combine, constants, control_flow, dce, expand, lane_pairs, lds_pairs,
+    numbering, refills, regalloc, schedule, select, shared_phis, transfers, waterfall, wave_atomics,
 };
 use crate::job::{FileType, OptLevel, Output};
 use crate::lower::{structurize, switch};
@@ -28,8 +28,14 @@ pub(super) fn compile(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
     run.module("lower-signatures", &mut m, calls::signatures::run)?;
     let legalization = Chain::new().then("legalize", |cx, f| expand::run(cx, f, modes.of(f.symbol)));
     let lowering = clean_up(legalization, m.context.platform)
+        .then_if(optimise, "pair-lanes", |cx, f| lane_pairs::run(cx, f, modes.of(f.symbol).subtarget))
+        .after_changes(&["pair-lanes"], "dce", opt::dce::run)
         .then("structurizecfg", structurize::run)
-        .then("waterfall", waterfall::run);
+        .then_if(optimise, "share-phis", shared_phis::run)
+        .then("waterfall", waterfall::run)
+        .then_if(optimise, "wave-atomics", |cx, f| {
+            wave_atomics::run(cx, f, modes.of(f.symbol).subtarget.wave)
+        });
     run.chain(&mut m, lowering)?;
 
     let needs = calls::Needs::of(&mut m, is_loadable);
@@ -48,7 +54,8 @@ pub(super) fn compile(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
         .then("regalloc", |cx, f| regalloc::run(cx, f, subtarget(f), options.verify))
         .then_if(optimise, "drop-refills", |cx, f| refills::run(cx, f, subtarget(f)))
         .then("si-lower-control-flow", |_, f| control_flow::run(f, options.verify))
-        .then("simplify-branches", |_, f| branches::run(f));
+        .then("simplify-branches", |_, f| branches::run(f))
+        .then_if(optimise, "widen-transfers", |cx, f| transfers::run(cx, f, subtarget(f)));
     let m = run.convert("select", m, |cx, f| select::run(cx, &f, &needs, modes.of(f.symbol)), machine)?;
 
     run.leave_mir("emit", &m)?;

@@ -144,6 +144,7 @@ pub(crate) const PLATFORM: Platform = {
         takes_unaligned_accesses: false,
         packs_narrow_stores: false,
         reciprocal: None,
+        broadcast: None,
         launch: None,
     }
 };

@@ -46,6 +46,7 @@ struct Writer<'p> {
     words: Vec<String>,
     factors: Vec<String>,
     sums: Vec<String>,
+    block: String,
 }
 
 impl Writer<'_> {
@@ -90,10 +91,10 @@ impl Writer<'_> {
         self.sums[at] = self.value(format!("call {} @llvm.amdgcn.{call}", dwords(sum)));
     }
 
-    fn statement(&mut self) {
+    fn statement(&mut self, may_branch: bool) {
         let (x, y, sum) = (self.word(), self.word(), dwords(self.product.sum));
         let (at, lane) = (self.rng.usize(..self.sums.len()), self.rng.usize(..self.product.sum));
-        let word = match self.rng.u8(..24) {
+        let word = match self.rng.u8(..28) {
             0..6 => return self.multiply(),
             6..10 => {
                 let factor = self.load(self.product.factor);
@@ -128,6 +129,10 @@ impl Writer<'_> {
                 self.value(format!("extractelement {sum} {}, i32 {lane}", self.sums[at]))
             }
             20 => return self.order(),
+            21 => self.halves(),
+            22 => self.floats(&x, &y),
+            23 if may_branch && self.rng.bool() => return self.branch(&x),
+            24 => self.value(format!("xor i32 %id, {}", 16 * at + lane)),
             _ => {
                 let masked = self.value(format!("and i32 {x}, {}", [0xffff, 0x1234_5678][lane % 2]));
                 let shifted = self.value(format!("shl i32 {y}, 16"));
@@ -135,6 +140,58 @@ impl Writer<'_> {
             }
         };
         self.words.push(word);
+    }
+
+    /// Two loads that fill one register, in either order.
+    fn halves(&mut self) -> String {
+        let mut pair = "poison".to_owned();
+        let first = self.rng.usize(..2);
+        for lane in [first, 1 - first] {
+            let place = self.place(1);
+            let half = self.value(format!("load i16, {place}"));
+            pair = self.value(format!("insertelement <2 x i16> {pair}, i16 {half}, i32 {lane}"));
+        }
+        self.value(format!("bitcast <2 x i16> {pair} to i32"))
+    }
+
+    /// The same exact arithmetic on two elements.
+    fn floats(&mut self, x: &str, y: &str) -> String {
+        let (pair, float) = (self.load(2), ["float", "half"][self.rng.usize(..2)]);
+        let pair = self.value(format!("and <2 x i32> {pair}, splat (i32 7)"));
+        let pair = self.value(format!("uitofp <2 x i32> {pair} to <2 x {float}>"));
+        let others = [x, y].map(|word| {
+            let small = self.value(format!("and i32 {word}, 3"));
+            self.value(format!("uitofp i32 {small} to {float}"))
+        });
+        let [low, high] = [0, 1].map(|lane| {
+            let element = self.value(format!("extractelement <2 x {float}> {pair}, i32 {lane}"));
+            let product = self.value(format!("fmul contract {float} {element}, {}", others[0]));
+            let addend = &others[self.rng.usize(..2)];
+            let sum = self.value(format!("fsub contract {float} {product}, {addend}"));
+            self.value(format!("fptosi {float} {sum} to i32"))
+        });
+        self.value(format!("sub i32 {low}, {high}"))
+    }
+
+    /// An `if` that all lanes agree on, around some statements, or one that they do not, around a store.
+    fn branch(&mut self, x: &str) {
+        let is_uniform = self.rng.bool();
+        let taken = self.value(format!("trunc i32 {} to i1", if is_uniform { "%step" } else { x }));
+        let (head, arm, join) =
+            (self.block.clone(), format!("arm{}", self.count), format!("join{}", self.count));
+        writeln!(self.text, "br i1 {taken}, label %{arm}, label %{join}\n{arm}:").unwrap();
+        let (words, factors, sums) = (self.words.len(), self.factors.len(), self.sums.clone());
+        (0..if is_uniform { self.rng.usize(..40) } else { 0 }).for_each(|_| self.statement(false));
+        let place = self.place(1);
+        writeln!(self.text, "store i32 {x}, {place}\nbr label %{join}\n{join}:").unwrap();
+        self.words.truncate(words);
+        self.factors.truncate(factors);
+        for (at, old) in sums.into_iter().enumerate() {
+            let phi =
+                format!("phi {} [ {old}, %{head} ], [ {}, %{arm} ]", dwords(self.product.sum), self.sums[at]);
+            self.sums[at] = self.value(phi);
+        }
+        self.block = join;
     }
 
     fn order(&mut self) {
@@ -167,14 +224,36 @@ fn kernel(product: &Product, seed: u64) -> String {
     let (sum, count) = (dwords(product.sum), rng.usize(1..=320 / product.sum));
     let sums = (0..count).map(|at| format!("%sum{at}")).collect();
     let words = vec!["%id".to_owned(), "%step".to_owned(), "%carried".to_owned()];
-    let mut w = Writer { product, rng, text: String::new(), count: 0, words, factors: Vec::new(), sums };
+    let mut w = Writer {
+        product,
+        rng,
+        text: String::new(),
+        count: 0,
+        words,
+        factors: Vec::new(),
+        sums,
+        block: "body".to_owned(),
+    };
     w.factors = vec![w.load(product.factor)];
-    (0..w.rng.usize(20..300)).for_each(|_| w.statement());
+    (0..w.rng.usize(20..300)).for_each(|_| w.statement(true));
     let (carried, body) = (w.word(), std::mem::take(&mut w.text));
+    let latch = w.block.clone();
     let phi = |(at, last): (usize, &String)| {
-        format!("%sum{at} = phi {sum} [ zeroinitializer, %entry ], [ {last}, %loop ]\n")
+        format!("%sum{at} = phi {sum} [ zeroinitializer, %entry ], [ {last}, %{latch} ]\n")
     };
     let phis: String = w.sums.iter().enumerate().map(phi).collect();
+    // A loop that leaves from its top hands on the sums of the round before.
+    let leaves_at_top = w.rng.bool();
+    let [at_top, at_end] = match leaves_at_top {
+        true => {
+            ["call void @llvm.amdgcn.s.barrier()\nbr i1 %again, label %body, label %exit", "br label %loop"]
+        }
+        false => ["br label %body", "br i1 %again, label %loop, label %exit"],
+    };
+    if leaves_at_top {
+        w.sums = (0..count).map(|at| format!("%sum{at}")).collect();
+        w.words = vec!["%carried".to_owned()];
+    }
     let (total, waves) = (w.digest(), [0, 0, 2, 4][w.rng.usize(..4)]);
     format!(
         "@tiles = addrspace(3) global [{LANES} x [{OWN} x i32]] poison, align 16
@@ -188,12 +267,13 @@ fn kernel(product: &Product, seed: u64) -> String {
           %rounds = add i32 %size, 3
           br label %loop
         loop:
-          %step = phi i32 [ 1, %entry ], [ %next, %loop ]
-          %carried = phi i32 [ 7, %entry ], [ {carried}, %loop ]
-          {phis}{body}
-          %next = add i32 %step, 1
+          %step = phi i32 [ 1, %entry ], [ %next, %{latch} ]
+          %carried = phi i32 [ 7, %entry ], [ {carried}, %{latch} ]
+          {phis}%next = add i32 %step, 1
           %again = icmp ult i32 %step, %rounds
-          br i1 %again, label %loop, label %exit
+          {at_top}
+        body:
+          {body}{at_end}
         exit:
           {exit}
           store i32 {total}, ptr addrspace(1) %row

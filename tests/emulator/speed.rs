@@ -16,7 +16,7 @@ fn speed(body: &str) -> Speed {
 fn a_full_simd_runs_at_the_rate_of_its_busiest_unit() {
     let cases = [
         ("s_add_u32 s4, s5, 1", 1, Bottleneck::ScalarUnit),
-        ("v_add_f32 v2, v2, v0; v_add_f32 v2, v2, v0; s_mov_b32 s4, 0", 2, Bottleneck::VectorUnit),
+        ("v_add_f32 v2, v0, v0; v_add_f32 v3, v0, v0; s_mov_b32 s4, 0", 2, Bottleneck::VectorUnit),
         ("v_exp_f32 v2, v0; v_add_f32 v3, v0, v0", 4, Bottleneck::TranscendentalUnit),
         ("v_wmma_f32_16x16x16_f16 v[8:15], v[0:7], v[0:7], v[8:15]", 32, Bottleneck::VectorUnit),
         ("ds_store_b64 v1, v[0:1]", 4, Bottleneck::Lds),

@@ -8,16 +8,20 @@
 //! - Where scratch is not architected, llc's default is another stack; see [`flat_scratch_name`].
 
 use cranelift_entity::EntitySet;
+use rustc_hash::FxHashMap;
 
 use crate::amdgpu::machine::Info;
 use crate::amdgpu::select::names_agprs;
-use crate::mir::{Const, Module, Op, Symbol, SymbolData, SymbolKind};
+use crate::mir::{Const, Context, Function, Linkage, Module, Op, Symbol, SymbolData, SymbolKind};
 
 /// What other objects have to do with a module's functions.
 #[derive(Debug, Default)]
 pub(crate) struct Outside {
     /// The functions that they can name, or may be handed the address of.
     exposed: EntitySet<Symbol>,
+    /// Those and their callees, which keep all SGPRs too; and those of them whose calls all go to such functions.
+    careful: EntitySet<Symbol>,
+    trusting: EntitySet<Symbol>,
     /// Whether the module may call a function of theirs that uses AGPRs, or has inline assembly that does.
     may_use_agprs: bool,
 }
@@ -63,7 +67,26 @@ impl Outside {
         outside.may_use_agprs |= reads_their_data && calls_pointers;
         let named = functions.iter().map(|f| f.symbol).filter(|&it| !cx.symbols[it].linkage.is_local());
         outside.exposed.extend(named.chain(address_taken).filter(|&symbol| !cx.is_kernel(symbol)));
+        outside.find_careful(cx, functions);
         outside
+    }
+
+    fn find_careful(&mut self, cx: &Context, functions: &[Function]) {
+        let bodies: FxHashMap<Symbol, &Function> = functions.iter().map(|f| (f.symbol, f)).collect();
+        // The linker may choose another object's function for one that is weak.
+        let is_own = |symbol: &Symbol| {
+            let linkage = cx.symbols[*symbol].linkage;
+            bodies.contains_key(symbol) && (linkage.is_local() || linkage == Linkage::External)
+        };
+        let mut pending: Vec<Symbol> = self.exposed.iter().collect();
+        while let Some(symbol) = pending.pop() {
+            if self.careful.insert(symbol) {
+                let (f, start) = (bodies[&symbol], pending.len());
+                let calls = || f.all_insts().filter(|&inst| matches!(f.op(inst), Op::Call(_)));
+                pending.extend(calls().filter_map(|call| f.callee(call).filter(is_own)));
+                self.trusting.extend((pending.len() - start == calls().count()).then_some(symbol));
+            }
+        }
     }
 
     pub(super) fn exposes(&self, function: Symbol) -> bool {
@@ -72,7 +95,8 @@ impl Outside {
 
     /// Tells a function what it owes to other objects.
     pub(crate) fn constrain(&self, function: Symbol, info: &mut Info) {
-        info.is_exposed = self.exposes(function);
+        info.is_exposed = self.careful.contains(function);
+        info.callees_keep_sgprs = info.uses_stack && self.trusting.contains(function);
         // Any callee may run below an exposed one, in a kernel that has set AGPRs aside.
         let runs_below_others = info.is_callee && !self.exposed.is_empty();
         info.leaves_agprs = runs_below_others || self.may_use_agprs && (info.is_callee || info.uses_stack);

@@ -8,15 +8,16 @@
 //! %2 = V_ADD_NC_U32 %1, %base
 //! ```
 
-mod parts;
+mod halves;
+mod lanes;
 
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::isa::Opcode::{self, *};
-use super::isa::{Flags, ModifierFlags, Modifiers, OperandType, Subtarget};
+use super::isa::{Flags, ModifierFlags, Modifiers, OperandType, Setting, Subtarget, is_inline_constant};
 use super::machine::{Bank, Function, Native, Op, Src, Widths, Word, fits};
-use super::select::{GROUP_ID_X, LOW_HALVES};
+use super::select::GROUP_ID_X;
 use crate::mir::{Inst, Value};
 
 /// `outer(inner(a, b), c)` is `fused(a, b, c)`. A vector shift's operands count in their natural order.
@@ -77,6 +78,10 @@ fn both_orders([a, b]: [Src; 2]) -> [[Src; 2]; 2] {
 
 fn constant(src: &Src) -> Option<u32> {
     src.constant().filter(|_| !src.neg && !src.abs).map(|bits| bits as u32)
+}
+
+fn is_literal(src: &Src) -> bool {
+    src.constant().is_some_and(|bits| !is_inline_constant(bits, OperandType::B32))
 }
 
 impl Combiner<'_> {
@@ -168,6 +173,22 @@ impl Combiner<'_> {
         Some(())
     }
 
+    fn vector(&self, src: &Src) -> Option<Value> {
+        let [Word::Value(value)] = *src.words else { return None };
+        (self.f.ty(value) == Bank::Vector && self.f.def_inst(value).is_some()).then_some(value)
+    }
+
+    /// Gives the current instruction another opcode or other modifiers, and other values at some positions.
+    fn rewrite(&mut self, native: Native, changes: &[(usize, Value)]) {
+        self.f.set_op(self.inst, Op::Native(native));
+        let mut old = SmallVec::new();
+        for &(position, value) in changes {
+            self.uses[value] += 1;
+            old.push(std::mem::replace(&mut self.f.args_mut(self.inst)[position], value));
+        }
+        self.release(old);
+    }
+
     /// Forgets one use of each value, and removes the instructions that were absorbed.
     fn release(&mut self, mut values: SmallVec<[Value; 8]>) {
         while let Some(value) = values.pop() {
@@ -225,7 +246,7 @@ impl Combiner<'_> {
 
     fn absorb(&mut self) -> Option<()> {
         let opcode = self.f.op(self.inst).opcode()?;
-        if parts::TAKE_DPP.contains(&opcode) && self.absorb_lane_move().is_some() {
+        if lanes::TAKE_DPP.contains(&opcode) && self.absorb_lane_move().is_some() {
             return Some(());
         }
         match opcode {
@@ -233,14 +254,20 @@ impl Combiner<'_> {
             V_CVT_F32_F16 => self.widen_high_half(),
             V_FMA_F32 => self.mix_halves(),
             V_LSHLREV_B32 => self.raise_half().or_else(|| self.fuse(opcode)),
-            V_AND_B32 | S_AND_B32 => self.mask_field(opcode).or_else(|| self.with_complement(opcode)),
+            V_AND_B32 | S_AND_B32 => self
+                .mask_field(opcode)
+                .or_else(|| self.with_complement(opcode))
+                .or_else(|| self.tabulate(opcode)),
             V_ASHRREV_I32 | S_ASHR_I32 | V_LSHRREV_B32 | S_LSHR_B32 => self.shifted_field(opcode),
-            V_XOR_B32 => self.blend_by_difference().or_else(|| self.fuse(opcode)),
+            V_XOR_B32 => {
+                self.blend_by_difference().or_else(|| self.fuse(opcode)).or_else(|| self.tabulate(opcode))
+            }
             V_OR_B32 => self
                 .blend()
                 .or_else(|| self.join_halves())
                 .or_else(|| self.with_complement(opcode))
-                .or_else(|| self.fuse(opcode)),
+                .or_else(|| self.fuse(opcode))
+                .or_else(|| self.tabulate(opcode)),
             V_ADD_NC_U32 => {
                 self.fuse(opcode).or_else(|| self.multiply_add()).or_else(|| self.add_boolean(opcode))
             }
@@ -250,7 +277,10 @@ impl Combiner<'_> {
             V_MIN_F32 => self.clamp_of_maximum().or_else(|| self.fuse(opcode)),
             V_MIN_I32 | V_MIN_U32 | V_MAX_I32 | V_MAX_U32 | V_MAX_F32 => self.fuse(opcode),
             V_CVT_F32_U32 | V_CVT_F32_I32 => self.convert_byte(),
-            V_PERM_B32 => self.narrow_pair().or_else(|| self.join_loaded_halves()),
+            V_PERM_B32 => {
+                self.narrow_pair().or_else(|| self.mix_into_high_half()).or_else(|| self.join_loaded_halves())
+            }
+            V_CVT_F16_F32 => self.mix_into_low_half(),
             S_ADD_I32 => self.scalar_shift_add(),
             S_MUL_I32 => self.multiply_group_id(),
             _ if opcode.info().is(Flags::STORE) => self.store_high_half(),
@@ -267,6 +297,27 @@ impl Combiner<'_> {
             let fused = FUSIONS.iter().find(|row| (row.0, row.1) == (outer, inner))?.2;
             let [a, b] = self.srcs(producer)?;
             self.replace(fused, &[a, b, c.clone()])
+        })
+    }
+
+    /// Any two logical operations are one, with a truth table.
+    fn tabulate(&mut self, outer: Opcode) -> Option<()> {
+        let apply = |opcode, a: u8, b: u8| match opcode {
+            V_AND_B32 => Some(a & b),
+            V_OR_B32 => Some(a | b),
+            V_XOR_B32 => Some(a ^ b),
+            _ => None,
+        };
+        V_BITOP3_B32.exists_on(self.subtarget.chip).then_some(())?;
+        both_orders(self.srcs(self.inst)?).into_iter().find_map(|[x, c]| {
+            let producer = self.sole_producer(&x)?;
+            let table = apply(outer, apply(self.f.op(producer).opcode()?, 0xf0, 0xcc)?, 0xaa)?;
+            let [a, b] = self.srcs(producer)?;
+            let srcs = [a, b, c];
+            (!srcs.iter().any(is_literal)).then(|| self.replace(V_BITOP3_B32, &srcs))??;
+            let native = self.f.op(self.inst).native()?;
+            self.rewrite(Native { mods: Setting::TruthTable.set(native.mods, table), ..native }, &[]);
+            Some(())
         })
     }
 
@@ -430,27 +481,6 @@ impl Combiner<'_> {
         };
         let opcodes = [V_CVT_F32_UBYTE0, V_CVT_F32_UBYTE1, V_CVT_F32_UBYTE2, V_CVT_F32_UBYTE3];
         self.replace(*opcodes.get(start as usize / 8)?, &[x])
-    }
-
-    /// Joins a half that is loaded with an earlier one at once, so that the two do not hold two registers
-    /// until they are needed. Where it can, the load does that itself.
-    fn join_loaded_halves(&mut self) -> Option<()> {
-        let [high, low, bytes] = self.srcs(self.inst)?;
-        let load = self.sole_producer(&high).filter(|_| constant(&bytes) == Some(LOW_HALVES))?;
-        let mut native = self.f.op(load).native().filter(|native| native.opcode == GLOBAL_LOAD_U16)?;
-        let first = self.sole_producer(&low).filter(|&first| self.positions[first] < self.positions[load])?;
-        let low = Some(self.f.result(first)).filter(|&low| self.f.ty(low) == Bank::Vector)?;
-        if !self.subtarget.loads_halves_in_order() {
-            self.f.place(self.inst, self.f.after(load));
-            self.positions[self.inst] = self.positions[load];
-            return Some(());
-        }
-        (native.opcode, native.widths.srcs[2]) = (GLOBAL_LOAD_D16_HI_B16, 1);
-        let (result, args) = (self.f.result(self.inst), [self.f.args(load), &[low]].concat());
-        self.f.remove_inst(self.inst);
-        self.f.set_op(load, Op::Native(native));
-        self.f.set_operands(load, &[result], &args);
-        Some(())
     }
 
     /// Where a trap temporary holds the work-group's id, it needs no copy.

@@ -1,4 +1,4 @@
-//! How a function's registers and private memory are shared out, and the code for spills.
+//! How a function's registers and private memory are shared out.
 //!
 //! ```text
 //! SGPRs    values │ two temporaries, also for long jumps │ two for spill code
@@ -13,14 +13,15 @@
 //! and the lanes start at `v40`, which must. A callee saves what it must preserve in further slots.
 
 mod prologue;
+mod spills;
 
 use std::ops::Range;
 
+pub(crate) use self::spills::Transfer;
 use super::calls::{CLOBBERED_SGPRS_END, FRAME_POINTER, STACK_ALIGN, is_preserved};
-use super::isa::Opcode::*;
-use super::isa::{Features, Instruction, Modifiers, Occupancy, Opcode, Operand, Reg, Subtarget};
+use super::isa::{Features, Occupancy, Reg, Subtarget};
 use super::kernel;
-use super::machine::{Bank, Info, MaskOp};
+use super::machine::{Bank, Info};
 use super::platform::LAUNCH;
 use crate::mir::{Fault, FunctionDecl, Loc};
 
@@ -66,7 +67,7 @@ pub(crate) fn keeps_stack_descriptor(info: &Info, subtarget: Subtarget) -> bool 
 
 /// The SGPRs that a function saves on entry. The old frame pointer is in a temporary by then.
 fn saved_sgprs(info: &Info) -> impl Iterator<Item = Reg> {
-    let by_callees = if info.uses_stack { CLOBBERED_SGPRS_END } else { 0 };
+    let by_callees = if info.uses_stack && !info.callees_keep_sgprs { CLOBBERED_SGPRS_END } else { 0 };
     let own = info.registers[Bank::Scalar as usize];
     let must_save = move |&number: &u16| match is_preserved(Reg::from_number(number)) {
         true => info.is_callee && number < own,
@@ -259,129 +260,14 @@ pub(crate) struct Frame {
     pub(crate) private_bytes: u64,
 }
 
-/// Which way a register and a slot are copied.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Transfer {
-    Spill,
-    Reload,
-}
-
 impl Frame {
     pub(crate) fn temporaries(&self, bank: Bank) -> [Reg; 2] {
         let first = if bank == Bank::Scalar { self.spare_sgpr } else { self.spare_vgpr };
         [first, first.offset(1)]
     }
 
-    /// Copies between `reg` and a slot of its bank, without touching SCC.
-    pub(crate) fn transfer(
-        &self,
-        transfer: Transfer,
-        reg: Reg,
-        slot: u32,
-        mut emit: impl FnMut(Instruction),
-    ) {
-        let (wave, for_spills) = (self.subtarget.wave, self.spare_sgpr.offset(2));
-        if reg.is_agpr() && !self.subtarget.has(Features::CDNA2) {
-            return self.transfer_by_vgpr(transfer, reg, slot, &mut emit);
-        }
-        if reg.is_vgpr() {
-            let Some(slot) = slot.checked_sub(self.agpr_slots.len() as u32) else {
-                let home = Reg::agpr(self.agpr_slots.start + slot as u16);
-                let (to, from) = if transfer == Transfer::Spill { (home, reg) } else { (reg, home) };
-                return emit(copy(to, from));
-            };
-            return self.access(
-                transfer,
-                reg,
-                self.vector_start + 4 * u64::from(slot),
-                for_spills,
-                &mut emit,
-            );
-        }
-        if slot < self.lane_slots {
-            let lanes = self.first_lanes.offset((slot / wave.lanes()) as u16);
-            return emit(lane_transfer(transfer, reg, lanes, slot % wave.lanes()));
-        }
-        // The value goes through lane 0, which must be the only active one for that time.
-        let [carrier, address] = self.temporaries(Bank::Vector);
-        let [exec, saved] = [Reg::EXEC_LO, for_spills].map(|first| Operand::tuple(first, wave.mask_dwords()));
-        let move_mask = |to, from| Instruction::new(MaskOp::MOVE.opcode(wave), &[to], &[from]);
-        if transfer == Transfer::Spill {
-            emit(lane_transfer(transfer, reg, carrier, 0));
-        }
-        emit(move_mask(saved, exec));
-        emit(move_mask(exec, Operand::Imm(1)));
-        self.access(
-            transfer,
-            carrier,
-            self.scalar_start + 4 * u64::from(slot - self.lane_slots),
-            address,
-            &mut emit,
-        );
-        emit(move_mask(exec, saved));
-        if transfer == Transfer::Reload {
-            emit(lane_transfer(transfer, reg, carrier, 0));
-        }
-    }
-
-    /// CDNA 1 cannot load or store an AGPR.
-    fn transfer_by_vgpr(&self, transfer: Transfer, agpr: Reg, slot: u32, emit: &mut dyn FnMut(Instruction)) {
-        let [_, carrier] = self.temporaries(Bank::Vector);
-        if transfer == Transfer::Spill {
-            emit(copy(carrier, agpr));
-        }
-        self.transfer(transfer, carrier, slot, &mut *emit);
-        if transfer == Transfer::Reload {
-            emit(copy(agpr, carrier));
-        }
-    }
-
-    /// Accesses private memory. An address that the instruction cannot hold goes through `temporary`.
-    fn access(
-        &self,
-        transfer: Transfer,
-        data: Reg,
-        address: u64,
-        temporary: Reg,
-        emit: &mut impl FnMut(Instruction),
-    ) {
-        let (mut vector, mut scalar, mut offset) =
-            (Operand::Off, self.base.map_or(Operand::Off, Operand::from), address as i32);
-        let needs_base = self.base.is_none() && !self.subtarget.has(Features::CONSTANT_SCRATCH_ADDRESSES);
-        if needs_base || !SCRATCH_LOAD_B32.info().offsets(self.subtarget).contains(&offset) {
-            let (sum, address) = (Operand::from(temporary), Operand::Imm(address));
-            match self.base {
-                None => emit(Instruction::new(Bank::of(temporary).move_opcode(), &[sum], &[address])),
-                Some(_) if temporary.is_vgpr() => {
-                    emit(Instruction::new(V_MOV_B32, &[sum], &[scalar]));
-                    emit(Instruction::new(V_ADD_NC_U32, &[sum], &[address, sum]));
-                }
-                // The sum is even, so SCC can wait in its lowest bit.
-                Some(_) => {
-                    emit(Instruction::new(S_ADDC_U32, &[sum], &[scalar, address]));
-                    emit(Instruction::new(S_BITCMP1_B32, &[], &[sum, Operand::Imm(0)]));
-                    emit(Instruction::new(S_BITSET0_B32, &[sum], &[Operand::Imm(0), sum]));
-                }
-            }
-            (vector, scalar) = if temporary.is_vgpr() { (sum, Operand::Off) } else { (Operand::Off, sum) };
-            offset = 0;
-        }
-        let access = match transfer {
-            Transfer::Spill => Instruction::new(SCRATCH_STORE_B32, &[], &[vector, data.into(), scalar]),
-            Transfer::Reload => Instruction::new(SCRATCH_LOAD_B32, &[data.into()], &[vector, scalar]),
-        };
-        emit(access.with(Modifiers::offset(offset)));
-    }
-}
-
-pub(super) fn copy(to: Reg, from: Reg) -> Instruction {
-    Instruction::new(Bank::of(to).move_from(Bank::of(from)), &[to.into()], &[from.into()])
-}
-
-fn lane_transfer(transfer: Transfer, scalar: Reg, vector: Reg, lane: u32) -> Instruction {
-    let (scalar, vector, lane) = (scalar.into(), vector.into(), Operand::Imm(lane.into()));
-    match transfer {
-        Transfer::Spill => Instruction::new(Opcode::V_WRITELANE_B32, &[vector], &[scalar, lane, vector]),
-        Transfer::Reload => Instruction::new(Opcode::V_READLANE_B32, &[scalar], &[vector, lane]),
+    /// Whether this slot of the vector bank is in memory, and no AGPR.
+    pub(crate) fn is_in_memory(&self, slot: u32) -> bool {
+        slot as usize >= self.agpr_slots.len()
     }
 }

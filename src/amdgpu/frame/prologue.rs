@@ -1,10 +1,11 @@
 //! The code that opens and closes a frame on the stack.
 
-use super::{Frame, Transfer, copy};
+use super::spills::copy;
+use super::{Frame, Transfer};
 use crate::amdgpu::calls::{FRAME_POINTER, RETURN_ADDRESS, STACK_POINTER};
 use crate::amdgpu::isa::Opcode::{S_ADD_I32, S_MOV_B32, S_SETPC_B64};
 use crate::amdgpu::isa::{Instruction, Operand, Reg};
-use crate::amdgpu::machine::MaskOp;
+use crate::amdgpu::machine::{Bank, MaskOp};
 
 impl Frame {
     pub(crate) fn prologue(&self, mut emit: impl FnMut(Instruction)) {
@@ -20,18 +21,26 @@ impl Frame {
             Some(_) => {}
         }
         self.transfer_whole_registers(Transfer::Spill, &mut emit);
-        self.saved.iter().for_each(|&(reg, slot)| self.transfer(Transfer::Spill, reg, slot, &mut emit));
+        self.transfer_saved(Transfer::Spill, &mut emit);
     }
 
     /// Ends with the return.
     pub(crate) fn epilogue(&self, mut emit: impl FnMut(Instruction)) {
-        self.saved.iter().for_each(|&(reg, slot)| self.transfer(Transfer::Reload, reg, slot, &mut emit));
+        self.transfer_saved(Transfer::Reload, &mut emit);
         self.transfer_whole_registers(Transfer::Reload, &mut emit);
         if self.base == Some(FRAME_POINTER) {
             emit(copy(STACK_POINTER, FRAME_POINTER));
             emit(copy(FRAME_POINTER, self.spare_sgpr));
         }
         emit(Instruction::new(S_SETPC_B64, &[], &[Operand::tuple(RETURN_ADDRESS, 2)]));
+    }
+
+    fn transfer_saved(&self, transfer: Transfer, emit: &mut impl FnMut(Instruction)) {
+        for run in
+            self.saved.chunk_by(|a, b| (a.0.offset(1), a.1 + 1) == *b && Bank::of(a.0) == Bank::of(b.0))
+        {
+            self.transfer(transfer, run[0].0, run[0].1, run.len(), &mut *emit);
+        }
     }
 
     /// Scalar spills write lanes that are inactive, in which the caller may have values.
@@ -47,6 +56,7 @@ impl Frame {
             self.access(
                 transfer,
                 reg,
+                1,
                 self.vector_start + 4 * u64::from(slot),
                 self.spare_sgpr.offset(1),
                 emit,

@@ -124,10 +124,9 @@ impl Subtarget {
         self.has(Features::XNACK) && self.xnack != Some(false)
     }
 
-    /// Whether a load can fill half a register while an earlier load fills the other. With ECC, it writes both.
-    pub(crate) fn loads_halves_in_order(self) -> bool {
-        (!self.has(Features::SRAM_ECC) || self.sram_ecc == Some(false))
-            && !self.has(Features::LOADS_WRITE_IN_ANY_ORDER)
+    /// Whether a load can fill half a register. With ECC, it writes both.
+    pub(crate) fn loads_keep_other_half(self) -> bool {
+        !self.has(Features::SRAM_ECC) || self.sram_ecc == Some(false)
     }
 
     /// What so many VGPRs and AGPRs take of a SIMD's registers. Before CDNA 2, each kind has a file of its own.

@@ -93,6 +93,11 @@ impl Native {
     pub(crate) fn new(opcode: Opcode, defs: &[u8], srcs: &[u8]) -> Self {
         Self { opcode, mods: Modifiers::default(), widths: Widths::new(defs, srcs) }
     }
+
+    pub(crate) fn reads_other_lanes(self) -> bool {
+        self.opcode.info().flags.intersects(Flags::CROSS_LANE | Flags::MATRIX)
+            || self.mods.extension().is_some()
+    }
 }
 
 /// A row's comment lists operands and results. Each mask is as many values as the wave size needs.
@@ -118,9 +123,9 @@ pub(crate) enum Op {
         symbol: Symbol,
         offset: i32,
     },
-    /// `register`, stored in this slot of its bank
+    /// `registers…`, stored in the slots of their bank from this one on
     Spill(u32),
-    /// → what this slot of the result's bank holds
+    /// → what those slots hold
     Reload(u32),
     /// Nothing, but no memory access may be moved across it.
     Boundary,
@@ -219,8 +224,9 @@ pub(crate) struct Info {
     /// Whether it needs the stack pointer: for calls, or because it `grows_stack` by an amount not known before.
     pub(crate) uses_stack: bool,
     pub(crate) grows_stack: bool,
-    /// Whether code of another object may call it.
+    /// Whether code of another object may call it, or a function that counts on it to keep all SGPRs.
     pub(crate) is_exposed: bool,
+    pub(crate) callees_keep_sgprs: bool,
     /// Whether it may share a wave with inline assembly, or code of another object, that uses AGPRs.
     pub(crate) leaves_agprs: bool,
     pub(crate) inputs: Inputs,
@@ -272,6 +278,7 @@ impl Default for Info {
             uses_stack: false,
             grows_stack: false,
             is_exposed: false,
+            callees_keep_sgprs: false,
             leaves_agprs: false,
             inputs: Inputs::empty(),
             preloaded: 0,

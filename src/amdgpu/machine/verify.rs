@@ -3,7 +3,7 @@
 use super::{Assembly, Bank, Demand, Function, Info, Op};
 use crate::amdgpu::calls::RESULT_REGISTERS;
 use crate::amdgpu::frame::MOST_WHOLE_WAVE_VGPRS;
-use crate::amdgpu::isa::{Banks, Flags, MOST_SOURCES, OperandInfo, Reg};
+use crate::amdgpu::isa::{Banks, Flags, MOST_SOURCES, OperandInfo, Reg, Slot};
 use crate::amdgpu::object::MOST_USER_SGPRS;
 use crate::mir::{self, Fault, Inst, Loc, Value};
 
@@ -97,13 +97,23 @@ fn has_shape(f: &Function, inst: Inst) -> bool {
                 && Banks::of(reg).intersects(Banks::SGPR | Banks::VGPR)
         }
         Op::Address { .. } => counts == (2, 0, 0) && is_scalar,
-        Op::Spill(slot) => counts == (0, 1, 0) && slot < f.info.slots[f.ty(args[0]).main()],
-        Op::Reload(slot) => counts == (1, 0, 0) && slot < f.info.slots[f.ty(defs[0]).main()],
+        Op::Spill(slot) => defs.is_empty() && counts.2 == 0 && fills_slots(f, args, slot),
+        Op::Reload(slot) => args.is_empty() && counts.2 == 0 && fills_slots(f, defs, slot),
         Op::If => counts == (mask, mask, 1) && is_scalar,
         Op::Else | Op::Loop => counts == (0, mask, 1) && is_scalar,
         Op::IfBreak => counts == (mask, 2 * mask, 0) && is_scalar,
         Op::EndCf => counts == (0, mask, 0) && is_scalar,
     }
+}
+
+/// Whether `values` are one value or a hardware tuple, and have slots from `first` on.
+fn fills_slots(f: &Function, values: &[Value], first: u32) -> bool {
+    let are_neighbours = |pair: &[Value]| {
+        f.ty(pair[0]) == f.ty(pair[1])
+            && f.as_physical(pair[0]).is_some_and(|reg| f.as_physical(pair[1]) == Some(reg.offset(1)))
+    };
+    let slots = |&value: &Value| f.info.slots[f.ty(value).main()].saturating_sub(first) as usize;
+    values.first().is_some_and(|value| values.len() <= slots(value)) && values.windows(2).all(are_neighbours)
 }
 
 /// Whether the demands of `assembly` divide its operands into tuples, and can be met.
@@ -132,7 +142,9 @@ fn meets(f: &Function, assembly: &Assembly, defs: &[Value], args: &[Value]) -> b
 
 /// Whether `values` are all constants, all virtual registers of one bank that suits, or a hardware tuple.
 fn is_operand(f: &Function, values: &[Value], wanted: &OperandInfo) -> bool {
-    let Some(&first) = values.first() else { return wanted.banks.contains(Banks::OFF) };
+    let Some(&first) = values.first() else {
+        return wanted.banks.contains(Banks::OFF) || wanted.slot == Slot::Tied;
+    };
     if let Some(reg) = f.as_physical(first) {
         // An aperture has one name for both halves.
         let step = u16::from(Banks::of(reg) != Banks::STATUS);

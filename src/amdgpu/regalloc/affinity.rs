@@ -142,6 +142,18 @@ impl Affinities {
         (value, offset)
     }
 
+    /// The root of the cluster of `value`, and how many registers of that lie below it.
+    pub(super) fn place(&mut self, value: Value) -> (Value, usize) {
+        let (root, offset) = self.find(value);
+        (root, (offset - self.nodes[root].cluster.lowest) as usize)
+    }
+
+    /// Whether `high` wishes to be in the register after that of `low`.
+    pub(super) fn are_neighbours(&mut self, low: Value, high: Value) -> bool {
+        let (root, offset) = self.find(low);
+        self.find(high) == (root, offset + 1)
+    }
+
     /// The cluster of `value`, and its offset in it.
     pub(super) fn cluster(&mut self, value: Value) -> (&mut Cluster, i16) {
         let (root, offset) = self.find(value);

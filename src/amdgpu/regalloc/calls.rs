@@ -40,7 +40,7 @@ impl Colouring<'_> {
                     self.file.release(index);
                     self.occupy(refuge, value);
                 }
-                None => self.evict(index, value),
+                None => self.evict(index),
             }
         }
         self.edits.add(Site::At(Position::Before(inst)), moves);

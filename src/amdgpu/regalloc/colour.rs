@@ -16,6 +16,13 @@ use crate::mir::{Block, Cfg, Fault, Inst, Position, Value};
 /// A lane mask gets VCC, which makes encodings shorter, if it lives for at most so many instructions.
 const VCC_LEASE: Point = 24;
 
+/// The registers that a bank may use. The fields are those of [`Colouring`].
+pub(super) struct Room<'a> {
+    pub(super) bounds: &'a [Index],
+    pub(super) set_aside: Set,
+    pub(super) must_spill: bool,
+}
+
 /// The allocation of one bank.
 pub(super) struct Colouring<'a> {
     pub(super) f: &'a mut Function,
@@ -28,6 +35,8 @@ pub(super) struct Colouring<'a> {
     /// The registers that no value may have, and those that do not survive a call.
     pub(super) set_aside: Set,
     pub(super) clobbered: Set,
+    /// Whether some point has more live values than there are registers.
+    pub(super) must_spill: bool,
     pub(super) edits: Edits,
 
     pub(super) file: File,
@@ -63,8 +72,7 @@ impl<'a> Colouring<'a> {
         graph: &'a Cfg,
         liveness: &'a mut Liveness,
         affinities: &'a mut Affinities,
-        bounds: &'a [Index],
-        set_aside: Set,
+        Room { bounds, set_aside, must_spill }: Room<'a>,
     ) -> Result<Edits, Fault> {
         let clobbered = if f.info.uses_stack { super::calls::clobbered(bank) } else { Set::default() };
         let (block, file, ends) = (f.entry(), File::new(f.value_count()), f.block_table());
@@ -78,6 +86,7 @@ impl<'a> Colouring<'a> {
             bounds,
             set_aside,
             clobbered,
+            must_spill,
             edits,
             file,
             reserved: [0; SIZE],
@@ -284,6 +293,7 @@ impl<'a> Colouring<'a> {
             fixed.inspect(|&start| self.anchor(first, start));
             let start = fixed
                 .or_else(|| self.vcc_for(op, result, first, width))
+                .or_else(|| self.window_in_new_tuple(first, width, excluded))
                 .or_else(|| self.free_window(first, width, self.free(excluded)))
                 .unwrap_or_else(|| self.crowded_window(first, width, excluded));
             self.pin(start..start + width);

@@ -8,7 +8,7 @@
 use super::colour::Colouring;
 use super::edits::{Location, Move, Site};
 use super::file::{Index, Set};
-use crate::amdgpu::liveness::Span;
+use crate::amdgpu::liveness::Point;
 use crate::mir::{Block, Inst, Value};
 
 /// The registers at the end of a block.
@@ -21,10 +21,19 @@ pub(super) struct Boundary {
 
 /// What a loop's latch must restore.
 pub(super) struct LoopStart {
+    preheader: Block,
     header: Block,
-    /// The values from outside that are in registers, and whether the loop reads each.
-    residents: Vec<(Index, Value, bool)>,
-    phis: Vec<(Inst, Location)>,
+    /// The values from outside that are in registers, and the first use of each.
+    residents: Vec<(Index, Value, Point)>,
+    phis: Vec<Carried>,
+}
+
+/// A phi of a loop's header.
+struct Carried {
+    phi: Inst,
+    result: Value,
+    home: Location,
+    first_use: Point,
 }
 
 impl Colouring<'_> {
@@ -65,17 +74,37 @@ impl Colouring<'_> {
             let restore = kept.map(|(&(index, _), from)| Move { to: Location::Register(index), from });
             self.edits.add(Site::At(self.f.before_terminators(secondary)), restore.chain(set_phis(sources)));
         }
-        if let Some(latch) = latch {
+        if latch.is_some() {
             residents.retain(|&(_, value)| self.file.home(value).is_some());
-            let end = self.liveness.blocks[latch].end;
             let residents =
-                residents.into_iter().map(|(index, value)| (index, value, self.next_use(value) <= end));
-            let residents = residents.collect();
-            self.loop_starts.push(LoopStart {
-                header: self.block,
-                residents,
-                phis: phis.into_iter().zip(homes).collect(),
-            });
+                residents.into_iter().map(|(index, value)| (index, value, self.next_use(value))).collect();
+            let carried = |(phi, home)| {
+                let result = self.f.result(phi);
+                Carried { phi, result, home, first_use: self.next_use(result) }
+            };
+            let phis = phis.into_iter().zip(homes).map(carried).collect();
+            self.loop_starts.push(LoopStart { preheader: primary, header: self.block, residents, phis });
+        }
+    }
+
+    /// If a loop evicts `value` before anything has read it, no round needs to start with it in a register.
+    pub(super) fn drop_from_loop(&mut self, value: Value) {
+        let Some(start) = self.loop_starts.last_mut().filter(|start| start.header == self.block) else {
+            return;
+        };
+        if let Some(position) = start.residents.iter().position(|it| it.1 == value && it.2 > self.point) {
+            start.residents.remove(position);
+            self.file.forget(value);
+        } else if let Some(carried) =
+            start.phis.iter_mut().find(|it| it.result == value && it.first_use > self.point)
+            && let from @ Location::Register(_) = carried.home
+        {
+            carried.home = Location::Slot(value);
+            let (phi, preheader) = (carried.phi, start.preheader);
+            let to = self.phi_in_memory(phi);
+            self.edits.add(Site::At(self.f.before_terminators(preheader)), [Move { to, from }]);
+            self.edits.births[value] = Some(to);
+            self.file.forget(value);
         }
     }
 
@@ -128,7 +157,7 @@ impl Colouring<'_> {
                 self.anchor(result, index);
                 Some(index)
             });
-            homes.push(index.map_or_else(|| self.phi_in_memory(result), Location::Register));
+            homes.push(index.map_or_else(|| self.phi_in_memory(phis[position]), Location::Register));
             self.edits.births[result] = homes.last().copied();
         }
         for result in results {
@@ -146,17 +175,14 @@ impl Colouring<'_> {
             self.file.residents().filter(|&(_, value)| self.liveness.values[value].start < self.point);
         older.for_each(|(index, _)| candidates.insert(index));
         let (index, victim) = self.coldest(candidates.without(excluded))?;
-        (self.next_use(victim) > self.next_use(result)).then(|| self.evict(index, victim))?;
+        (self.next_use(victim) > self.next_use(result)).then(|| self.evict(index))?;
         Some(index)
     }
 
-    fn phi_in_memory(&mut self, result: Value) -> Location {
-        let Span { start, end } = self.liveness.values[result];
-        let writes = self.graph.preds(self.block).iter().map(|&pred| self.liveness.blocks[pred].end);
-        // The write precedes the predecessor's terminator, and so do that terminator's reloads.
-        let (start, end) = writes.fold((start, end), |(start, end), at| (start.min(at - 1), end.max(at)));
-        self.stored.insert(result);
-        self.edits.slots.push((result, Span { start, end }));
+    fn phi_in_memory(&mut self, phi: Inst) -> Location {
+        let (result, preds) = (self.f.result(phi), self.graph.preds(self.block));
+        let write = |&pred: &Block| Some((self.liveness.blocks[pred].end, self.f.phi_input(phi, pred)?));
+        self.add_slot(result, preds.iter().filter_map(write).collect());
         Location::Slot(result)
     }
 
@@ -169,14 +195,14 @@ impl Colouring<'_> {
         let Some(start) = self.loop_starts.pop_if(|start| succs.contains(&start.header)) else { return };
 
         // A value that the loop only carries along may stay in memory once it is there.
-        let residents = start.residents.iter().filter_map(|&(index, value, is_read)| {
-            let is_needed = is_read || self.file.home(value).is_some();
+        let end = self.liveness.blocks[latch].end;
+        let residents = start.residents.iter().filter_map(|&(index, value, first_use)| {
+            let is_needed = first_use <= end || self.file.home(value).is_some();
             is_needed.then(|| Move { to: Location::Register(index), from: self.location(value) })
         });
-        let phis = start.phis.iter().map(|&(phi, to)| Move { to, from: self.source(phi, latch) });
+        let phis = start.phis.iter().map(|it| Move { to: it.home, from: self.source(it.phi, latch) });
         let moves: Vec<Move> = residents.chain(phis).filter(|step| !step.is_idle()).collect();
 
-        let end = self.liveness.blocks[latch].end;
         let mut outlives_loop = |value| self.liveness.is_live_after(value, self.bank, latch, end);
         let would_clobber = moves.iter().any(|step| match step.to {
             Location::Register(index) => {

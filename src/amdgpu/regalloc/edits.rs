@@ -3,8 +3,6 @@
 //! They wait until both banks are coloured: only then is it known which values can share a slot, and
 //! which registers are left over to serve as temporaries.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
@@ -12,8 +10,8 @@ use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
 
 use super::file::{Index, register};
+use super::slots::{self, Tenant};
 use crate::amdgpu::isa::Reg;
-use crate::amdgpu::liveness::Span;
 use crate::amdgpu::machine::{Bank, Builder, Function, Op};
 use crate::mir::{Block, Loc, Position, Value};
 
@@ -65,8 +63,7 @@ pub(super) struct Edits {
     pub(super) store_at_definition: Vec<Value>,
     /// Where each value is defined.
     pub(super) births: SecondaryMap<Value, Option<Location>>,
-    /// The values that need a slot, and for how long.
-    pub(super) slots: Vec<(Value, Span)>,
+    pub(super) tenants: Vec<Tenant>,
     slot_numbers: SecondaryMap<Value, u32>,
     /// One more than the highest register in use.
     pub(super) registers: Index,
@@ -85,18 +82,25 @@ impl Edits {
         }
     }
 
-    /// Lets values whose spans do not meet share a slot, from `first` on. Returns where the slots end.
-    pub(super) fn number_slots(&mut self, first: u32) -> u32 {
-        self.slots.sort_by_key(|(_, span)| span.start);
-        let mut ends = BinaryHeap::new();
-        for &(value, span) in &self.slots {
-            let is_reusable = ends.peek().is_some_and(|&Reverse((end, _))| end + 1 < span.start);
-            let reused = if is_reusable { ends.pop() } else { None };
-            let slot = reused.map_or(first + ends.len() as u32, |Reverse((_, slot))| slot);
-            self.slot_numbers[value] = slot;
-            ends.push(Reverse((span.end, slot)));
+    /// From `first` on. Returns where the slots end.
+    pub(super) fn number_slots(&mut self, f: &Function, first: u32) -> u32 {
+        const IN_LOOP: u32 = 16;
+        if self.tenants.is_empty() {
+            return first;
         }
-        first + ends.len() as u32
+        let (preheaders, mut traffic) = (f.preheaders(), f.value_table::<u32>());
+        for (site, range) in &self.copies {
+            let block = match *site {
+                Site::At(Position::Before(inst)) => f.block_of(inst),
+                Site::At(Position::End(block)) | Site::BackEdge { latch: block, .. } => block,
+            };
+            for location in self.moves[range.clone()].iter().flat_map(|step| [step.to, step.from]) {
+                if let Location::Slot(value) = location {
+                    traffic[value] += if preheaders[block].is_some() { IN_LOOP } else { 1 };
+                }
+            }
+        }
+        slots::number(&mut self.tenants, &traffic, first, &mut self.slot_numbers)
     }
 
     pub(super) fn cell(&self, bank: Bank, location: Location) -> Cell {

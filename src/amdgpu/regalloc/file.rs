@@ -82,6 +82,11 @@ impl File {
         self.occupied.remove(index);
     }
 
+    /// No register counts as a copy of `value` any more.
+    pub(super) fn forget(&mut self, value: Value) {
+        self.contents.iter_mut().filter(|it| **it == value.into()).for_each(|it| *it = None.into());
+    }
+
     pub(super) fn residents(&self) -> impl Iterator<Item = (Index, Value)> {
         self.occupied.iter().map(|index| (index, self.contents[usize::from(index)].unwrap()))
     }

@@ -14,7 +14,7 @@
 //! Each bank is coloured on its own graph, in one walk ([`colour`]) that knows what every register
 //! holds. A value may move at any instruction, so the walk never has to go back: if an operand does not
 //! fit, values step aside, and if the bank is full, the one that is needed last goes to memory
-//! ([`place`]). Moves stay rare because values follow their [`affinity`]. Vector registers are released
+//! ([`evict`]). Moves stay rare because values follow their [`affinity`]. Vector registers are released
 //! in steps, since each step costs a wave of occupancy.
 
 mod affinity;
@@ -23,14 +23,16 @@ mod check;
 mod colour;
 mod edges;
 mod edits;
+mod evict;
 mod file;
 mod place;
 mod reloads;
+mod slots;
 
 use cranelift_entity::SecondaryMap;
 
 use self::affinity::Affinities;
-use self::colour::Colouring;
+use self::colour::{Colouring, Room};
 use self::edits::Edits;
 use super::frame::{Budget, whole_wave_vgprs};
 use super::isa::Subtarget;
@@ -55,11 +57,13 @@ pub(crate) fn run(cx: &Context, f: &mut Function, subtarget: Subtarget, verify: 
         // Steps that cannot suffice would only crowd the values on the way there.
         let too_low = bounds[..bounds.len() - 1].partition_point(|&bound| Some(bound.into()) < peak);
         let (bounds, graph) = (&bounds[too_low..], &graphs[bank.main()]);
-        let mut edits = Colouring::run(f, bank, graph, &mut liveness, &mut affinities, bounds, set_aside)?;
+        let must_spill = bank == Bank::Vector && Some(bounds[bounds.len() - 1].into()) < peak;
+        let room = Room { bounds, set_aside, must_spill };
+        let mut edits = Colouring::run(f, bank, graph, &mut liveness, &mut affinities, room)?;
         let has_whole_wave = bank == Bank::Vector && f.info.whole_wave_vgprs > 0;
         f.info.registers[bank as usize] =
             edits.registers.max(if has_whole_wave { whole_wave_vgprs(&f.info).end } else { 0 });
-        f.info.slots[bank.main()] = edits.number_slots(f.info.slots[bank.main()]);
+        f.info.slots[bank.main()] = edits.number_slots(f, f.info.slots[bank.main()]);
         Ok((bank, edits))
     };
     let edits: Vec<(Bank, Edits)> = banks.iter().map(colour).collect::<Result<_, Fault>>()?;

@@ -6,8 +6,10 @@ use smallvec::SmallVec;
 
 use super::colour::Colouring;
 use super::edits::{Location, Move};
+use super::evict::DISTANT;
 use super::file::{Index, SIZE, Set, alignment};
 use crate::amdgpu::liveness::Point;
+use crate::amdgpu::machine::Bank;
 use crate::mir::Value;
 
 /// From this width on, an operand is worth a step of occupancy.
@@ -37,6 +39,8 @@ impl Colouring<'_> {
     /// The lowest window in `free` that no cluster is waiting for, whose register at `aligned` is a
     /// multiple of `align`.
     fn quiet_window(&self, free: Set, width: u16, align: u16, aligned: i16) -> Option<Index> {
+        // An unread part of a scalar load is still awaited before its register is written again.
+        let free = if self.bank == Bank::Scalar { free.without(self.awaited) } else { free };
         let is_quiet = |index: Index| free.contains(index) && self.reserved[usize::from(index)] < self.point;
         free.iter().find(|&start| {
             start.wrapping_add_signed(aligned) % align.max(1) == 0 && (start..start + width).all(is_quiet)
@@ -96,6 +100,20 @@ impl Colouring<'_> {
         Some(start)
     }
 
+    /// Where registers are short, the first part of a wide operand clears the room for all of it.
+    pub(super) fn window_in_new_tuple(&mut self, first: Value, width: u16, excluded: Set) -> Option<Index> {
+        let (&mut cluster, offset) = self.must_spill.then(|| self.affinities.cluster(first))?;
+        let is_part = cluster.width() == u16::from(cluster.widest_operand) && cluster.width() > width.max(2);
+        let has_room = self.any_window(self.free(excluded), cluster.width()).is_some();
+        (is_part && cluster.base.is_none() && !has_room).then_some(())?;
+        let lowest = self.cheapest_window(cluster.width(), excluded, &[], false);
+        self.pin(lowest..lowest + cluster.width());
+        (lowest..lowest + cluster.width()).for_each(|index| self.vacate(index));
+        let start = lowest + (offset - cluster.lowest) as u16;
+        self.anchor(first, start);
+        start.is_multiple_of(alignment(self.bank, width, self.affinities.subtarget)).then_some(start)
+    }
+
     /// Tells the cluster of `value` that it is at `index`, and keeps strangers off the members' registers.
     pub(super) fn anchor(&mut self, value: Value, index: Index) {
         let (cluster, offset) = self.affinities.cluster(value);
@@ -121,9 +139,11 @@ impl Colouring<'_> {
         while self.free(excluded).len() < width && self.raise_bound() {}
         loop {
             let (allowed, mut costs) = (self.allowed().without(excluded), [0; SIZE]);
+            let evicts = width > 1 && self.is_full(width, excluded);
             for index in allowed.iter() {
                 let is_reserved = !values.is_empty() && self.reserved[usize::from(index)] >= self.point;
-                costs[usize::from(index)] = COPY + self.cost_to_vacate(index) + u64::from(is_reserved);
+                costs[usize::from(index)] =
+                    COPY + self.cost_to_vacate(index, evicts) + u64::from(is_reserved);
             }
             let is_free: SmallVec<[bool; 16]> =
                 values.iter().map(|&it| !is_tied && self.f.is_undef(it)).collect();
@@ -139,7 +159,12 @@ impl Colouring<'_> {
             let starts =
                 (0..self.bound()).step_by(alignment(self.bank, width, self.affinities.subtarget).into());
             match starts.filter(|&start| allowed.contains_all(start..start + width)).min_by_key(cost) {
-                Some(start) => return start,
+                Some(start) => {
+                    if evicts {
+                        self.evict_distant(start..start + width);
+                    }
+                    return start;
+                }
                 None if self.raise_bound() => {}
                 None => {
                     self.is_overfull = true;
@@ -150,10 +175,19 @@ impl Colouring<'_> {
     }
 
     /// What it costs to empty a register: more, the sooner its value is needed.
-    fn cost_to_vacate(&mut self, index: Index) -> u64 {
+    fn cost_to_vacate(&mut self, index: Index, evicts: bool) -> u64 {
         const MOVE: u64 = 1 << 40;
-        let moves = if self.awaited.contains(index) { 16 } else { 1 };
-        self.file.occupant(index).map_or(0, |value| moves * MOVE - u64::from(self.next_use(value)))
+        let Some(value) = self.file.occupant(index) else { return 0 };
+        let once = if self.awaited.contains(index) { 16 * MOVE } else { MOVE };
+        let (next_use, distance) = (self.next_use(value), self.distance(value));
+        match evicts {
+            true if distance >= DISTANT => {
+                (once * u64::from(DISTANT) / u64::from(distance)) << u8::from(!self.is_saved(value))
+            }
+            // Another value must then go for it, and a part of a tuple must come back.
+            true => once * if self.affinities.cluster(value).0.width() > 1 { 4 } else { 2 },
+            false => once - u64::from(next_use),
+        }
     }
 
     /// The next use of `value`, counting the current instruction.
@@ -162,15 +196,6 @@ impl Colouring<'_> {
             true => self.point,
             false => self.liveness.next_use(value, self.point),
         }
-    }
-
-    /// The value among `candidates` that is needed last. One that needs no store counts as further off.
-    pub(super) fn coldest(&mut self, candidates: Set) -> Option<(Index, Value)> {
-        let residents = candidates.iter().filter_map(|index| Some((index, self.file.occupant(index)?)));
-        residents.collect::<Vec<_>>().into_iter().max_by_key(|&(_, value)| {
-            let is_saved = self.stored.contains(value) || self.constants[value].is_some();
-            u64::from(self.next_use(value) - self.point) << u8::from(is_saved)
-        })
     }
 
     /// Pins `window` for the current instruction.
@@ -187,27 +212,14 @@ impl Colouring<'_> {
         let target = self.wished_window(value, 1, free).or_else(|| self.any_window(free, 1)).or_else(|| {
             let mut candidates = self.allowed().without(self.pinned);
             candidates.insert(index);
-            let (coldest, victim) = self.coldest(candidates)?;
-            self.evict(coldest, victim);
-            (coldest != index).then_some(coldest)
+            let (coldest, _) = self.coldest(candidates)?;
+            self.evict_tuple(coldest);
+            self.file.home(value).map(|_| coldest)
         });
         if let Some(target) = target {
             self.insert_move(Move { to: Location::Register(target), from: Location::Register(index) });
             self.file.release(index);
             self.occupy(target, value);
         }
-    }
-
-    /// Takes `value` out of its home. It is stored once, at a point that dominates every reload.
-    pub(super) fn evict(&mut self, index: Index, value: Value) {
-        if self.constants[value].is_none() && self.stored.insert(value) {
-            self.edits.slots.push((value, self.liveness.values[value]));
-            if self.liveness.values[value].start >= self.liveness.blocks[self.block].start {
-                self.insert_move(Move { to: Location::Slot(value), from: Location::Register(index) });
-            } else {
-                self.edits.store_at_definition.push(value);
-            }
-        }
-        self.file.release(index);
     }
 }

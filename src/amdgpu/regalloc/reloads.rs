@@ -51,7 +51,7 @@ impl Colouring<'_> {
             return Some(index);
         }
         let (index, victim) = self.coldest(self.allowed().without(self.pinned))?;
-        (self.next_use(victim) > needed + LOOKAHEAD).then(|| self.evict(index, victim))?;
+        (self.next_use(victim) > needed + LOOKAHEAD).then(|| self.evict_tuple(index))?;
         Some(index)
     }
 }

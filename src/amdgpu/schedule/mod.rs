@@ -1,6 +1,6 @@
 //! Orders the instructions of each block: first for few registers, and then for few stalls.
 //!
-//! Both passes need SSA form, and keep the same instructions in each block.
+//! Both passes need SSA form. Only [`remakes`] and [`patient`] move instructions between blocks.
 //!
 //! [`relieve_pressure`] follows `sched.group.barrier`, and then reorders what needs too many registers for the
 //! highest occupancy. [`hide_latency`] spends what the occupancy that was reached leaves over.
@@ -15,8 +15,10 @@
 
 mod frugal;
 mod order;
+mod patient;
 mod pipelines;
 mod region;
+mod remakes;
 mod survey;
 mod timely;
 
@@ -33,10 +35,14 @@ const VECTOR: usize = Bank::Vector as usize;
 
 /// The registers of each bank that are left for aligning tuples.
 const SLACK: Counts = [16, 6, 16];
+/// So much of it is given up to stay on a step.
+const LEEWAY: Counts = [0, 4, 0];
+/// Values are made again until one such would fit beside them.
+const WIDEST_OPERAND: i32 = 16;
 /// The VGPRs that another order must save, if it gains no occupancy.
 const WORTH_A_CHANGE: i32 = 8;
 /// The share of their time, as a divisor, that loops of products must save to be worth a step of occupancy.
-const WORTH_A_STEP: Time = 12;
+const WORTH_A_STEP: Time = 5;
 
 pub(crate) fn relieve_pressure(cx: &Context, f: &mut Function, subtarget: Subtarget) {
     if f.all_insts().any(|inst| matches!(f.op(inst), Op::Group { .. })) {
@@ -73,7 +79,13 @@ fn follow_groups(f: &mut Function, subtarget: Subtarget) {
 }
 
 pub(crate) fn hide_latency(cx: &Context, f: &mut Function, subtarget: Subtarget) {
-    let (survey, steps) = (Survey::new(f), Steps::new(cx, f, subtarget));
+    let (mut survey, steps) = (Survey::new(f), Steps::new(cx, f, subtarget));
+    if remakes::run(f, &survey, subtarget, steps.limits([i32::MAX; _])[VECTOR] - WIDEST_OPERAND) {
+        survey = Survey::new(f);
+    }
+    if patient::run(f, &survey, subtarget, steps.limits(peak(&survey.pressure))) {
+        survey = Survey::new(f);
+    }
     let (stretches, needs) = (survey.stretches(f, subtarget), peak(&survey.pressure));
     let (mut region, mut limits) = (Region::new(f, &survey, subtarget), steps.limits(needs));
 
@@ -81,7 +93,7 @@ pub(crate) fn hide_latency(cx: &Context, f: &mut Function, subtarget: Subtarget)
     if let Some(widest_factor) = products.map(|inst| i32::from(f.widths(inst).srcs[0])).max() {
         // At the last step, the holes that a wide operand cannot use would be paid for with spills.
         let most = steps.limits([i32::MAX; _])[VECTOR] - widest_factor;
-        let mut next = steps.limits(limits.map(|limit| limit + 1));
+        let mut next = steps.limits(std::array::from_fn(|bank| limits[bank] + LEEWAY[bank] + 1));
         limits[VECTOR] = limits[VECTOR].min(most);
         next[VECTOR] = next[VECTOR].min(most);
         if needs[Bank::Accumulator as usize] > 0 && subtarget.has(Features::CDNA2) {
@@ -130,7 +142,11 @@ impl Steps {
     fn limits(&self, needs: Counts) -> Counts {
         std::array::from_fn(|bank| {
             let steps = &self.0[bank];
-            steps.iter().copied().find(|&step| step >= needs[bank]).unwrap_or(steps[steps.len() - 1])
+            steps
+                .iter()
+                .copied()
+                .find(|&step| step + LEEWAY[bank] >= needs[bank])
+                .unwrap_or(steps[steps.len() - 1])
         })
     }
 

@@ -4,7 +4,9 @@ use smallvec::SmallVec;
 
 use crate::amdgpu::dce::has_effect;
 use crate::amdgpu::isa::Opcode::*;
-use crate::amdgpu::isa::{Counter, Flags, Format, Generation, Info, Instruction, Opcode, Operand, Reg, Unit};
+use crate::amdgpu::isa::{
+    Counter, Flags, Format, Generation, Info, Instruction, Opcode, Operand, Reg, Subtarget, Unit,
+};
 use crate::amdgpu::machine::{Function, Op};
 use crate::amdgpu::numbering::reads_unwritten_memory;
 use crate::mir::{self, Inst, Value};
@@ -132,6 +134,10 @@ impl Effects {
         Some(effects)
     }
 
+    pub(super) fn lets_arithmetic_pass(self) -> bool {
+        !self.writes.intersects(Resources::ARITHMETIC)
+    }
+
     pub(super) fn union(self, other: Self) -> Self {
         Self {
             reads: self.reads | other.reads,
@@ -140,6 +146,16 @@ impl Effects {
             awaits: self.awaits | other.awaits,
         }
     }
+}
+
+/// Whether `inst` gives a lane the same result in any block that its operands reach.
+pub(super) fn is_arithmetic(f: &Function, inst: Inst, subtarget: Subtarget) -> bool {
+    let Op::Native(native) = f.op(inst) else { return false };
+    native.opcode.info().format.is_valu()
+        && !native.reads_other_lanes()
+        && !native.opcode.info().is(Flags::READS_M0)
+        && f.args(inst).iter().all(|&arg| f.as_reg(arg).is_none())
+        && Effects::of(f, inst, subtarget.chip.generation).is_some_and(|effects| effects.writes.is_empty())
 }
 
 fn awaited(f: &Function, inst: Inst, opcode: Opcode, generation: Generation) -> Resources {

@@ -312,6 +312,15 @@ impl Selector<'_> {
             None => (condition, a, b),
         };
         let mask = self.words(condition);
+        // Where an SGPR has no room beside the mask, all such choices can share the one that spreads the mask.
+        for (kept, zero, bits) in [(&a, &b, [0, u32::MAX]), (&b, &a, [u32::MAX, 0])] {
+            let is_sgpr =
+                kept.constant().is_none() && self.e.are_scalar(&kept.words) && !kept.neg && !kept.abs;
+            if self.e.subtarget.chip.constant_bus == 1 && is_sgpr && zero.constant() == Some(0) {
+                let spread = self.e.word(V_CNDMASK_B32, &[bits[0].into(), bits[1].into(), mask.into()]);
+                return self.e.word(V_AND_B32, &[kept.clone(), spread.into()]);
+            }
+        }
         self.e.word(V_CNDMASK_B32, &[b, a, mask.into()])
     }
 }

@@ -44,6 +44,24 @@ const COMPARES: [ByWidth; 14] = [
     [V_CMP_NEQ_F16, V_CMP_NEQ_F32, V_CMP_NEQ_F64],
 ];
 
+/// What the scalar unit can do instead, from RDNA 3.5 on.
+const SCALAR_TWINS: [(Opcode, Opcode); 14] = [
+    (V_ADD_F32, S_ADD_F32),
+    (V_SUB_F32, S_SUB_F32),
+    (V_MUL_F32, S_MUL_F32),
+    (V_FMA_F32, S_FMAC_F32),
+    (V_FLOOR_F32, S_FLOOR_F32),
+    (V_CEIL_F32, S_CEIL_F32),
+    (V_TRUNC_F32, S_TRUNC_F32),
+    (V_RNDNE_F32, S_RNDNE_F32),
+    (V_CVT_F32_I32, S_CVT_F32_I32),
+    (V_CVT_F32_U32, S_CVT_F32_U32),
+    (V_CVT_I32_F32, S_CVT_I32_F32),
+    (V_CVT_U32_F32, S_CVT_U32_F32),
+    (V_CVT_F32_F16, S_CVT_F32_F16),
+    (V_CVT_F16_F32, S_CVT_F16_F32),
+];
+
 /// The operations that are one instruction on their operands as they are.
 fn direct(op: Op) -> Option<ByWidth> {
     Some(match op {
@@ -63,6 +81,8 @@ fn conversion(op: Op, from: Type, to: Type) -> Option<Opcode> {
         (Op::FpExt, Type::F32, Type::F64) => V_CVT_F64_F32,
         (Op::FpTrunc, Type::F32, Type::F16) => V_CVT_F16_F32,
         (Op::FpTrunc, Type::F64, Type::F32) => V_CVT_F32_F64,
+        (Op::SiToFp, Type::I16, Type::F16) => V_CVT_F16_I16,
+        (Op::UiToFp, Type::I16, Type::F16) => V_CVT_F16_U16,
         (Op::SiToFp, Type::I32, Type::F32) => V_CVT_F32_I32,
         (Op::UiToFp, Type::I32, Type::F32) => V_CVT_F32_U32,
         (Op::SiToFp, Type::I32, Type::F64) => V_CVT_F64_I32,
@@ -135,7 +155,7 @@ impl Selector<'_> {
         let (from, ty) = (self.f.ty(*args.first()?), self.f.ty(self.f.result(inst)));
         if let Some(opcode) = conversion(op, from, ty) {
             let srcs = self.srcs(args);
-            let mut words = self.e.op(opcode, &srcs);
+            let mut words = self.on_either_unit(opcode, &srcs);
             // A division of uniform `i32`s starts with a scaled reciprocal, and the scalar unit can do the rest.
             let is_scaled = matches!(self.f.def_op(args[0]), Some((Op::FMul, _)));
             if op == Op::FpToUi && is_scaled && !self.uniformity.is_divergent(self.f.result(inst)) {
@@ -168,9 +188,15 @@ impl Selector<'_> {
             Op::FFrexp => self.split_exponent(inst, column)?,
             _ => {
                 let (opcodes, srcs) = (direct(op)?, self.srcs(args));
-                self.e.op(opcodes[column], &srcs)
+                self.on_either_unit(opcodes[column], &srcs)
             }
         })
+    }
+
+    fn on_either_unit(&mut self, opcode: Opcode, srcs: &[Src]) -> Words {
+        let is_scalar = srcs.iter().all(|src| !src.neg && !src.abs && self.e.are_scalar(&src.words));
+        let twin = SCALAR_TWINS.iter().find(|row| is_scalar && row.0 == opcode).map(|row| row.1);
+        self.e.op(twin.filter(|twin| twin.exists_on(self.e.subtarget.chip)).unwrap_or(opcode), srcs)
     }
 
     /// The sum or difference `inst` as `x × y + z`, if it may be fused so. Each says whether it is negated.
@@ -208,16 +234,16 @@ impl Selector<'_> {
             |this: &mut Self, x, negate| if negate { this.negated_src(x) } else { this.float_src(x) };
         if let Some(operands) = self.contracted(inst) {
             let srcs = operands.map(|(x, negate)| signed(self, x, negate));
-            return self.e.op(FMA[column], &srcs);
+            return self.on_either_unit(FMA[column], &srcs);
         }
         match [Some(V_SUB_F16), Some(V_SUB_F32), None][column].filter(|_| subtracts) {
             Some(subtract) => {
                 let srcs = self.srcs(&[a, b]);
-                self.e.op(subtract, &srcs)
+                self.on_either_unit(subtract, &srcs)
             }
             None => {
                 let srcs = [self.float_src(a), signed(self, b, subtracts)];
-                self.e.op(ADD[column], &srcs)
+                self.on_either_unit(ADD[column], &srcs)
             }
         }
     }

@@ -28,13 +28,15 @@ impl Selector<'_> {
         let (f, chip) = (self.f, self.e.subtarget.chip);
         let (opcode, mods, old, source, selectors) = match (permutation, args) {
             (Permutation::Dpp, &[ref old @ .., source, pattern, rows, banks, reads_zero]) => {
-                let dpp = Dpp {
+                let mut dpp = Dpp {
                     pattern: u16::try_from(f.as_bits(pattern)?).ok().filter(|&pattern| pattern < 0x200)?,
                     rows: f.as_bits(rows)? as u8 & 15,
                     banks: f.as_bits(banks)? as u8 & 15,
                     reads_zero: f.as_bits(reads_zero)? == 1,
                     fetch_inactive: false,
                 };
+                // A lane without a source then gets its zero from the instruction.
+                dpp.reads_zero |= old.iter().any(|&old| f.is_undef(old) || f.as_bits(old) == Some(0));
                 if ROW_BROADCASTS.contains(&dpp.pattern) && chip.generation > Generation::Gfx9 {
                     return self.broadcast_to_rows(dpp, *old.first().unwrap_or(&source), source);
                 }

@@ -64,7 +64,7 @@ use super::machine::{self, Emitter, Word, Words};
 use super::modes::{FloatMode, Mode};
 use crate::lower::structure::Structure;
 use crate::lower::uniformity::Uniformity;
-use crate::mir::{Block, Const, Context, Fault, FloatKind, Function, Inst, Loc, Op, Type, Value};
+use crate::mir::{Block, Const, Context, Fault, Flags, FloatKind, Function, Inst, Loc, Op, Type, Value};
 use crate::opt::{Bits, KnownBits};
 
 pub(crate) fn run(
@@ -190,6 +190,9 @@ impl<'a> Selector<'a> {
             Op::Intrinsic(intrinsic) => return self.intrinsic(inst, intrinsic),
             Op::Fence(ordering, scope) => Some(self.fence(ordering, scope)),
             Op::Trap => Some(self.trap()),
+            Op::And if f.flags(inst).contains(Flags::IDLE_MASK) && f.as_const(args[1]).is_some() => {
+                Some(self.words(args[0]))
+            }
             Op::Freeze => Some(self.frozen(args[0])),
             Op::Bitcast | Op::BuildVector | Op::ExtractElement => self.rearrange(inst),
             Op::Select => Some(self.choose(args[0], args[1], args[2])),

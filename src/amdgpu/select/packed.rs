@@ -64,27 +64,43 @@ impl Selector<'_> {
             _ => (op, args.iter().map(|&arg| (arg, false)).collect()),
         };
         let opcode = packed_opcode(op, ty.lane())?;
+        let is_scattered = ty.lane() == Type::F32 && operands.iter().any(|&(x, _)| self.is_scattered(x));
         let operands: SmallVec<[Lanes; 3]> =
             operands.into_iter().map(|(x, negate)| self.packed_operand(inst, x, negate)).collect();
         let (size, step) = (self.size(ty), self.size(Type::Vector(ty.scalar()?, 2)));
         let mut words = Words::new();
-        while words.len() + step <= size {
+        while words.len() + step <= size && !is_scattered {
             let pair = self.two_lanes(opcode, &operands, words.len(), step);
             words.extend(pair);
         }
-        if words.len() < size {
-            let last = |it: &Lanes| Src { neg: it.is_negated, ..it.words[it.words.len() - 1].into() };
-            let opcodes = if operands.len() == 3 {
-                FMA
-            } else if op == Op::FMul {
-                MUL
-            } else {
-                ADD
+        for index in words.len()..size {
+            let lane = |it: &Lanes| Src {
+                neg: it.is_negated,
+                ..it.words[if it.is_splat { 0 } else { index }].into()
             };
-            let srcs: SmallVec<[Src; 3]> = operands.iter().map(last).collect();
+            let opcodes = match op {
+                Op::FAdd | Op::FSub => ADD,
+                Op::FMul => MUL,
+                _ => FMA,
+            };
+            let srcs: SmallVec<[Src; 3]> = operands.iter().map(lane).collect();
             words.push(self.e.word(opcodes[column(ty.lane())?], &srcs));
         }
         Some(words)
+    }
+
+    /// Whether gathering the floats of `x` in pairs would cost the instruction that a packed one saves.
+    fn is_scattered(&self, x: Value) -> bool {
+        let Some((Op::BuildVector, lanes)) = self.f.def_op(x) else { return false };
+        let origin = |lane: Value| match self.f.def_op(lane)? {
+            (Op::ExtractElement, &[vector, index]) => Some((vector, self.f.as_bits(index)?)),
+            _ => None,
+        };
+        let is_ready = |pair: &[Value]| match (origin(pair[0]), origin(pair[1])) {
+            (Some((vector, index)), second) => index % 2 == 0 && second == Some((vector, index + 1)),
+            (None, second) => second.is_none() && pair.iter().all(|&lane| self.f.as_const(lane).is_none()),
+        };
+        lanes.iter().any(|&lane| lane != lanes[0]) && !lanes.chunks_exact(2).all(is_ready)
     }
 
     pub(super) fn narrow_to_bfloats(&mut self, floats: Value) -> Option<Words> {

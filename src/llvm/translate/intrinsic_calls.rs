@@ -19,6 +19,10 @@ impl Translator<'_> {
                 self.builder(flags).intrinsic(row, result.as_slice(), args);
                 return Ok(result);
             }
+            (Meaning::Assume, &[condition]) if ty == Type::Void => {
+                self.assume(condition);
+                return Ok(None);
+            }
             (Meaning::Hint, _) if ty == Type::Void => return Ok(None),
             (Meaning::Op(Op::Trap), [] | [_]) if ty == Type::Void => {
                 self.statement(Op::Trap, &[], &[], Flags::empty());

@@ -44,6 +44,7 @@ pub(in crate::llvm) enum Meaning {
     /// Likewise.
     True,
     ObjectSize,
+    Assume,
     /// Only informs the optimiser or the debugger.
     Hint,
 }
@@ -58,8 +59,9 @@ const fn relaxed(op: RmwOp) -> Meaning {
 
 const OTHERS: &[(&str, Meaning)] = {
     use Meaning::{
-        FillWithPattern, Fixed, FromHalfBits, Hint, Identity, IsFpClass, MaskedLoad, MaskedStore, MemCpy,
-        MemMove, MemSet, Modf, ObjectSize, ReadRegister, RoundToInt, SinCos, ToHalfBits, True, Vector, Zero,
+        Assume, FillWithPattern, Fixed, FromHalfBits, Hint, Identity, IsFpClass, MaskedLoad, MaskedStore,
+        MemCpy, MemMove, MemSet, Modf, ObjectSize, ReadRegister, RoundToInt, SinCos, ToHalfBits, True,
+        Vector, Zero,
     };
     use VectorOp::*;
     &[
@@ -185,7 +187,7 @@ const OTHERS: &[(&str, Meaning)] = {
         ("experimental.widenable.condition", True),
         ("allow.ubsan.check", True),
         ("objectsize", ObjectSize),
-        ("assume", Hint),
+        ("assume", Assume),
         ("dbg.addr", Hint),
         ("dbg.assign", Hint),
         ("dbg.declare", Hint),

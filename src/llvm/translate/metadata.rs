@@ -26,6 +26,10 @@ pub(crate) enum Meaning {
     Marker(Flags),
     /// Of an instruction, by its operands.
     Promise(fn(&DataLayout, &[Operand]) -> Flags),
+    /// Of a loop's last branch, by the nodes that it lists.
+    Loop,
+    /// Of an instruction's result.
+    Range,
     /// Of a function.
     Sizes(fn(&mut FunctionDecl, &[Operand])),
     /// Of each of a kernel's parameters.
@@ -48,6 +52,12 @@ pub(crate) static METADATA_KINDS: Vocabulary<Meaning> = Vocabulary::new(&[
     honoured("amdgpu.ignore.denormal.mode", Meaning::Marker(Flags::ANY_DENORMAL_MODE), PLACE),
     honoured("noalias.addrspace", Meaning::Promise(excluded_space_flags), PLACE),
     honoured("fpmath", Meaning::Promise(accuracy_flags), "Allows a cheaper quotient or root."),
+    honoured(
+        "llvm.loop",
+        Meaning::Loop,
+        "Its `llvm.loop.unroll.*` steer the [unrolling](optimiser.md#from--o1).",
+    ),
+    honoured("range", Meaning::Range, "Tells which high bits of an `i32` or an `i64` are zero."),
     honoured("dbg", Meaning::Line, "Gives errors and listings their source lines."),
     honoured(
         "intel_reqd_sub_group_size",
@@ -74,13 +84,13 @@ pub(crate) static METADATA_KINDS: Vocabulary<Meaning> = Vocabulary::new(&[
     harmless("kernel_arg_addr_space", "The parameter's type says the same."),
     harmless(
         "alias.scope align callback callee_type callees captures dereferenceable dereferenceable_or_null \
-         invariant.group llvm.access.group llvm.mem.parallel_loop_access mmra noalias nofpclass nofree nonnull noundef range tbaa \
+         invariant.group llvm.access.group llvm.mem.parallel_loop_access mmra noalias nofpclass nofree nonnull noundef tbaa \
          tbaa.struct type vcall_visibility amdgpu.uniform amdgpu.no.fine.grained.host.memory \
          amdgpu.no.remote.memory.access",
         "A promise or a permission that is not used.",
     ),
     harmless(
-        "amdgpu.last.use block.uniformity.profile callsite inline_history irr_loop llvm.loop make.implicit mem.cache_hint memprof prof section_prefix unpredictable vec_type_hint \
+        "amdgpu.last.use block.uniformity.profile callsite inline_history irr_loop make.implicit mem.cache_hint memprof prof section_prefix unpredictable vec_type_hint \
          spirv.DecorationCacheControlINTEL",
         "Only tunes the code.",
     ),
@@ -113,6 +123,20 @@ fn accuracy_flags(_: &DataLayout, node: &[Operand]) -> Flags {
     match node {
         [Operand::Float(2.5..), ..] => Flags::ULP_1 | Flags::ULP_2_5,
         [Operand::Float(1.0..), ..] => Flags::ULP_1,
+        _ => Flags::empty(),
+    }
+}
+
+/// What one property of a loop asks for. A count is rounded down to a power of two.
+fn unrolling_flags(property: &Operand) -> Flags {
+    let Operand::Tuple(property) = property else { return Flags::empty() };
+    let [Operand::String(name), operands @ ..] = &property[..] else { return Flags::empty() };
+    match (name.strip_prefix("llvm.loop.unroll."), operands) {
+        (Some("enable" | "full"), _) => Flags::UNROLL,
+        (Some("disable"), _) | (Some("count"), [Operand::Int(..2)]) => Flags::NO_UNROLL,
+        (Some("count"), [Operand::Int(..4)]) => Flags::UNROLL_BY_2,
+        (Some("count"), [Operand::Int(..8)]) => Flags::UNROLL_BY_4,
+        (Some("count"), _) => Flags::UNROLL | Flags::UNROLL_BY_2 | Flags::UNROLL_BY_4,
         _ => Flags::empty(),
     }
 }
@@ -150,7 +174,7 @@ impl Meaning {
         mut look_up: impl FnMut(u64) -> Result<Vec<Operand>, Fault>,
     ) -> Result<(), Fault> {
         for operand in node {
-            if let (Self::Decorations, &Operand::Node(number)) = (self, &*operand) {
+            if let (Self::Decorations | Self::Loop, &Operand::Node(number)) = (self, &*operand) {
                 *operand = Operand::Tuple(look_up(number)?);
             }
         }
@@ -181,6 +205,10 @@ impl Translator<'_> {
             (Meaning::Promise(flags_of), Holder::Instruction(inst)) => {
                 self.f.set_flags(inst, self.f.flags(inst) | flags_of(&self.cx().layout, &node))
             }
+            (Meaning::Loop, Holder::Instruction(inst)) if self.f.is_terminator(inst) => {
+                self.f.set_flags(inst, node.iter().map(unrolling_flags).collect())
+            }
+            (Meaning::Range, Holder::Instruction(inst)) => self.bound_result(inst, &node),
             (Meaning::Decorations, Holder::Instruction(inst)) => self.decorate(Some(inst), &node)?,
             (Meaning::Decorations, _) => self.decorate(None, &node)?,
             (Meaning::Sizes(set), Holder::Function(function)) => set(self.decl_mut(function), &node),

@@ -6,6 +6,7 @@ mod accesses;
 mod address;
 mod assembly;
 pub(super) mod attributes;
+mod bounds;
 mod calls;
 mod constants;
 mod fixed_point;
@@ -73,6 +74,8 @@ pub(crate) struct Translator<'l> {
     /// The last phi that took an input from each block, and that input.
     phi_inputs: SecondaryMap<Block, (PackedOption<Inst>, PackedOption<Value>)>,
     guards: Vec<Guard>,
+    /// The instructions that [`bounds`] has added.
+    masks: Vec<Inst>,
 }
 
 /// A reader. All its recursion goes through [`Self::nested`].
@@ -107,6 +110,7 @@ impl<'l> Translator<'l> {
             pairs: FxHashMap::default(),
             phi_inputs: SecondaryMap::new(),
             guards: Vec::new(),
+            masks: Vec::new(),
         }
     }
 
@@ -149,6 +153,7 @@ impl<'l> Translator<'l> {
     pub(super) fn finish_function(mut self) {
         self.f.resolve_aliases();
         self.remove_unused_pairs();
+        self.read_through_masks();
         self.linker.unverified.push((self.f, self.guards));
     }
 

@@ -150,13 +150,16 @@ impl<'a> Aliases<'a> {
             }
             _ => Object::Unknown,
         };
+        let region_of =
+            |value| f.ty(value).addr_space().map_or(Region::Unknown, |space| self.cx.platform.region(space));
         let region = match object {
             Object::Variable(symbol)
                 if self.cx.symbols[symbol].as_variable().is_some_and(|data| data.is_constant) =>
             {
                 Region::Constant
             }
-            _ => f.ty(root).addr_space().map_or(Region::Unknown, |space| self.cx.platform.region(space)),
+            _ if region_of(root) == Region::Flat => region_of(pointer),
+            _ => region_of(root),
         };
         Location { base, offset, size: size.and_then(|size| size.try_into().ok()), object, region }
     }

@@ -71,6 +71,7 @@ impl KnownBits {
             Op::BuildVector => self.any_of(f, width, args),
             Op::Ctlz | Op::Cttz | Op::Ctpop => Bits::at_most(width, width.into()),
             Op::Abs => Some(arg(0)).filter(|x| x.is_non_negative())?,
+            Op::Intrinsic(it) if Some(it) == cx.platform.broadcast => arg(0),
             Op::Intrinsic(_) | Op::Load(_) => match dispatch::bounds(cx, f, f.result(inst))? {
                 (least, greatest) if least == greatest => Bits::constant(width, least.into()),
                 (_, greatest) => Bits::at_most(width, greatest.into()),
@@ -91,13 +92,19 @@ impl KnownBits {
 
         let kept = kept_by_step(f, inst, start, step);
         let counts_by_one = f.op(inst) == Op::Add && step.as_constant() == Some(1);
-        let limit = self.test_on_edge(f, latch, f.block_of(phi), next).filter(|&(cond, limit)| match cond {
-            IntCond::Ult => true,
-            IntCond::Slt => kept.is_non_negative(),
-            IntCond::Ne => counts_by_one && limit.as_constant() > Some(start.max()),
-            _ => false,
+        // While it stays below this, the next step cannot make it negative.
+        let has_room = |limit: u64| {
+            let next = start.max().max(limit.saturating_sub(1)).saturating_add(step.max());
+            f.op(inst) == Op::Add && next <= mask(width - 1)
+        };
+        let limit = self.test_on_edge(f, latch, f.block_of(phi), next).and_then(|(cond, limit)| match cond {
+            IntCond::Ult => Some(limit.max()),
+            IntCond::Slt => Some(limit.range(true).1.max(0) as u64)
+                .filter(|&limit| kept.is_non_negative() || has_room(limit)),
+            IntCond::Ne if counts_by_one && limit.as_constant() > Some(start.max()) => Some(limit.max()),
+            _ => None,
         });
-        let greatest = limit.map_or(u64::MAX, |(_, limit)| limit.max().saturating_sub(1));
+        let greatest = limit.map_or(u64::MAX, |limit| limit.saturating_sub(1));
         Some(start.either(kept.both(Bits::at_most(width, greatest))))
     }
 

@@ -19,7 +19,7 @@ pub(super) use splice::is_static_alloca;
 use super::analysis::underlying;
 use super::{Goal, edges, globaldce};
 use crate::cfg::Graph;
-use crate::mir::{Context, Fault, FnAttrs, Function, Inst, Linkage, Module, Op, Symbol};
+use crate::mir::{CallConv, Context, Fault, FnAttrs, Function, Inst, Linkage, Module, Op, Symbol};
 
 /// Which calls to inline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -211,9 +211,10 @@ impl Inliner<'_> {
         let is_only_call = self.call_counts[symbol] == 1 && !globaldce::is_exported(data);
         let is_private = |&arg| matches!(f.def_op(underlying(f, arg)), Some((Op::Alloca { .. }, _)));
         let limit = SMALL[usize::from(is_eager)][usize::from(f.args(call).iter().any(is_private))];
-        // An optimiser has most likely weighed these calls already, so only a little code is spent on them.
-        let was_declined = !keeps_variables && data.linkage.is_local();
-        let copies = if was_declined { self.call_counts[symbol].div_ceil(2) as usize } else { 1 };
+        // LLVM's optimiser gives `fastcc` to the local functions that it leaves, so it has weighed these calls.
+        let conv = self.cx.signature(self.cx.decl(symbol).signature).conv;
+        let was_declined = !keeps_variables && data.linkage.is_local() && conv == CallConv::Fast;
+        let copies = if was_declined { self.call_counts[symbol] as usize } else { 1 };
         is_allowed && (is_only_call || callee.may_duplicate && callee.size * copies <= limit)
     }
 }

@@ -1,6 +1,7 @@
 //! `and`, `or` and `xor`.
 
 use super::{Binary, Combiner};
+use crate::mir::generic::FloatCond;
 use crate::mir::{Flags, Op, Type, Value};
 use crate::opt::Stage;
 
@@ -45,6 +46,9 @@ impl Combiner<'_, '_> {
             && let Some(inverted) = self.invert_comparison(it.a)
         {
             return Some(inverted);
+        }
+        if self.bits(it.a).max() & self.bits(it.b).max() == 0 {
+            return Some(self.with(Flags::DISJOINT).binary(Op::Or, it.a, it.b));
         }
         (it.either_way().into_iter().find_map(|(x, y)| self.beside(Op::Xor, x, y)))
             .or_else(|| self.merge_constants(it))
@@ -94,6 +98,16 @@ impl Combiner<'_, '_> {
             return Some(self.not(inner));
         }
         match (self.f.def_op(it.a)?, self.f.def_op(it.b)?) {
+            ((Op::FCmp(first), &[a, b]), (Op::FCmp(second), &[c, d]))
+                if [a, b] == [c, d] && it.op != Op::Xor =>
+            {
+                let (first, second) = (first as usize, second as usize);
+                Some(self.fcmp(
+                    FloatCond::ALL[if it.op == Op::And { first & second } else { first | second }],
+                    a,
+                    b,
+                ))
+            }
             ((extend @ (Op::ZExt | Op::SExt), &[x]), (other, &[y]))
                 if other == extend
                     && self.f.ty(x) == self.f.ty(y)

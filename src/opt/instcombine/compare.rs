@@ -3,7 +3,7 @@
 use super::{Binary, Combiner};
 use crate::mir::generic::IntCond;
 use crate::mir::platform::Quantity;
-use crate::mir::{Op, Scalar, Type, Value};
+use crate::mir::{Flags, Op, Scalar, Type, Value};
 use crate::opt::analysis::{dispatch, mask};
 use crate::opt::fold;
 
@@ -11,6 +11,7 @@ impl Combiner<'_, '_> {
     pub(super) fn compare(&mut self, cond: IntCond, it: Binary) -> Option<Value> {
         let (a, b) = (self.bits(it.a), self.bits(it.b));
         let outcome = if it.a == it.b { Some(fold::compare(cond, 1, 0, 0)) } else { a.compare(cond, b) };
+        let outcome = outcome.or_else(|| self.compare_offsets(cond, it));
         if let Some(outcome) = outcome.or_else(|| self.compare_group_id(cond, it)) {
             return Some(self.constant(it.ty.with_lane(Scalar::Int(1)), outcome.into()));
         }
@@ -32,6 +33,19 @@ impl Combiner<'_, '_> {
         };
         let [a, b] = [it.a, it.b].map(|x| self.cast(Op::Trunc, it.ty.with_lane(Scalar::Int(32)), x));
         Some(self.icmp(cond, a, b))
+    }
+
+    /// Two values that differ by constants, which are added to one base without wrapping.
+    fn compare_offsets(&self, cond: IntCond, it: Binary) -> Option<bool> {
+        let exact = if cond.is_signed() { Flags::NSW } else { Flags::NUW };
+        let split = |value| {
+            let sum = self.with_imm(Op::Add, value).filter(|_| self.flags_of(value).contains(exact));
+            let union =
+                || self.with_imm(Op::Or, value).filter(|_| self.flags_of(value).contains(Flags::DISJOINT));
+            sum.or_else(union).unwrap_or((value, 0))
+        };
+        let ((base, first), (other, second)) = (split(it.a), split(it.b));
+        (base == other).then(|| fold::compare(cond, it.width, first, second))
     }
 
     /// The device library asks so whether a work-group is a whole one.

@@ -90,7 +90,7 @@ impl Combiner<'_, '_> {
             (_, Shape::Float(_)) | (Op::FCmp(_), _) => self.float(op),
             (_, Shape::Convert) | (Op::Bitcast, _) => self.conversion(op, ty),
             (Op::Select, _) => self.simplify_select(ty),
-            (Op::Phi, _) => self.phi_with_undef(),
+            (Op::Phi, _) => self.phi_with_undef().or_else(|| self.steady_phi()),
             (Op::Intrinsic(it), _) if Some(it) == self.sweep.cx.platform.reciprocal => {
                 self.reciprocal_of_constant(ty)
             }

@@ -3,10 +3,12 @@
 use smallvec::SmallVec;
 
 use super::Combiner;
+use crate::mir::generic::Shape;
 use crate::mir::generic::{Branch, IntCond};
 use crate::mir::{Block, Builder, Op, Scalar, Type, Value};
 use crate::opt::Stage;
 use crate::opt::analysis::{mask, narrow_width};
+use crate::opt::fold;
 
 impl Combiner<'_, '_> {
     pub(super) fn simplify_select(&mut self, ty: Type) -> Option<Value> {
@@ -142,5 +144,31 @@ impl Combiner<'_, '_> {
             home != self.block() && !f.is_terminator(def) && self.sweep.tree().dominates(home, self.block())
         };
         f.def_inst(only).is_none_or(is_above).then_some(only)
+    }
+
+    /// A loop's variable that starts as a constant, and that a round with that value leaves as it is.
+    pub(super) fn steady_phi(&mut self) -> Option<Value> {
+        const DEEPEST: u32 = 4;
+        let (phi, &[a, b]) = (self.f.result(self.inst), self.f.args(self.inst)) else { return None };
+        let (start, next) = if self.f.as_const(a).is_some() { (a, b) } else { (b, a) };
+        let bits = self.f.as_bits(start).filter(|_| matches!(self.f.ty(phi), Type::Int(..=64)))?;
+        (self.evaluate_with(next, (phi, bits), DEEPEST)? == bits).then_some(start)
+    }
+
+    /// The bits of `value`, if they follow from those that one value is `assumed` to have.
+    fn evaluate_with(&self, value: Value, assumed: (Value, u64), depth: u32) -> Option<u64> {
+        let value = self.f.resolve(value);
+        if let Some(bits) = self.f.as_bits(value).or((value == assumed.0).then_some(assumed.1)) {
+            return Some(bits);
+        }
+        let evaluate = |operand| self.evaluate_with(operand, assumed, depth.checked_sub(1)?);
+        match self.f.def_op(value)? {
+            (Op::Select, &[condition, a, b]) => evaluate(if evaluate(condition)? == 1 { a } else { b }),
+            (op, &[a, b]) if matches!(op, Op::ICmp(_)) || op.info().shape == Shape::Int(2) => {
+                let ty = Some(self.f.ty(a)).filter(|ty| matches!(ty, Type::Int(..=64)))?;
+                fold::evaluate(op, self.f.ty(value), &[(ty, evaluate(a)?), (ty, evaluate(b)?)])
+            }
+            _ => None,
+        }
     }
 }

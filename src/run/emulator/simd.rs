@@ -1,7 +1,7 @@
 //! The timing model: one SIMD, with as many waves as fit, replays what the waves of one work-group have run.
 //!
-//! In each turn a wave issues at most one instruction, and a pipe takes at most one. The wave that has waited longest
-//! goes first. All SIMDs of a compute unit are taken to be as busy as this one, so it gets its share of LDS and the cache.
+//! In each turn a wave issues at most one instruction, and a pipe takes at most one. The oldest wave that is ready goes
+//! first, as the ISA guides say under `s_setprio`. All SIMDs of a compute unit are taken to be as busy as this one, so it gets its share of LDS and the cache.
 
 use std::collections::VecDeque;
 
@@ -92,9 +92,9 @@ impl Simd<'_> {
         let turn = |(index, wave): (usize, &Wave)| {
             let free = if wave.pipe.has_queue() { 0 } else { self.free[wave.pipe as usize] };
             let ready = wave.turn.filter(|_| !wave.rest.is_empty())?;
-            Some((ready.max(free), ready, index))
+            Some((ready.max(free), index))
         };
-        self.waves.iter().enumerate().filter_map(turn).min().map(|(turn, _, index)| (turn, index))
+        self.waves.iter().enumerate().filter_map(turn).min()
     }
 
     /// For this SIMD. LDS moves 128 bytes in a clock, or 256 on CDNA 4, and the first cache 64 on gfx9 and 128 on RDNA.

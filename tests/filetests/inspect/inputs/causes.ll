@@ -51,7 +51,7 @@ end:
 }
 
 define amdgpu_kernel void @atomic(ptr addrspace(1) %out) {
-  %ticket = atomicrmw add ptr addrspace(1) %out, i32 1 monotonic
+  %ticket = atomicrmw xchg ptr addrspace(1) %out, i32 1 monotonic
   %goes = icmp eq i32 %ticket, 0
   br i1 %goes, label %then, label %end
 then:

@@ -1,13 +1,13 @@
-//! Lets an instruction pick its operand out of a register or out of another lane by itself.
+//! Lets an instruction read or write one half of a register by itself.
 
 use smallvec::SmallVec;
 
-use super::{Combiner, both_orders, constant};
+use super::{Combiner, both_orders, constant, is_literal};
 use crate::amdgpu::isa::Opcode::{self, *};
-use crate::amdgpu::isa::{Extension, Flags, Generation, ModifierFlags, Modifiers, Sdwa, Selection};
+use crate::amdgpu::isa::{Features, Format, Generation, ModifierFlags, Modifiers, Sdwa, Selection};
 use crate::amdgpu::machine::{Bank, Native, Op, Src, Word};
 use crate::amdgpu::select::LOW_HALVES;
-use crate::mir::{Inst, Value};
+use crate::mir::{Flags, Inst, Value};
 
 /// Each narrow store, its twin for the high half of the register, and where its data is among its arguments.
 const HIGH_STORES: [(Opcode, Opcode, usize); 10] = [
@@ -23,38 +23,21 @@ const HIGH_STORES: [(Opcode, Opcode, usize); 10] = [
     (BUFFER_STORE_B16, BUFFER_STORE_D16_HI_B16, 0),
 ];
 
-/// The steps of reductions. Each commutes, and has a short encoding.
-#[rustfmt::skip]
-pub(super) const TAKE_DPP: [Opcode; 12] = [
-    V_ADD_F32, V_MUL_F32, V_MIN_F32, V_MAX_F32, V_ADD_NC_U32, V_MIN_I32, V_MAX_I32, V_MIN_U32, V_MAX_U32,
-    V_AND_B32, V_OR_B32, V_XOR_B32,
+/// Each load of 16 bits, and its twins that fill only the low and only the high half.
+const HALF_LOADS: [(Opcode, [Opcode; 2]); 5] = [
+    (GLOBAL_LOAD_U16, [GLOBAL_LOAD_D16_B16, GLOBAL_LOAD_D16_HI_B16]),
+    (FLAT_LOAD_U16, [FLAT_LOAD_D16_B16, FLAT_LOAD_D16_HI_B16]),
+    (SCRATCH_LOAD_U16, [SCRATCH_LOAD_D16_B16, SCRATCH_LOAD_D16_HI_B16]),
+    (BUFFER_LOAD_U16, [BUFFER_LOAD_D16_B16, BUFFER_LOAD_D16_HI_B16]),
+    (DS_LOAD_U16, [DS_LOAD_U16_D16, DS_LOAD_U16_D16_HI]),
 ];
 
-/// How far back a move between lanes is looked for.
-const NEAR: usize = 64;
-
 impl Combiner<'_> {
-    fn vector(&self, src: &Src) -> Option<Value> {
-        let [Word::Value(value)] = *src.words else { return None };
-        (self.f.ty(value) == Bank::Vector && self.f.def_inst(value).is_some()).then_some(value)
-    }
-
     /// The VGPR whose high half `value` is. A lane keeps its VGPRs, so that may be made in any block.
     fn whole_of(&self, value: Value) -> Option<Value> {
         let shift = self.f.def_inst(value).filter(|&it| self.f.op(it).opcode() == Some(V_LSHRREV_B32))?;
         let [whole, amount] = self.srcs(shift)?;
         self.vector(&whole).filter(|_| constant(&amount) == Some(16))
-    }
-
-    /// Gives the current instruction another opcode or other modifiers, and other values at some positions.
-    fn rewrite(&mut self, native: Native, changes: &[(usize, Value)]) {
-        self.f.set_op(self.inst, Op::Native(native));
-        let mut old = SmallVec::new();
-        for &(position, value) in changes {
-            self.uses[value] += 1;
-            old.push(std::mem::replace(&mut self.f.args_mut(self.inst)[position], value));
-        }
-        self.release(old);
     }
 
     pub(super) fn store_high_half(&mut self) -> Option<()> {
@@ -130,8 +113,7 @@ impl Combiner<'_> {
 
     /// Two floats that are narrowed and then joined are narrowed together.
     pub(super) fn narrow_pair(&mut self) -> Option<()> {
-        let [high, low, _] =
-            self.srcs(self.inst).filter(|[_, _, bytes]| constant(bytes) == Some(LOW_HALVES))?;
+        let [high, low] = self.joined_halves()?;
         [(V_CVT_F16_F32, V_CVT_PK_F16_F32), (V_CVT_PK_BF16_F32, V_CVT_PK_BF16_F32)].into_iter().find_map(
             |(each, both)| {
                 let ([low], [high]) = (self.inner(&low, each)?, self.inner(&high, each)?);
@@ -140,39 +122,81 @@ impl Combiner<'_> {
         )
     }
 
-    /// A move that writes every lane needs no old value.
-    pub(super) fn untie_lane_move(&mut self) -> Option<()> {
-        let mut native = self.f.op(self.inst).native()?;
-        let Extension::Dpp(dpp) = native.mods.extension()? else { return None };
-        let [source, old] = self.f.first_args(self.inst);
-        ((dpp.rows, dpp.banks, dpp.reads_zero) == (15, 15, true)).then_some(())?;
-        (native.opcode, native.widths.srcs[1]) = (V_MOV_B32, 0);
-        let result = self.f.result(self.inst);
-        self.f.set_op(self.inst, Op::Native(native));
-        self.f.set_operands(self.inst, &[result], &[source]);
-        self.release([old][..].into());
+    /// The high and the low half that the current `v_perm_b32` joins.
+    fn joined_halves(&self) -> Option<[Src; 2]> {
+        let [high, low, bytes] = self.srcs(self.inst)?;
+        (constant(&bytes) == Some(LOW_HALVES)).then_some([high, low])
+    }
+
+    /// `v_fma_mixlo_f16` narrows its result.
+    pub(super) fn mix_into_low_half(&mut self) -> Option<()> {
+        let [sum] = self.srcs(self.inst).filter(|_| V_FMA_MIXLO_F16.exists_on(self.subtarget.chip))?;
+        let fma = self.sole_producer(&sum)?;
+        let native = self.f.op(fma).native().filter(|it| matches!(it.opcode, V_FMA_F32 | V_FMA_MIX_F32))?;
+        let is_strict = [fma, self.inst].iter().any(|&it| self.f.flags(it).contains(Flags::VOLATILE));
+        let has_literal = self.f.args(fma).iter().any(|&arg| is_literal(&Word::of(self.f, arg).into()));
+        let is_plain = !is_strict && !has_literal && native.mods.flags.is_empty();
+        is_plain.then(|| self.take_over(fma, V_FMA_MIXLO_F16, None))?
+    }
+
+    pub(super) fn mix_into_high_half(&mut self) -> Option<()> {
+        let [high, low] = self.joined_halves()?;
+        let mix = self.sole_producer(&high).filter(|&it| self.f.op(it).opcode() == Some(V_FMA_MIXLO_F16))?;
+        let low = self.vector(&low).filter(|&low| self.uses[low] == 1)?;
+        self.take_over(mix, V_FMA_MIXHI_F16, Some(low))
+    }
+
+    /// Makes `inst` an `opcode` that writes half a register, whose other half is that of `rest`.
+    fn narrow_result(
+        &mut self,
+        inst: Inst,
+        opcode: Opcode,
+        result: Value,
+        rest: Option<Value>,
+    ) -> Option<()> {
+        let mut native = Native { opcode, ..self.f.op(inst).native()? };
+        native.widths.srcs[opcode.info().tied()?] = rest.is_some().into();
+        let args: SmallVec<[Value; 8]> = self.f.args(inst).iter().copied().chain(rest).collect();
+        self.f.set_op(inst, Op::Native(native));
+        self.f.set_operands(inst, &[result], &args);
         Some(())
     }
 
-    /// The instruction reads its first source from another lane by itself.
-    pub(super) fn absorb_lane_move(&mut self) -> Option<()> {
-        let native = self.f.op(self.inst).native().filter(|it| it.mods == Modifiers::default())?;
-        both_orders(self.srcs(self.inst)?).into_iter().find_map(|[moved, other]| {
-            let (producer, other) = (self.sole_producer(&moved)?, self.vector(&other)?);
-            let Native { mods, .. } = self.f.op(producer).native().filter(|it| it.opcode == V_MOV_B32)?;
-            (mods.extension().is_some() && self.has_same_lanes(producer)).then_some(())?;
-            self.rewrite(Native { mods, ..native }, &[(0, self.f.args(producer)[0]), (1, other)]);
-            Some(())
-        })
+    /// The same for a `producer` that then takes the place of the current instruction.
+    fn take_over(&mut self, producer: Inst, opcode: Opcode, rest: Option<Value>) -> Option<()> {
+        self.narrow_result(producer, opcode, self.f.result(self.inst), rest)?;
+        self.f.place(producer, self.f.after(self.inst));
+        self.positions[producer] = self.positions[self.inst];
+        self.f.remove_inst(self.inst);
+        Some(())
     }
 
-    /// Whether `earlier` is near, and the same lanes are active there.
-    fn has_same_lanes(&self, earlier: Inst) -> bool {
-        let before = std::iter::successors(self.f.prev_inst(self.inst), |&inst| self.f.prev_inst(inst));
-        let keeps_lanes = |&inst: &Inst| {
-            !self.f.op(inst).flags().intersects(Flags::WRITES_EXEC | Flags::SIDE_EFFECTS)
-                && self.f.defs(inst).iter().all(|&def| self.f.as_reg(def).is_none())
-        };
-        before.take(NEAR).take_while(keeps_lanes).any(|inst| inst == earlier)
+    fn half_loads(&self, inst: Inst) -> Option<[Opcode; 2]> {
+        let opcode = self.f.op(inst).opcode()?;
+        HALF_LOADS.iter().find(|row| row.0 == opcode).map(|row| row.1)
+    }
+
+    /// Joins a half that is loaded with an earlier one at once, so that the two do not hold two registers
+    /// until they are needed. Where it can, the load does that itself.
+    pub(super) fn join_loaded_halves(&mut self) -> Option<()> {
+        let [high, low] = self.joined_halves()?;
+        let (high, low) = (self.sole_producer(&high)?, self.sole_producer(&low)?);
+        let is_high_first = self.positions[high] < self.positions[low];
+        let (first, load) = if is_high_first { (high, low) } else { (low, high) };
+        let opcode = self.half_loads(load)?[usize::from(!is_high_first)];
+        let rest = Some(self.f.result(first)).filter(|&rest| self.f.ty(rest) == Bank::Vector)?;
+        let is_ordered =
+            opcode.info().format == Format::Ds || !self.subtarget.has(Features::LOADS_WRITE_IN_ANY_ORDER);
+        if !is_ordered || !self.subtarget.loads_keep_other_half() {
+            self.f.place(self.inst, self.f.after(load));
+            self.positions[self.inst] = self.positions[load];
+            return Some(());
+        }
+        if is_high_first || self.half_loads(first).is_some() {
+            self.narrow_result(first, self.half_loads(first)?[usize::from(is_high_first)], rest, None)?;
+        }
+        self.narrow_result(load, opcode, self.f.result(self.inst), Some(rest))?;
+        self.f.remove_inst(self.inst);
+        Some(())
     }
 }

@@ -3,7 +3,7 @@
 //! The count comes from running the instructions that decide an exit. That many iterations are
 //! peeled off, which is right whatever the count is, and folding removes the tests and what is left
 //! of the loop. A loop may grow much more if that fixes its indices into a private array, which can
-//! then live in registers.
+//! then live in registers, or if the input asks for it. [`partial`] is for longer loops.
 //!
 //! ```text
 //!   loop: %i = phi [0, ...], [%next, %loop]
@@ -11,6 +11,8 @@
 //!         %next = add %i, 1                   =>     store 1, (ptradd %p, 1)
 //!         br (%next < 2), %loop, %exit
 //! ```
+
+pub(super) mod partial;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
@@ -20,12 +22,14 @@ use super::duplicate::{Duplicator, may_copy};
 use super::{cost, edges, fold};
 use crate::cfg::{DomTree, Loop, LoopForest};
 use crate::mir::generic::Shape;
-use crate::mir::{Block, Cfg, Context, Function, Inst, Op, Type, Value};
+use crate::mir::{Block, Cfg, Context, Flags, Function, Inst, Op, Type, Value};
 
 /// What the unrolled code may cost.
 const BUDGET: u32 = 200;
 /// The same, where unrolling fixes indices into a private array.
 const BUDGET_WITH_PRIVATE_ARRAY: u32 = 2500;
+/// The same, where the input asks for it.
+const BUDGET_ON_REQUEST: u32 = 16_000;
 const MOST_TRIPS: u32 = 256;
 /// How many instructions one loop may turn into, free ones included.
 const LARGEST_RESULT: usize = 16_000;
@@ -62,6 +66,13 @@ pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
     let mut duplicator = Duplicator::default();
     for (of, trips) in plan {
         let body = forest.nodes(of);
+        // The copies become part of the loop around this one.
+        let branches: Vec<Inst> = body
+            .iter()
+            .filter(|&&it| forest.innermost(it) == Some(of))
+            .flat_map(|&it| f.terminators(it))
+            .collect();
+        branches.into_iter().for_each(|branch| f.set_flags(branch, Flags::empty()));
         for _ in 0..trips {
             let entrances: Vec<Block> =
                 cfg.preds(body[0]).iter().copied().filter(|&pred| !forest.contains(of, pred)).collect();
@@ -71,6 +82,12 @@ pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
     duplicator.finish(f, &cfg);
     fold::run(cx, f);
     true
+}
+
+/// What the input says about unrolling a loop.
+fn wishes(f: &Function, forest: &LoopForest<Block>, of: Loop) -> Flags {
+    let own = forest.nodes(of).iter().filter(|&&block| forest.innermost(block) == Some(of));
+    own.flat_map(|&block| f.terminators(block)).map(|branch| f.flags(branch)).collect()
 }
 
 struct Judge<'a> {
@@ -104,6 +121,7 @@ impl Judge<'_> {
         let insts: Vec<Inst> = Some(insts).filter(|_| !counters.is_empty())?.collect();
         if blocks[0] != header
             || insts.len() > LARGEST_RESULT
+            || wishes(f, forest, of).contains(Flags::NO_UNROLL)
             || !insts.iter().all(|&inst| may_copy(self.cx, f, inst))
         {
             return None;
@@ -182,6 +200,9 @@ impl Judge<'_> {
                 _ => f.defs(inst).first().is_some_and(is_known),
             };
             cost = cost.saturating_add(if is_free { 0 } else { cost::of(self.cx, f, inst) });
+        }
+        if wishes(f, self.forest, of).contains(Flags::UNROLL) {
+            budget = BUDGET_ON_REQUEST;
         }
         trips == 1 || cost.saturating_mul(trips) <= budget
     }
