@@ -1,7 +1,8 @@
 //! A GPU back end: LLVM IR in; SPIR-V, GCN assembly and AMDGPU code objects out.
 //!
 //! [`compile`] takes a [`Source`] and [`Options`], and gives an [`Output`] or an [`Error`]. It can be
-//! called from many threads at once, keeps no state between calls, and never prints or exits.
+//! called from many threads at once, keeps no state between calls, and never prints or exits. A [`Compiler`]
+//! does the same, and keeps its libraries.
 //!
 //! ```
 //! use lanec::{FileType, Options, Source};
@@ -48,7 +49,9 @@ pub mod run;
 mod spirv;
 mod vocabulary;
 
+#[cfg(feature = "amdgpu")]
+pub use api::{Chip, offload_bundle};
 pub use api::{
-    Contraction, Denormals, Error, ErrorKind, FileType, KernelStats, OptLevel, Options, Output, Position,
-    Source, compile, kernel,
+    Compiler, Contraction, Denormals, Error, ErrorKind, FileType, KernelStats, Liberty, OptLevel, Options,
+    Output, Position, Source, compile, kernel,
 };

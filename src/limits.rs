@@ -1,7 +1,7 @@
 //! The sizes past which input is refused. Each is far above what real kernels need, and
 //! `docs/compiling.md` lists them.
 
-/// The bytes of all inputs of one compilation.
+/// The bytes of a module, and those of all its libraries together.
 pub(crate) const INPUT_BYTES: u64 = 256 << 20;
 /// How deep types, constants and aliases nest.
 pub(crate) const NESTING: u32 = 128;

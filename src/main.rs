@@ -4,7 +4,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 
 fn main() -> std::process::ExitCode {
     keep_freed_memory();
-    lanec::cli::main()
+    lanec::cli::main(std::env::args_os()).into()
 }
 
 /// glibc gives large blocks back to the kernel at once, and the next pass then pays for fresh pages, which is

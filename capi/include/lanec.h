@@ -17,6 +17,7 @@ extern "C" {
 #endif
 
 typedef struct lanec_options lanec_options;
+typedef struct lanec_compiler lanec_compiler;
 typedef struct lanec_result lanec_result;
 
 typedef int32_t lanec_status;
@@ -36,18 +37,8 @@ const char *lanec_version(void);
 lanec_options *lanec_options_new(void);
 void lanec_options_free(lanec_options *options);
 
-/* Changes a setting. An unknown name, or a value that it cannot take, gives LANEC_USAGE.
- *
- *   triple                spirv64, spirv32, amdgcn-amd-amdhsa
- *   cpu                   a chip, such as gfx1100
- *   features              such as +wavefrontsize64
- *   opt-level             0, 1, 2, 3
- *   file-type             asm, obj, hsaco
- *   code-object-version   5, 6
- *   rocm-device-lib-path  the folder that holds ocml.bc
- *   fp-contract           off, on, fast
- *   denormals-f32         keep, flush
- *   fast-math, line-info, verify    0, 1 */
+/* Changes a setting; docs/library.md lists them. An unknown name, or a value that it cannot take, gives
+ * LANEC_USAGE. */
 lanec_status lanec_options_set(lanec_options *options, const char *name, const char *value);
 
 /* Adds a library of IR text or bitcode, which is copied. The name appears in errors. */
@@ -57,11 +48,22 @@ lanec_status lanec_options_link(lanec_options *options, const char *name, const 
 lanec_result *lanec_compile(const char *name, const void *bytes, size_t size, const lanec_options *options);
 void lanec_result_free(lanec_result *result);
 
+/* Does what lanec_compile does, with a copy of the options, and reads its libraries only once. Several
+ * threads can compile with one at the same time. */
+lanec_compiler *lanec_compiler_new(const lanec_options *options);
+lanec_result *lanec_compiler_compile(const lanec_compiler *compiler, const char *name, const void *bytes,
+                                     size_t size);
+void lanec_compiler_free(lanec_compiler *compiler);
+
 /* What these return lasts as long as the result. */
 lanec_status lanec_result_status(const lanec_result *result);
 /* The output file. After an error there is none, and its size is 0. */
 const uint8_t *lanec_result_bytes(const lanec_result *result);
 size_t lanec_result_size(const lanec_result *result);
+/* The module's assembly if the setting "listing" is 1; else null. */
+const char *lanec_result_listing(const lanec_result *result);
+/* For Vulkan, JSON that tells a host how to launch the kernels; else null. */
+const char *lanec_result_reflection(const lanec_result *result);
 /* The error, with its file, line, column and function; "" if there is none. */
 const char *lanec_result_message(const lanec_result *result);
 /* Where the error is, from 1; 0 if it has no place in a text. */

@@ -7,11 +7,12 @@
 use std::ffi::{CStr, CString, c_char};
 use std::{ptr, slice};
 
-use lanec::{Contraction, Denormals, Error, ErrorKind, FileType, OptLevel, Options, Output, Source};
+use lanec::{Compiler, Error, ErrorKind, Options, Output, Source};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 #[repr(i32)]
 pub enum Status {
+    #[default]
     Ok,
     Usage,
     Invalid,
@@ -20,25 +21,29 @@ pub enum Status {
     Internal,
 }
 
+#[derive(Default)]
 pub struct Compiled {
     status: Status,
     output: Output,
     kernel_names: Vec<CString>,
+    listing: Option<CString>,
+    reflection: Option<CString>,
     message: CString,
     line_and_column: (u32, u32),
 }
 
 impl Compiled {
     fn failure(status: Status, message: &str) -> Self {
-        let (output, kernel_names, line_and_column) = Default::default();
-        Self { status, output, kernel_names, message: c_string(message), line_and_column }
+        Self { status, message: c_string(message), ..Self::default() }
     }
 
     fn new(result: Result<Output, Error>) -> Self {
         match result {
             Ok(output) => {
                 let kernel_names = output.kernels().iter().map(|kernel| c_string(&kernel.name)).collect();
-                Self { output, kernel_names, ..Self::failure(Status::Ok, "") }
+                let (listing, reflection) =
+                    (output.listing().map(c_string), output.reflection().map(c_string));
+                Self { output, kernel_names, listing, reflection, ..Self::default() }
             }
             Err(error) => {
                 let status = match error.kind() {
@@ -77,39 +82,6 @@ unsafe fn source(name: *const c_char, bytes: *const u8, size: usize) -> Option<S
     Some(Source::new(name.unwrap_or("<input>"), bytes))
 }
 
-fn with_setting(options: Options, name: &str, value: &str) -> Option<Options> {
-    fn choose<T: Copy>(value: &str, choices: &[(&str, T)]) -> Option<T> {
-        choices.iter().find(|choice| choice.0 == value).map(|choice| choice.1)
-    }
-    let is_on = || choose(value, &[("0", false), ("1", true)]);
-    Some(match name {
-        "triple" => options.triple(value),
-        "cpu" => options.cpu(value),
-        "features" => options.features(value),
-        "opt-level" => options.opt_level(choose(
-            value,
-            &[("0", OptLevel::O0), ("1", OptLevel::O1), ("2", OptLevel::O2), ("3", OptLevel::O3)],
-        )?),
-        "file-type" => options.file_type(choose(
-            value,
-            &[("asm", FileType::Assembly), ("obj", FileType::Object), ("hsaco", FileType::Loadable)],
-        )?),
-        "code-object-version" => options.code_object_version(value.parse().ok()?),
-        "rocm-device-lib-path" => options.rocm_device_libs(value),
-        "fp-contract" => options.contraction(choose(
-            value,
-            &[("off", Contraction::Off), ("on", Contraction::On), ("fast", Contraction::Fast)],
-        )?),
-        "denormals-f32" => {
-            options.f32_denormals(choose(value, &[("keep", Denormals::Keep), ("flush", Denormals::Flush)])?)
-        }
-        "fast-math" => options.fast_math(is_on()?),
-        "line-info" => options.line_info(is_on()?),
-        "verify" => options.verify(is_on()?),
-        _ => return None,
-    })
-}
-
 fn update(options: Option<&mut Options>, change: impl FnOnce(Options) -> Option<Options>) -> Status {
     let changed = options.and_then(|options| change(options.clone()).map(|changed| *options = changed));
     changed.map_or(Status::Usage, |()| Status::Ok)
@@ -136,7 +108,7 @@ pub unsafe extern "C" fn lanec_options_set(
 ) -> Status {
     // SAFETY: the header asks for strings.
     let (name, value) = unsafe { (text(name), text(value)) };
-    update(options, |options| with_setting(options, name?, value?))
+    update(options, |options| options.set(name?, value?).ok())
 }
 
 #[unsafe(no_mangle)]
@@ -158,10 +130,31 @@ pub unsafe extern "C" fn lanec_compile(
     size: usize,
     options: Option<&Options>,
 ) -> Box<Compiled> {
+    let compiler = Compiler::new(options.cloned().unwrap_or_default());
+    // SAFETY: the header asks the same of both.
+    unsafe { lanec_compiler_compile(Some(&compiler), name, bytes, size) }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn lanec_compiler_new(options: Option<&Options>) -> Box<Compiler> {
+    Box::new(Compiler::new(options.cloned().unwrap_or_default()))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn lanec_compiler_free(_: Option<Box<Compiler>>) {}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lanec_compiler_compile(
+    compiler: Option<&Compiler>,
+    name: *const c_char,
+    bytes: *const u8,
+    size: usize,
+) -> Box<Compiled> {
     // SAFETY: the header asks for a string and for `size` bytes.
-    Box::new(match unsafe { source(name, bytes, size) } {
-        Some(source) => Compiled::new(lanec::compile(&source, options.unwrap_or(&Options::new()))),
-        None => Compiled::failure(Status::Usage, "the input is a null pointer"),
+    Box::new(match (compiler, unsafe { source(name, bytes, size) }) {
+        (Some(compiler), Some(source)) => Compiled::new(compiler.compile(&source)),
+        (None, _) => Compiled::failure(Status::Usage, "the compiler is a null pointer"),
+        (_, None) => Compiled::failure(Status::Usage, "the input is a null pointer"),
     })
 }
 
@@ -181,6 +174,16 @@ pub extern "C" fn lanec_result_bytes(result: Option<&Compiled>) -> *const u8 {
 #[unsafe(no_mangle)]
 pub extern "C" fn lanec_result_size(result: Option<&Compiled>) -> usize {
     result.map_or(0, |result| result.output.bytes().len())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn lanec_result_listing(result: Option<&Compiled>) -> *const c_char {
+    result.and_then(|result| result.listing.as_deref()).map_or(ptr::null(), CStr::as_ptr)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn lanec_result_reflection(result: Option<&Compiled>) -> *const c_char {
+    result.and_then(|result| result.reflection.as_deref()).map_or(ptr::null(), CStr::as_ptr)
 }
 
 #[unsafe(no_mangle)]

@@ -1,12 +1,13 @@
-//! Builds and runs the C and Python examples, and checks that they give what the Rust API gives.
+//! Builds and runs the C example, and checks that it gives what the Rust API gives.
 
+use std::ffi::CStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::ptr::null;
 use std::{env, fs};
 
 use lanec::{FileType, Options, Source};
-use lanec_c::{Status, lanec_compile, lanec_options_new, lanec_options_set, lanec_result_status};
+use lanec_c::*;
 
 fn in_crate(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -55,12 +56,27 @@ fn c_with_the_static_library() {
 }
 
 #[test]
-fn python() {
-    check(|| {
-        let mut python = Command::new("python3");
-        python.args([in_crate("examples/compile.py"), library("liblanec_c.so")]);
-        python
-    });
+fn a_compiler_gives_a_listing_and_a_reflection() {
+    let (mut options, ir) = (lanec_options_new(), "define spir_kernel void @k() { ret void }");
+    // SAFETY: each pointer is a string or has its size, and the result outlives what it lends.
+    let [listing, reflection] = unsafe {
+        for (name, value) in
+            [(c"triple", c"spirv-unknown-vulkan1.3-compute"), (c"listing", c"1"), (c"spirv-ext", c"khr")]
+        {
+            assert!(matches!(
+                lanec_options_set(Some(&mut options), name.as_ptr(), value.as_ptr()),
+                Status::Ok
+            ));
+        }
+        let result =
+            lanec_compiler_compile(Some(&lanec_compiler_new(Some(&options))), null(), ir.as_ptr(), ir.len());
+        [lanec_result_listing(Some(&result)), lanec_result_reflection(Some(&result))]
+            .map(|text| CStr::from_ptr(text).to_string_lossy().into_owned())
+    };
+    assert!(
+        listing.contains("OpEntryPoint") && reflection.contains(r#""name": "k""#),
+        "{listing}{reflection}"
+    );
 }
 
 #[test]

@@ -15,7 +15,7 @@ use super::object::{
 };
 use super::platform::LAUNCH;
 use crate::cfg::Graph;
-use crate::job::{FileType, KernelStats, Output};
+use crate::job::{FileType, KernelStats, Options, Output};
 use crate::mir::settings::Services;
 use crate::mir::{
     Context, Fault, Initializer, Linkage, Loc, Module, Symbol, SymbolData, Variable, Visibility,
@@ -293,8 +293,8 @@ fn linkage(data: &SymbolData) -> object::Linkage {
 }
 
 /// The file that the options ask for, and what each kernel takes of the chip.
-pub(crate) fn write(program: &Program, file_type: FileType) -> Result<Output, Fault> {
-    let (bytes, extension) = match file_type {
+pub(crate) fn write(program: &Program, options: &Options) -> Result<Output, Fault> {
+    let (bytes, extension) = match options.file_type {
         FileType::Assembly => (program.assembly().map(String::into_bytes), "s"),
         FileType::Object => (program.relocatable(), "o"),
         FileType::Loadable => (program.loadable(), "hsaco"),
@@ -308,6 +308,10 @@ pub(crate) fn write(program: &Program, file_type: FileType) -> Result<Output, Fa
         scratch_bytes: Some(kernel.resources.scratch_bytes),
         occupancy: Some(kernel.code.subtarget.occupancy(kernel.vector_registers()).into()),
     };
-    let output = Output::new(bytes.map_err(|error| Fault::invalid(error, Loc::default()))?, extension);
-    Ok(Output { kernels: program.kernels.iter().map(stats).collect(), ..output })
+    let invalid = |error| Fault::invalid(error, Loc::default());
+    Ok(Output {
+        kernels: program.kernels.iter().map(stats).collect(),
+        listing: options.has_listing.then(|| program.assembly()).transpose().map_err(invalid)?,
+        ..Output::new(bytes.map_err(invalid)?, extension)
+    })
 }

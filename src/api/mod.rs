@@ -1,19 +1,27 @@
 //! The library's public face: from bytes to bytes.
 
 #[cfg(feature = "amdgpu")]
+mod chips;
+#[cfg(feature = "amdgpu")]
 mod device_libs;
 mod error;
+mod libraries;
 mod outline;
+mod settings;
 mod sources;
 
+use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+#[cfg(feature = "amdgpu")]
+pub use chips::{Chip, offload_bundle};
 pub use error::{Error, ErrorKind, Position};
 pub(crate) use outline::{Outline, ParameterTypes, outline};
 
+use self::libraries::{Shelf, Shelves};
 use self::sources::Sources;
 pub use crate::job::{
-    Contraction, Denormals, FileType, KernelStats, OptLevel, Options, Output, Source, kernel,
+    Contraction, Denormals, FileType, KernelStats, Liberty, OptLevel, Options, Output, Source, kernel,
 };
 use crate::llvm;
 use crate::mir::{Context, DataLayout, Fault, Module};
@@ -29,7 +37,42 @@ use crate::pipeline::{self, Halt, Runner, Watcher};
 ///
 /// If the module is not legal IR, or holds something that lanec cannot compile for the target.
 pub fn compile(source: &Source, options: &Options) -> Result<Output, Error> {
-    drive(source, options, |run, sources| read_and_compile(run, sources, options.has_comments()))
+    compile_with(source, options, &Shelves::default())
+}
+
+/// Compiles any number of modules with one set of options. Threads can share it.
+///
+/// It reads device libraries and indexes bitcode libraries once, when a module first needs them.
+pub struct Compiler {
+    options: Options,
+    shelves: Shelves,
+}
+
+impl Compiler {
+    /// Opens no file yet.
+    pub fn new(options: Options) -> Self {
+        Self { options, shelves: Shelves::default() }
+    }
+
+    /// Its settings.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// Gives what [`compile`] gives.
+    pub fn compile(&self, source: &Source) -> Result<Output, Error> {
+        compile_with(source, &self.options, &self.shelves)
+    }
+}
+
+impl fmt::Debug for Compiler {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_tuple("Compiler").field(&self.options).finish()
+    }
+}
+
+fn compile_with(source: &Source, options: &Options, shelves: &Shelves) -> Result<Output, Error> {
+    drive(source, options, |run, sources| read_and_compile(run, sources, shelves, options.has_comments()))
 }
 
 /// Compiles a module with all that assembly would say about it, and shows `watcher` each stage.
@@ -40,7 +83,7 @@ pub(crate) fn compile_watched<'a>(
 ) -> Result<Output, Error> {
     drive(source, options, |run, sources| {
         run.watcher = Some(watcher);
-        read_and_compile(run, sources, true)
+        read_and_compile(run, sources, &Shelves::default(), true)
     })
 }
 
@@ -52,9 +95,10 @@ pub(crate) fn lines<'a>(source: &'a Source, options: &'a Options) -> Result<llvm
 fn read_and_compile<'a>(
     run: &mut Runner<'a>,
     sources: &Sources<'a>,
+    shelves: &Shelves,
     annotates: bool,
 ) -> Result<Output, Halt> {
-    let mut module = read(run, sources, |triple| Architecture::of(triple).map(Some))?;
+    let mut module = read(run, sources, shelves, |triple| Architecture::of(triple).map(Some))?;
     let architecture = Architecture::of(module.context.triple.as_deref())?;
     if annotates && architecture == Architecture::Amdgcn {
         let lines = run.lines.insert(sources.lines());
@@ -66,7 +110,7 @@ fn read_and_compile<'a>(
 /// Runs the named passes on a module, and gives LLVM IR text. The module need not be for a GPU.
 pub(crate) fn run_passes(source: &Source, options: &Options, passes: &[String]) -> Result<Output, Error> {
     drive(source, options, |run, sources| {
-        let mut module = read(run, sources, |triple| Ok(Architecture::of(triple).ok()))?;
+        let mut module = read(run, sources, &Shelves::default(), |triple| Ok(Architecture::of(triple).ok()))?;
         passes.iter().try_for_each(|name| pipeline::run_named(run, &mut module, name))?;
         run.finish("print", &module, |module| Ok(Output::new(llvm::print(module), "ll")))
     })
@@ -98,6 +142,7 @@ fn drive<'a>(
 fn read<'a>(
     run: &mut Runner<'a>,
     sources: &Sources<'a>,
+    shelves: &Shelves,
     choose: impl FnOnce(Option<&str>) -> Result<Option<Architecture>, Halt>,
 ) -> Result<Module, Halt> {
     let options = run.options;
@@ -139,10 +184,19 @@ fn read<'a>(
     apply_settings(unlinked.module(), options)?;
     run.timed("link", || {
         #[cfg(feature = "amdgpu")]
-        let found = device_libs::find(&mut unlinked, options)?;
+        let choice = device_libs::choose(&mut unlinked, options)?;
         #[cfg(not(feature = "amdgpu"))]
-        let found = Vec::new();
-        let module = unlinked.link(sources.open_libraries(found)?)?;
+        let choice = Vec::new();
+        let shelf = shelves.get_or_fill(&choice, || -> Result<_, Halt> {
+            let libraries = options.libraries.clone();
+            #[cfg(feature = "amdgpu")]
+            let libraries = match &options.device_libs {
+                Some(folder) => [libraries, device_libs::read(folder, &choice)?].concat(),
+                None => libraries,
+            };
+            Ok(Shelf::of(&libraries)?)
+        })?;
+        let module = unlinked.link(sources.open_libraries(shelf)?)?;
         #[cfg(feature = "amdgpu")]
         let module = device_libs::approximate_native_sines(module);
         Ok(module)

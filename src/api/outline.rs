@@ -1,6 +1,6 @@
 //! What `lanec run` needs to know of a module before it compiles it.
 
-use super::{Error, Options, Output, Source, drive, read};
+use super::{Error, Options, Output, Shelves, Source, drive, read};
 use crate::mir::{CallConv, FloatKind, Scalar, Type};
 use crate::pipeline::target::{Architecture, chip_of_triple};
 
@@ -21,7 +21,7 @@ pub(crate) struct Outline {
 pub(crate) fn outline(source: &Source, options: &Options) -> Result<Outline, Error> {
     let mut outline = Outline::default();
     drive(source, options, |run, sources| {
-        let cx = read(run, sources, |triple| Ok(Architecture::of(triple).ok()))?.context;
+        let cx = read(run, sources, &Shelves::default(), |triple| Ok(Architecture::of(triple).ok()))?.context;
         for (symbol, decl) in cx.symbols.values().filter_map(|symbol| Some((symbol, symbol.as_function()?))) {
             let signature = cx.signature(decl.signature);
             outline.names_chip |= decl.settings.cpu.is_some();

@@ -29,6 +29,8 @@ pub(super) enum Command {
     Check(super::check::CheckArgs),
     /// Run a kernel on the emulator or on a driver
     Run(super::run::RunArgs),
+    /// Run a clang command for HIP, with lanec as its device back end and linker
+    Wrap(super::launcher::WrapArgs),
     /// List the devices that `run` can use
     Devices,
     /// Show what each kernel takes of a chip, and why
@@ -55,13 +57,15 @@ pub(super) enum Form {
     Obj,
     /// An AMDGPU code object that a runtime loads as it is
     Hsaco,
+    /// An offload bundle for HIP, with a code object for each chip of -mcpu
+    Hipfb,
     /// Compile, but write nothing
     Null,
 }
 
 #[derive(Args)]
 pub(super) struct CompileArgs {
-    /// LLVM IR as text or bitcode, OpenCL C (.cl), or `-` for standard input
+    /// LLVM IR as text or bitcode, OpenCL C (.cl), HIP (.hip), or `-` for standard input
     #[arg(default_value = "-", value_name = "INPUT")]
     pub(super) inputs: Vec<PathBuf>,
     /// The output file or folder, or `-` for standard output [default: the input with a new extension]
@@ -127,7 +131,7 @@ pub(super) struct CommonArgs {
     /// The target, by its architecture alone
     #[arg(long, hide = true, value_parser = ["amdgcn", "spirv32", "spirv64"])]
     pub(super) march: Option<String>,
-    /// The chip, such as gfx1100 [default: the module's]
+    /// The chip, such as gfx1100; for a bundle, several with commas between [default: the module's]
     #[arg(long, value_name = "CHIP")]
     pub(super) mcpu: Vec<String>,
     /// The target's features, such as +wavefrontsize64

@@ -31,7 +31,7 @@ pub(super) fn run(
     let failures: Vec<Failure> = inputs.par_iter().with_max_len(1).filter_map(attempt).collect();
     bar.finish_and_clear();
     let count = failures.len();
-    failures.into_iter().for_each(|failure| _ = failure.report());
+    failures.into_iter().for_each(Failure::report);
     match count {
         0 => Ok(()),
         _ => Err(Failure::Message(format!("{count} of {} inputs failed", inputs.len()))),

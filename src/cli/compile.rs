@@ -7,9 +7,9 @@ use std::sync::Arc;
 use super::args::{CommonArgs, CompileArgs, Form, OptArgs};
 use super::outputs::{self, Outputs};
 use super::report::{self, Failure};
-use super::{batch, clang, files};
+use super::{batch, files};
 use crate::amdgpu::isa::{Chip, Features};
-use crate::api::{self, FileType, OptLevel, Options, Source};
+use crate::api::{self, Compiler, FileType, OptLevel, Options, Output, Source};
 use crate::job::{Boundary, Trace};
 
 pub(super) fn compile(args: &CompileArgs) -> Result<(), Failure> {
@@ -25,7 +25,7 @@ pub(super) fn compile(args: &CompileArgs) -> Result<(), Failure> {
         file_type: match form {
             Form::Asm => FileType::Assembly,
             Form::Obj | Form::Null => FileType::Object,
-            Form::Hsaco => FileType::Loadable,
+            Form::Hsaco | Form::Hipfb => FileType::Loadable,
         },
         omits_comments: args.asm_verbose == Some(false),
         line_info: args.line_info,
@@ -38,11 +38,19 @@ pub(super) fn compile(args: &CompileArgs) -> Result<(), Failure> {
     };
     let destination = Destination::of(args)?;
     let outputs = outputs_of(args.inputs.iter().cloned(), &args.common);
+    let compilers = compilers(&options);
+    if compilers.len() > 1 && !matches!(form, Form::Hipfb | Form::Null) {
+        return Err(Failure::Message("several chips need a bundle: write a .hipfb file".to_owned()));
+    }
     batch::run(&args.inputs, args.jobs, |input| {
-        let output = api::compile(&source(input, &args.common, &options)?, &options)?;
-        if args.common.time_passes {
-            report::times(&output.times);
-        }
+        let mut compiled = compile_for_each(input, &args.common, &compilers)?;
+        let output = match form {
+            Form::Hipfb => {
+                let code_objects: Vec<&[u8]> = compiled.iter().map(Output::bytes).collect();
+                Output::new(api::offload_bundle(&code_objects)?, "hipfb")
+            }
+            _ => compiled.remove(0),
+        };
         let mut contents = Vec::new();
         if let Some(path) = &args.reflect {
             let json = output.reflection().filter(|_| args.inputs.len() <= 1);
@@ -56,6 +64,27 @@ pub(super) fn compile(args: &CompileArgs) -> Result<(), Failure> {
     })
 }
 
+/// One for each chip that `-mcpu` lists.
+fn compilers(options: &Options) -> Vec<Compiler> {
+    match &options.cpu {
+        Some(chips) => chips.split(',').map(|chip| Compiler::new(options.clone().cpu(chip))).collect(),
+        None => vec![Compiler::new(options.clone())],
+    }
+}
+
+fn compile_for_each(input: &Path, args: &CommonArgs, compilers: &[Compiler]) -> Result<Vec<Output>, Failure> {
+    let file = files::read(input)?;
+    let mut outputs = Vec::new();
+    for compiler in compilers {
+        let output = compiler.compile(&args.clang.to_ir(input, file.clone(), compiler.options())?)?;
+        if args.time_passes {
+            report::times(&output.times);
+        }
+        outputs.push(output);
+    }
+    Ok(outputs)
+}
+
 /// The outputs of a command that reads `inputs`, and the libraries that its flags name.
 pub(super) fn outputs_of(inputs: impl IntoIterator<Item = PathBuf>, args: &CommonArgs) -> Outputs {
     let installed = args.rocm_device_lib_path.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
@@ -64,9 +93,9 @@ pub(super) fn outputs_of(inputs: impl IntoIterator<Item = PathBuf>, args: &Commo
     Outputs::sparing(inputs.into_iter().chain(args.link.iter().cloned()).chain(device_libraries))
 }
 
-/// Reads an input, through clang if it is OpenCL C.
+/// Reads an input, through clang if it is OpenCL C or HIP.
 pub(super) fn source(path: &Path, args: &CommonArgs, options: &Options) -> Result<Source, Failure> {
-    if clang::is_opencl(path) { args.clang.compile(path, options) } else { files::read(path) }
+    args.clang.to_ir(path, files::read(path)?, options)
 }
 
 pub(super) fn optimise(args: &OptArgs) -> Result<(), Failure> {
@@ -133,6 +162,7 @@ fn form_of(output: &Path) -> Form {
     match output.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
         Some("o" | "obj" | "spv") => Form::Obj,
         Some("hsaco" | "co") => Form::Hsaco,
+        Some("hipfb" | "fatbin") => Form::Hipfb,
         _ => Form::Asm,
     }
 }

@@ -7,7 +7,7 @@ use clap::Args;
 use super::args::CommonArgs;
 use super::report::{self, Failure};
 use super::run::{ARGUMENT_FORMS, LaunchArgs};
-use super::{clang, compile, files, outputs};
+use super::{compile, files, outputs};
 use crate::api::{self, Options, Source};
 use crate::inspect::report::Report;
 use crate::inspect::{self, Depth, Inspection, page};
@@ -59,14 +59,10 @@ pub(super) fn inspect(args: &InspectArgs) -> Result<(), Failure> {
         (None, true) => Depth::Explanations,
         (None, false) => Depth::Figures,
     };
-    let (mut targets, mut views, mut read) = (Vec::new(), Vec::new(), None);
+    let (mut targets, mut views, file) = (Vec::new(), Vec::new(), files::read(&args.input)?);
     for index in 0..args.common.mcpu.len().max(1) {
         let options = Options { cpu: args.common.mcpu.get(index).cloned(), ..common.clone() };
-        // OpenCL C is compiled for each chip, but standard input can be read only once.
-        let source = match read.take().filter(|_| !clang::is_opencl(&args.input)) {
-            Some(source) => source,
-            None => compile::source(&args.input, &args.common, &options)?,
-        };
+        let source = args.common.clang.to_ir(&args.input, file.clone(), &options)?;
         let mut inspection = inspect::inspect(&source, &options, args.kernel.as_deref(), depth)?;
         if args.common.time_passes {
             report::times(&inspection.output.times);
@@ -76,9 +72,8 @@ pub(super) fn inspect(args: &InspectArgs) -> Result<(), Failure> {
         }
         targets.push(inspection.target);
         views.extend(inspection.views);
-        read = Some(source);
     }
-    let mut report = Report::new(read.as_ref().map_or("", Source::name), targets);
+    let mut report = Report::new(file.name(), targets);
     if let Some(output) = page_output {
         outputs::write(&[(output, page::write(&report, &views))])?;
     }

@@ -5,8 +5,7 @@ use std::ffi::OsString;
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, Args, Command, ValueEnum};
 
-use crate::job::{Contraction, FloatSettings};
-use crate::mir::Flags;
+use crate::job::{Contraction, FloatSettings, Liberty};
 use crate::mir::settings::Denormals;
 use crate::vocabulary::{Vocabulary, harmless};
 
@@ -74,7 +73,8 @@ pub(super) fn respell(command: &Command, args: impl IntoIterator<Item = OsString
     let (mut spelled, mut args) = (Vec::new(), args.into_iter());
     while let Some(arg) = args.next() {
         let arg = respell(arg);
-        let verbatim = if arg == "--" { usize::MAX } else { takes_anything(&arg).into() };
+        let ends_flags = arg == "--" || spelled.len() == 1 && arg == "wrap";
+        let verbatim = if ends_flags { usize::MAX } else { takes_anything(&arg).into() };
         spelled.push(arg);
         spelled.extend(args.by_ref().take(verbatim));
     }
@@ -141,11 +141,11 @@ pub(super) fn with_switches(command: Command) -> Command {
 impl FloatArgs {
     pub(super) fn settings(&self) -> FloatSettings {
         let liberties = [
-            (self.enable_unsafe_fp_math, Flags::FAST_MATH - Flags::NNAN - Flags::NINF),
-            (self.enable_no_nans_fp_math, Flags::NNAN),
-            (self.enable_no_infs_fp_math, Flags::NINF),
-            (self.enable_no_signed_zeros_fp_math, Flags::NSZ),
-            (self.enable_approx_func_fp_math, Flags::AFN),
+            (self.enable_unsafe_fp_math, Liberty::UnsafeMath),
+            (self.enable_no_nans_fp_math, Liberty::NoNans),
+            (self.enable_no_infs_fp_math, Liberty::NoInfinities),
+            (self.enable_no_signed_zeros_fp_math, Liberty::NoSignedZeros),
+            (self.enable_approx_func_fp_math, Liberty::ApproximateFunctions),
         ];
         let denormals = |name| match name {
             DenormalName::Ieee => Denormals::Keep,
@@ -156,7 +156,7 @@ impl FloatArgs {
             liberties: liberties
                 .iter()
                 .filter(|(is_on, _)| *is_on == Some(true))
-                .map(|&(_, flags)| flags)
+                .map(|(_, liberty)| liberty.flags())
                 .collect(),
             contraction: match self.fp_contract {
                 ContractionName::Fast => Contraction::Fast,

@@ -7,6 +7,7 @@ mod clang;
 mod compile;
 mod files;
 mod inspect;
+mod launcher;
 mod llc_flags;
 mod manual;
 mod outputs;
@@ -16,23 +17,24 @@ mod run;
 #[cfg(test)]
 pub(crate) use llc_flags::IGNORED_FLAGS;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 use self::args::{Cli, Command};
 use self::report::Failure;
 
-/// Runs the command with the arguments of this process.
-pub fn main() -> ExitCode {
-    let cli = match Cli::from_llc_spelling(std::env::args_os()) {
+/// Runs the command once in a process, and gives its exit status. The first argument is its name.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = match Cli::from_llc_spelling(arguments) {
         Ok(cli) => cli,
         Err(error) => {
             _ = error.print();
-            return ExitCode::from(u8::from(error.use_stderr()));
+            return error.use_stderr().into();
         }
     };
     let result = match cli.command {
         None => compile::compile(&cli.compile),
         Some(Command::Run(args)) => run::run(&args),
+        Some(Command::Wrap(args)) => launcher::wrap(&args),
         Some(Command::Devices) => run::list_devices(),
         Some(Command::Check(args)) => check::check(&args),
         Some(Command::Inspect(args)) => inspect::inspect(&args),
@@ -40,5 +42,5 @@ pub fn main() -> ExitCode {
         Some(Command::Man(args)) => manual::man(&args),
         Some(Command::Opt(args)) => compile::optimise(&args),
     };
-    result.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    result.map_err(Failure::report).is_err().into()
 }

@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
-use std::process::ExitCode;
 use std::time::Duration;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
@@ -25,7 +24,7 @@ impl From<Error> for Failure {
 }
 
 impl Failure {
-    pub(super) fn report(self) -> ExitCode {
+    pub(super) fn report(self) {
         let has_colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
         let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() };
         match &self {
@@ -38,7 +37,6 @@ impl Failure {
             }
             Self::Silent => {}
         }
-        ExitCode::FAILURE
     }
 }
 

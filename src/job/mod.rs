@@ -8,7 +8,7 @@ mod source;
 
 pub(crate) use float_settings::FloatSettings;
 pub(crate) use options::{Boundary, Trace};
-pub use options::{Contraction, Denormals, FileType, OptLevel, Options};
+pub use options::{Contraction, Denormals, FileType, Liberty, OptLevel, Options};
 pub(crate) use output::PassTime;
 pub use output::{KernelStats, Output};
 pub use source::Source;

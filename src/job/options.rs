@@ -56,6 +56,46 @@ pub enum Denormals {
     Keep,
     /// They may become zero.
     Flush,
+    /// Either: the code is right whichever its caller has chosen.
+    Dynamic,
+}
+
+impl From<Denormals> for settings::Denormals {
+    fn from(denormals: Denormals) -> Self {
+        match denormals {
+            Denormals::Keep => Self::Keep,
+            Denormals::Flush => Self::Flush,
+            Denormals::Dynamic => Self::Dynamic,
+        }
+    }
+}
+
+/// A part of fast maths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Liberty {
+    /// Reassociation, reciprocals and approximations, and ignoring the sign of zero.
+    UnsafeMath,
+    /// Assuming that there are no NaNs.
+    NoNans,
+    /// Assuming that there are no infinities.
+    NoInfinities,
+    /// Ignoring the sign of zero.
+    NoSignedZeros,
+    /// Approximating functions.
+    ApproximateFunctions,
+}
+
+impl Liberty {
+    pub(crate) fn flags(self) -> Flags {
+        match self {
+            Self::UnsafeMath => Flags::FAST_MATH - Flags::NNAN - Flags::NINF,
+            Self::NoNans => Flags::NNAN,
+            Self::NoInfinities => Flags::NINF,
+            Self::NoSignedZeros => Flags::NSZ,
+            Self::ApproximateFunctions => Flags::AFN,
+        }
+    }
 }
 
 /// A point in a pipeline, by the name of a pass.
@@ -104,6 +144,7 @@ pub struct Options {
     pub(crate) line_info: bool,
     pub(crate) verify: bool,
     pub(crate) omits_comments: bool,
+    pub(crate) has_listing: bool,
     /// The SPIR-V extensions, each with `+` or `-`.
     pub(crate) spirv_extensions: Vec<String>,
 
@@ -170,19 +211,41 @@ impl Options {
         Self { float: FloatSettings { contraction, ..self.float }, ..self }
     }
 
-    /// What happens to denormal `float`s in functions that do not say.
+    /// What happens to denormal numbers in functions that do not say.
+    pub fn denormals(self, denormals: Denormals) -> Self {
+        Self { float: FloatSettings { denormals: Some(denormals.into()), ..self.float }, ..self }
+    }
+
+    /// The same for `float` alone.
     pub fn f32_denormals(self, denormals: Denormals) -> Self {
-        let denormals = match denormals {
-            Denormals::Keep => settings::Denormals::Keep,
-            Denormals::Flush => settings::Denormals::Flush,
-        };
-        Self { float: FloatSettings { denormals_f32: Some(denormals), ..self.float }, ..self }
+        Self { float: FloatSettings { denormals_f32: Some(denormals.into()), ..self.float }, ..self }
     }
 
     /// Whether every float operation counts as having LLVM's `fast` flag.
     pub fn fast_math(self, is_on: bool) -> Self {
         let liberties = if is_on { Flags::FAST_MATH } else { Flags::empty() };
         Self { float: FloatSettings { liberties, ..self.float }, ..self }
+    }
+
+    /// Whether every float operation may take this liberty.
+    pub fn liberty(mut self, liberty: Liberty, is_on: bool) -> Self {
+        self.float.liberties.set(liberty.flags(), is_on);
+        self
+    }
+
+    /// Whether the device library's square root for OpenCL C is correctly rounded.
+    pub fn exact_sqrt(self, exact_sqrt: bool) -> Self {
+        Self { float: FloatSettings { exact_sqrt, ..self.float }, ..self }
+    }
+
+    /// The SPIR-V extensions to allow or forbid, as `-spirv-ext` takes them: `+SPV_a,-SPV_b`, `khr` or `all`.
+    pub fn spirv_extensions(self, list: &str) -> Self {
+        Self { spirv_extensions: list.split(',').map(str::to_owned).collect(), ..self }
+    }
+
+    /// Whether the output also has the module's assembly, as its [`listing`](super::Output::listing).
+    pub fn listing(self, has_listing: bool) -> Self {
+        Self { has_listing, ..self }
     }
 
     /// Whether SPIR-V gets an `OpLine` for each line of the input's debug information.
@@ -200,10 +263,10 @@ impl Options {
         Self { omits_comments: !comments, ..self }
     }
 
-    /// Whether the output is assembly that says where its instructions come from.
+    /// Whether the output has assembly that says where its instructions come from.
     pub(crate) fn has_comments(&self) -> bool {
         let ends_early = self.stop.is_some() || !self.only.is_empty();
-        self.file_type == FileType::Assembly && !self.omits_comments && !ends_early
+        (self.file_type == FileType::Assembly || self.has_listing) && !self.omits_comments && !ends_early
     }
 
     pub(crate) fn looks_between_passes(&self) -> bool {

@@ -9,6 +9,7 @@ pub struct Output {
     /// The usual extension of a file with these bytes.
     pub(crate) extension: &'static str,
     pub(crate) kernels: Vec<KernelStats>,
+    pub(crate) listing: Option<String>,
     pub(crate) reflection: Option<String>,
     pub(crate) times: Vec<PassTime>,
 }
@@ -26,6 +27,11 @@ impl Output {
     /// The contents of the output file.
     pub fn into_bytes(self) -> Vec<u8> {
         self.bytes
+    }
+
+    /// The module's assembly, if [`Options::listing`](super::Options::listing) asked for it.
+    pub fn listing(&self) -> Option<&str> {
+        self.listing.as_deref()
     }
 
     /// For Vulkan, JSON that tells a host how to launch the kernels. See `docs/vulkan.md`.
@@ -57,6 +63,12 @@ pub struct KernelStats {
     pub scratch_bytes: Option<u32>,
     /// How many of its waves fit on one SIMD, as far as registers decide that.
     pub occupancy: Option<u32>,
+}
+
+impl KernelStats {
+    pub(crate) fn named(name: &str) -> Self {
+        Self { name: name.to_owned(), ..Self::default() }
+    }
 }
 
 #[derive(Clone, Debug)]

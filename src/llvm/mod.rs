@@ -12,6 +12,8 @@ mod print;
 mod text;
 mod translate;
 
+use std::sync::Arc;
+
 pub(crate) use bitcode::is_bitcode;
 pub(crate) use lines::{Line, Lines};
 pub(crate) use link::Unlinked;
@@ -23,7 +25,29 @@ pub(crate) use translate::{
     spirv::{DECORATIONS, EXECUTION_MODES},
 };
 
+use self::bitcode::{Bitcode, BitcodeUnit};
 use crate::mir::{DataLayout, Fault, Loc, Module, SourceLines};
+
+/// A file to link with, as far as it can be read before a compilation.
+pub(crate) struct Library<'s> {
+    bytes: &'s [u8],
+    base: Loc,
+    bitcode: Option<Arc<Bitcode<'s>>>,
+}
+
+impl<'s> Library<'s> {
+    pub(crate) fn index(bytes: &'s [u8], base: Loc) -> Result<Self, Fault> {
+        let bitcode = is_bitcode(bytes).then(|| Bitcode::index(bytes, base)).transpose()?;
+        Ok(Self { bytes, base, bitcode: bitcode.map(|file| file.into_library().into()) })
+    }
+
+    pub(crate) fn open(&self) -> Result<Input<'s>, Fault> {
+        match &self.bitcode {
+            Some(file) => Ok(Input(Box::new(BitcodeUnit::new(file.clone())))),
+            None => Input::open(self.bytes, self.base),
+        }
+    }
+}
 
 /// An indexed input file.
 pub(crate) struct Input<'s>(Box<dyn link::Unit + 's>);
@@ -32,7 +56,7 @@ impl<'s> Input<'s> {
     /// `base` is the location of the first byte, which sets this file's apart from other files'.
     pub(crate) fn open(bytes: &'s [u8], base: Loc) -> Result<Self, Fault> {
         Ok(Self(if is_bitcode(bytes) {
-            Box::new(bitcode::BitcodeUnit::open(bytes, base)?)
+            Box::new(BitcodeUnit::new(Bitcode::index(bytes, base)?.into()))
         } else {
             Box::new(text::TextUnit::open(bytes, base)?)
         }))

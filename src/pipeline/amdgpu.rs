@@ -71,5 +71,5 @@ pub(super) fn compile(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
     run.list(&m.context, &mut listings, emission)?;
     let program = program::assemble(&m, modes.common, symbols, listings)?;
     run.show("write", Stage::Program(&program));
-    Ok(run.timed("write", || program::write(&program, options.file_type))?)
+    Ok(run.timed("write", || program::write(&program, options))?)
 }

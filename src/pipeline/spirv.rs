@@ -1,7 +1,7 @@
 //! The passes of the two kinds of SPIR-V, in order.
 
 use super::{Chain, Halt, Runner, clean_up, target};
-use crate::job::{FileType, KernelStats, OptLevel, Output};
+use crate::job::{FileType, KernelStats, OptLevel, Options, Output};
 use crate::lower::{legalize, structurize, switch};
 use crate::mir::{Fault, Function, Module};
 use crate::opt::{self, Goal, Inline};
@@ -30,8 +30,8 @@ fn opencl(run: &mut Runner, mut m: Module, target: &spirv::Target) -> Result<Out
         .then("spirv-prelegalizer", |_, f| spirv::prelegalizer::run(f))
         .then("spirv-shared-cases", |_, f| spirv::shared_cases::run(f));
     run.chain(&mut m, lowering)?;
-    let file_type = run.options.file_type;
-    run.finish("emit", &m, |m| output_of(m, &spirv::emit::run(m, target, None)?, file_type))
+    let options = run.options;
+    run.finish("emit", &m, |m| output_of(m, &spirv::emit::run(m, target, None)?, options))
 }
 
 fn vulkan(run: &mut Runner, mut m: Module, target: &spirv::Target) -> Result<Output, Halt> {
@@ -53,9 +53,9 @@ fn vulkan(run: &mut Runner, mut m: Module, target: &spirv::Target) -> Result<Out
         .then("structurizecfg", structurize::run);
     run.chain(&mut m, lowering)?;
     run.module("vulkan-merges", &mut m, vulkan::merges::run)?;
-    let file_type = run.options.file_type;
+    let options = run.options;
     run.finish("emit", &m, |m| {
-        let output = output_of(m, &spirv::emit::run(m, target, Some(reflection))?, file_type)?;
+        let output = output_of(m, &spirv::emit::run(m, target, Some(reflection))?, options)?;
         Ok(Output { reflection: serde_json::to_string_pretty(reflection).ok(), ..output })
     })
 }
@@ -65,13 +65,13 @@ fn for_drivers<'p>() -> Chain<'p, Function> {
     Chain::new().then("spirv-traps", spirv::traps::lower).then("spirv-freezes", spirv::freezes::run)
 }
 
-fn output_of(m: &Module, binary: &spirv::emit::Binary, file_type: FileType) -> Result<Output, Fault> {
-    let output = match file_type {
+fn output_of(m: &Module, binary: &spirv::emit::Binary, options: &Options) -> Result<Output, Fault> {
+    let output = match options.file_type {
         FileType::Assembly => Output::new(binary.to_text()?, "spvasm"),
         FileType::Object | FileType::Loadable => Output::new(binary.to_bytes(), "spv"),
     };
     let kernels = m.functions.iter().filter(|f| m.context.is_kernel(f.symbol));
-    let stats =
-        |f: &Function| KernelStats { name: m.context.symbols[f.symbol].name.clone(), ..Default::default() };
-    Ok(Output { kernels: kernels.map(stats).collect(), ..output })
+    let stats = |f: &Function| KernelStats::named(&m.context.symbols[f.symbol].name);
+    let listing = options.has_listing.then(|| binary.to_text()).transpose()?;
+    Ok(Output { kernels: kernels.map(stats).collect(), listing, ..output })
 }

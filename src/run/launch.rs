@@ -14,6 +14,8 @@ pub enum Argument<'a> {
     Buffer(&'a mut [u8]),
     /// A null pointer in place of a buffer.
     Null,
+    /// On the emulator, a pointer into memory that the launch [shares](Launch::share).
+    Address(u64),
     /// So many bytes of local memory for each work-group.
     Local(u32),
     /// An image's texels, updated in place.
@@ -32,6 +34,7 @@ pub struct Launch<'a> {
     pub(super) dynamic_local_bytes: u32,
     pub(super) step_limit: u64,
     pub(super) is_timed: bool,
+    pub(super) shared: Vec<&'a mut [u8]>,
     pub(super) trace: Option<&'a mut dyn FnMut(&Step<'_>)>,
 }
 
@@ -50,6 +53,7 @@ impl<'a> Launch<'a> {
             dynamic_local_bytes: 0,
             step_limit,
             is_timed: false,
+            shared: Vec::new(),
             trace: None,
         }
     }
@@ -78,6 +82,13 @@ impl<'a> Launch<'a> {
     /// On the emulator, says whether the summary should have a [`Speed`](super::Speed).
     pub fn timed(self, is_timed: bool) -> Self {
         Self { is_timed, ..self }
+    }
+
+    /// On the emulator, lets the kernel reach `memory` at the address that it has in this process. So several
+    /// arguments can point into one allocation, and buffers can hold pointers.
+    pub fn share(mut self, memory: &'a mut [u8]) -> Self {
+        self.shared.push(memory);
+        self
     }
 
     /// On the emulator, calls `observer` before each instruction.

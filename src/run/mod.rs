@@ -24,6 +24,8 @@ mod vulkan;
 
 use std::fmt;
 
+use memchr::memmem;
+
 pub use error::{Error, ErrorKind};
 pub use image::{Addressing, Channel, ImageLayout, Sampler};
 use launch::Shape;
@@ -31,6 +33,8 @@ pub use launch::{Argument, DriverCode, Launch, Step};
 pub(crate) use opencl::newest_spirv;
 pub use signature::{Parameter, ParameterKind, Signature};
 pub use summary::{Bottleneck, Speed, Summary};
+
+use crate::spirv::vulkan::reflection;
 
 /// What runs the kernels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +49,18 @@ pub enum Device {
 }
 
 impl Device {
+    /// The one that a compiler's binary output is for, unless `binary` is none.
+    pub fn of(binary: &[u8]) -> Option<Self> {
+        match binary {
+            [0x7f, b'E', b'L', b'F', ..] => Some(Self::Emulator),
+            [3, 2, 0x23, 7, ..] if memmem::find(binary, reflection::PREFIX.as_bytes()).is_some() => {
+                Some(Self::Vulkan)
+            }
+            [3, 2, 0x23, 7, ..] => Some(Self::OpenCl),
+            _ => None,
+        }
+    }
+
     /// The names of the installed devices of this kind. [`Program::load_on`] takes their positions.
     pub fn names(self) -> Result<Vec<String>, Error> {
         match self {
@@ -65,7 +81,7 @@ fn candidates<T>(mut devices: Vec<T>, number: Option<usize>) -> Result<Vec<T>, E
 }
 
 /// A module as one kind of device holds it.
-trait Loaded {
+trait Loaded: Send {
     fn kernels(&self) -> &[Signature];
 
     fn caveats(&self) -> &[String] {
@@ -88,7 +104,10 @@ trait Loaded {
 }
 
 /// A compiled module on a device. Its global variables keep their values between launches.
-pub struct Program(Box<dyn Loaded>);
+pub struct Program {
+    device: Device,
+    loaded: Box<dyn Loaded>,
+}
 
 impl Program {
     /// Loads the compiler's binary output.
@@ -108,29 +127,43 @@ impl Program {
         binary: &[u8],
         options: &str,
     ) -> Result<Self, Error> {
-        Ok(Self(match device {
+        let loaded: Box<dyn Loaded> = match device {
             Device::OpenCl => Box::new(opencl::OpenCl::load(binary, options, number)?),
             Device::Vulkan => Box::new(vulkan::Vulkan::load(binary, number)?),
             Device::Emulator => {
                 candidates(device.names()?, number)?;
                 Box::new(emulator::Emulator::load(binary)?)
             }
-        }))
+        };
+        Ok(Self { device, loaded })
     }
 
     /// The ways in which this device may give other results than the module asks for.
     pub fn caveats(&self) -> &[String] {
-        self.0.caveats()
+        self.loaded.caveats()
     }
 
     /// The module's kernels.
     pub fn kernels(&self) -> &[Signature] {
-        self.0.kernels()
+        self.loaded.kernels()
     }
 
     /// The kernel with this name, or an error that lists the others.
     pub fn kernel(&self, name: &str) -> Result<&Signature, Error> {
         Ok(&self.kernels()[self.position(name)?])
+    }
+
+    /// The kernel with this name or, without one, the only kernel.
+    pub fn choose_kernel(&self, name: Option<&str>) -> Result<&Signature, Error> {
+        match (name, self.kernels()) {
+            (Some(name), _) => self.kernel(name),
+            (None, [only]) => Ok(only),
+            (None, []) => Err(ErrorKind::Launch.because("the module has no kernel")),
+            (None, all) => {
+                let kernels: String = all.iter().map(|kernel| format!("\n  {kernel}")).collect();
+                Err(ErrorKind::Launch.because(format!("choose a kernel by its name:{kernels}")))
+            }
+        }
     }
 
     /// Runs a kernel to its end. The result is `None` on a device that does not count instructions.
@@ -142,14 +175,18 @@ impl Program {
         let kernel = self.position(launch.kernel)?;
         let signature = &self.kernels()[kernel];
         signature.check(arguments)?;
+        let has_address = arguments.iter().any(|argument| matches!(argument, Argument::Address(_)));
+        if self.device != Device::Emulator && (has_address || !launch.shared.is_empty()) {
+            return Err(signature.refuse("only the emulator shares memory between arguments"));
+        }
         let shape = launch.shape(signature)?;
-        self.0.run(kernel, shape, launch, arguments)
+        self.loaded.run(kernel, shape, launch, arguments)
     }
 
     /// Has the driver compile a kernel for a launch, and runs nothing.
     pub fn build(&self, launch: &Launch<'_>) -> Result<DriverCode, Error> {
         let kernel = self.position(launch.kernel)?;
-        self.0.build(kernel, launch.shape(&self.kernels()[kernel])?)
+        self.loaded.build(kernel, launch.shape(&self.kernels()[kernel])?)
     }
 
     fn position(&self, name: &str) -> Result<usize, Error> {

@@ -3,11 +3,12 @@
 use std::fmt;
 
 use super::{Argument, Error, ErrorKind};
+use crate::job::KernelStats;
 
 /// A kernel's name and parameters. It prints as `saxpy(float a, global float* x)`.
 #[derive(Clone, Debug)]
 pub struct Signature {
-    pub(super) name: String,
+    pub(super) stats: KernelStats,
     pub(super) parameters: Vec<Parameter>,
     pub(crate) required_group: Option<[u32; 3]>,
     /// The most work-items in a work-group.
@@ -45,7 +46,12 @@ pub enum ParameterKind {
 impl Signature {
     /// The kernel's name.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.stats.name
+    }
+
+    /// Its registers and memory, as far as the binary states them.
+    pub fn stats(&self) -> &KernelStats {
+        &self.stats
     }
 
     /// The parameters that a launch must supply.
@@ -64,7 +70,8 @@ impl Signature {
         ErrorKind::Launch.because(problem).at(format!("the kernel is {self}"))
     }
 
-    pub(crate) fn check_count(&self, given: usize) -> Result<(), Error> {
+    /// Refuses any other number of arguments than that of the parameters.
+    pub fn check_count(&self, given: usize) -> Result<(), Error> {
         match self.parameters.len() {
             wanted if wanted == given => Ok(()),
             1 => Err(self.refuse(format!("expected 1 argument, got {given}"))),
@@ -77,7 +84,7 @@ impl Signature {
         for (number, (parameter, argument)) in (1..).zip(self.parameters.iter().zip(arguments)) {
             let given = match argument {
                 Argument::Value(bytes) => ParameterKind::Value(bytes.len()),
-                Argument::Buffer(_) | Argument::Null => ParameterKind::Buffer,
+                Argument::Buffer(_) | Argument::Address(_) | Argument::Null => ParameterKind::Buffer,
                 Argument::Local(_) => ParameterKind::Local,
                 Argument::Image(bytes, layout) if bytes.len() == layout.bytes() => ParameterKind::Image,
                 Argument::Image(bytes, layout) => {
@@ -116,7 +123,7 @@ impl Parameter {
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parameters: Vec<_> = self.parameters.iter().map(Parameter::to_string).collect();
-        write!(f, "{}({})", self.name, parameters.join(", "))
+        write!(f, "{}({})", self.name(), parameters.join(", "))
     }
 }
 

@@ -69,7 +69,7 @@ fn a_kernel_is_explored() {
     browser.click("//select/option[starts-with(., 'atomic')]");
     turn_to(&browser, "Divergence", "//td[contains(., 'atomicrmw')]");
     browser.click("//tr[contains(., 'atomicrmw')]");
-    browser.find("//*[@id='assembly']//div[contains(@class, 'marked')][contains(., 'global_atomic_add')]");
+    browser.find("//*[@id='assembly']//div[contains(@class, 'marked')][contains(., 'global_atomic_swap')]");
     assert_eq!(browser.errors(), json!([]));
 }
 

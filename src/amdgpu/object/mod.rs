@@ -6,6 +6,7 @@
 mod abi;
 mod annotations;
 mod assembly;
+pub(crate) mod bundle;
 mod code;
 pub(crate) mod descriptor;
 mod elf;

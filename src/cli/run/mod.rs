@@ -14,9 +14,10 @@ pub(super) use self::launch::LaunchArgs;
 use super::args::CommonArgs;
 use super::report::Failure;
 use super::{compile, outputs};
+use crate::amdgpu::object::bundle;
 use crate::api::{self, FileType, Options};
 use crate::run::{self, Device, Program, Signature, Step, Summary};
-use crate::spirv::{self, vulkan::reflection};
+use crate::spirv;
 
 const DEFAULT_CHIP: &str = "gfx1100";
 
@@ -74,7 +75,7 @@ pub(super) fn list_devices() -> Result<(), Failure> {
 #[command(args_override_self = true, after_help = ARGUMENT_FORMS)]
 #[command(mut_arg("grid", |grid| grid.required(false).required_unless_present("build_only")))]
 pub(super) struct RunArgs {
-    /// LLVM IR, an AMDGPU code object or a SPIR-V binary
+    /// LLVM IR, an AMDGPU code object, an offload bundle or a SPIR-V binary
     input: PathBuf,
     #[command(flatten)]
     launch: LaunchArgs,
@@ -182,16 +183,10 @@ fn load(args: &RunArgs) -> Result<(Program, api::ParameterTypes), Failure> {
     let source =
         compile::source(&args.input, &args.common, &for_device(device, for_clang, &api::Outline::default()))?;
     let mut types_in_ir = Vec::new();
-    let (device, binary) = match source.bytes() {
-        [0x7f, b'E', b'L', b'F', ..] => {
-            (args.device.unwrap_or(DeviceName::Emulator), source.bytes().to_vec())
-        }
-        spirv @ [3, 2, 0x23, 7, ..] => {
-            let is_for_vulkan = memchr::memmem::find(spirv, reflection::PREFIX.as_bytes()).is_some();
-            let own = if is_for_vulkan { DeviceName::Vulkan } else { DeviceName::Opencl };
-            (args.device.unwrap_or(own), spirv.to_vec())
-        }
-        _ => {
+    let bytes = unbundle(source.bytes(), options.cpu.as_deref())?;
+    let (device, binary) = match Device::of(bytes) {
+        Some(own) => (args.device.map_or(own, Device::from), bytes.to_vec()),
+        None => {
             let outline = api::outline(&source, &options)?;
             let device = args.device.unwrap_or(if outline.is_for_vulkan {
                 DeviceName::Vulkan
@@ -209,17 +204,31 @@ fn load(args: &RunArgs) -> Result<(Program, api::ParameterTypes), Failure> {
                 options.triple = Some(spirv::Target::triple_for_driver(triple, newest));
             }
             types_in_ir = outline.kernels;
-            (device, api::compile(&source, &options)?.bytes)
+            (device.into(), api::compile(&source, &options)?.bytes)
         }
     };
-    if device != DeviceName::Emulator && (args.trace || args.summary) {
+    if device != Device::Emulator && (args.trace || args.summary) {
         return Err(Failure::Message("--trace and --summary need the emulator".to_owned()));
     }
-    let program = Program::load_on(device.into(), args.device_number, &binary, "")?;
+    let program = Program::load_on(device, args.device_number, &binary, "")?;
     for caveat in program.caveats() {
         _ = writeln!(io::stderr(), "warning: {caveat}");
     }
     Ok((program, types_in_ir))
+}
+
+/// Of a bundle, the code object for `chip`, or else the first. Any other file stays as it is.
+fn unbundle<'a>(file: &'a [u8], chip: Option<&str>) -> Result<&'a [u8], Failure> {
+    if !bundle::is_bundle(file) {
+        return Ok(file);
+    }
+    let entries = bundle::read(file).ok_or_else(|| Failure::Message("the bundle is damaged".to_owned()))?;
+    let is_chosen =
+        |target: &str| chip.is_none_or(|chip| target == chip || target.split(':').next() == Some(chip));
+    entries.iter().find(|entry| is_chosen(entry.target)).map(|entry| entry.code_object).ok_or_else(|| {
+        let others: String = entries.iter().map(|entry| format!("\n  it has {}", entry.target)).collect();
+        Failure::Message(format!("the bundle has no code for {}{others}", chip.unwrap_or("an AMD GPU")))
+    })
 }
 
 /// The signature of the kernel with this name, or of the only one.
@@ -228,15 +237,7 @@ pub(super) fn choose_kernel(
     name: Option<&str>,
     types_in_ir: api::ParameterTypes,
 ) -> Result<Signature, Failure> {
-    let mut signature = match (name, program.kernels()) {
-        (Some(name), _) => program.kernel(name)?.clone(),
-        (None, [only]) => only.clone(),
-        (None, []) => return Err(Failure::Message("the module has no kernel".to_owned())),
-        (None, all) => {
-            let kernels: String = all.iter().map(|kernel| format!("\n  {kernel}")).collect();
-            return Err(Failure::Message(format!("choose a kernel with --kernel:{kernels}")));
-        }
-    };
+    let mut signature = program.choose_kernel(name)?.clone();
     if let Some((_, types)) = types_in_ir.into_iter().find(|kernel| kernel.0 == signature.name()) {
         signature.add_type_names(types);
     }

@@ -17,6 +17,7 @@ mod stream;
 mod types;
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -37,10 +38,16 @@ pub(crate) fn is_bitcode(bytes: &[u8]) -> bool {
     bytes.starts_with(MAGIC) || bytes.starts_with(WRAPPER_MAGIC)
 }
 
-pub(super) struct BitcodeUnit<'s> {
+/// What all compilations that read a file can share.
+pub(super) struct Bitcode<'s> {
     index: Index<'s>,
+    /// The number of each global, if the file is a library.
+    exports: FxHashMap<&'s [u8], usize>,
+}
+
+pub(super) struct BitcodeUnit<'s> {
+    file: Arc<Bitcode<'s>>,
     metadata: OnceCell<Result<Metadata<'s>, Fault>>,
-    numbers: OnceCell<FxHashMap<&'s [u8], usize>>,
     known: Known,
 }
 
@@ -56,8 +63,8 @@ struct Known {
     stack: AddrSpace,
 }
 
-impl<'s> BitcodeUnit<'s> {
-    pub(super) fn open(bytes: &'s [u8], base: Loc) -> Result<Self, Fault> {
+impl<'s> Bitcode<'s> {
+    pub(super) fn index(bytes: &'s [u8], base: Loc) -> Result<Self, Fault> {
         let offset = match bytes.strip_prefix(WRAPPER_MAGIC).and_then(|header| header.get(4..)?.first_chunk())
         {
             Some(&offset) => u32::from_le_bytes(offset),
@@ -65,20 +72,30 @@ impl<'s> BitcodeUnit<'s> {
         };
         let bytes = bytes.get(offset as usize..).filter(|bytes| bytes.starts_with(MAGIC));
         let bytes = bytes.ok_or_else(|| malformed("its wrapper holds no bitcode", base))?;
-        let index = Index::new(bytes, Loc(base.0 + offset))?;
+        Ok(Self { index: Index::new(bytes, Loc(base.0 + offset))?, exports: FxHashMap::default() })
+    }
+
+    pub(super) fn into_library(self) -> Self {
+        Self { exports: self.index.globals.iter().map(|global| global.name).zip(0..).collect(), ..self }
+    }
+}
+
+impl<'s> BitcodeUnit<'s> {
+    pub(super) fn new(file: Arc<Bitcode<'s>>) -> Self {
+        let index = &file.index;
         let known = Known {
             types: vec![None; index.types.len() as usize],
             stack: DataLayout::parse(&index.header.layout).unwrap_or_default().alloca_space(),
             ..Known::default()
         };
-        Ok(Self { index, metadata: OnceCell::new(), numbers: OnceCell::new(), known })
+        Self { file, metadata: OnceCell::new(), known }
     }
 
     fn decoder<'d>(&'d mut self, linker: &'d mut Linker) -> Decoder<'d, 's> {
         let mut out = Translator::new(linker);
-        out.loc = self.index.header.layout_loc;
+        out.loc = self.file.index.header.layout_loc;
         Decoder {
-            index: &self.index,
+            index: &self.file.index,
             metadata: &self.metadata,
             known: &mut self.known,
             out,
@@ -89,7 +106,7 @@ impl<'s> BitcodeUnit<'s> {
 
 impl Unit for BitcodeUnit<'_> {
     fn header(&self) -> &Header {
-        &self.index.header
+        &self.file.index.header
     }
 
     fn function_at(&self, loc: Loc) -> Option<String> {
@@ -97,13 +114,13 @@ impl Unit for BitcodeUnit<'_> {
             global
                 .body
                 .as_ref()
-                .is_some_and(|body| global.loc == loc || self.index.stream.locs(body).contains(&loc))
+                .is_some_and(|body| global.loc == loc || self.file.index.stream.locs(body).contains(&loc))
         };
-        self.index.globals.iter().position(holds).map(|number| self.index.symbol_name(number))
+        self.file.index.globals.iter().position(holds).map(|number| self.file.index.symbol_name(number))
     }
 
     fn source_lines(&self) -> SourceLines {
-        metadata::source_lines(&self.index).unwrap_or_default()
+        metadata::source_lines(&self.file.index).unwrap_or_default()
     }
 
     fn bind_all(&mut self, linker: &mut Linker) -> Result<(), Fault> {
@@ -113,8 +130,7 @@ impl Unit for BitcodeUnit<'_> {
     }
 
     fn export(&mut self, linker: &mut Linker, name: &str) -> Result<Option<(usize, SymbolData)>, Fault> {
-        let names = || self.index.globals.iter().map(|global| global.name).zip(0..).collect();
-        match self.numbers.get_or_init(names).get(name.as_bytes()) {
+        match self.file.exports.get(name.as_bytes()) {
             Some(&global) => self.decoder(linker).export(global),
             None => Ok(None),
         }

@@ -23,7 +23,7 @@ const DEBUG_TRAP: u64 = 3;
 
 #[rustfmt::skip]
 const HINTS: &[Opcode] = &[
-    S_NOP, S_SLEEP, S_CLAUSE, S_DELAY_ALU, S_SETPRIO, S_SENDMSG, S_WAITCNT_DEPCTR, S_WAITCNT_EXPCNT,
+    S_NOP, S_CLAUSE, S_DELAY_ALU, S_SETPRIO, S_SENDMSG, S_WAITCNT_DEPCTR, S_WAITCNT_EXPCNT,
     S_WAIT_EXPCNT, S_WAIT_BVHCNT, S_SET_INST_PREFETCH_DISTANCE, S_ICACHE_INV, S_WAKEUP, S_SLEEP_VAR, S_WAIT_EVENT,
     S_INCPERFLEVEL, S_DECPERFLEVEL, S_TTRACEDATA, S_TTRACEDATA_IMM, S_PREFETCH_DATA, S_BUFFER_PREFETCH_DATA,
 ];
@@ -45,6 +45,7 @@ pub(super) enum Action {
     Image,
     Wait(Wait),
     Barrier,
+    Sleep,
     End,
     /// A hint, or something that only caches and pipelines would notice.
     Nothing,
@@ -113,6 +114,7 @@ impl Op {
         }
         Ok(match inst.opcode {
             S_ENDPGM => Action::End,
+            S_SLEEP => Action::Sleep,
             _ if barriers::OPCODES.contains(&inst.opcode) => Action::Barrier,
             DS_APPEND | DS_CONSUME => Action::Count,
             V_MQSAD_U32_U8 => Action::FourDistances,

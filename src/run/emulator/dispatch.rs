@@ -15,6 +15,13 @@ const DYNAMIC_STACK_BYTES: u32 = 16 << 10;
 /// The most scratch that the hardware gives a lane of a wave32.
 const MOST_SCRATCH_BYTES: u32 = 256 << 10;
 
+/// The addresses of the buffers through which a kernel reaches the runtime.
+#[derive(Clone, Copy)]
+pub(super) struct Services {
+    pub(super) printf: u64,
+    pub(super) host_calls: u64,
+}
+
 pub(super) struct Dispatch<'a> {
     kernel: &'a Kernel,
     pub(super) subtarget: Subtarget,
@@ -22,7 +29,7 @@ pub(super) struct Dispatch<'a> {
     pub(super) counts: Counts,
     pub(super) lds_bytes: u32,
     scratch_bytes: u32,
-    printf_buffer: u64,
+    services: Services,
     user_sgprs: Vec<u32>,
     pub(super) images: Vec<Image>,
 }
@@ -33,7 +40,7 @@ impl<'a> Dispatch<'a> {
         subtarget: Subtarget,
         shape: Shape,
         launch: &Launch<'_>,
-        printf_buffer: u64,
+        services: Services,
         arguments: &'m mut [Argument<'_>],
         memory: &mut Memory<'m>,
     ) -> Result<Self> {
@@ -51,7 +58,7 @@ impl<'a> Dispatch<'a> {
             counts: Counts::granted(descriptor, subtarget),
             lds_bytes: descriptor.get(field::LDS_BYTES).saturating_add(launch.dynamic_local_bytes),
             scratch_bytes: scratch_bytes.next_multiple_of(4) * descriptor.get(field::HAS_SCRATCH),
-            printf_buffer,
+            services,
             user_sgprs: Vec::new(),
             images: Vec::new(),
         };
@@ -96,6 +103,7 @@ impl<'a> Dispatch<'a> {
                             .to_le_bytes(),
                     );
                 }
+                Argument::Address(address) => put(slot, &address.to_le_bytes()),
                 Argument::Null => put(slot, &[]),
                 Argument::Local(size) => {
                     let start =
@@ -111,13 +119,14 @@ impl<'a> Dispatch<'a> {
         Ok(segment)
     }
 
-    /// The runtime's other services (host calls, the heap, device queues) are null.
+    /// The runtime's other services (the heap, device queues) are null.
     fn hidden_argument(&self, value_kind: &str) -> u64 {
         let Shape { axes, grid, group, offset } = self.shape;
         let split = |(axis, suffix)| Some((value_kind.strip_suffix(suffix)?, axis));
         let value =
             match ["_x", "_y", "_z"].into_iter().enumerate().find_map(split).unwrap_or((value_kind, 0)) {
-                ("hidden_printf_buffer", _) => return self.printf_buffer,
+                ("hidden_printf_buffer", _) => return self.services.printf,
+                ("hidden_hostcall_buffer", _) => return self.services.host_calls,
                 ("hidden_block_count", axis) => grid[axis] / group[axis],
                 ("hidden_group_size", axis) => group[axis],
                 ("hidden_remainder", axis) => grid[axis] % group[axis],

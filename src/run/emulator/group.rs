@@ -6,6 +6,7 @@ use super::barriers::{Barriers, Membership};
 use super::code::{Action, Code};
 use super::dispatch::Dispatch;
 use super::history::{Histories, History};
+use super::host_calls::HostCalls;
 use super::lds_loads::LdsLoads;
 use super::memory::Memory;
 use super::scoreboard::Scoreboard;
@@ -22,6 +23,8 @@ const TURN: usize = 4096;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Status {
     Running,
+    /// Until its next turn.
+    Asleep,
     AtBarrier,
     Ended,
 }
@@ -47,6 +50,7 @@ pub(super) struct Machine<'a, 'memory, 'launch> {
     memory: Memory<'memory>,
     dispatch: &'a Dispatch<'a>,
     launch: Launch<'launch>,
+    host: Option<HostCalls>,
     alu: Alu,
     barriers: Barriers,
     histories: Histories,
@@ -60,6 +64,7 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
         memory: Memory<'memory>,
         dispatch: &'a Dispatch<'a>,
         launch: Launch<'launch>,
+        host: Option<HostCalls>,
     ) -> Self {
         let summary = Summary { lanes: dispatch.subtarget.wave.lanes().into(), ..Summary::default() };
         Self {
@@ -67,6 +72,7 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
             memory,
             dispatch,
             launch,
+            host,
             alu: Alu::new(),
             barriers: Barriers::new(0),
             histories: Histories::default(),
@@ -143,7 +149,10 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
             self.step(wave, &mut history)?;
         }
         wave.hazards = self.histories.hazards(history).clone();
-        Ok(())
+        if wave.status == Status::Asleep {
+            wave.status = Status::Running;
+        }
+        self.host.as_mut().map_or(Ok(()), |host| host.serve(&mut self.memory))
     }
 
     #[inline]
@@ -213,6 +222,7 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
                 self.memory.lds_loads.finish(u64::MAX);
                 wave.status = Status::Ended;
             }
+            Action::Sleep => wave.status = Status::Asleep,
             Action::Nothing => {}
         }
         Ok(())

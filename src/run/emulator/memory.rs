@@ -94,6 +94,23 @@ impl<'a> Memory<'a> {
         Ok(self.add(name, Bytes::Writable(bytes)))
     }
 
+    /// Maps memory at its own address. That comes after all other mappings, which are placed by their number.
+    pub(super) fn share(&mut self, name: String, bytes: &'a mut [u8]) -> Result {
+        let start = bytes.as_ptr().addr() as u64;
+        let end = start + bytes.len() as u64;
+        let place = self.regions.partition_point(|region| region.start < end);
+        match self.regions[..place].last() {
+            Some(other) if other.start + other.bytes().len() as u64 > start => {
+                Err(ErrorKind::Launch.because(format!("{name} lies where the emulator has {}", other.name)))
+            }
+            _ => {
+                self.regions.insert(place, Region { name, start, bytes: Bytes::Writable(bytes) });
+                self.recent = (0, 0..0);
+                Ok(())
+            }
+        }
+    }
+
     pub(super) fn map_constant(&mut self, name: &str, bytes: Vec<u8>) -> u64 {
         self.add(name.to_owned(), Bytes::Owned(bytes))
     }

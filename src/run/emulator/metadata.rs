@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Result;
 use super::loader::{Image, malformed};
 use crate::amdgpu::object::descriptor::{Descriptor, PRELOADED_DWORDS};
+use crate::job::KernelStats;
 use crate::run::{Parameter, ParameterKind, Signature};
 
 const LARGEST_KERNARG_SEGMENT: u32 = 1 << 24;
@@ -100,7 +101,13 @@ fn kernel(
     }
     let required_group: Vec<u32> = list(&entry[".reqd_workgroup_size"]).iter().filter_map(number).collect();
     let signature = Signature {
-        name: required(entry, ".name", text)?,
+        stats: KernelStats {
+            sgprs: number(&entry[".sgpr_count"]),
+            vgprs: number(&entry[".vgpr_count"]),
+            local_bytes: number(&entry[".group_segment_fixed_size"]),
+            scratch_bytes: number(&entry[".private_segment_fixed_size"]),
+            ..KernelStats::named(&required(entry, ".name", text)?)
+        },
         parameters,
         required_group: required_group.try_into().ok().filter(|sizes: &[u32; 3]| !sizes.contains(&0)),
         largest_group: required(entry, ".max_flat_workgroup_size", number)?.min(1024),

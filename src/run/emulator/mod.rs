@@ -9,6 +9,7 @@
 //! | [`scalar`], [`alu`], [`lanes`], [`access`], [`image`] | What instructions do, from AMD's ISA guides. |
 //! | [`state`], [`counts`], [`memory`] | Registers and address spaces with their bounds. |
 //! | [`worlds`], [`scoreboard`], [`lds_loads`], [`history`] | Values read past an end, missing waits, and missed hazards. |
+//! | [`printf`], [`host_calls`] | Serve a kernel as the runtime does. |
 //! | [`simd`] | Replay one work-group for its timing. |
 //!
 //! Results appear at once and in program order. Timing is checked beside that, and modelled afterwards.
@@ -21,6 +22,7 @@ mod counts;
 mod dispatch;
 mod group;
 mod history;
+mod host_calls;
 mod image;
 mod lanes;
 mod lds_loads;
@@ -34,13 +36,12 @@ mod simd;
 mod state;
 mod worlds;
 
-use std::io::Write;
-
 use rustc_hash::FxHashMap;
 
 use self::code::Code;
-use self::dispatch::Dispatch;
+use self::dispatch::{Dispatch, Services};
 use self::group::Machine;
+use self::host_calls::HostCalls;
 use self::loader::Image;
 use self::metadata::Kernel;
 use super::{Argument, Error, Launch, Loaded, Shape, Signature, Summary};
@@ -76,22 +77,41 @@ impl Loaded for Emulator {
         &mut self,
         kernel: usize,
         shape: Shape,
-        launch: Launch<'_>,
+        mut launch: Launch<'_>,
         arguments: &mut [Argument<'_>],
     ) -> Result<Option<Summary>> {
         let kernel = &self.kernels[kernel];
         let subtarget = Subtarget { wave: kernel.descriptor.wave_size(), ..self.image.subtarget };
         let code = self.code.entry(subtarget.wave).or_insert_with(|| Code::new(&self.image, subtarget));
         let mut records = if kernel.printf_formats.is_empty() { Vec::new() } else { printf::empty_buffer() };
+        let calls_host = kernel.hidden.iter().any(|slot| slot.value_kind == "hidden_hostcall_buffer");
+        let mut packets = vec![0; if calls_host { HostCalls::BYTES } else { 0 }];
+        let shared = name_shared(std::mem::take(&mut launch.shared), arguments);
         let mut memory = memory::Memory::new(&mut self.image.sections);
-        let printf_buffer = memory.map("the printf buffer".to_owned(), &mut records)?;
-        let dispatch =
-            Dispatch::new(kernel, subtarget, shape, &launch, printf_buffer, arguments, &mut memory)?;
-        let summary = Machine::new(code, memory, &dispatch, launch).run();
+        let services = Services {
+            printf: memory.map("the printf buffer".to_owned(), &mut records)?,
+            host_calls: memory.map("the buffer for host calls".to_owned(), &mut packets)?,
+        };
+        let host = calls_host.then(|| HostCalls::new(services.host_calls, &mut memory)).transpose()?;
+        let dispatch = Dispatch::new(kernel, subtarget, shape, &launch, services, arguments, &mut memory)?;
+        shared.into_iter().try_for_each(|(name, bytes)| memory.share(name, bytes))?;
+        let summary = Machine::new(code, memory, &dispatch, launch, host).run();
         if !records.is_empty() {
-            // As with a driver, nobody hears of it if the output is closed.
-            _ = std::io::stdout().write_all(printf::text(&records, &kernel.printf_formats).as_bytes());
+            printf::write(std::io::stdout(), &printf::text(&records, &kernel.printf_formats));
         }
         summary.map(Some)
     }
+}
+
+/// Names each allocation after the first argument that points into it.
+fn name_shared<'a>(shared: Vec<&'a mut [u8]>, arguments: &[Argument<'_>]) -> Vec<(String, &'a mut [u8])> {
+    let name = |bytes: &[u8]| {
+        let start = bytes.as_ptr().addr() as u64;
+        let points_here = |argument: &Argument<'_>| matches!(argument, Argument::Address(address) if (start..start + bytes.len() as u64).contains(address));
+        match arguments.iter().position(points_here) {
+            Some(index) => format!("the memory of argument {}", index + 1),
+            None => format!("the memory at {start:#x}"),
+        }
+    };
+    shared.into_iter().filter(|bytes| !bytes.is_empty()).map(|bytes| (name(bytes), bytes)).collect()
 }

@@ -1,7 +1,9 @@
-//! OpenCL's `printf`, as AMD's runtime serves it.
+//! `printf`, as AMD's runtime serves it.
 //!
-//! The kernel appends records to a buffer: a format's id, and then the arguments. The metadata has each
-//! format as `ID:COUNT:SIZE:…:TEXT`, with a size for each argument.
+//! An OpenCL kernel appends records to a buffer: a format's id, and then the arguments. The metadata has each
+//! format as `ID:COUNT:SIZE:…:TEXT`, with a size for each argument. HIP sends a [`message`] instead.
+
+use std::io::Write;
 
 use sprintf::{Printf, vsprintf};
 
@@ -28,20 +30,45 @@ fn record(records: &mut &[u8], formats: &[String]) -> Option<String> {
     let mut fields = format.splitn(count.parse::<usize>().ok()?.checked_add(1)?, ':').collect::<Vec<_>>();
     let format = unescape(fields.pop()?);
     let mut arguments = fields.iter().map(|size| records.split_off(..size.parse::<usize>().ok()?));
-    let (mut text, mut rest) = (String::new(), format.as_str());
+    let text = expand(&format, |options, conversion| convert(options, conversion, arguments.next()??))?;
+    arguments.try_for_each(|unused| unused.map(drop))?;
+    Some(text)
+}
+
+/// The text of a format that its arguments follow. Each fills whole words of 8 bytes, and strings are copied in.
+pub(super) fn message(mut bytes: &[u8]) -> Option<String> {
+    let mut take = |is_string: bool| {
+        let length = if is_string { memchr::memchr(0, bytes)? + 1 } else { 8 };
+        bytes.split_off(..length.next_multiple_of(8)).map(|padded| &padded[..length - usize::from(is_string)])
+    };
+    let format = String::from_utf8_lossy(take(true)?);
+    expand(&format, |options, conversion| {
+        let mut options = options.replace(['j', 'z', 't'], "l");
+        while options.contains('*') {
+            options = options.replacen('*', &(number(take(false)?) as i32).to_string(), 1);
+        }
+        let argument = take(conversion == 's')?;
+        let is_int = "diouxX".contains(conversion) && !options.contains('l');
+        convert(&options, conversion, if is_int { &argument[..4] } else { argument })
+    })
+}
+
+/// `convert` gets the options and the letter of each conversion.
+fn expand(format: &str, mut convert: impl FnMut(&str, char) -> Option<String>) -> Option<String> {
+    let (mut text, mut rest) = (String::new(), format);
     while let Some((plain, after)) = rest.split_once('%') {
         let (options, after) = after.split_at(after.find(|it| "%cdiouxXfFeEgGaAsp".contains(it))?);
         let conversion = after.chars().next()?;
         text += plain;
-        text += &if conversion == '%' {
-            "%".to_owned()
-        } else {
-            convert(options, conversion, arguments.next()??)?
-        };
+        text += &if conversion == '%' { "%".to_owned() } else { convert(options, conversion)? };
         rest = &after[1..];
     }
-    arguments.try_for_each(|unused| unused.map(drop))?;
     Some(text + rest)
+}
+
+/// As with a driver, nobody hears of it if the stream is closed.
+pub(super) fn write(mut stream: impl Write, text: &str) {
+    _ = stream.write_all(text.as_bytes()).and_then(|()| stream.flush());
 }
 
 fn unescape(format: &str) -> String {

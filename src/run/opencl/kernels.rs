@@ -4,6 +4,7 @@ use rspirv::dr::{Instruction, Module, Operand};
 use rspirv::spirv::{AddressingModel, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::job::KernelStats;
 use crate::run::{Error, ErrorKind, Parameter, ParameterKind, Signature};
 
 /// What a parameter of some type takes.
@@ -48,7 +49,7 @@ pub(super) fn signatures(spirv: &[u8]) -> Result<Vec<Signature>, Error> {
             let parameters =
                 functions.get(&Some(*id)).ok_or_else(|| malformed(&format!("`{name}` is missing")))?;
             Ok(Signature {
-                name: name.clone(),
+                stats: KernelStats::named(name),
                 parameters: parameters.iter().map(parameter).collect(),
                 required_group: required_groups.get(id).copied(),
                 // The driver has the last word on these.

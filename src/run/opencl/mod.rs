@@ -107,6 +107,7 @@ impl OpenCl {
                     Argument::Value(bytes) => {
                         set_kernel_arg(kernel.get(), index, bytes.len(), bytes.as_ptr().cast())?
                     }
+                    Argument::Address(_) => unreachable!("`Program::run` refuses it"),
                     Argument::Local(size) => kernel.set_arg_local_buffer(index, *size as usize)?,
                     Argument::Null | Argument::Buffer([]) => kernel.set_arg(index, &ptr::null::<u8>())?,
                     Argument::Buffer(bytes) => {

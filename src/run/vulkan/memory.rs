@@ -33,6 +33,9 @@ struct Allocation {
     contents: Option<*mut [u8]>,
 }
 
+// SAFETY: the mapping belongs to the allocation alone, and Vulkan ties it to no thread.
+unsafe impl Send for Allocation {}
+
 pub(super) enum Direction {
     ToDevice,
     ToHost,

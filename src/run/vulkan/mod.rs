@@ -13,6 +13,7 @@ use super::{
     Argument, DriverCode, Error, ErrorKind, Launch, Loaded, Parameter, ParameterKind, Shape, Signature,
     Summary,
 };
+use crate::job::KernelStats;
 use crate::spirv::vulkan::reflection::{self, Kernel, Passing, Reflection};
 
 pub(super) struct Vulkan {
@@ -164,7 +165,7 @@ fn signature(kernel: &Kernel, gpu: &Gpu) -> Signature {
         type_name: argument.type_name.clone(),
     };
     Signature {
-        name: kernel.name.clone(),
+        stats: KernelStats::named(&kernel.name),
         parameters: kernel.arguments.iter().map(parameter).collect(),
         required_group: kernel.required_workgroup_size.filter(|size| !size.contains(&0)),
         largest_group: gpu.limits.max_compute_work_group_invocations,

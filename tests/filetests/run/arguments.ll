@@ -31,7 +31,7 @@
 ; RUN:   not lanec run %s --kernel saxpy --grid 1 1 %t.missing.npy null; \
 ; RUN:   not lanec run %s --kernel saxpy --grid 1 1 null null --save 1=%t.npy; \
 ; RUN:   not lanec run %s --kernel saxpy --grid 9 1 iota:f32:9 iota:f32:8; } 2>&1 | FileCheck %s --check-prefix=WRONG
-; WRONG:      choose a kernel with --kernel
+; WRONG:      choose a kernel by its name
 ; WRONG:      expected 3 arguments, got 1
 ; WRONG-NEXT: the kernel is saxpy(float, global void*, global void*)
 ; WRONG:      argument 1, `i32:1`: it holds i32, not f32
