@@ -29,6 +29,7 @@ class Settings(TypedDict, total=False):
     code_object_version: Literal[5, 6]
     rocm_device_lib_path: str | os.PathLike[str]
     spirv_ext: str
+    vulkan_profile: str
     line_info: bool
     verify: bool
     fp_contract: Literal["off", "on", "fast"]

@@ -31,6 +31,7 @@ impl Options {
             "code-object-version" => self.code_object_version(choose(name, value, &[("5", 5), ("6", 6)])?),
             "rocm-device-lib-path" => self.rocm_device_libs(value),
             "spirv-ext" => self.spirv_extensions(value),
+            "vulkan-profile" => self.vulkan_profile(value),
             "line-info" => self.line_info(is_on()?),
             "verify" => self.verify(is_on()?),
             "fp-contract" => self.contraction(choose(name, value, CONTRACTIONS)?),

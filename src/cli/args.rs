@@ -125,7 +125,7 @@ pub(super) struct OptArgs {
 
 #[derive(Args)]
 pub(super) struct CommonArgs {
-    /// The target: spirv64, spirv32, spirv-unknown-vulkan1.3-compute or amdgcn-amd-amdhsa [default: the module's]
+    /// The target: spirv64, spirv32, spirv-unknown-vulkan1.3-compute (or 1.1) or amdgcn-amd-amdhsa [default: the module's]
     #[arg(long, value_name = "TRIPLE")]
     pub(super) mtriple: Option<String>,
     /// The target, by its architecture alone
@@ -143,6 +143,9 @@ pub(super) struct CommonArgs {
     /// Link ROCm's device libraries from the folder that holds ocml.bc
     #[arg(long, value_name = "FOLDER", alias = "hip-device-lib-path", env = "HIP_DEVICE_LIB_PATH")]
     pub(super) rocm_device_lib_path: Option<PathBuf>,
+    /// Use what this Vulkan profile says that the device has
+    #[arg(long, value_name = "FILE.json")]
+    pub(super) vulkan_profile: Option<PathBuf>,
     /// Check the code after each pass
     #[arg(long, alias = "verify-each", help_heading = DEBUGGING)]
     pub(super) verify_machineinstrs: bool,

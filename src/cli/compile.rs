@@ -90,7 +90,12 @@ pub(super) fn outputs_of(inputs: impl IntoIterator<Item = PathBuf>, args: &Commo
     let installed = args.rocm_device_lib_path.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
     let device_libraries =
         installed.map(|entry| entry.path()).filter(|path| path.extension() == Some("bc".as_ref()));
-    Outputs::sparing(inputs.into_iter().chain(args.link.iter().cloned()).chain(device_libraries))
+    Outputs::sparing(
+        inputs
+            .into_iter()
+            .chain(args.link.iter().chain(&args.vulkan_profile).cloned())
+            .chain(device_libraries),
+    )
 }
 
 /// Reads an input, through clang if it is OpenCL C or HIP.
@@ -123,6 +128,7 @@ pub(super) fn common_options(args: &CommonArgs) -> Result<Options, Failure> {
             }
         }))
     });
+    let profile = args.vulkan_profile.as_deref().map(files::read).transpose()?;
     Ok(Options {
         triple: args
             .mtriple
@@ -132,6 +138,7 @@ pub(super) fn common_options(args: &CommonArgs) -> Result<Options, Failure> {
         features: args.mattr.join(","),
         libraries: args.link.iter().map(|path| files::read(path)).collect::<Result<_, _>>()?,
         device_libs: args.rocm_device_lib_path.clone(),
+        vulkan_profile: profile.map(|file| String::from_utf8_lossy(file.bytes()).into_owned()),
         float: args.float.settings(),
         verify: args.verify_machineinstrs,
         times_passes: args.time_passes,

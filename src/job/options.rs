@@ -147,6 +147,7 @@ pub struct Options {
     pub(crate) has_listing: bool,
     /// The SPIR-V extensions, each with `+` or `-`.
     pub(crate) spirv_extensions: Vec<String>,
+    pub(crate) vulkan_profile: Option<String>,
 
     // The rest is for the command line alone: it names passes, which change between releases.
     pub(crate) start: Option<Boundary>,
@@ -241,6 +242,11 @@ impl Options {
     /// The SPIR-V extensions to allow or forbid, as `-spirv-ext` takes them: `+SPV_a,-SPV_b`, `khr` or `all`.
     pub fn spirv_extensions(self, list: &str) -> Self {
         Self { spirv_extensions: list.split(',').map(str::to_owned).collect(), ..self }
+    }
+
+    /// What the Vulkan device has, as the JSON of a Vulkan profile. Modules then use it where that pays.
+    pub fn vulkan_profile(self, json: impl Into<String>) -> Self {
+        Self { vulkan_profile: Some(json.into()), ..self }
     }
 
     /// Whether the output also has the module's assembly, as its [`listing`](super::Output::listing).

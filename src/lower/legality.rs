@@ -1,7 +1,7 @@
 //! What a target takes: the description that [`super::legalize`] works from.
 //!
-//! Every target takes the scalars `i1`, `i8`, `i16`, `i32`, `i64`, `half`, `float`, `double`,
-//! pointers and opaque types. Targets differ in their vectors and their operations.
+//! Every target takes the scalars `i1`, `i32`, `half`, `float`, `double`, pointers and opaque types.
+//! Targets differ in their other integers, their vectors and their operations.
 
 use super::expand::Results;
 use super::maths::Primitives;
@@ -81,9 +81,15 @@ pub(crate) trait Legality {
         false
     }
 
+    /// Asked about 8, 16 and 64 bits. A function that has an integer in memory, or as an address, needs it.
+    fn has_integers(&self, _bits: u16) -> bool {
+        true
+    }
+
     fn support(&self, ty: Type) -> Support {
         match ty {
-            Type::Int(1 | 8 | 16 | 32 | 64) => Support::Computed,
+            Type::Int(1 | 32) => Support::Computed,
+            Type::Int(bits @ (8 | 16 | 64)) if self.has_integers(bits) => Support::Computed,
             Type::Int(_) | Type::Float(FloatKind::BFloat) | Type::Aggregate(_) => Support::Split,
             Type::Vector(lane, lanes) => match self.support(lane.into()) {
                 Support::Computed => self.vector(lane, lanes),

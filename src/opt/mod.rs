@@ -10,7 +10,7 @@ pub(crate) mod division;
 mod dse;
 mod duplicate;
 mod edges;
-mod fold;
+pub(crate) mod fold;
 mod globaldce;
 pub(crate) mod gvn;
 mod infer_spaces;

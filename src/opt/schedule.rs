@@ -96,8 +96,7 @@ fn optimise_with(module: &mut Module, goal: Goal, cleans_up: bool) -> Result<(),
         // Its callers will be simplified with it inside, unless they pass the limit, which is to show quickly.
         let is_huge_part = f.inst_count() > inline::LARGE_CALLER
             && !cx.is_kernel(f.symbol)
-            && (goal.inline == Inline::Everything
-                || cx.decl(f.symbol).attrs.contains(FnAttrs::ALWAYS_INLINE));
+            && (goal.inline.flattens() || cx.decl(f.symbol).attrs.contains(FnAttrs::ALWAYS_INLINE));
         if !goal.optimise || is_huge_part {
             return fold::run(cx, f);
         }
@@ -168,7 +167,7 @@ fn inline(
     goal: Goal,
     simplify: impl Fn(&Context, &mut Function, bool) -> bool + Sync,
 ) -> Result<(), Fault> {
-    let entries = if goal.inline == Inline::Everything { Entries::Kernels } else { Entries::Exported };
+    let entries = if goal.inline.flattens() { Entries::Kernels } else { Entries::Exported };
     globaldce::run(module, entries);
     if inline::run(module, goal, simplify)? {
         globaldce::run(module, entries);

@@ -35,7 +35,8 @@ fn opencl(run: &mut Runner, mut m: Module, target: &spirv::Target) -> Result<Out
 }
 
 fn vulkan(run: &mut Runner, mut m: Module, target: &spirv::Target) -> Result<Output, Halt> {
-    let goal = Goal { optimise: run.options.level > OptLevel::O0, inline: Inline::Everything };
+    let inline = Inline::AllButFormulas(if target.is_portable() { 32 } else { 64 });
+    let goal = Goal { optimise: run.options.level > OptLevel::O0, inline };
     let reflection = &mut Reflection::default();
 
     run.module("spirv-builtins", &mut m, |m| spirv::builtins::run(m, target))?;
@@ -43,11 +44,15 @@ fn vulkan(run: &mut Runner, mut m: Module, target: &spirv::Target) -> Result<Out
     run.chain(&mut m, for_drivers())?;
     m.context.refuse_execution_modes()?;
     run.module("vulkan-ordering", &mut m, vulkan::ordering::run)?;
-    run.module("vulkan-arguments", &mut m, |m| vulkan::arguments::run(m, reflection))?;
+    run.module("vulkan-printf", &mut m, vulkan::printf::run)?;
+    run.module("vulkan-arguments", &mut m, |m| vulkan::arguments::run(m, target, reflection))?;
     run.module("vulkan-builtins", &mut m, |m| vulkan::builtins::run(m, target))?;
     run.each("legalize", &mut m, |cx, f| legalize::run(cx, f, target))?;
     run.module("vulkan-memory", &mut m, |m| vulkan::memory::run(m, target, reflection))?;
-    let lowering = clean_up(Chain::new(), m.context.platform)
+    let tidying = clean_up(Chain::new(), m.context.platform);
+    run.chain(&mut m, tidying)?;
+    let target = &vulkan::with_fewest_integers(&m, target);
+    let lowering = Chain::new()
         .then("legalize-again", |cx, f| legalize::run(cx, f, target))
         .then("lower-switch", |_, f| switch::to_marked_chains(f, vulkan::merges::MOST_CASES))
         .then("structurizecfg", structurize::run);

@@ -33,8 +33,7 @@ pub(crate) fn is_amdgpu(triple: &str) -> bool {
 
 impl Architecture {
     pub(crate) fn of(triple: Option<&str>) -> Result<Self, Halt> {
-        const CHOICES: &str =
-            "choose spirv64, spirv32, spirv-unknown-vulkan1.3-compute or amdgcn-amd-amdhsa with -mtriple";
+        const CHOICES: &str = "choose spirv64, spirv32, spirv-unknown-vulkan1.3-compute, spirv-unknown-vulkan1.1-compute or amdgcn-amd-amdhsa with -mtriple";
         let triple = triple.ok_or_else(|| Halt::Usage(format!("the input names no target; {CHOICES}")))?;
         match triple {
             #[cfg(feature = "spirv")]
@@ -91,6 +90,10 @@ pub(crate) fn spirv(options: &Options, cx: &Context) -> Result<spirv::Target, Ha
     target.allow_extensions(&options.spirv_extensions).map_err(|item| {
         Halt::Usage(format!("-spirv-ext takes +SPV_name, -SPV_name, all and khr, not `{item}`"))
     })?;
+    if let Some(json) = options.vulkan_profile.as_ref().filter(|_| target.is_vulkan()) {
+        target.profile = spirv::vulkan::Profile::parse(json)
+            .map_err(|problem| Halt::Usage(format!("cannot read the Vulkan profile: {problem}")))?;
+    }
     Ok(target)
 }
 

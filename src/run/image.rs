@@ -1,5 +1,7 @@
 //! The images and samplers that a kernel can be given.
 
+use crate::spirv::vulkan::reflection::{FIRST_CHANNEL_ORDER, FIRST_CHANNEL_TYPE};
+
 /// How one channel of a texel is stored. A `Unorm` reads as a float from zero to one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -56,6 +58,12 @@ impl ImageLayout {
         self.size.iter().fold(self.texel_bytes(), |bytes, &size| bytes.saturating_mul(size as usize))
     }
 
+    /// OpenCL's channel order and channel type.
+    pub(super) fn opencl_format(self) -> [u16; 2] {
+        let order = FIRST_CHANNEL_ORDER + [0, 2, 5][self.channels / 2];
+        [order, FIRST_CHANNEL_TYPE + self.channel.number()].map(|number| number as u16)
+    }
+
     pub(super) const fn texel_bytes(self) -> usize {
         self.channels * self.channel.size()
     }
@@ -98,5 +106,10 @@ impl Sampler {
     /// Sets whether it interpolates between texels.
     pub const fn linear(self, is_linear: bool) -> Self {
         Self { is_linear, ..self }
+    }
+
+    /// As OpenCL C spells it with `CLK_*` flags.
+    pub(super) fn bits(self) -> u32 {
+        u32::from(self.is_normalised) | (self.addressing as u32 + 1) << 1 | 0x10 << u32::from(self.is_linear)
     }
 }

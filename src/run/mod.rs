@@ -18,6 +18,7 @@ mod error;
 mod image;
 mod launch;
 mod opencl;
+mod printf;
 mod signature;
 mod summary;
 mod vulkan;
@@ -33,6 +34,7 @@ pub use launch::{Argument, DriverCode, Launch, Step};
 pub(crate) use opencl::newest_spirv;
 pub use signature::{Parameter, ParameterKind, Signature};
 pub use summary::{Bottleneck, Speed, Summary};
+pub(crate) use vulkan::profile as vulkan_profile;
 
 use crate::spirv::vulkan::reflection;
 

@@ -37,6 +37,9 @@ pub(super) fn strip_rounding(name: &str) -> (&str, Option<FPRoundingMode>) {
     stripped.unwrap_or((name, None))
 }
 
+/// The instruction that each declared function stands for.
+pub(super) type Known = SecondaryMap<Symbol, Option<Native>>;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Native {
     Core(spirv::Op),
@@ -71,8 +74,7 @@ impl Native {
         }
     }
 
-    /// The instruction that each declared function stands for.
-    pub(super) fn by_symbol(module: &Module) -> SecondaryMap<Symbol, Option<Self>> {
+    pub(super) fn by_symbol(module: &Module) -> Known {
         let mut natives = SecondaryMap::new();
         for (symbol, data) in module.context.symbols.iter().filter(|(_, data)| data.as_function().is_some()) {
             natives[symbol] = Self::named(&data.name);
@@ -103,8 +105,7 @@ pub(super) struct Natives<'m> {
 }
 
 impl<'m> Natives<'m> {
-    /// `known` is [`Native::by_symbol`].
-    pub(super) fn new(cx: &'m mut Context, known: &SecondaryMap<Symbol, Option<Native>>) -> Self {
+    pub(super) fn new(cx: &'m mut Context, known: &Known) -> Self {
         Self { cx, declared: known.iter().filter_map(|(symbol, &native)| Some((native?, symbol))).collect() }
     }
 

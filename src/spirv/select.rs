@@ -5,7 +5,7 @@ use rspirv::spirv::{GlslStd450Op as Glsl, Op as Spv, OpenclStd100Op as Ocl};
 
 use smallvec::smallvec;
 
-use super::target::{Flavor, Target};
+use super::target::{Flavor, GLOBAL, Target};
 use crate::lower::expand::Results;
 use crate::lower::legality::{Legality, Operation, Support};
 use crate::lower::maths::Primitives;
@@ -56,7 +56,9 @@ impl Target {
                 return matches!(ty, Type::I32 | Type::I64).then_some(Selected::Custom);
             }
             Op::CmpXchg { .. } => return matches!(ty, Type::I32 | Type::I64).then_some(Selected::Custom),
-            Op::AtomicRmw(op, _) => return self.atomic(op, ty).map(|_| Selected::Custom),
+            Op::AtomicRmw(op, _) => return self.atomic(op, ty, source).map(|_| Selected::Custom),
+            Op::Fma if self.has_fma(ty) => Selected::Core(Spv::FmaKHR),
+            Op::UMulH | Op::SMulH if ty == Type::I32 && !self.has_integers(64) => Selected::Custom,
             Op::FpToUiSat | Op::FpToSiSat | Op::FLdexp | Op::FFrexp | Op::FPowI if is_opencl => {
                 Selected::Custom
             }
@@ -90,10 +92,18 @@ impl Target {
         }
     }
 
-    /// The instruction for an atomic update of a `ty`.
-    pub(super) fn atomic(&self, op: RmwOp, ty: Type) -> Option<Spv> {
-        let is_wide_float = matches!(ty, Type::F32 | Type::F64) && self.flavor == Flavor::OpenCl;
-        let has = |extension| is_wide_float && self.allows(extension);
+    /// The instruction for an atomic update of a `ty` through a `pointer`.
+    pub(super) fn atomic(&self, op: RmwOp, ty: Type, pointer: Type) -> Option<Spv> {
+        let has = |extension| match self.flavor {
+            _ if !matches!(ty, Type::F32 | Type::F64) => false,
+            Flavor::OpenCl => self.allows(extension),
+            // Only a buffer with an address can be seen as floats.
+            Flavor::Vulkan => {
+                pointer == Type::Ptr(GLOBAL)
+                    && !self.is_portable()
+                    && self.profile.has(float_atomic_feature(op, ty))
+            }
+        };
         Some(match op {
             RmwOp::FAdd if has("SPV_EXT_shader_atomic_float_add") => Spv::AtomicFAddEXT,
             RmwOp::FMin if has("SPV_EXT_shader_atomic_float_min_max") => Spv::AtomicFMinEXT,
@@ -114,7 +124,28 @@ impl Target {
     }
 }
 
+pub(super) fn fma_feature(ty: Type) -> &'static str {
+    match ty.lane() {
+        Type::F16 => "shaderFmaFloat16",
+        Type::F32 => "shaderFmaFloat32",
+        _ => "shaderFmaFloat64",
+    }
+}
+
+pub(super) fn float_atomic_feature(op: RmwOp, ty: Type) -> &'static str {
+    match (op, ty) {
+        (RmwOp::FAdd, Type::F32) => "shaderBufferFloat32AtomicAdd",
+        (RmwOp::FAdd, _) => "shaderBufferFloat64AtomicAdd",
+        (_, Type::F32) => "shaderBufferFloat32AtomicMinMax",
+        _ => "shaderBufferFloat64AtomicMinMax",
+    }
+}
+
 impl Legality for Target {
+    fn has_integers(&self, bits: u16) -> bool {
+        !self.avoided_integers.contains(&bits)
+    }
+
     fn vector(&self, lane: Scalar, lanes: u16) -> Support {
         match (lane, lanes, self.flavor) {
             (Scalar::Ptr(_), ..) => Support::Split,
@@ -130,7 +161,7 @@ impl Legality for Target {
     fn primitives(&self) -> Primitives {
         match self.flavor {
             Flavor::OpenCl => Primitives::FMA | Primitives::EXPONENTS,
-            Flavor::Vulkan => super::vulkan::PRIMITIVES,
+            Flavor::Vulkan => Primitives::empty(),
         }
     }
 
@@ -301,6 +332,7 @@ fn vulkan(Operation { op, ty, flags, .. }: Operation) -> Option<Selected> {
         Op::Abs => Glsl::SAbs,
         Op::FAbs => Glsl::FAbs,
         Op::FMulAdd => Glsl::Fma,
+        Op::Fma if flags.contains(Flags::AFN) => Glsl::Fma,
         Op::FMinNum => Glsl::NMin,
         Op::FMaxNum => Glsl::NMax,
         Op::FFloor => Glsl::Floor,

@@ -4,7 +4,9 @@ use std::fmt::{self, Display, Formatter};
 
 use rspirv::spirv::StorageClass;
 
-use crate::mir::{AddrSpace, Platform, Region};
+use super::select::fma_feature;
+use super::vulkan::Profile;
+use crate::mir::{AddrSpace, Platform, Region, Type};
 
 pub(super) const PRIVATE: AddrSpace = AddrSpace(0);
 pub(super) const GLOBAL: AddrSpace = AddrSpace(1);
@@ -14,10 +16,14 @@ pub(super) const GENERIC: AddrSpace = AddrSpace(4);
 /// SYCL's two kinds of global memory, which are plain global memory here.
 const GLOBAL_DEVICE: AddrSpace = AddrSpace(5);
 const GLOBAL_HOST: AddrSpace = AddrSpace(6);
+pub(super) const STORAGE_BUFFER: AddrSpace = AddrSpace(11);
 pub(super) const PUSH_CONSTANT: AddrSpace = AddrSpace(13);
 
-/// The one extension that is allowed by default.
+/// Without it a sub-group function under a branch may get a wrong result.
 pub(crate) const RECONVERGENCE: &str = "SPV_KHR_maximal_reconvergence";
+/// Those that are allowed by default. All but the first are used only if the profile has their features.
+const VULKAN_EXTENSIONS: [&str; 4] =
+    [RECONVERGENCE, "SPV_KHR_fma", "SPV_KHR_float_controls", "SPV_EXT_shader_atomic_float_"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Flavor {
@@ -44,7 +50,11 @@ pub(crate) struct Target {
     pub(crate) pointer_bits: u16,
     /// Extensions, or prefixes of their names if they end in `_`, and whether each is allowed.
     /// The last that applies decides.
-    extensions: Vec<(String, bool)>,
+    pub(super) extensions: Vec<(String, bool)>,
+    /// What the Vulkan device is known to have beyond what the module needs anyway.
+    pub(crate) profile: Profile,
+    /// The widths of the integers that are to be computed in words instead.
+    pub(super) avoided_integers: Vec<u16>,
 }
 
 impl Target {
@@ -62,10 +72,11 @@ impl Target {
                 (None, "64") => (Flavor::OpenCl, minor.unwrap_or(4), 64),
                 (None, "32") => (Flavor::OpenCl, minor.unwrap_or(4), 32),
                 (None, "") if !triple.starts_with("spirv") => (Flavor::OpenCl, minor.unwrap_or(4), 32),
-                (Some("" | "1.3" | "1.4"), "" | "64")
-                    if minor.is_none_or(|minor| minor == 6) && parts.all(|stage| stage == "compute") =>
+                (Some(vulkan @ ("" | "1.1" | "1.3" | "1.4")), "" | "64")
+                    if parts.all(|stage| stage == "compute") =>
                 {
-                    (Flavor::Vulkan, 6, 64)
+                    let own = if vulkan == "1.1" { 3 } else { 6 };
+                    minor.is_none_or(|minor| minor == own).then_some((Flavor::Vulkan, own, 64))?
                 }
                 _ => return None,
             };
@@ -74,8 +85,9 @@ impl Target {
             version: Version(version),
             is_version_chosen: minor.is_some(),
             pointer_bits,
-            // Without it a sub-group function under a branch may get a wrong result.
-            extensions: vec![(RECONVERGENCE.to_owned(), flavor == Flavor::Vulkan)],
+            extensions: VULKAN_EXTENSIONS.map(|name| (name.to_owned(), flavor == Flavor::Vulkan)).into(),
+            profile: Profile::default(),
+            avoided_integers: Vec::new(),
         })
     }
 
@@ -118,6 +130,16 @@ impl Target {
         self.flavor == Flavor::Vulkan
     }
 
+    /// Whether it is Vulkan 1.1, where buffers have no addresses and nothing optional can be counted on.
+    pub(crate) fn is_portable(&self) -> bool {
+        self.is_vulkan() && self.version < Version(6)
+    }
+
+    /// Whether a Vulkan device has an exact `fma` of these floats.
+    pub(super) fn has_fma(&self, ty: Type) -> bool {
+        matches!(ty.lane(), Type::F16 | Type::F32 | Type::F64) && self.profile.has(fma_feature(ty))
+    }
+
     pub(super) fn storage_class(&self, space: AddrSpace) -> Option<StorageClass> {
         Some(match (space, self.flavor) {
             (PRIVATE, _) => StorageClass::Function,
@@ -128,6 +150,7 @@ impl Target {
             (GLOBAL | GLOBAL_DEVICE | GLOBAL_HOST | CONSTANT, Flavor::Vulkan) => {
                 StorageClass::PhysicalStorageBuffer
             }
+            (STORAGE_BUFFER, _) if self.is_portable() => StorageClass::StorageBuffer,
             (PUSH_CONSTANT, Flavor::Vulkan) => StorageClass::PushConstant,
             _ => return None,
         })

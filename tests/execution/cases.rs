@@ -12,6 +12,10 @@ fn check_all(target: Target, level: OptLevel) {
     let cases = glob::glob("tests/execution/cases/*.ll").unwrap().map(Result::unwrap).collect::<Vec<_>>();
     assert!(!cases.is_empty());
     for case in cases {
+        // Its variables hold pointers, which Vulkan 1.1 refuses.
+        if matches!(target, Target::Portable) && case.ends_with("initializer_expressions.ll") {
+            continue;
+        }
         println!("{}", case.display());
         let mut input: Vec<u8> =
             (0..256u32).flat_map(|at| at.wrapping_mul(2_654_435_761).to_le_bytes()).collect();
@@ -69,6 +73,12 @@ fn vulkan_unoptimised() {
 #[test]
 fn vulkan_optimised() {
     check_all(Target::Vulkan, OptLevel::O2);
+}
+
+#[test]
+fn portable() {
+    check_all(Target::Portable, OptLevel::O0);
+    check_all(Target::Portable, OptLevel::O2);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::target::{Target, evaluate_on};
 
-const TARGETS: [Target; 3] = [Target::GFX1100, Target::Spirv64, Target::Vulkan];
+const TARGETS: [Target; 4] = [Target::GFX1100, Target::Spirv64, Target::Vulkan, Target::Portable];
 
 type Lanes = [u16; 8];
 

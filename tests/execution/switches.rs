@@ -60,7 +60,7 @@ fn generate(rng: &mut fastrand::Rng) -> (String, Vec<u64>, Vec<u32>) {
 
 #[test]
 fn each_selector_reaches_its_arm() {
-    for (seed, target) in (0..).zip([Target::GFX1100, Target::Spirv64, Target::Vulkan]) {
+    for (seed, target) in (0..).zip([Target::GFX1100, Target::Spirv64, Target::Vulkan, Target::Portable]) {
         let (text, selectors, expected) = generate(&mut fastrand::Rng::with_seed(seed));
         for level in [OptLevel::O0, OptLevel::O2] {
             let mut input: Vec<u8> = selectors.iter().flat_map(|selector| selector.to_le_bytes()).collect();

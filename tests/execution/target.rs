@@ -14,6 +14,8 @@ pub(crate) enum Target {
     Amdgpu(&'static str, &'static str),
     Spirv64,
     Vulkan,
+    /// Vulkan 1.1.
+    Portable,
     /// Vulkan, through a real GPU's compiler and the emulator.
     Radv,
 }
@@ -29,7 +31,7 @@ impl Target {
                 ("PRIVATE_AS", "5"),
                 ("LANE_ID", "llvm.amdgcn.workitem.id.x"),
             ],
-            Self::Spirv64 | Self::Vulkan | Self::Radv => &[
+            Self::Spirv64 | Self::Vulkan | Self::Portable | Self::Radv => &[
                 ("KERNEL_CC", "spir_kernel"),
                 ("PRIVATE_AS", "0"),
                 ("declare i32 @LANE_ID()", "declare spir_func i64 @_Z12get_local_idj(i32)"),
@@ -59,6 +61,9 @@ impl Target {
             Self::Spirv64 => load(Device::OpenCl, Options::new().triple("spirv64")),
             Self::Radv => radv::load(&command::lanec(), &format!("-{level:?}"), text.as_bytes()).unwrap(),
             Self::Vulkan => return Kernel::ForVulkan(compile(Options::new().triple("spirv-unknown-vulkan"))),
+            Self::Portable => {
+                return Kernel::ForVulkan(compile(Options::new().triple("spirv-unknown-vulkan1.1")));
+            }
         })
     }
 }

@@ -64,20 +64,25 @@ fn compile(name: &str, ir: &Path, options: &Options) -> Result<Vec<u8>> {
     let mut words = options.compiler.split_whitespace();
     let compiler = words.next().context("--compiler is empty")?;
     let folder = options.out.join(suite::name(Path::new(compiler))).join(options.variant());
-    let output = folder.join(format!("{name}.{}", if options.is_vulkan() { "vulkan.o" } else { "o" }));
+    let output = folder.join(if options.is_vulkan() {
+        format!("{name}.{}.o", options.target)
+    } else {
+        format!("{name}.o")
+    });
     if !(options.reuse && output.exists()) {
         std::fs::create_dir_all(folder)?;
         // A compiler that writes nothing must not pass with an earlier output.
         std::fs::remove_file(&output).ok();
         let mut command = Command::new(compiler);
-        let triple = if options.is_vulkan() { "spirv-unknown-vulkan1.3-compute" } else { options.triple() };
+        let for_vulkan = format!("spirv-unknown-{}-compute", options.vulkan_version());
+        let triple = if options.is_vulkan() { &for_vulkan } else { options.triple() };
         command.args(words).args(["-filetype=obj", &format!("-mtriple={triple}")]);
         command.args(options.is_amdgpu().then(|| format!("-mcpu={}", options.target)));
         command.args(options.wave64.then_some("-mattr=+wavefrontsize64"));
         suite::call(command.arg(ir).arg("-o").arg(&output))?;
     }
     if !options.is_amdgpu() {
-        let environment = options.is_vulkan().then_some(["--target-env", "vulkan1.3"]);
+        let environment = options.is_vulkan().then_some(["--target-env", options.vulkan_version()]);
         suite::call(Command::new("spirv-val").args(environment.iter().flatten()).arg(&output))?;
     }
     Ok(std::fs::read(output)?)

@@ -22,7 +22,7 @@ use worker::Worker;
 /// Runs piglit's OpenCL program tests: AMDGPU code on the emulator, SPIR-V on an installed driver.
 #[derive(Parser)]
 struct Options {
-    /// `spirv64`, `vulkan`, or a processor such as `gfx1100`
+    /// `spirv64`, `vulkan`, `vulkan1.1`, or a processor such as `gfx1100`
     #[arg(long)]
     target: String,
     /// Compile for wave64 on a processor that defaults to wave32
@@ -71,14 +71,19 @@ impl Options {
     }
 
     fn is_vulkan(&self) -> bool {
-        self.target == "vulkan"
+        self.target.starts_with("vulkan")
+    }
+
+    /// As a triple and `spirv-val` name the version.
+    fn vulkan_version(&self) -> &str {
+        if self.target == "vulkan" { "vulkan1.3" } else { &self.target }
     }
 
     /// The triple that clang compiles for.
     fn triple(&self) -> &str {
         match self.target.as_str() {
             _ if self.is_amdgpu() => "amdgcn-amd-amdhsa",
-            "vulkan" => "spirv64",
+            _ if self.is_vulkan() => "spirv64",
             triple => triple,
         }
     }

@@ -161,8 +161,8 @@ impl Campaign {
             Machine::Spirv if target == "radv" => {
                 return Ok(launch_each(programs, radv::load(&self.compiler, flags, input)?));
             }
-            Machine::Spirv if target == "vulkan" => {
-                (Device::Vulkan, "spirv-unknown-vulkan1.3-compute".to_owned())
+            Machine::Spirv if target.starts_with("vulkan") => {
+                (Device::Vulkan, format!("spirv-unknown-{target}-compute"))
             }
             Machine::Spirv => (Device::OpenCl, target.to_owned()),
             _ => (Device::Emulator, format!("amdgcn-amd-amdhsa -mcpu={target}")),
@@ -171,7 +171,8 @@ impl Campaign {
             format!("{} -mtriple={triple} {flags} -verify-machineinstrs -filetype=obj -o - -", self.compiler);
         let binary = pipe(&command, &[], input)?;
         if device == Device::Vulkan {
-            pipe("spirv-val --target-env vulkan1.3 -", &[], &binary)?;
+            let version = if target == "vulkan" { "vulkan1.3" } else { target };
+            pipe(&format!("spirv-val --target-env {version} -"), &[], &binary)?;
         } else if device == Device::OpenCl {
             pipe("spirv-val -", &[], &binary)?;
             if !self.uses_driver {
@@ -247,7 +248,7 @@ impl Display for Trial {
 }
 
 fn machine(target: &str) -> Machine {
-    if target.starts_with("spirv") || ["vulkan", "radv"].contains(&target) {
+    if target.starts_with("spirv") || ["vulkan", "vulkan1.1", "radv"].contains(&target) {
         Machine::Spirv
     } else {
         Machine::Amdgpu

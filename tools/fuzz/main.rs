@@ -27,7 +27,7 @@ use clap::Parser;
 /// Compiles generated kernels, runs them, and compares their output with that of their host twins under lli.
 #[derive(Parser)]
 struct Options {
-    /// `spirv64`, `vulkan`, `radv`, or a processor such as `gfx1100`
+    /// `spirv64`, `vulkan`, `vulkan1.1`, `radv`, or a processor such as `gfx1100`
     #[arg(long, required_unless_present = "passes")]
     target: Option<String>,
     /// The compiler's flags for one trial of each kernel; may be repeated

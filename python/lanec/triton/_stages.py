@@ -64,7 +64,8 @@ class Hook:
 
 @functools.cache
 def _compiler(chip: str, fuses: bool) -> lanec.Compiler:
-    return lanec.Compiler(cpu=chip, fp_contract="fast" if fuses else "on")
+    # Programs search `asm["amdgcn"]`, and comments that quote the IR would mislead them.
+    return lanec.Compiler(cpu=chip, fp_contract="fast" if fuses else "on", comments=False)
 
 
 class Compilation:

@@ -203,6 +203,9 @@ fn load(args: &RunArgs) -> Result<(Program, api::ParameterTypes), Failure> {
             {
                 options.triple = Some(spirv::Target::triple_for_driver(triple, newest));
             }
+            if device == DeviceName::Vulkan && options.vulkan_profile.is_none() {
+                options.vulkan_profile = Some(run::vulkan_profile(args.device_number)?);
+            }
             types_in_ir = outline.kernels;
             (device.into(), api::compile(&source, &options)?.bytes)
         }

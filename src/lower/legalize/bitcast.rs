@@ -5,7 +5,7 @@ use smallvec::smallvec;
 use super::parts::{self, Parts, has_halves};
 use super::{Legalizer, Outcome};
 use crate::lower::legality::Support;
-use crate::mir::{Builder, FloatKind, Inst, Op, Type, Value};
+use crate::mir::{Builder, FloatKind, Inst, Op, Scalar, Type, Value};
 
 const BFLOAT: Type = Type::Float(FloatKind::BFloat);
 
@@ -31,10 +31,18 @@ impl Legalizer<'_> {
             return Outcome::Split(smallvec![self.before(inst).bitcast(Type::I16, x)]);
         }
 
-        let is_tiled = |ty: Type| ty.is_vector() || ty.int_bits().is_some_and(has_halves);
+        let is_tiled = |ty: Type| {
+            ty.is_vector()
+                || ty.int_bits().is_some_and(has_halves) && self.target.support(ty) == Support::Split
+        };
+        // Without an `i64`, the bits of a `double` are a pair of words.
+        if !self.target.has_integers(64) && (from.lane() == Type::F64 || to.lane() == Type::F64) {
+            return self.through_words(inst, x, to);
+        }
+        let is_split = is_tiled(to);
         let pieces = if is_tiled(from) { self.parts(inst, x) } else { smallvec![x] };
         let (count, tile) = match parts::types(self.cx, to).next() {
-            Some(part) if is_tiled(to) => (parts::types(self.cx, to).count(), part),
+            Some(part) if is_split => (parts::types(self.cx, to).count(), part),
             _ => (1, to),
         };
         let [piece_bits, tile_bits] =
@@ -51,7 +59,31 @@ impl Legalizer<'_> {
             };
             (0..count).map(cut).collect()
         };
-        if is_tiled(to) { Outcome::Split(tiles) } else { tiles[0].into() }
+        if is_split { Outcome::Split(tiles) } else { tiles[0].into() }
+    }
+
+    fn through_words(&mut self, inst: Inst, x: Value, to: Type) -> Outcome {
+        const PAIR: Type = Type::Vector(Scalar::Int(32), 2);
+        let from = self.f.ty(x);
+        let words = Type::Vector(Scalar::Int(32), (self.cx.layout.bits_of(to) / 32) as u16);
+        if from.lane() == Type::F64 {
+            let doubles = if from.is_vector() { self.parts(inst, x) } else { smallvec![x] };
+            let (b, mut lanes) = (&mut self.before(inst), Parts::new());
+            for double in doubles {
+                let pair = b.bitcast(PAIR, double);
+                lanes.extend([0, 1].map(|half| b.extract_lane(pair, half)));
+            }
+            let all = b.value(Op::BuildVector, words, &lanes);
+            return b.bitcast(to, all).into();
+        }
+        let (b, mut doubles) = (&mut self.before(inst), Parts::new());
+        let all = b.bitcast(words, x);
+        for at in 0..to.lanes() {
+            let halves = [0, 1].map(|half| b.extract_lane(all, 2 * at + half));
+            let pair = b.value(Op::BuildVector, PAIR, &halves);
+            doubles.push(b.bitcast(Type::F64, pair));
+        }
+        if to.is_vector() { Outcome::Split(doubles) } else { doubles[0].into() }
     }
 }
 

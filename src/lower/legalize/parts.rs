@@ -5,7 +5,7 @@
 //! | aggregate | its fields, or none if it has no size |
 //! | vector | its lanes |
 //! | `bfloat` | its bits |
-//! | `i128`, `i256`, … | its two halves, the low one first |
+//! | `i64`, `i128`, … | its two halves, the low one first |
 //! | any other integer | itself, zero-extended to a power of two bits |
 //!
 //! A part may have parts in turn.
@@ -29,8 +29,9 @@ pub(super) fn check_size(cx: &Context, ty: Type, loc: Loc) -> Result<(), Fault> 
     Ok(())
 }
 
+/// For an integer that has parts.
 pub(super) fn has_halves(bits: u16) -> bool {
-    bits > 64 && bits.is_power_of_two()
+    bits > 32 && bits.is_power_of_two()
 }
 
 /// The types of the parts of `ty`.
@@ -53,6 +54,9 @@ fn of_constant(cx: &Context, f: &mut Function, ty: Type, constant: Const) -> Par
         // The bits above an odd integer are zeros even if the integer is undefined.
         (Type::Int(bits), Const::Undef) if !has_halves(bits) => types.map(|ty| f.zero(ty)).collect(),
         (_, Const::Undef) => types.map(|ty| f.undef(ty)).collect(),
+        (Type::I64, Const::Bits(bits)) => {
+            [bits, bits >> 32].map(|half| f.int(Type::I32, half as i64)).into_iter().collect()
+        }
         (_, Const::Bits(bits)) => types.map(|ty| f.constant(ty, Const::Bits(bits))).collect(),
         (Type::Int(_), Const::Composite(limbs)) => {
             let zero = f.zero(Type::I64);

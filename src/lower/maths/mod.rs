@@ -12,7 +12,7 @@ mod magnitude;
 pub(crate) mod pair;
 pub(crate) mod power;
 pub(crate) mod quotient;
-mod series;
+pub(crate) mod series;
 pub(crate) mod trigonometric;
 
 use self::formula::{Formula, Term};

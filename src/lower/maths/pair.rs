@@ -29,24 +29,24 @@ impl<'f> Term<'f> {
 }
 
 impl<'f> Pair<'f> {
-    pub(super) fn constant(model: Term<'f>, constant: Long) -> Self {
+    pub(crate) fn constant(model: Term<'f>, constant: Long) -> Self {
         let [high, low] = constant.halves(model.format().fraction + 1);
         Self { high: model.like(high), low: model.like(low) }
     }
 
     /// The exact sum, if `large` is the larger in size, or zero.
-    pub(super) fn sum(large: Term<'f>, small: Term<'f>) -> Self {
+    pub(crate) fn sum(large: Term<'f>, small: Term<'f>) -> Self {
         let high = large + small;
         Self { high, low: small - (high - large) }
     }
 
-    fn product(x: Term<'f>, y: Term<'f>) -> Self {
+    pub(crate) fn product(x: Term<'f>, y: Term<'f>) -> Self {
         let high = x * y;
         Self { high, low: x.product_less(y, high) }
     }
 
     /// Adds a smaller number.
-    pub(super) fn plus(self, small: Term<'f>) -> Self {
+    pub(crate) fn plus(self, small: Term<'f>) -> Self {
         let Self { high, low } = Self::sum(self.high, small);
         Self { high, low: low + self.low }
     }

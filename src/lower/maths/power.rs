@@ -11,7 +11,8 @@ use super::pair::Pair;
 use super::series::Long;
 use crate::mir::{FloatKind, Op};
 
-const LONG_LOG2_E: Long = Long([LOG2_E, 2.035_527_374_093_103_3e-17, -1.061_465_995_611_725_8e-33]);
+pub(crate) const LONG_LOG2_E: Long =
+    Long([LOG2_E, 2.035_527_374_093_103_3e-17, -1.061_465_995_611_725_8e-33]);
 const TWO_THIRDS: Long = Long([2.0 / 3.0, 3.700_743_415_417_188e-17, 2.054_325_274_013_051_5e-33]);
 
 /// `log2 |x|`, from `ln(1 + f) = 2s + 2s³/3 + 2s⁵/5 + …` where `s = f / (2 + f)`.

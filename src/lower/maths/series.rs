@@ -6,18 +6,18 @@ use std::ops::RangeInclusive;
 
 use super::formula::Term;
 
-pub(super) fn factorial(n: i32) -> f64 {
+pub(crate) fn factorial(n: i32) -> f64 {
     (1..=n).map(f64::from).product()
 }
 
-pub(super) fn alternating(n: i32) -> f64 {
+pub(crate) fn alternating(n: i32) -> f64 {
     if n % 2 == 0 { 1.0 } else { -1.0 }
 }
 
 impl Term<'_> {
     /// The power series whose `n`th coefficient is `coefficient(n)`, for a term within `range`.
     /// `lengths` says how many coefficients a `float` and a `double` get.
-    pub(super) fn series(
+    pub(crate) fn series(
         self,
         range: RangeInclusive<f64>,
         lengths: [usize; 2],
@@ -65,7 +65,7 @@ fn subtract(polynomial: &mut [f64], factor: f64, other: &[f64]) {
 
 /// A constant as a sum, in which each number is the nearest to what those before it leave.
 #[derive(Clone, Copy)]
-pub(super) struct Long(pub(super) [f64; 3]);
+pub(crate) struct Long(pub(super) [f64; 3]);
 
 impl Long {
     /// The leading `digits` digits, and what they leave.

@@ -24,7 +24,7 @@ use super::rewrite::{self, Rewriter};
 use crate::mir::generic::{IntCond, Shape};
 use crate::mir::{Const, Context, Flags, Function, Inst, Op, Type, Value};
 
-pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
+pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
     rewrite::run(cx, f, |_: &mut Rewriter, _| None)
 }
 

@@ -2,7 +2,8 @@
 //!
 //! Works from the leaves of the call graph up, and simplifies each function before its callers
 //! copy it. Functions whose callees are all finished are handled in parallel. Under
-//! [`Inline::Everything`], no call to a function with a body remains, or the pass fails.
+//! [`Inline::Everything`], no call to a function with a body remains, or the pass fails. A large callee is
+//! then copied only into kernels, from the top down, so that a chain of calls takes linear time.
 //!
 //! ```text
 //!   define @twice(%x) { ret (add %x, %x) }
@@ -11,7 +12,7 @@
 
 mod splice;
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use rayon::prelude::*;
 
 pub(super) use splice::is_static_alloca;
@@ -19,18 +20,28 @@ pub(super) use splice::is_static_alloca;
 use super::analysis::underlying;
 use super::{Goal, edges, globaldce};
 use crate::cfg::Graph;
-use crate::mir::{CallConv, Context, Fault, FnAttrs, Function, Inst, Linkage, Module, Op, Symbol};
+use crate::mir::{
+    CallConv, Context, Fault, FnAttrs, Function, Inst, Linkage, Module, Op, Symbol, Type, Value,
+};
 
 /// Which calls to inline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Inline {
     /// For a target without calls. Only kernels remain.
     Everything,
+    /// The same, but for large functions that compute numbers from numbers, of these integer widths at most.
+    AllButFormulas(u16),
     /// Calls of `alwaysinline` functions, of kernels and of the bodies that clang splits off them. When
     /// optimising, also those of functions that are small, are called once, or take an alloca.
     Selected,
     /// The same at every level and with far higher limits, for a target on which calls are dear.
     Eager,
+}
+
+impl Inline {
+    pub(super) fn flattens(self) -> bool {
+        matches!(self, Self::Everything | Self::AllButFormulas(_))
+    }
 }
 
 /// How many instructions inlining may add to a module.
@@ -39,6 +50,8 @@ const GROWTH_LIMIT: usize = 1 << 21;
 /// are for [`Inline::Selected`] and [`Inline::Eager`], and the second column is for a callee that keeps a
 /// private variable of its caller in memory.
 const SMALL: [[usize; 2]; 2] = [[40, 400], [500, 2500]];
+/// The size past which flattening leaves a call, for the kernel or for good.
+const LARGE_CALLEE: usize = 500;
 /// The size past which a caller takes only the callees that it must.
 pub(super) const LARGE_CALLER: usize = 50_000;
 
@@ -66,9 +79,7 @@ pub(super) fn run(
     for mut level in by_level {
         let plans = level.iter().map(|f| inliner.plan(f, &mut growth)).collect::<Result<Vec<_>, _>>()?;
         let changes = level.par_iter_mut().zip(plans).map(|(f, plan)| {
-            for &(call, callee) in plan.iter().rev() {
-                splice::splice(cx, f, call, &callee.body);
-            }
+            inliner.carry_out(f, plan.clone());
             f.resolve_aliases();
             simplify(cx, f, !plan.is_empty()) || !plan.is_empty()
         });
@@ -77,7 +88,7 @@ pub(super) fn run(
             let symbol = body.symbol;
             match inliner.call_counts[symbol] {
                 0 => uncalled[symbol] = Some(body),
-                _ => inliner.finished[symbol] = Some(Callee::new(cx, body)),
+                _ => inliner.finished[symbol] = Some(inliner.finish(body)),
             }
         }
     }
@@ -110,7 +121,10 @@ fn bottom_up(
 #[derive(Clone)]
 struct Callee {
     body: Function,
+    /// With the callees that flattening has left for the kernel.
     size: usize,
+    /// Whether it touches no memory, asks nothing of its launch, and passes only numbers.
+    is_formula: bool,
     /// Why it cannot be inlined anywhere.
     obstacle: Option<&'static str>,
     has_dynamic_alloca: bool,
@@ -128,7 +142,14 @@ impl Callee {
         let is_dynamic_alloca = |inst| matches!(f.op(inst), Op::Alloca { .. }) && !is_static_alloca(f, inst);
         let has_dynamic_alloca = f.all_insts().any(is_dynamic_alloca);
         let may_duplicate = !f.all_insts().any(|inst| f.call_attrs(cx, inst).contains(FnAttrs::NO_DUPLICATE));
-        Self { size: f.all_insts().count(), obstacle, has_dynamic_alloca, may_duplicate, body }
+        Self {
+            size: f.all_insts().count(),
+            is_formula: false,
+            obstacle,
+            has_dynamic_alloca,
+            may_duplicate,
+            body,
+        }
     }
 }
 
@@ -152,6 +173,11 @@ impl Inliner<'_> {
                 continue;
             };
             let callee = match self.callee(f, call, symbol) {
+                Ok(callee)
+                    if self.stays(callee) || self.is_deferred(callee) && !self.cx.is_kernel(f.symbol) =>
+                {
+                    continue;
+                }
                 Ok(callee) if self.must_inline(f, call, callee) => callee,
                 Ok(callee)
                     if size < LARGE_CALLER
@@ -160,13 +186,13 @@ impl Inliner<'_> {
                 {
                     callee
                 }
-                Err(obstacle) if self.goal.inline == Inline::Everything => {
+                Err(obstacle) if self.goal.inline.flattens() => {
                     let construct = format_args!("{obstacle} `@{}`", self.cx.symbols[symbol].name);
                     return Err(Fault::unsupported(construct, f.loc(call)));
                 }
                 _ => continue,
             };
-            (size, *growth) = (size + callee.size, *growth + callee.size);
+            (size, *growth) = (size.saturating_add(callee.size), growth.saturating_add(callee.size));
             if *growth > GROWTH_LIMIT {
                 let what = "the number of instructions that inlining adds";
                 return Err(Fault::limit(what, GROWTH_LIMIT as u64, f.loc(call)));
@@ -174,6 +200,64 @@ impl Inliner<'_> {
             plan.push((call, callee));
         }
         Ok(plan)
+    }
+
+    /// Inlines the calls of `plan` and, in a kernel, the deferred ones that those bring along.
+    fn carry_out<'c>(&'c self, f: &mut Function, mut plan: Vec<(Inst, &'c Callee)>) {
+        while let Some((call, callee)) = plan.pop() {
+            let known = f.inst_count();
+            f.resolve_args(call);
+            splice::splice(self.cx, f, call, &callee.body);
+            if self.goal.inline.flattens() && self.cx.is_kernel(f.symbol) {
+                let calls =
+                    (known..f.inst_count()).map(Inst::new).filter(|&inst| matches!(f.op(inst), Op::Call(_)));
+                plan.extend(calls.filter_map(|call| Some((call, self.deferred_at(f, call)?))));
+            }
+        }
+    }
+
+    fn finish(&self, body: Function) -> Callee {
+        let deferred = body.all_insts().filter_map(|inst| self.deferred_at(&body, inst));
+        let size = deferred.fold(body.all_insts().count(), |size, callee| size.saturating_add(callee.size));
+        Callee { size, is_formula: self.is_formula(&body), ..Callee::new(self.cx, body) }
+    }
+
+    fn is_formula(&self, f: &Function) -> bool {
+        let Inline::AllButFormulas(widest) = self.goal.inline else { return false };
+        let signature = self.cx.signature(self.cx.decl(f.symbol).signature);
+        let is_passed = |ty: Type| match ty.lane() {
+            _ if ty.is_vector() && !(2..=4).contains(&ty.lanes()) => false,
+            Type::Int(bits) => bits == 32 || bits == widest,
+            lane => matches!(lane, Type::F32 | Type::F64),
+        };
+        let is_number = |&value: &Value| f.ty(value).scalar().is_some() && f.ty(value).addr_space().is_none();
+        let computes = |inst: Inst| match (f.op(inst), f.callee(inst), f.args(inst)) {
+            (_, Some(callee), _) if self.defined.contains(callee) => {
+                self.finished[callee].as_ref().is_some_and(|callee| callee.is_formula)
+            }
+            (_, Some(_), [_, args @ ..]) => {
+                f.call_attrs(self.cx, inst).contains(FnAttrs::SPECULATABLE)
+                    && !args.is_empty()
+                    && args.iter().all(is_number)
+            }
+            (Op::Trap | Op::Fence(..) | Op::Intrinsic(_), ..) => false,
+            (_, _, args) => args.iter().chain(f.defs(inst)).all(is_number),
+        };
+        !self.cx.is_kernel(f.symbol)
+            && signature.params.iter().chain([&signature.result]).all(|param| is_passed(param.ty))
+            && f.all_insts().all(computes)
+    }
+
+    fn stays(&self, callee: &Callee) -> bool {
+        callee.is_formula && callee.size > LARGE_CALLEE
+    }
+
+    fn is_deferred(&self, callee: &Callee) -> bool {
+        self.goal.inline.flattens() && !callee.is_formula && callee.size > LARGE_CALLEE
+    }
+
+    fn deferred_at(&self, f: &Function, inst: Inst) -> Option<&Callee> {
+        self.callee(f, inst, f.callee(inst)?).ok().filter(|callee| self.is_deferred(callee))
     }
 
     /// The body that can replace `call`, or why there is none.
@@ -195,7 +279,7 @@ impl Inliner<'_> {
     fn must_inline(&self, f: &Function, call: Inst, callee: &Callee) -> bool {
         let symbol = callee.body.symbol;
         // Only a return gives back what a dynamic alloca takes.
-        self.goal.inline == Inline::Everything
+        self.goal.inline.flattens()
             || f.call_attrs(self.cx, call).contains(FnAttrs::ALWAYS_INLINE) && !callee.has_dynamic_alloca
             || self.cx.symbols[symbol].name.starts_with(globaldce::KERNEL_BODY)
             || self.cx.is_kernel(symbol)

@@ -9,6 +9,7 @@ use super::memory::{Memory, Place};
 use super::state::lanes_in;
 use super::{Result, printf};
 use crate::run::ErrorKind;
+use crate::run::printf::write;
 
 /// One for each wave of the largest work-group.
 const PACKETS: u64 = 32;
@@ -100,8 +101,8 @@ impl HostCalls {
         let (stream, message) = message.split_first_chunk::<8>().ok_or_else(malformed)?;
         let text = printf::message(message).ok_or_else(malformed)?;
         match stream[0] & 1 {
-            0 => printf::write(std::io::stdout(), &text),
-            _ => printf::write(std::io::stderr(), &text),
+            0 => write(std::io::stdout(), &text),
+            _ => write(std::io::stderr(), &text),
         }
         Ok(text.len() as u64)
     }

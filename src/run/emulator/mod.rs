@@ -97,7 +97,7 @@ impl Loaded for Emulator {
         shared.into_iter().try_for_each(|(name, bytes)| memory.share(name, bytes))?;
         let summary = Machine::new(code, memory, &dispatch, launch, host).run();
         if !records.is_empty() {
-            printf::write(std::io::stdout(), &printf::text(&records, &kernel.printf_formats));
+            super::printf::write(std::io::stdout(), &printf::text(&records, &kernel.printf_formats));
         }
         summary.map(Some)
     }

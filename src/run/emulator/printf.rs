@@ -3,11 +3,7 @@
 //! An OpenCL kernel appends records to a buffer: a format's id, and then the arguments. The metadata has each
 //! format as `ID:COUNT:SIZE:…:TEXT`, with a size for each argument. HIP sends a [`message`] instead.
 
-use std::io::Write;
-
-use sprintf::{Printf, vsprintf};
-
-use super::scalar::sign_extend;
+use crate::run::printf::{convert, expand, number};
 
 const CAPACITY: u32 = 1 << 20;
 const HEADER_BYTES: usize = 8;
@@ -53,24 +49,6 @@ pub(super) fn message(mut bytes: &[u8]) -> Option<String> {
     })
 }
 
-/// `convert` gets the options and the letter of each conversion.
-fn expand(format: &str, mut convert: impl FnMut(&str, char) -> Option<String>) -> Option<String> {
-    let (mut text, mut rest) = (String::new(), format);
-    while let Some((plain, after)) = rest.split_once('%') {
-        let (options, after) = after.split_at(after.find(|it| "%cdiouxXfFeEgGaAsp".contains(it))?);
-        let conversion = after.chars().next()?;
-        text += plain;
-        text += &if conversion == '%' { "%".to_owned() } else { convert(options, conversion)? };
-        rest = &after[1..];
-    }
-    Some(text + rest)
-}
-
-/// As with a driver, nobody hears of it if the stream is closed.
-pub(super) fn write(mut stream: impl Write, text: &str) {
-    _ = stream.write_all(text.as_bytes()).and_then(|()| stream.flush());
-}
-
 fn unescape(format: &str) -> String {
     let escapes = [
         ("\\72", ":"),
@@ -82,40 +60,4 @@ fn unescape(format: &str) -> String {
         ("\\v", "\x0b"),
     ];
     escapes.iter().fold(format.to_owned(), |text, (escape, character)| text.replace(escape, character))
-}
-
-fn number(bytes: &[u8]) -> u64 {
-    bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
-}
-
-/// `options` are the flags, the width and the precision, and then perhaps `v4` and a length such as `hh`.
-fn convert(options: &str, conversion: char, bytes: &[u8]) -> Option<String> {
-    let (options, length) = options.split_at(options.find(['h', 'l']).unwrap_or(options.len()));
-    let (options, lanes) = options
-        .split_once('v')
-        .map_or(Some((options, 1)), |(options, lanes)| Some((options, lanes.parse::<u8>().ok()?)))?;
-    let print = |conversion, value: &dyn Printf| vsprintf(&format!("%{options}{conversion}"), &[value]).ok();
-    if conversion == 's' {
-        return print('s', &String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next()?).into_owned());
-    }
-    let size =
-        Some(bytes.len() / usize::from(lanes).next_power_of_two()).filter(|size| (1..=8).contains(size))?;
-    let width = [("hh", 8), ("h", 16)]
-        .iter()
-        .find(|short| short.0 == length)
-        .map_or(8 * size as u64, |short| short.1);
-    let lane = |bytes: &[u8]| match (conversion, number(bytes)) {
-        ('c', bits) => print('c', &char::from(bits as u8)),
-        ('d' | 'i', bits) => print('d', &sign_extend(bits, width).cast_signed()),
-        ('o' | 'u' | 'x' | 'X', bits) => print(conversion, &(bits << (64 - width) >> (64 - width))),
-        ('p', bits) => Some(format!("{bits:#x}")),
-        (_, bits) if size == 2 => print(conversion, &half::f16::from_bits(bits as u16).to_f64()),
-        (_, bits) if size == 4 => print(conversion, &f64::from(f32::from_bits(bits as u32))),
-        (_, bits) => print(conversion, &f64::from_bits(bits)),
-    };
-    let lanes = bytes
-        .chunks(size)
-        .take(lanes.into())
-        .map(|bytes| lane(bytes).unwrap_or_else(|| format!("%{options}{conversion}")));
-    Some(lanes.collect::<Vec<_>>().join(","))
 }

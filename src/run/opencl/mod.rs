@@ -181,11 +181,9 @@ impl Loaded for OpenCl {
     }
 }
 
-fn describe(ImageLayout { axes, size, channels, channel }: ImageLayout) -> (cl_image_format, cl_image_desc) {
-    let format = cl_image_format {
-        image_channel_order: [cl::CL_R, cl::CL_RG, cl::CL_RGBA][channels / 2],
-        image_channel_data_type: cl::CL_SNORM_INT8 + channel.number(),
-    };
+fn describe(layout @ ImageLayout { axes, size, .. }: ImageLayout) -> (cl_image_format, cl_image_desc) {
+    let [image_channel_order, image_channel_data_type] = layout.opencl_format().map(u32::from);
+    let format = cl_image_format { image_channel_order, image_channel_data_type };
     let shape = cl_image_desc {
         image_type: [cl::CL_MEM_OBJECT_IMAGE1D, cl::CL_MEM_OBJECT_IMAGE2D, cl::CL_MEM_OBJECT_IMAGE3D]
             [axes - 1],

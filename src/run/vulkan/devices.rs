@@ -6,9 +6,10 @@ use std::ffi::{CStr, FromBytesUntilNulError};
 
 use ash::{khr, vk};
 
+use super::offers::Offers;
 use super::waivers::Waiver;
 use crate::run::{Error, ErrorKind};
-use crate::spirv::vulkan::reflection::{CHAINS, RECONVERGES, Reflection};
+use crate::spirv::vulkan::reflection::{Reflection, VulkanVersion};
 
 pub(super) fn failed(error: vk::Result) -> Error {
     ErrorKind::Driver.because(format!("the Vulkan driver reports {error:?}"))
@@ -25,7 +26,7 @@ pub(super) struct Loader {
     _library: ash::Entry,
 }
 
-/// A device with all its features enabled.
+/// A device with the features that a module asks for.
 pub(super) struct Opened {
     pub(super) device: ash::Device,
     /// The family of its one queue.
@@ -35,7 +36,7 @@ pub(super) struct Opened {
     pub(super) executables: Option<khr::pipeline_executable_properties::Device>,
 }
 
-fn is_among(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
+pub(super) fn is_among(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
     extensions.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
 }
 
@@ -70,7 +71,7 @@ impl Loader {
         text(properties.device_name_as_c_str())
     }
 
-    /// What is known to go wrong on a device of Vulkan 1.3.
+    /// What is known to go wrong on a device.
     pub(super) fn faults(&self, physical: vk::PhysicalDevice) -> Option<String> {
         /// The oldest that was seen to be free of them.
         const SOUND_LAVAPIPE: u32 = 26;
@@ -94,66 +95,44 @@ impl Loader {
         physical: vk::PhysicalDevice,
         needs: &Reflection,
     ) -> Result<Opened, String> {
-        let mut offers = Offers::default();
-        let mut executables = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default();
-        // SAFETY: the handle is this instance's, and each chain of structures lives through its calls.
-        unsafe {
-            if self.instance.get_physical_device_properties(physical).api_version < vk::API_VERSION_1_3 {
-                return Err("Vulkan 1.3".to_owned());
+        let mut offers = Offers::of(&self.instance, physical);
+        let (least, name) = match needs.vulkan_version {
+            VulkanVersion::Portable => (vk::API_VERSION_1_1, "Vulkan 1.1"),
+            VulkanVersion::WithAddresses => (vk::API_VERSION_1_3, "Vulkan 1.3"),
+        };
+        if offers.version < least {
+            return Err(name.to_owned());
+        }
+        let (offered, needs) = (offers.names(), &needs.requirements);
+        let names = needs.features.iter().chain(&needs.properties).chain(&needs.subgroup_operations);
+        let (mut waivers, mut missing) = (Vec::new(), Vec::new());
+        for name in names.filter(|name| !offered.contains(name)) {
+            match Waiver::of(name) {
+                Some(waiver) => waivers.push(waiver),
+                None => missing.push(name.as_str()),
             }
+        }
+        if !missing.is_empty() {
+            return Err(missing.join(", "));
+        }
+        let mut offers = offers.limited_to(needs);
+        // SAFETY: the handle is this instance's, and the chain of structures lives through the call.
+        unsafe {
             let families = self.instance.get_physical_device_queue_family_properties(physical);
             let family =
                 families.iter().position(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE));
             let family = family.ok_or("a compute queue")? as u32;
-            let mut properties = vk::PhysicalDeviceProperties2::default()
-                .push_next(&mut offers.groups)
-                .push_next(&mut offers.floats);
-            self.instance.get_physical_device_properties2(physical, &mut properties);
-
-            let offered = self.instance.enumerate_device_extension_properties(physical).unwrap_or_default();
-            let mut extensions = Vec::new();
-            let mut enable = |name: &'static CStr| {
-                let is_offered = is_among(&offered, name);
-                extensions.extend(is_offered.then_some(name.as_ptr()));
-                is_offered
-            };
-            enable(khr::portability_subset::NAME);
-            let mut features = vk::PhysicalDeviceFeatures2::default();
-            features =
-                features.push_next(&mut offers.v11).push_next(&mut offers.v12).push_next(&mut offers.v13);
-            if enable(khr::shader_subgroup_rotate::NAME) {
-                features = features.push_next(&mut offers.rotation);
-            }
-            if enable(khr::shader_maximal_reconvergence::NAME) {
-                features = features.push_next(&mut offers.reconvergence);
-            }
-            if enable(khr::pipeline_executable_properties::NAME) {
-                features = features.push_next(&mut executables);
-            }
-            self.instance.get_physical_device_features2(physical, &mut features);
-            offers.base = features.features;
-
             let queues =
                 [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
+            let tells_of_pipelines = offers.tells_of_pipelines();
+            let extensions: Vec<_> = offers.extensions.iter().map(|name| name.as_ptr()).collect();
             let info = vk::DeviceCreateInfo::default()
                 .queue_create_infos(&queues)
                 .enabled_extension_names(&extensions);
-            let device = (self.instance.create_device(physical, &info.push_next(&mut features), None))
-                .map_err(|error| format!("a device ({error:?})"))?;
-
-            let names = needs.features.iter().chain(&needs.properties).chain(&needs.subgroup_operations);
-            let (mut waivers, mut missing) = (Vec::new(), Vec::new());
-            for name in names.filter(|name| !offers.has(name)) {
-                match Waiver::of(name) {
-                    Some(waiver) => waivers.push(waiver),
-                    None => missing.push(name.as_str()),
-                }
-            }
-            if !missing.is_empty() {
-                device.destroy_device(None);
-                return Err(missing.join(", "));
-            }
-            let executables = (executables.pipeline_executable_info == vk::TRUE)
+            let device =
+                (self.instance.create_device(physical, &info.push_next(&mut offers.features()), None))
+                    .map_err(|error| format!("a device ({error:?})"))?;
+            let executables = tells_of_pipelines
                 .then(|| khr::pipeline_executable_properties::Device::new(&self.instance, &device));
             Ok(Opened { device, family, waivers, executables })
         }
@@ -164,69 +143,5 @@ impl Drop for Loader {
     fn drop(&mut self) {
         // SAFETY: a `Gpu` destroys its device before its fields.
         unsafe { self.instance.destroy_instance(None) }
-    }
-}
-
-#[derive(Default)]
-struct Offers<'a> {
-    base: vk::PhysicalDeviceFeatures,
-    v11: vk::PhysicalDeviceVulkan11Features<'a>,
-    v12: vk::PhysicalDeviceVulkan12Features<'a>,
-    v13: vk::PhysicalDeviceVulkan13Features<'a>,
-    rotation: vk::PhysicalDeviceShaderSubgroupRotateFeaturesKHR<'a>,
-    reconvergence: vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR<'a>,
-    groups: vk::PhysicalDeviceSubgroupProperties<'a>,
-    floats: vk::PhysicalDeviceFloatControlsProperties<'a>,
-}
-
-impl Offers<'_> {
-    fn has(&self, name: &str) -> bool {
-        let Self { base, v11, v12, v13, rotation, reconvergence, groups, floats } = self;
-        if let Some(operation) =
-            name.strip_prefix("VK_SUBGROUP_FEATURE_").and_then(|name| name.strip_suffix("_BIT"))
-        {
-            use vk::SubgroupFeatureFlags as Groups;
-            return groups.supported_operations.contains(match operation {
-                "BASIC" => Groups::BASIC,
-                "VOTE" => Groups::VOTE,
-                "ARITHMETIC" => Groups::ARITHMETIC,
-                "BALLOT" => Groups::BALLOT,
-                "SHUFFLE" => Groups::SHUFFLE,
-                "SHUFFLE_RELATIVE" => Groups::SHUFFLE_RELATIVE,
-                "CLUSTERED" => Groups::CLUSTERED,
-                "ROTATE" => Groups::ROTATE_KHR,
-                "ROTATE_CLUSTERED" => Groups::ROTATE_CLUSTERED_KHR,
-                _ => return false,
-            });
-        }
-        vk::TRUE
-            == match name {
-                "shaderInt8" => v12.shader_int8,
-                "shaderInt16" => base.shader_int16,
-                "shaderInt64" => base.shader_int64,
-                "shaderFloat16" => v12.shader_float16,
-                "shaderFloat64" => base.shader_float64,
-                "storageBuffer8BitAccess" => v12.storage_buffer8_bit_access,
-                "storageBuffer16BitAccess" => v11.storage_buffer16_bit_access,
-                "shaderBufferInt64Atomics" => v12.shader_buffer_int64_atomics,
-                "shaderSharedInt64Atomics" => v12.shader_shared_int64_atomics,
-                "shaderSubgroupExtendedTypes" => v12.shader_subgroup_extended_types,
-                "vulkanMemoryModel" => v12.vulkan_memory_model,
-                CHAINS => v12.vulkan_memory_model_availability_visibility_chains,
-                "shaderSubgroupRotate" => rotation.shader_subgroup_rotate,
-                RECONVERGES => reconvergence.shader_maximal_reconvergence,
-                "shaderDenormPreserveFloat16" => floats.shader_denorm_preserve_float16,
-                "shaderDenormPreserveFloat32" => floats.shader_denorm_preserve_float32,
-                "shaderDenormPreserveFloat64" => floats.shader_denorm_preserve_float64,
-                "bufferDeviceAddress" => v12.buffer_device_address,
-                "maintenance4" => v13.maintenance4,
-                "shaderSignedZeroInfNanPreserveFloat16" => floats.shader_signed_zero_inf_nan_preserve_float16,
-                "shaderSignedZeroInfNanPreserveFloat32" => floats.shader_signed_zero_inf_nan_preserve_float32,
-                "shaderSignedZeroInfNanPreserveFloat64" => floats.shader_signed_zero_inf_nan_preserve_float64,
-                "shaderRoundingModeRTEFloat16" => floats.shader_rounding_mode_rte_float16,
-                "shaderRoundingModeRTEFloat32" => floats.shader_rounding_mode_rte_float32,
-                "shaderRoundingModeRTEFloat64" => floats.shader_rounding_mode_rte_float64,
-                _ => vk::FALSE,
-            }
     }
 }

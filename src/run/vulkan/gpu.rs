@@ -7,18 +7,18 @@ use std::ffi::{CStr, CString};
 use ash::khr::pipeline_executable_properties::Device as Executables;
 use ash::vk;
 
+use super::descriptors::{self, Descriptors, Resource};
 use super::devices::{Loader, Opened, failed, text};
 use super::memory::{Direction, Memory};
 use super::waivers;
 use crate::run::{DriverCode, Error, ErrorKind};
-use crate::spirv::vulkan::reflection::Reflection;
+use crate::spirv::vulkan::reflection::{Kernel, Reflection, VulkanVersion};
 
 /// What a pipeline is built from.
 pub(super) struct Specialized<'a> {
-    pub(super) kernel: &'a str,
+    pub(super) kernel: &'a Kernel,
     /// Specialisation constants, as ids and values.
     pub(super) constants: &'a [(u32, u32)],
-    pub(super) push_constant_size: u32,
 }
 
 pub(super) struct Gpu {
@@ -29,12 +29,14 @@ pub(super) struct Gpu {
     executables: Option<Executables>,
     family: u32,
     shader: vk::ShaderModule,
-    _loader: Loader,
+    physical: vk::PhysicalDevice,
+    loader: Loader,
 }
 
 /// What one build or dispatch makes. A handle is null until then.
 struct Job<'d> {
     device: &'d ash::Device,
+    set_layout: vk::DescriptorSetLayout,
     layout: vk::PipelineLayout,
     pipeline: vk::Pipeline,
     pool: vk::CommandPool,
@@ -62,11 +64,12 @@ impl Gpu {
                 let memory = Memory::new(
                     device.clone(),
                     loader.instance.get_physical_device_memory_properties(physical),
+                    needs.vulkan_version == VulkanVersion::WithAddresses,
                 );
                 let limits = loader.instance.get_physical_device_properties(physical).limits;
                 let shader = vk::ShaderModule::null();
                 let mut gpu =
-                    Self { caveats, limits, memory, device, executables, family, shader, _loader: loader };
+                    Self { caveats, limits, memory, device, executables, family, shader, physical, loader };
                 let code = waivers::apply(spirv, &waivers)?;
                 let info = vk::ShaderModuleCreateInfo::default().code(&code);
                 gpu.shader = gpu.device.create_shader_module(&info, None).map_err(failed)?;
@@ -74,6 +77,19 @@ impl Gpu {
             }
         }
         Err(ErrorKind::Driver.because(problem))
+    }
+
+    pub(super) fn has_format(&self, format: vk::Format, is_buffer: bool, is_storage: bool) -> bool {
+        use vk::FormatFeatureFlags as Use;
+        // SAFETY: the handle is the loader's.
+        let offered =
+            unsafe { self.loader.instance.get_physical_device_format_properties(self.physical, format) };
+        match (is_buffer, is_storage) {
+            (true, true) => offered.buffer_features.contains(Use::STORAGE_TEXEL_BUFFER),
+            (true, false) => offered.buffer_features.contains(Use::UNIFORM_TEXEL_BUFFER),
+            (false, true) => offered.optimal_tiling_features.contains(Use::STORAGE_IMAGE),
+            (false, false) => offered.optimal_tiling_features.contains(Use::SAMPLED_IMAGE),
+        }
     }
 
     /// Builds a pipeline, and asks the driver what it made.
@@ -98,10 +114,12 @@ impl Gpu {
         &mut self,
         kernel: &Specialized,
         push_constants: &[u8],
+        resources: &[(u32, Resource)],
         [x, y, z]: [u32; 3],
     ) -> Result<(), vk::Result> {
         use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
         let (device, mut job) = (&self.device, self.create_pipeline(kernel, Default::default())?);
+        let descriptors = Descriptors::new(device, &self.memory, job.set_layout, resources)?;
         let order = [vk::MemoryBarrier::default()
             .src_access_mask(Access::MEMORY_WRITE)
             .dst_access_mask(Access::MEMORY_READ | Access::MEMORY_WRITE)];
@@ -118,8 +136,20 @@ impl Gpu {
             };
             device.begin_command_buffer(commands, &Default::default())?;
             self.memory.record_copies(commands, Direction::ToDevice);
+            barrier(Stage::TRANSFER, Stage::TRANSFER);
+            descriptors.record_copies(commands, Direction::ToDevice);
             barrier(Stage::TRANSFER, Stage::COMPUTE_SHADER);
             device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, job.pipeline);
+            if !descriptors.sets.is_empty() {
+                device.cmd_bind_descriptor_sets(
+                    commands,
+                    vk::PipelineBindPoint::COMPUTE,
+                    job.layout,
+                    0,
+                    &descriptors.sets,
+                    &[],
+                );
+            }
             if !push_constants.is_empty() {
                 device.cmd_push_constants(
                     commands,
@@ -131,6 +161,8 @@ impl Gpu {
             }
             device.cmd_dispatch(commands, x, y, z);
             barrier(Stage::COMPUTE_SHADER, Stage::TRANSFER);
+            descriptors.record_copies(commands, Direction::ToHost);
+            barrier(Stage::TRANSFER, Stage::TRANSFER);
             self.memory.record_copies(commands, Direction::ToHost);
             barrier(Stage::TRANSFER, Stage::HOST | Stage::TRANSFER);
             device.end_command_buffer(commands)?;
@@ -149,27 +181,31 @@ impl Gpu {
         kernel: &Specialized,
         flags: vk::PipelineCreateFlags,
     ) -> Result<Job<'_>, vk::Result> {
-        let (stage_flags, size) = (vk::ShaderStageFlags::COMPUTE, kernel.push_constant_size);
+        let (stage_flags, size) = (vk::ShaderStageFlags::COMPUTE, kernel.kernel.push_constant_size);
         let ranges = [vk::PushConstantRange { stage_flags, offset: 0, size }];
         let entry = |(&(constant_id, _), offset)| vk::SpecializationMapEntry { constant_id, offset, size: 4 };
         let entries: Vec<_> = kernel.constants.iter().zip((0..).step_by(4)).map(entry).collect();
         let values: Vec<u8> = kernel.constants.iter().flat_map(|(_, value)| value.to_ne_bytes()).collect();
         let constants = vk::SpecializationInfo::default().map_entries(&entries).data(&values);
-        let name = CString::new(kernel.kernel).unwrap_or_default();
+        let name = CString::new(&*kernel.kernel.name).unwrap_or_default();
         let stage =
             vk::PipelineShaderStageCreateInfo::default().stage(stage_flags).module(self.shader).name(&name);
         let device = &self.device;
         // SAFETY: the structures outlive the calls.
         unsafe {
+            let bindings = descriptors::bindings(kernel.kernel);
+            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+            let set_layouts = [device.create_descriptor_set_layout(&info, None)?];
+            let (layout, pipeline, pool) = Default::default();
+            let mut job = Job { device, set_layout: set_layouts[0], layout, pipeline, pool };
             let info = vk::PipelineLayoutCreateInfo::default()
+                .set_layouts(&set_layouts)
                 .push_constant_ranges(&ranges[..usize::from(size > 0)]);
-            let layout = device.create_pipeline_layout(&info, None)?;
-            let mut job =
-                Job { device, layout, pipeline: vk::Pipeline::null(), pool: vk::CommandPool::null() };
+            job.layout = device.create_pipeline_layout(&info, None)?;
             let info = vk::ComputePipelineCreateInfo::default()
                 .flags(flags)
                 .stage(stage.specialization_info(&constants))
-                .layout(layout);
+                .layout(job.layout);
             job.pipeline = device
                 .create_compute_pipelines(Default::default(), &[info], None)
                 .map_err(|(_, error)| error)?[0];
@@ -227,6 +263,7 @@ impl Drop for Job<'_> {
             self.device.destroy_command_pool(self.pool, None);
             self.device.destroy_pipeline(self.pipeline, None);
             self.device.destroy_pipeline_layout(self.layout, None);
+            self.device.destroy_descriptor_set_layout(self.set_layout, None);
         }
     }
 }

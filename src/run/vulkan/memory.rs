@@ -8,12 +8,14 @@ use super::devices::failed;
 use crate::run::Error;
 
 /// What OpenCL's largest type needs.
-const BUFFER_ALIGNMENT: u64 = 128;
+pub(super) const BUFFER_ALIGNMENT: u64 = 128;
 
 /// A buffer of a [`Memory`], until [`Memory::keep`] frees it.
 #[derive(Clone, Copy)]
 pub(super) struct Buffer {
     index: usize,
+    /// Its contents start here only if it needs no alignment, or has no address.
+    pub(super) handle: vk::Buffer,
     pub(super) address: u64,
 }
 
@@ -36,6 +38,7 @@ struct Allocation {
 // SAFETY: the mapping belongs to the allocation alone, and Vulkan ties it to no thread.
 unsafe impl Send for Allocation {}
 
+#[derive(Clone, Copy)]
 pub(super) enum Direction {
     ToDevice,
     ToHost,
@@ -44,42 +47,45 @@ pub(super) enum Direction {
 pub(super) struct Memory {
     device: ash::Device,
     kinds: vk::PhysicalDeviceMemoryProperties,
+    has_addresses: bool,
     allocations: Vec<Allocation>,
 }
 
 impl Memory {
-    pub(super) fn new(device: ash::Device, kinds: vk::PhysicalDeviceMemoryProperties) -> Self {
-        Self { device, kinds, allocations: Vec::new() }
+    pub(super) fn new(
+        device: ash::Device,
+        kinds: vk::PhysicalDeviceMemoryProperties,
+        has_addresses: bool,
+    ) -> Self {
+        Self { device, kinds, has_addresses, allocations: Vec::new() }
     }
 
     /// A buffer of zeros.
     pub(super) fn allocate(&mut self, size: u64, alignment: u64) -> Result<Buffer, Error> {
-        let (device, index, alignment) =
-            (&self.device, self.allocations.len(), alignment.max(BUFFER_ALIGNMENT));
-        let padded = size.saturating_add(alignment);
-        let allocation = self.allocations.push_mut(Allocation { size: padded, ..Allocation::default() });
-        let kinds = self.kinds.memory_types_as_slice();
-        allocation.on_device.create(device, padded, kinds, Kind::DEVICE_LOCAL).map_err(failed)?;
-        allocation
-            .on_host
-            .create(device, padded, kinds, Kind::HOST_VISIBLE | Kind::HOST_COHERENT)
-            .map_err(failed)?;
+        // A kernel may access whole words, of up to 8 bytes.
+        let (index, padded) = (self.allocations.len(), size.saturating_add(alignment + 7) & !7);
+        let mut allocation = Allocation { size: padded, ..Allocation::default() };
+        let created = (self.create(&mut allocation.on_device, padded, Kind::DEVICE_LOCAL)).and_then(|()| {
+            self.create(&mut allocation.on_host, padded, Kind::HOST_VISIBLE | Kind::HOST_COHERENT)
+        });
+        let (device, allocation) = (&self.device, self.allocations.push_mut(allocation));
+        created.map_err(failed)?;
         // SAFETY: the mapping covers the buffer, which has room for `size` bytes after any padding.
         unsafe {
             let mapping = device.map_memory(allocation.on_host.memory, 0, vk::WHOLE_SIZE, Default::default());
             let start = mapping.map_err(failed)?.cast::<u8>();
             start.write_bytes(0, padded as usize);
             let which = vk::BufferDeviceAddressInfo::default().buffer(allocation.on_device.buffer);
-            let base = device.get_buffer_device_address(&which);
+            let base = if self.has_addresses { device.get_buffer_device_address(&which) } else { 0 };
             let address = base.next_multiple_of(alignment);
             allocation.contents =
                 Some(std::ptr::slice_from_raw_parts_mut(start.add((address - base) as usize), size as usize));
-            Ok(Buffer { index, address })
+            Ok(Buffer { index, handle: allocation.on_device.buffer, address })
         }
     }
 
-    pub(super) fn upload(&mut self, bytes: &[u8]) -> Result<Buffer, Error> {
-        let buffer = self.allocate(bytes.len() as u64, BUFFER_ALIGNMENT)?;
+    pub(super) fn upload(&mut self, bytes: &[u8], alignment: u64) -> Result<Buffer, Error> {
+        let buffer = self.allocate(bytes.len() as u64, alignment)?;
         self.contents(buffer).copy_from_slice(bytes);
         Ok(buffer)
     }
@@ -115,36 +121,41 @@ impl Memory {
             }
         }
     }
-}
 
-impl Block {
-    /// Takes the first of the `kinds` of memory that is `wanted` and has room.
-    fn create(
-        &mut self,
-        device: &ash::Device,
-        size: u64,
-        kinds: &[vk::MemoryType],
-        wanted: Kind,
-    ) -> Result<(), vk::Result> {
-        let usage =
-            Usage::STORAGE_BUFFER | Usage::SHADER_DEVICE_ADDRESS | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+    fn create(&self, block: &mut Block, size: u64, wanted: Kind) -> Result<(), vk::Result> {
+        let mut usage = Usage::STORAGE_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        usage |= Usage::UNIFORM_TEXEL_BUFFER | Usage::STORAGE_TEXEL_BUFFER;
+        if self.has_addresses {
+            usage |= Usage::SHADER_DEVICE_ADDRESS;
+        }
         // SAFETY: the structures outlive the calls.
         unsafe {
-            self.buffer =
-                device.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None)?;
-            let needs = device.get_buffer_memory_requirements(self.buffer);
-            for (number, kind) in (0..).zip(kinds) {
-                if needs.memory_type_bits >> number & 1 == 0 || !kind.property_flags.contains(wanted) {
-                    continue;
-                }
-                let mut flags =
-                    vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
-                let info =
-                    vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(number);
-                if let Ok(memory) = device.allocate_memory(&info.push_next(&mut flags), None) {
-                    self.memory = memory;
-                    return device.bind_buffer_memory(self.buffer, memory, 0);
-                }
+            block.buffer =
+                self.device.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None)?;
+            block.memory = self.reserve(self.device.get_buffer_memory_requirements(block.buffer), wanted)?;
+            self.device.bind_buffer_memory(block.buffer, block.memory, 0)
+        }
+    }
+
+    /// Takes the first kind of memory that is `wanted` and has room.
+    pub(super) fn reserve(
+        &self,
+        needs: vk::MemoryRequirements,
+        wanted: Kind,
+    ) -> Result<vk::DeviceMemory, vk::Result> {
+        for (number, kind) in (0..).zip(self.kinds.memory_types_as_slice()) {
+            if needs.memory_type_bits >> number & 1 == 0 || !kind.property_flags.contains(wanted) {
+                continue;
+            }
+            let mut flags = vk::MemoryAllocateFlagsInfo::default();
+            if self.has_addresses {
+                flags.flags = vk::MemoryAllocateFlags::DEVICE_ADDRESS;
+            }
+            let info =
+                vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(number);
+            // SAFETY: the structures outlive the call.
+            if let Ok(memory) = unsafe { self.device.allocate_memory(&info.push_next(&mut flags), None) } {
+                return Ok(memory);
             }
         }
         Err(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY)

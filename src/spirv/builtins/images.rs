@@ -5,10 +5,7 @@ use rspirv::spirv::{Dim, ImageOperands, Op as Spv};
 use super::{Call, handles};
 use crate::mir::{Op, Opaque, Scalar, Type, Value};
 use crate::spirv::native::{Native, RETURNS};
-
-/// `CL_SNORM_INT8` and `CL_R`, from which OpenCL counts what SPIR-V counts from zero.
-const FIRST_CHANNEL_TYPE: i64 = 0x10d0;
-const FIRST_CHANNEL_ORDER: i64 = 0x10b0;
+use crate::spirv::vulkan::reflection::{FIRST_CHANNEL_ORDER, FIRST_CHANNEL_TYPE};
 
 struct Image {
     value: Value,
@@ -127,9 +124,9 @@ fn query(call: &mut Call, image: &Image, property: &str) -> Option<Value> {
         Dim::Dim2D => 2,
         _ => 1,
     };
-    let mut count = |op, first: i64| {
+    let mut count = |op, first: u32| {
         let number = call.natives.compute(&mut call.b, Native::Core(op), Type::I32, &[image.value]);
-        Some(call.b.add(number, first))
+        Some(call.b.add(number, i64::from(first)))
     };
     let lanes = match property {
         "channel_data_type" => return count(Spv::ImageQueryFormat, FIRST_CHANNEL_TYPE),

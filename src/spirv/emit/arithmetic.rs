@@ -1,15 +1,18 @@
 //! Instructions that compute a number, a vector or an aggregate.
 
 use rspirv::dr::Operand::LiteralBit32;
-use rspirv::spirv::{Decoration, FPFastMathMode, GlslStd450Op as Glsl, Op as Spv, OpenclStd100Op as Ocl};
+use rspirv::spirv::{
+    Capability, Decoration, FPFastMathMode, GlslStd450Op as Glsl, Op as Spv, OpenclStd100Op as Ocl,
+};
 use smallvec::{SmallVec, smallvec};
 
 use super::assembler::{Id, Ids, ids};
 use super::body::Body;
 use crate::lower::legality::Operation;
 use crate::mir::{Const, Flags, Inst, Op, Type, Value};
-use crate::spirv::select::{Selected, int_compare};
+use crate::spirv::select::{Selected, fma_feature, int_compare};
 use crate::spirv::target::Version;
+use crate::spirv::vulkan::reflection::Need;
 
 impl Body<'_, '_> {
     pub(super) fn write_arithmetic(&mut self, inst: Inst) {
@@ -20,6 +23,10 @@ impl Body<'_, '_> {
             Op::BuildVector => Some(Selected::Core(Spv::CompositeConstruct)),
             _ => self.e.target.select(operation),
         };
+        if let Some(Selected::Core(Spv::FmaKHR)) = selected {
+            self.e.asm.require(Capability::FMAKHR);
+            self.e.device_needs.insert(Need::Feature(fma_feature(ty)));
+        }
         let id = match (selected, f.args(inst)) {
             (_, &[x]) if op == Op::Bitcast && f.ty(x) == ty => self.operand(x),
             (_, &[x, ones]) if op == Op::Xor && f.as_signed(ones) == Some(-1) => {
@@ -129,6 +136,13 @@ impl Body<'_, '_> {
             (Op::FShl, &[x, _, amount]) => {
                 let operands = self.operands(&[x, amount]);
                 self.extended(Ocl::rotate as u32, ty, ids(&operands))
+            }
+            (op @ (Op::UMulH | Op::SMulH), args) => {
+                let (word, operands) = (self.e.ty(ty), self.operands(args));
+                let halves = self.e.asm.share(Spv::TypeStruct, None, ids(&[word; 2]));
+                let op = if op == Op::UMulH { Spv::UMulExtended } else { Spv::SMulExtended };
+                let product = self.define(op, halves, ids(&operands));
+                self.compute_from(Spv::CompositeExtract, ty, ids(&[product]).chain([LiteralBit32(1)]))
             }
             (Op::Ctlz, &[x]) => {
                 let x = self.operand(x);

@@ -62,6 +62,8 @@ pub(super) struct Assembler {
     key: Vec<u32>,
     /// Each with the first place that needs it.
     capabilities: BTreeMap<Capability, Loc>,
+    /// Those that were asked for since they were last taken, with repeats.
+    recent_capabilities: Vec<Capability>,
     /// Those that no capability implies.
     extensions: BTreeSet<&'static str>,
     /// The first fault. Writing goes on after it, so that making a type or a constant cannot fail.
@@ -79,6 +81,7 @@ impl Assembler {
             shared: FxHashMap::default(),
             key: Vec::new(),
             capabilities: BTreeMap::new(),
+            recent_capabilities: Vec::new(),
             extensions: BTreeSet::new(),
             fault: None,
         }
@@ -104,6 +107,7 @@ impl Assembler {
 
     pub(super) fn require(&mut self, capability: Capability) {
         self.capabilities.entry(capability).or_insert(self.loc);
+        self.recent_capabilities.push(capability);
     }
 
     pub(super) fn require_extension(&mut self, extension: &'static str) {
@@ -231,8 +235,8 @@ impl Assembler {
         self.sections[Section::Body as usize] = body;
     }
 
-    pub(super) fn capabilities(&self) -> impl Iterator<Item = Capability> {
-        self.capabilities.keys().copied()
+    pub(super) fn take_recent_capabilities(&mut self) -> impl Iterator<Item = Capability> {
+        self.recent_capabilities.drain(..)
     }
 
     pub(super) fn finish(mut self, target: &Target) -> Result<Vec<u32>, Fault> {

@@ -12,6 +12,7 @@ use crate::mir::generic::CallSite;
 use crate::mir::{Const, Fault, Inst, Param, Signature, Symbol, Type, Value};
 use crate::spirv::native::Native;
 use crate::spirv::target::Version;
+use crate::spirv::vulkan::ImageDescriptor;
 use crate::spirv::vulkan::reflection::Need;
 
 impl Body<'_, '_> {
@@ -75,7 +76,7 @@ impl Body<'_, '_> {
         Some(match native {
             Native::BuiltIn(which) => {
                 let variable = self.e.built_in(which, ty);
-                self.needs.built_ins.insert(variable);
+                self.needs.interface.insert(variable);
                 self.compute(Spv::Load, ty, &[variable])
             }
             Native::OpenCl(op) => {
@@ -97,6 +98,12 @@ impl Body<'_, '_> {
                 let operands = [&[self.pointer(base, None).id], &*self.operands(indices)].concat();
                 let pointee = self.e.pointee_ty(signature.result.pointee?);
                 self.derive(Spv::AccessChain, ty.addr_space()?, pointee, &operands).id
+            }
+            Native::Core(op)
+                if let Some(image) =
+                    args.first().and_then(|&it| ImageDescriptor::of(self.e.cx, f.ty(it))) =>
+            {
+                self.call_on_image(op, image, ty, args)?
             }
             Native::Core(op) => self.call_core(op, signature, args)?,
         })

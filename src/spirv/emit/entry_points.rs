@@ -4,25 +4,27 @@ use std::collections::BTreeSet;
 
 use cranelift_entity::EntitySet;
 use rspirv::dr::Operand::{self, IdRef, LiteralBit32};
-use rspirv::spirv::{Capability, ExecutionMode, ExecutionModel, Op};
+use rspirv::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Op};
 
 use super::Emitter;
 use super::assembler::{Id, Section};
 use crate::mir::settings::Denormals;
-use crate::mir::{Fault, Symbol, Type, Variable};
+use crate::mir::{Fault, Scalar, Symbol, Type, Variable};
 use crate::spirv::target::{RECONVERGENCE, Version};
 use crate::spirv::vulkan::WORKGROUP_SIZE_IDS;
-use crate::spirv::vulkan::reflection::{self, Need, Reflection};
+use crate::spirv::vulkan::reflection::{self, Need, Reflection, Requirements};
 
 impl Emitter<'_> {
-    pub(super) fn write_entry_point(&mut self, kernel: Symbol) {
+    /// Returns what a Vulkan device needs for the kernel.
+    pub(super) fn write_entry_point(&mut self, kernel: Symbol) -> BTreeSet<Need> {
         let cx = self.cx;
         self.asm.loc = cx.symbols[kernel].loc;
-        let (mut interface, mut exact_floats) = (BTreeSet::new(), false);
+        let (mut interface, mut device, mut exact_floats) = (BTreeSet::new(), BTreeSet::new(), false);
         let (mut pending, mut seen) = (vec![kernel], EntitySet::new());
         while let Some(symbol) = pending.pop() {
             let needs = &self.needs[symbol];
-            interface.extend(&needs.built_ins);
+            interface.extend(&needs.interface);
+            device.extend(&needs.device);
             exact_floats |= needs.exact_floats;
             // Before 1.4, the interface holds only inputs.
             interface
@@ -42,7 +44,8 @@ impl Emitter<'_> {
             self.set_mode(id, ExecutionMode::LocalSize, &size);
         }
         if self.target.is_vulkan() {
-            return self.write_vulkan_modes(id, kernel);
+            self.write_vulkan_modes(id, kernel, &mut device);
+            return &device | &self.take_device_needs();
         }
         if let Some(size) = decl.reqd_sub_group_size {
             self.asm.require(Capability::SubgroupDispatch);
@@ -64,44 +67,62 @@ impl Emitter<'_> {
         if exact_floats {
             self.set_mode(id, ExecutionMode::ContractionOff, &[]);
         }
+        device
     }
 
-    fn write_vulkan_modes(&mut self, entry: Id, kernel: Symbol) {
+    fn write_vulkan_modes(&mut self, entry: Id, kernel: Symbol, needs: &mut BTreeSet<Need>) {
         let decl = self.cx.decl(kernel);
         if decl.reqd_sub_group_size.is_some() {
             self.asm.fail(Fault::unsupported("a required sub-group size in Vulkan", self.asm.loc));
         }
         if self.needs[kernel].reconvergence && self.target.allows(RECONVERGENCE) {
             self.asm.require_extension(RECONVERGENCE);
-            self.device_needs.insert(Need::Reconvergence);
+            needs.insert(Need::Feature(reflection::RECONVERGES));
             self.set_mode(entry, ExecutionMode::MaximallyReconvergesKHR, &[]);
         }
         if decl.reqd_work_group_size.is_none() {
-            self.device_needs.insert(Need::Feature("maintenance4"));
-            let [x, y, z] = WORKGROUP_SIZE_IDS.map(|id| IdRef(self.spec_constant(id, Type::I32, 1)));
-            let operands = [IdRef(entry), ExecutionMode::LocalSizeId.into(), x, y, z];
-            self.asm.push(Section::Modes, Op::ExecutionModeId, operands);
+            self.leave_size_to_host(entry);
         }
-        for (ty, bits) in [(Type::F16, 16), (Type::F32, 32), (Type::F64, 64)] {
-            if self.types.contains_key(&ty) {
-                self.asm.require(Capability::SignedZeroInfNanPreserve);
-                self.asm.require(Capability::RoundingModeRTE);
-                self.device_needs.insert(Need::FloatControls(bits));
-                self.set_mode(entry, ExecutionMode::SignedZeroInfNanPreserve, &[bits.into()]);
-                self.set_mode(entry, ExecutionMode::RoundingModeRTE, &[bits.into()]);
-                let keeps_denormals = match ty {
-                    // OpenCL C lets a device flush these, whatever clang's attributes say.
-                    Type::F32 => {
-                        self.cx.opencl_version.is_none() && decl.settings.f32_denormals() == Denormals::Keep
-                    }
-                    _ => decl.settings.denormals() == Denormals::Keep,
-                };
-                if keeps_denormals {
-                    self.asm.require(Capability::DenormPreserve);
-                    self.device_needs.insert(Need::Denormals(bits));
-                    self.set_mode(entry, ExecutionMode::DenormPreserve, &[bits.into()]);
-                }
+        let target = self.target;
+        let may_ask = |property: &String| !target.is_portable() || target.profile.has(property);
+        for bits in [16, 32, 64] {
+            if !needs.contains(&Need::FloatControls(bits)) {
+                continue;
             }
+            if !reflection::float_controls(bits).iter().all(may_ask) {
+                needs.remove(&Need::FloatControls(bits));
+                continue;
+            }
+            self.asm.require(Capability::SignedZeroInfNanPreserve);
+            self.asm.require(Capability::RoundingModeRTE);
+            self.set_mode(entry, ExecutionMode::SignedZeroInfNanPreserve, &[bits.into()]);
+            self.set_mode(entry, ExecutionMode::RoundingModeRTE, &[bits.into()]);
+            let keeps_denormals = match bits {
+                // OpenCL C lets a device flush these, whatever clang's attributes say.
+                32 => self.cx.opencl_version.is_none() && decl.settings.f32_denormals() == Denormals::Keep,
+                _ => decl.settings.denormals() == Denormals::Keep,
+            };
+            if keeps_denormals && may_ask(&format!("{}{bits}", reflection::KEEPS_DENORMALS)) {
+                self.asm.require(Capability::DenormPreserve);
+                needs.insert(Need::Denormals(bits));
+                self.set_mode(entry, ExecutionMode::DenormPreserve, &[bits.into()]);
+            }
+        }
+    }
+
+    fn leave_size_to_host(&mut self, entry: Id) {
+        let sizes = WORKGROUP_SIZE_IDS.map(|id| IdRef(self.spec_constant(id, Type::I32, 1)));
+        if !self.target.is_portable() {
+            self.device_needs.insert(Need::Feature("maintenance4"));
+            let operands = [IdRef(entry), ExecutionMode::LocalSizeId.into()].into_iter().chain(sizes);
+            return self.asm.push(Section::Modes, Op::ExecutionModeId, operands);
+        }
+        // Vulkan 1.1 has only this one constant, which overrides the size of every kernel.
+        self.set_mode(entry, ExecutionMode::LocalSize, &[1; 3]);
+        if !std::mem::replace(&mut self.has_workgroup_size, true) {
+            let ty = self.ty(Type::Vector(Scalar::Int(32), 3));
+            let constant = self.asm.define(Section::Globals, Op::SpecConstantComposite, Some(ty), sizes);
+            self.asm.decorate(constant, Decoration::BuiltIn, [BuiltIn::WorkgroupSize.into()]);
         }
     }
 
@@ -111,11 +132,15 @@ impl Emitter<'_> {
         self.asm.push(Section::Modes, Op::ExecutionMode, operands);
     }
 
-    pub(super) fn embed(&mut self, reflection: &mut Reflection) {
+    /// `needs` are those of each kernel.
+    pub(super) fn embed(&mut self, reflection: &mut Reflection, needs: Vec<BTreeSet<Need>>) {
         /// SPIR-V's least limit on a string is 65,535 characters.
         const PIECE: usize = 60_000;
-        let needs = self.asm.capabilities().map(Need::Capability).chain(self.device_needs.iter().copied());
-        needs.for_each(|need| reflection.add_need(need));
+        for (kernel, needs) in reflection.kernels.iter_mut().zip(&needs) {
+            kernel.requirements = Requirements::of(needs, reflection.vulkan_version);
+        }
+        reflection.requirements =
+            Requirements::of(&needs.into_iter().flatten().collect(), reflection.vulkan_version);
         let json = serde_json::to_string(reflection).expect("a reflection has only strings for keys");
         let mut rest = json.as_str();
         while !rest.is_empty() {

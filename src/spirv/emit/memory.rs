@@ -7,6 +7,7 @@ use super::assembler::{Id, Operands, ids};
 use super::body::Body;
 use crate::mir::generic::{Access, Ordering, Scope};
 use crate::mir::{Align, Flags, Inst, Op, Type, Value};
+use crate::spirv::select::float_atomic_feature;
 use crate::spirv::synchronization::{ALL_MEMORY, spirv_scope, spirv_semantics};
 use crate::spirv::vulkan::reflection::{CHAINS, Need};
 
@@ -36,10 +37,13 @@ impl Body<'_, '_> {
                 self.write_atomic(Spv::AtomicStore, access, address, f.ty(value), &[operand]);
             }
             (Op::AtomicRmw(op, access), &[address, value])
-                if let Some(op) = self.e.target.atomic(op, f.ty(value)) =>
+                if let Some(instruction) = self.e.target.atomic(op, f.ty(value), f.ty(address)) =>
             {
+                if f.ty(value).float_kind().is_some() {
+                    self.e.device_needs.insert(Need::Feature(float_atomic_feature(op, f.ty(value))));
+                }
                 let operand = self.operand(value);
-                let old = self.write_atomic(op, access, address, f.ty(value), &[operand]);
+                let old = self.write_atomic(instruction, access, address, f.ty(value), &[operand]);
                 self.bind(f.result(inst), old);
             }
             (Op::CmpXchg { access, on_failure }, &[address, expected, new]) => {
@@ -89,7 +93,9 @@ impl Body<'_, '_> {
         let mut mask = MemoryAccess::NONE;
         mask.set(MemoryAccess::VOLATILE, flags.contains(Flags::VOLATILE));
         mask.set(MemoryAccess::NONTEMPORAL, flags.contains(Flags::NONTEMPORAL));
-        if self.e.target.is_vulkan() {
+        if self.e.target.is_portable() {
+            mask -= MemoryAccess::NONTEMPORAL;
+        } else if self.e.target.is_vulkan() {
             let is_buffer = class == StorageClass::PhysicalStorageBuffer;
             mask.set(MemoryAccess::ALIGNED, is_buffer);
             // Only such accesses are ordered by barriers.
@@ -136,6 +142,9 @@ impl Body<'_, '_> {
     pub(super) fn scope_operand(&mut self, mut scope: spirv::Scope) -> Id {
         if self.e.target.is_vulkan() {
             scope = match scope {
+                spirv::Scope::CrossDevice | spirv::Scope::Device if self.e.target.is_portable() => {
+                    spirv::Scope::Device
+                }
                 // A kernel runs on one queue, and the host sees its results only after it ends.
                 spirv::Scope::CrossDevice | spirv::Scope::Device => spirv::Scope::QueueFamily,
                 // Vulkan allows no ordering at this scope, and a wider one is never wrong.
@@ -153,7 +162,7 @@ impl Body<'_, '_> {
             _ => ordering,
         };
         let order = spirv_semantics(ordering);
-        if !order.is_empty() {
+        if !order.is_empty() && !self.e.target.is_portable() {
             self.e.device_needs.insert(Need::Feature(CHAINS));
         }
         self.semantics_operand(if order.is_empty() { order } else { order | ALL_MEMORY })
@@ -166,7 +175,7 @@ impl Body<'_, '_> {
             return self.e.word(semantics.bits());
         }
         let both = S::ACQUIRE_RELEASE | S::SEQUENTIALLY_CONSISTENT;
-        let mut vulkan = semantics & S::WORKGROUP_MEMORY;
+        let mut vulkan = semantics & (S::WORKGROUP_MEMORY | S::IMAGE_MEMORY);
         vulkan.set(S::UNIFORM_MEMORY, semantics.contains(S::CROSS_WORKGROUP_MEMORY));
         vulkan |= match (semantics.intersects(S::ACQUIRE | both), semantics.intersects(S::RELEASE | both)) {
             (false, false) => return self.e.word(0),
@@ -175,6 +184,9 @@ impl Body<'_, '_> {
             (true, false) => S::ACQUIRE | S::MAKE_VISIBLE,
             (false, true) => S::RELEASE | S::MAKE_AVAILABLE,
         };
+        if self.e.target.is_portable() {
+            vulkan -= S::MAKE_VISIBLE | S::MAKE_AVAILABLE;
+        }
         self.e.word(vulkan.bits())
     }
 }

@@ -7,6 +7,7 @@ mod arithmetic;
 mod assembler;
 mod body;
 mod calls;
+mod descriptors;
 mod entry_points;
 mod memory;
 mod pointers;
@@ -54,12 +55,14 @@ pub(crate) fn run(
 ) -> Result<Binary, Fault> {
     let mut emitter = Emitter::new(module, target);
     emitter.write_preamble();
+    let common = emitter.take_device_needs();
     for f in &module.functions {
         emitter.functions[f.symbol] = Some(emitter.asm.id());
     }
     for f in &module.functions {
         body::write(&mut emitter, f);
         emitter.asm.check()?;
+        emitter.needs[f.symbol].device = emitter.take_device_needs();
     }
     let kernels: Vec<Symbol> = module
         .functions
@@ -70,12 +73,12 @@ pub(crate) fn run(
     if !target.is_vulkan() {
         emitter.export_variables();
     }
-    kernels.iter().for_each(|&kernel| emitter.write_entry_point(kernel));
+    let needs = kernels.iter().map(|&kernel| &emitter.write_entry_point(kernel) | &common).collect();
     if kernels.is_empty() {
         emitter.asm.require(Capability::Linkage);
     }
     if let Some(reflection) = reflection {
-        emitter.embed(reflection);
+        emitter.embed(reflection, needs);
     }
     Ok(Binary { words: emitter.asm.finish(target)?, is_vulkan: target.is_vulkan() })
 }
@@ -92,7 +95,9 @@ struct Pointer {
 struct Needs {
     /// The functions and variables that it names.
     symbols: BTreeSet<Symbol>,
-    built_ins: BTreeSet<Id>,
+    /// The variables that it uses and that have no symbol.
+    interface: BTreeSet<Id>,
+    device: BTreeSet<Need>,
     /// Whether some float operation must not be fused with another.
     exact_floats: bool,
     /// Whether a sub-group works together inside a branch or a loop. Outside, all of the work-group is there.
@@ -112,8 +117,12 @@ struct Emitter<'m> {
     spec_constants: FxHashMap<(u32, Type), Id>,
     files: FxHashMap<&'m str, Id>,
     needs: SecondaryMap<Symbol, Needs>,
-    /// What a Vulkan device must have besides the capabilities.
+    /// The variable of each Vulkan image, by its type.
+    images: FxHashMap<Type, Id>,
+    /// What a Vulkan device must have besides the capabilities, for what was written last.
     device_needs: BTreeSet<Need>,
+    /// In the portable flavour, whether the host chooses the size of every kernel's work-groups.
+    has_workgroup_size: bool,
 }
 
 impl<'m> Emitter<'m> {
@@ -131,13 +140,28 @@ impl<'m> Emitter<'m> {
             spec_constants: FxHashMap::default(),
             files: FxHashMap::default(),
             needs: SecondaryMap::new(),
+            images: FxHashMap::default(),
             device_needs: BTreeSet::new(),
+            has_workgroup_size: false,
         }
+    }
+
+    /// What a Vulkan device needs for all that was written since the last call.
+    fn take_device_needs(&mut self) -> BTreeSet<Need> {
+        let mut needs = std::mem::take(&mut self.device_needs);
+        if self.target.is_vulkan() {
+            needs.extend(self.asm.take_recent_capabilities().map(Need::Capability));
+            // A type says what it needs when it is first asked for.
+            let floats = self.types.drain().filter_map(|(ty, _)| ty.float_kind());
+            needs.extend(floats.map(|kind| Need::FloatControls(kind.bits())));
+        }
+        needs
     }
 
     fn write_preamble(&mut self) {
         use Capability::{Addresses, Kernel, Shader, VulkanMemoryModel};
         let (capabilities, addressing, memory): (&[_], _, _) = match self.target.pointer_bits {
+            _ if self.target.is_portable() => (&[Shader], AddressingModel::Logical, MemoryModel::GLSL450),
             _ if self.target.is_vulkan() => (
                 &[Shader, VulkanMemoryModel, Capability::PhysicalStorageBufferAddresses],
                 AddressingModel::PhysicalStorageBuffer64,
@@ -170,19 +194,13 @@ impl<'m> Emitter<'m> {
     fn require_one_of(&mut self, capabilities: &[Capability]) {
         let foreign = if self.target.is_vulkan() { Capability::Kernel } else { Capability::Shader };
         let mut usable = capabilities.iter().copied().filter(|&capability| capability != foreign);
-        if !usable.clone().any(|capability| self.asm.has(capability)) {
-            match usable
-                .clone()
-                .find(|&capability| capability == Capability::GroupNonUniformBallot)
-                .or(usable.next())
-            {
-                Some(capability) => self.asm.require(capability),
-                None if capabilities.is_empty() => {}
-                None => {
-                    _ = self
-                        .asm
-                        .refuse(format_args!("an instruction that needs the capability `{foreign:?}`"))
-                }
+        let present = usable.clone().find(|&capability| self.asm.has(capability));
+        let preferred = usable.clone().find(|&capability| capability == Capability::GroupNonUniformBallot);
+        match present.or(preferred).or(usable.next()) {
+            Some(capability) => self.asm.require(capability),
+            None if capabilities.is_empty() => {}
+            None => {
+                _ = self.asm.refuse(format_args!("an instruction that needs the capability `{foreign:?}`"))
             }
         }
     }

@@ -146,12 +146,18 @@ impl Emitter<'_> {
         self.asm.share(Op::TypeArray, None, ids(&[element, length]))
     }
 
-    /// A block of `count` words with an explicit layout, which no other use may share.
-    pub(super) fn block_ty(&mut self, count: u64) -> Id {
-        let operands = [self.ty(Type::I32), self.word(count as u32)];
-        let array = self.asm.define(Section::Globals, Op::TypeArray, None, ids(&operands));
+    /// A block of `count` words, or of all that a buffer has, with an explicit layout that no other use may share.
+    pub(super) fn block_ty(&mut self, word: Type, count: Option<u64>) -> Id {
+        let operands: Vec<Id> =
+            [self.ty(word)].into_iter().chain(count.map(|count| self.word(count as u32))).collect();
+        let op = if count.is_some() { Op::TypeArray } else { Op::TypeRuntimeArray };
+        let array = self.asm.define(Section::Globals, op, None, ids(&operands));
         let block = self.asm.define(Section::Globals, Op::TypeStruct, None, [IdRef(array)]);
-        self.asm.decorate(array, Decoration::ArrayStride, [LiteralBit32(4)]);
+        self.asm.decorate(
+            array,
+            Decoration::ArrayStride,
+            [LiteralBit32(self.cx.layout.size_of(word) as u32)],
+        );
         self.asm.decorate(block, Decoration::Block, []);
         let first_member = [IdRef(block), LiteralBit32(0), Decoration::Offset.into(), LiteralBit32(0)];
         self.asm.push(Section::Decorations, Op::MemberDecorate, first_member);

@@ -9,6 +9,7 @@ use super::types::Storage;
 use super::{Emitter, Pointer, alignment};
 use crate::mir::{Fault, Initializer, Relocation, Symbol, Type, Variable};
 use crate::spirv::target::{GENERIC, LOCAL, PRIVATE, PUSH_CONSTANT};
+use crate::spirv::vulkan::BufferDescriptor;
 
 /// The most elements in one `OpConstantComposite`. A longer array is declared as rows of this many.
 const ROW: usize = 1 << 14;
@@ -66,14 +67,19 @@ impl Emitter<'_> {
             }
             _ => {}
         }
+        let buffer = BufferDescriptor::of(self.cx, variable.ty);
         let (pointee, initializer) = match data.space {
-            PUSH_CONSTANT => (self.block_ty(self.storage(variable.ty).count), None),
+            _ if let Some(buffer) = buffer => (self.block_ty(buffer.word, None), None),
+            PUSH_CONSTANT => (self.block_ty(Type::I32, Some(self.storage(variable.ty).count)), None),
             _ => self.contents(variable),
         };
         let ty = self.pointer_ty(data.space, pointee);
         let operands = [self.storage_class(data.space).into()].into_iter().chain(initializer.map(IdRef));
         let id = self.asm.define(Section::Globals, Op::Variable, Some(ty), operands);
         self.name(id, &data.name);
+        if let Some(buffer) = buffer {
+            self.decorate_buffer(id, buffer);
+        }
         if !self.target.is_vulkan() {
             self.asm.decorate(id, Decoration::Alignment, [alignment(variable.align)]);
             if variable.is_constant {
@@ -161,6 +167,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn built_in(&mut self, which: BuiltIn, ty: Type) -> Id {
+        self.require_one_of(&Operand::BuiltIn(which).required_capabilities());
         if let Some(&id) = self.built_ins.get(&(which, ty)) {
             return id;
         }
@@ -171,7 +178,6 @@ impl Emitter<'_> {
         if !self.target.is_vulkan() {
             self.asm.decorate(id, Decoration::Constant, []);
         }
-        self.require_one_of(&Operand::BuiltIn(which).required_capabilities());
         self.built_ins.insert((which, ty), id);
         id
     }

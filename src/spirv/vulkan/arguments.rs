@@ -1,9 +1,10 @@
 //! `vulkan-arguments`: makes kernels take nothing.
 //!
-//! Needs a module of kernels alone. Arguments are laid out as the fields of an OpenCL C struct and
+//! Needs a module in which only kernels touch memory. Arguments are laid out as the fields of an OpenCL C struct and
 //! loaded from the push constants, or from a buffer if they do not fit. A local argument becomes a
 //! variable whose size is a specialisation constant. A shader's variables have no device address,
-//! so the global and constant ones move into one buffer that the host makes.
+//! so the global and constant ones move into one buffer that the host makes. Images are descriptors,
+//! and in the portable flavour all buffers are.
 //!
 //! ```text
 //! @k(%p: ptr addrspace(1), %n: i32)         @k()
@@ -16,32 +17,51 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use super::declare_variable;
-use super::reflection::{Argument, ArgumentBuffer, Kernel, ModuleData, Passing, Reflection};
-use super::specialization::{SpecArray, local_size_id};
+use super::descriptors::{BufferDescriptor, BufferUse};
+use super::layout::{self, copied_type};
+use super::reflection::{Kernel, ModuleData, Passing, PrintfBuffer, Reflection, VulkanVersion};
+use super::specialization::SpecArray;
+use super::{declare_variable, images, printf};
 use crate::mir::{
-    Aggregate, Align, Builder, Const, Context, Fault, Flags, Function, Initializer, Module, Op, Param,
-    ParamAttrs, Signature, Symbol, SymbolKind, Type, Value,
+    Aggregate, Align, Builder, Const, Context, Fault, Flags, Function, Initializer, Module, Op, ParamAttrs,
+    Signature, Symbol, SymbolKind, Type, Value,
 };
-use crate::spirv::target::{GLOBAL, LOCAL, PRIVATE, PUSH_CONSTANT};
+use crate::opt::{dce, fold};
+use crate::spirv::native::{Native, Natives};
+use crate::spirv::target::{GLOBAL, LOCAL, PRIVATE, PUSH_CONSTANT, STORAGE_BUFFER, Target};
 
-/// What every device has room for.
-const PUSH_CONSTANT_BYTES: u64 = 128;
-/// OpenCL's least `CL_DEVICE_MAX_PARAMETER_SIZE` is 1024; CUDA's limit is this.
-const ARGUMENT_BYTES: u64 = 32 << 10;
 /// What OpenCL's largest type needs, and so what a local argument gets.
 const WIDEST_ALIGNMENT: u64 = 128;
 
-pub(crate) fn run(module: &mut Module, reflection: &mut Reflection) -> Result<(), Fault> {
+pub(crate) fn run(module: &mut Module, target: &Target, reflection: &mut Reflection) -> Result<(), Fault> {
+    let known = Native::by_symbol(module);
     let Module { context: cx, functions } = module;
     if functions.is_empty() {
         return Err(Fault::unsupported("on Vulkan, a module without a kernel", Default::default()));
     }
     let (data, places) = lay_out_variables(cx)?;
+    let printed = cx
+        .symbols
+        .iter()
+        .filter(|(_, data)| data.name == printf::BUFFER)
+        .find_map(|(symbol, _)| places[symbol]);
+    let natives = &mut Natives::new(cx, &known);
     for f in functions {
-        let kernel = lower_kernel(cx, f, &places)?;
-        reflection.kernels.push(kernel);
+        if natives.cx.is_kernel(f.symbol) {
+            let uses_data = !moved_addresses(f, &places).is_empty();
+            let kernel = layout::describe(natives.cx, f.symbol, uses_data, target.is_portable())?;
+            let has_images = images::lower(natives, &known, f, &kernel)?;
+            lower_kernel(natives.cx, f, &kernel, &places);
+            if has_images {
+                fold::run(natives.cx, f);
+                dce::run(natives.cx, f);
+            }
+            reflection.kernels.push(kernel);
+        }
     }
+    reflection.vulkan_version =
+        if target.is_portable() { VulkanVersion::Portable } else { VulkanVersion::WithAddresses };
+    reflection.printf = printed.map(|offset| PrintfBuffer { offset, size: printf::BUFFER_BYTES });
     reflection.module_data = Some(data).filter(|data| data.size > 0);
     Ok(())
 }
@@ -101,10 +121,10 @@ fn lay_out_variables(cx: &Context) -> Result<(ModuleData, SecondaryMap<Symbol, O
 fn lower_kernel(
     cx: &mut Context,
     f: &mut Function,
+    kernel: &Kernel,
     places: &SecondaryMap<Symbol, Option<u64>>,
-) -> Result<Kernel, Fault> {
+) {
     let named = moved_addresses(f, places);
-    let kernel = describe(cx, f.symbol, !named.is_empty())?;
     let signature = cx.signature(cx.decl(f.symbol).signature).clone();
     let words = cx.intern_aggregate(Aggregate::Array {
         element: Type::I32,
@@ -115,7 +135,14 @@ fn lower_kernel(
     let b = &mut Builder::new(f, position, loc);
     let address = Type::Ptr(GLOBAL);
 
-    let block = kernel.argument_buffer.map_or(push, |buffer| load(b, address, push, buffer.address_offset));
+    // One of the buffers that lanec adds, if the kernel has it.
+    let locate = |cx: &mut Context, b: &mut Builder, offset: Option<u32>, binding: Option<u32>| {
+        let bound = binding.map(|binding| bind(cx, b, address, binding, BufferUse::empty()));
+        bound.or_else(|| Some(load(b, address, push, offset?)))
+    };
+
+    let block =
+        kernel.argument_buffer.and_then(|it| locate(cx, b, it.address_offset, it.binding)).unwrap_or(push);
     let params = b.f.take_params();
     for ((param, declared), argument) in params.into_iter().zip(&signature.params).zip(&kernel.arguments) {
         let value = match (argument.passing, copied_type(declared)) {
@@ -131,11 +158,23 @@ fn lower_kernel(
             (Passing::Value { offset, .. } | Passing::Buffer { offset }, _) => {
                 load(b, declared.ty, block, offset)
             }
+            (Passing::Image { offset, .. } | Passing::Sampler { offset }, _) => {
+                load(b, Type::I32, block, offset)
+            }
+            (Passing::StorageBuffer { binding }, _) => {
+                let is_unique = declared.attrs.contains(ParamAttrs::NO_ALIAS);
+                bind(
+                    cx,
+                    b,
+                    declared.ty,
+                    binding,
+                    if is_unique { BufferUse::empty() } else { BufferUse::ALIASED },
+                )
+            }
         };
         b.f.replace_value(param, value);
     }
-    if let Some(offset) = kernel.module_data_offset {
-        let data = load(b, address, push, offset);
+    if let Some(data) = locate(cx, b, kernel.module_data_offset, kernel.module_data_binding) {
         relocate(cx, b, data, places, named);
     }
     f.resolve_aliases();
@@ -144,62 +183,14 @@ fn lower_kernel(
     if let SymbolKind::Function(decl) = &mut cx.symbols[f.symbol].kind {
         (decl.signature, decl.kernel_args) = (signature, Vec::new());
     }
-    Ok(kernel)
 }
 
-/// The type of an argument that the kernel gets a pointer to a copy of.
-fn copied_type(param: &Param) -> Option<Type> {
-    param.pointee.filter(|_| param.attrs.contains(ParamAttrs::BY_VAL) && param.ty == Type::Ptr(PRIVATE))
-}
-
-/// Lays out a kernel's arguments.
-fn describe(cx: &Context, symbol: Symbol, uses_data: bool) -> Result<Kernel, Fault> {
-    let (about, decl) = (&cx.symbols[symbol], cx.decl(symbol));
-    let signature = cx.signature(decl.signature);
-    if signature.result.ty != Type::Void || signature.variadic {
-        return Err(Fault::invalid(
-            "a kernel takes a fixed number of arguments and returns nothing",
-            about.loc,
-        ));
-    }
-    let mut end = 0;
-    let place = |end: &mut u64, ty: Type| {
-        let offset = cx.layout.align_of(ty).round_up(*end);
-        *end = offset.saturating_add(cx.layout.size_of(ty));
-        offset as u32
-    };
-    let mut arguments = Vec::new();
-    for (index, param) in signature.params.iter().enumerate() {
-        let passing = match copied_type(param).unwrap_or(param.ty) {
-            Type::Ptr(LOCAL) => Passing::Local { size_spec_id: local_size_id(index) },
-            ty @ (Type::Opaque(_) | Type::Ptr(PRIVATE)) => {
-                let construct =
-                    format_args!("on Vulkan, a kernel parameter of type `{}`", cx.types.display(ty));
-                return Err(Fault::unsupported(construct, about.loc));
-            }
-            ty @ Type::Ptr(_) => Passing::Buffer { offset: place(&mut end, ty) },
-            ty => Passing::Value { offset: place(&mut end, ty), size: cx.layout.size_of(ty) as u32 },
-        };
-        let info = decl.kernel_args.get(index).cloned().unwrap_or_default();
-        let [name, type_name] =
-            [info.name, info.base_type_name].map(|text| Some(text).filter(|text| !text.is_empty()));
-        arguments.push(Argument { name, type_name, passing });
-    }
-    if end > ARGUMENT_BYTES {
-        return Err(Fault::limit("the size of a kernel's arguments in bytes", ARGUMENT_BYTES, about.loc));
-    }
-    let fits = end.next_multiple_of(8) + 8 * u64::from(uses_data) <= PUSH_CONSTANT_BYTES;
-    let argument_buffer =
-        (!fits).then(|| ArgumentBuffer { size: std::mem::replace(&mut end, 8) as u32, address_offset: 0 });
-    Ok(Kernel {
-        name: about.name.clone(),
-        required_workgroup_size: decl.reqd_work_group_size,
-        module_data_offset: uses_data.then(|| place(&mut end, Type::Ptr(GLOBAL))),
-        push_constant_size: end.next_multiple_of(4) as u32,
-        argument_buffer,
-        local_memory_size: 0,
-        arguments,
-    })
+/// A pointer of type `ty` to the start of a storage buffer.
+fn bind(cx: &mut Context, b: &mut Builder, ty: Type, binding: u32, uses: BufferUse) -> Value {
+    let descriptor = BufferDescriptor { binding, word: Type::I32, uses }.intern(cx);
+    let start =
+        declare_variable(cx, b.f, &format!("buffer{binding}"), STORAGE_BUFFER, descriptor, Align::DWORD);
+    b.cast(Op::AddrSpaceCast, ty, start)
 }
 
 /// The argument buffer must be aligned for this much.

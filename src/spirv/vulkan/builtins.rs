@@ -1,19 +1,21 @@
 //! `vulkan-builtins`: replaces what only OpenCL's SPIR-V has.
 //!
-//! Needs the calls that `spirv-builtins` leaves, in a module of kernels alone. Afterwards the only
-//! native calls are barriers, sub-group operations, dot products, specialisation constants and
+//! Needs the calls that `spirv-builtins` leaves, after `vulkan-arguments`. Afterwards the only
+//! native calls are barriers, sub-group and image operations, dot products, specialisation constants and
 //! Vulkan's own built-in variables, and none takes a pointer. Maths that `GLSL.std.450` lacks, or
 //! computes too loosely for OpenCL, comes from [`super::maths`].
 
+use cranelift_entity::EntitySet;
 use rspirv::spirv::{BuiltIn, FPRoundingMode, Op as Spv, OpenclStd100Op as Ocl};
 
+use super::descriptors::ImageDescriptor;
 use super::maths::{self, Library};
 use super::memory::points_into;
-use super::work_items;
+use super::{work_groups, work_items};
 use crate::lower::expand::control;
 use crate::lower::legality::Operation;
 use crate::mir::generic::IntCond;
-use crate::mir::{Align, Builder, Fault, Flags, FnAttrs, Inst, Module, Op, Scalar, Type, Value};
+use crate::mir::{Align, Builder, Fault, Flags, FnAttrs, Inst, Module, Op, Scalar, Symbol, Type, Value};
 use crate::spirv::native::{Native, Natives, RETURNS};
 use crate::spirv::select::opencl_equivalent;
 use crate::spirv::synchronization::ALL_MEMORY;
@@ -21,8 +23,12 @@ use crate::spirv::target::{LOCAL, Target};
 
 pub(crate) fn run(module: &mut Module, target: &Target) -> Result<(), Fault> {
     let known = Native::by_symbol(module);
-    let mut pass = Pass { natives: Natives::new(&mut module.context, &known), library: Library::default() };
+    let mut defined = EntitySet::new();
+    defined.extend(module.functions.iter().map(|f| f.symbol));
+    let natives = Natives::new(&mut module.context, &known);
+    let mut pass = Pass { natives, library: Library::new(target), defined, slots: Default::default() };
     for f in &mut module.functions {
+        pass.slots.clear();
         // Backwards, so that a block that is split again and again is never long.
         for inst in f.all_insts().rev().collect::<Vec<_>>() {
             let native = f.callee(inst).and_then(|callee| known[callee]);
@@ -42,7 +48,9 @@ pub(crate) fn run(module: &mut Module, target: &Target) -> Result<(), Fault> {
 
 struct Pass<'m> {
     natives: Natives<'m>,
-    library: Library,
+    library: Library<'m>,
+    defined: EntitySet<Symbol>,
+    slots: work_groups::Slots,
 }
 
 impl Pass<'_> {
@@ -57,6 +65,9 @@ impl Pass<'_> {
         let operation @ Operation { op, ty, flags, .. } = Operation::of(b.f, inst);
         let Some(native) = native else {
             return Ok(match (op, opencl_equivalent(op)) {
+                (Op::Call(_), _) if b.f.callee(inst).is_some_and(|callee| self.defined.contains(callee)) => {
+                    None
+                }
                 (Op::Call(_), _) if let Some(callee) = b.f.callee(inst) => {
                     let name = &self.natives.cx.symbols[callee].name;
                     let construct = format_args!("on Vulkan, a call to `@{name}`, which has no body,");
@@ -64,6 +75,9 @@ impl Pass<'_> {
                 }
                 (Op::Call(_), _) => return Err(Fault::unsupported("an indirect call", b.loc)),
                 (Op::FDiv, _) if !flags.intersects(Flags::ARCP | Flags::AFN) => maths::divide(b, inst),
+                (Op::FPow, _) if flags.contains(Flags::AFN) && ty.lane() == Type::F32 => {
+                    Some(maths::rough_power(b, inst))
+                }
                 (_, Some(equivalent))
                     if target.select(operation).is_none() && maths::is_in_library(equivalent) =>
                 {
@@ -111,6 +125,15 @@ impl Pass<'_> {
                 return Ok(None);
             }
             _ if native.name().starts_with("__spirv_GroupNonUniform") => return Ok(None),
+            (_, &[image, ..]) if ImageDescriptor::of(self.natives.cx, b.f.ty(image)).is_some() => {
+                return Ok(None);
+            }
+            (Native::Core(op), _)
+                if let Some(result) =
+                    work_groups::lower(&mut self.natives, &mut self.slots, b, op, &args) =>
+            {
+                result
+            }
             _ => return Err(Fault::unsupported(format_args!("on Vulkan, `{}`", native.name()), b.loc)),
         }))
     }
@@ -128,11 +151,7 @@ impl Pass<'_> {
         let (size, align) =
             (self.natives.cx.layout.size_of(element), self.natives.cx.layout.align_of(element));
         let first = work_items::read(&mut self.natives, b, BuiltIn::LocalInvocationIndex, Type::I64);
-        let group =
-            work_items::read(&mut self.natives, b, BuiltIn::WorkgroupSize, Type::Vector(Scalar::Int(64), 3));
-        let [x, y, z] = [0, 1, 2].map(|axis| b.extract_lane(group, axis));
-        let area = b.mul(x, y);
-        let step = b.mul(area, z);
+        let step = work_items::group_size(&mut self.natives, b);
         let [count, stride] = [count, stride].map(|number| b.resize(Op::ZExt, Type::I64, number));
         let has_work = b.icmp(IntCond::Ult, first, count);
         control::when(b, has_work, [], |b| {

@@ -1,5 +1,7 @@
 //! What a host must know to launch a module's kernels. This is a stored format: see `docs/vulkan.md`.
 
+use std::collections::BTreeSet;
+
 use rspirv::spirv::Capability;
 use serde::{Deserialize, Serialize};
 
@@ -15,11 +17,37 @@ pub(crate) const CHAINS: &str = "vulkanMemoryModelAvailabilityVisibilityChains";
 /// The feature that work-items of a sub-group meet again after a branch.
 pub(crate) const RECONVERGES: &str = "shaderMaximalReconvergence";
 
+/// `CL_R` and `CL_SNORM_INT8`, from which OpenCL counts what SPIR-V counts from zero.
+pub(crate) const FIRST_CHANNEL_ORDER: u32 = 0x10b0;
+pub(crate) const FIRST_CHANNEL_TYPE: u32 = 0x10d0;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Reflection {
     pub(crate) version: u32,
-    /// Device extensions that must be enabled.
     #[serde(default)]
+    pub(crate) vulkan_version: VulkanVersion,
+    /// What all its kernels ask for together. A device must have that to load the module.
+    #[serde(flatten)]
+    pub(crate) requirements: Requirements,
+    pub(crate) spec_ids: SpecIds,
+    pub(crate) module_data: Option<ModuleData>,
+    pub(crate) printf: Option<PrintfBuffer>,
+    pub(crate) kernels: Vec<Kernel>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum VulkanVersion {
+    #[serde(rename = "1.1")]
+    Portable,
+    #[default]
+    #[serde(rename = "1.3")]
+    WithAddresses,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Requirements {
+    /// Device extensions that must be enabled.
     pub(crate) extensions: Vec<String>,
     /// Members of `VkPhysicalDevice*Features` that must be enabled.
     pub(crate) features: Vec<String>,
@@ -27,9 +55,13 @@ pub(crate) struct Reflection {
     pub(crate) properties: Vec<String>,
     /// `VkSubgroupFeatureFlagBits` that the device must have.
     pub(crate) subgroup_operations: Vec<String>,
-    pub(crate) spec_ids: SpecIds,
-    pub(crate) module_data: Option<ModuleData>,
-    pub(crate) kernels: Vec<Kernel>,
+}
+
+/// The part of the module's data that `printf` writes to.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct PrintfBuffer {
+    pub(crate) offset: u64,
+    pub(crate) size: u64,
 }
 
 /// The 32-bit specialisation constants that describe a launch.
@@ -59,17 +91,23 @@ pub(crate) struct Kernel {
     pub(crate) push_constant_size: u32,
     /// Where the push constants hold the address of the module's data.
     pub(crate) module_data_offset: Option<u32>,
+    /// In the portable flavour, the storage buffer that is the module's data.
+    pub(crate) module_data_binding: Option<u32>,
     /// If there is one, it holds the arguments instead of the push constants.
     pub(crate) argument_buffer: Option<ArgumentBuffer>,
     /// The bytes of local memory that it uses besides those of its arguments.
     pub(crate) local_memory_size: u64,
     pub(crate) arguments: Vec<Argument>,
+    #[serde(flatten)]
+    pub(crate) requirements: Requirements,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct ArgumentBuffer {
     /// Where the push constants hold its address.
-    pub(crate) address_offset: u32,
+    pub(crate) address_offset: Option<u32>,
+    /// In the portable flavour, it is a storage buffer instead.
+    pub(crate) binding: Option<u32>,
     pub(crate) size: u32,
 }
 
@@ -96,6 +134,42 @@ pub(crate) enum Passing {
     Local {
         size_spec_id: u32,
     },
+    /// A buffer in the portable flavour.
+    StorageBuffer {
+        binding: u32,
+    },
+    /// At `offset` go 16 bits each of OpenCL's channel order and channel type.
+    Image {
+        binding: u32,
+        offset: u32,
+        view: View,
+        is_storage: bool,
+    },
+    /// The 32 bits of OpenCL C's `sampler_t`.
+    Sampler {
+        offset: u32,
+    },
+}
+
+/// The `VkImageViewType` of an image, or that it is a texel buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum View {
+    #[serde(rename = "1d")]
+    Line,
+    #[serde(rename = "1d_array")]
+    Lines,
+    #[serde(rename = "2d")]
+    Plane,
+    #[serde(rename = "2d_array")]
+    Planes,
+    #[serde(rename = "3d")]
+    Volume,
+    #[serde(rename = "buffer")]
+    Buffer,
+    #[serde(rename = "2d_multisampled")]
+    SampledPlane,
+    #[serde(rename = "2d_array_multisampled")]
+    SampledPlanes,
 }
 
 impl Default for Reflection {
@@ -107,10 +181,9 @@ impl Default for Reflection {
         };
         Self {
             version: VERSION,
-            extensions: Vec::new(),
-            features: Vec::new(),
-            properties: Vec::new(),
-            subgroup_operations: Vec::new(),
+            vulkan_version: VulkanVersion::default(),
+            requirements: Requirements::default(),
+            printf: None,
             spec_ids,
             module_data: None,
             kernels: Vec::new(),
@@ -128,24 +201,52 @@ pub(crate) enum Need {
     FloatControls(u16),
     /// Floats of this width keep denormals.
     Denormals(u16),
-    Reconvergence,
 }
 
-impl Reflection {
-    pub(crate) fn add_need(&mut self, need: Need) {
+/// The extension that the features and properties come with whose names start so, and whether Vulkan 1.3 has it anyway.
+const EXTENSIONS: [(&str, &str, bool); 14] = [
+    (RECONVERGES, "VK_KHR_shader_maximal_reconvergence", false),
+    ("shaderSubgroupRotate", "VK_KHR_shader_subgroup_rotate", false),
+    ("shaderFma", "VK_KHR_shader_fma", false),
+    ("shaderBufferFloat", "VK_EXT_shader_atomic_float", false),
+    ("shaderBufferFloat32AtomicMinMax", "VK_EXT_shader_atomic_float2", false),
+    ("shaderBufferFloat64AtomicMinMax", "VK_EXT_shader_atomic_float2", false),
+    ("shaderInt8", "VK_KHR_shader_float16_int8", true),
+    ("shaderFloat16", "VK_KHR_shader_float16_int8", true),
+    ("shaderBufferInt64", "VK_KHR_shader_atomic_int64", true),
+    ("shaderSharedInt64", "VK_KHR_shader_atomic_int64", true),
+    ("shaderSubgroupExtendedTypes", "VK_KHR_shader_subgroup_extended_types", true),
+    ("shaderSignedZero", "VK_KHR_shader_float_controls", true),
+    ("shaderRoundingMode", "VK_KHR_shader_float_controls", true),
+    (KEEPS_DENORMALS, "VK_KHR_shader_float_controls", true),
+];
+
+/// The properties that stand for [`Need::FloatControls`].
+pub(crate) fn float_controls(bits: u16) -> [String; 2] {
+    ["SignedZeroInfNanPreserve", "RoundingModeRTE"].map(|mode| format!("shader{mode}Float{bits}"))
+}
+
+impl Requirements {
+    pub(crate) fn of(needs: &BTreeSet<Need>, version: VulkanVersion) -> Self {
+        let mut all = Self::default();
+        needs.iter().for_each(|&need| all.add_need(need));
+        for (start, extension, is_in_core) in EXTENSIONS {
+            let is_used = all.features.iter().chain(&all.properties).any(|name| name.starts_with(start));
+            if is_used && !(is_in_core && version == VulkanVersion::WithAddresses) {
+                all.extensions.push(extension.to_owned());
+            }
+        }
+        all.extensions.dedup();
+        all
+    }
+
+    fn add_need(&mut self, need: Need) {
         use Capability::*;
         let subgroup = |name: &str| format!("VK_SUBGROUP_FEATURE_{name}_BIT");
         match need {
             Need::Feature(name) => self.features.push(name.to_owned()),
-            Need::FloatControls(bits) => self.properties.extend(
-                ["SignedZeroInfNanPreserve", "RoundingModeRTE"]
-                    .map(|mode| format!("shader{mode}Float{bits}")),
-            ),
+            Need::FloatControls(bits) => self.properties.extend(float_controls(bits)),
             Need::Denormals(bits) => self.properties.push(format!("{KEEPS_DENORMALS}{bits}")),
-            Need::Reconvergence => {
-                self.extensions.push("VK_KHR_shader_maximal_reconvergence".to_owned());
-                self.add_need(Need::Feature(RECONVERGES));
-            }
             Need::Capability(capability) => match capability {
                 Int8 | Int16 | Int64 | Float16 | Float64 => {
                     self.features.push(format!("shader{capability:?}"))
@@ -162,7 +263,6 @@ impl Reflection {
                 GroupNonUniformShuffleRelative => self.subgroup_operations.push(subgroup("SHUFFLE_RELATIVE")),
                 GroupNonUniformClustered => self.subgroup_operations.push(subgroup("CLUSTERED")),
                 GroupNonUniformRotateKHR => {
-                    self.extensions.push("VK_KHR_shader_subgroup_rotate".to_owned());
                     self.add_need(Need::Feature("shaderSubgroupRotate"));
                     self.subgroup_operations.push(subgroup("ROTATE"));
                 }

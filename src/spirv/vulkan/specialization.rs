@@ -25,7 +25,7 @@ impl SpecArray {
     const NAME: &str = "lanec.SpecArray";
 
     pub(crate) fn of(opaque: &Opaque) -> Option<Self> {
-        let (Self::NAME, &[element @ (Type::I32 | Type::I64)], [fixed_bytes, size_ids @ ..]) =
+        let (Self::NAME, &[element @ Type::Int(8 | 16 | 32 | 64)], [fixed_bytes, size_ids @ ..]) =
             (&*opaque.name, &*opaque.types, &*opaque.ints)
         else {
             return None;

@@ -43,6 +43,14 @@ pub(super) fn read(natives: &mut Natives, b: &mut Builder, which: BuiltIn, ty: T
     b.cast(Op::ZExt, ty, word)
 }
 
+/// The number of work-items in the work-group, as an `i64`.
+pub(super) fn group_size(natives: &mut Natives, b: &mut Builder) -> Value {
+    let mut grid = Grid { natives, b };
+    let [x, y, z] = [0, 1, 2].map(|axis| grid.axis(BuiltIn::WorkgroupSize, axis));
+    let area = b.mul(x, y);
+    b.mul(area, z)
+}
+
 struct Grid<'a, 'm, 'f> {
     natives: &'a mut Natives<'m>,
     b: &'a mut Builder<'f>,

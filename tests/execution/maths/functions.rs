@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use self::Operands::{One, Power, Product, Tie, Two, WithInteger};
-use self::Spelling::{Builtin, Code, FloatBuiltin, Instruction, Intrinsic};
+use self::Spelling::{Builtin, Code, Instruction, Intrinsic};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Spelling {
@@ -13,8 +13,6 @@ pub(super) enum Spelling {
     Code(&'static str),
     /// Only OpenCL has it.
     Builtin,
-    /// The same, and Vulkan refuses it for `double`.
-    FloatBuiltin,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -101,11 +99,14 @@ pub(super) const FUNCTIONS: &[Function] = &[
     ("atanh", Builtin, One, 5.0, |x, _, _| libm::atanh(x)),
     ("sinpi", Builtin, One, 4.0, |x, _, _| sinpi(x, 0.0)),
     ("cospi", Builtin, One, 4.0, |x, _, _| sinpi(x, 1.0)),
+    ("asinpi", Builtin, One, 5.0, |x, _, _| libm::asin(x) / PI),
+    ("acospi", Builtin, One, 5.0, |x, _, _| libm::acos(x) / PI),
+    ("atanpi", Builtin, One, 5.0, |x, _, _| libm::atan(x) / PI),
     ("atan2pi", Builtin, Two, 6.0, |y, x, _| y.atan2(x) / PI),
-    ("erf", FloatBuiltin, One, 16.0, |x, _, _| libm::erf(x)),
-    ("erfc", FloatBuiltin, One, 16.0, |x, _, _| libm::erfc(x)),
-    ("tgamma", FloatBuiltin, One, 16.0, |x, _, _| libm::tgamma(x)),
-    ("lgamma", FloatBuiltin, One, 16.0, |x, _, _| libm::lgamma(x)),
+    ("erf", Builtin, One, 16.0, |x, _, _| libm::erf(x)),
+    ("erfc", Builtin, One, 16.0, |x, _, _| libm::erfc(x)),
+    ("tgamma", Builtin, One, 16.0, |x, _, _| libm::tgamma(x)),
+    ("lgamma", Builtin, One, 16.0, |x, _, _| libm::lgamma(x)),
 ];
 
 /// `sin(πx + quarter_turns × π/2)`, reduced exactly.

@@ -150,6 +150,8 @@ fn worst_error(target: Target, function: &Function, format: Format, denormals: D
         {
             0.0
         }
+        // OpenCL sets it no bound. Near its zeros, the error counts beside 1.
+        exact if name == "lgamma" && exact.abs() < 1.0 => format.error_in_ulps(got - exact + 1.0, 1.0),
         exact => format.error_in_ulps(got, exact),
     };
     let errors = samples.into_iter().zip(results).map(|(sample, bits)| {
@@ -216,7 +218,7 @@ fn vulkan_floats() {
 
 #[test]
 fn vulkan_doubles() {
-    check(Target::Vulkan, DOUBLE, Denormals::Flushed, |function| function.1 != Spelling::FloatBuiltin);
+    check(Target::Vulkan, DOUBLE, Denormals::Flushed, |_| true);
 }
 
 #[test]
@@ -227,7 +229,7 @@ fn radv_floats() {
 
 #[test]
 fn radv_doubles() {
-    check(Target::Radv, DOUBLE, Denormals::Kept, |function| function.1 != Spelling::FloatBuiltin);
+    check(Target::Radv, DOUBLE, Denormals::Kept, |_| true);
 }
 
 #[test]

@@ -3,8 +3,7 @@
 // RUN: clang --target=spirv64 -cl-std=CL2.0 -O2 -S -emit-llvm -DWORK_GROUPS %s -o %t.ll
 // RUN: lanec run %t.ll --device opencl --grid 8 --group 8 zeros:i32:8 | FileCheck %s --check-prefix=WORK
 // WORK: 732 732 733 735 738 742 747 753
-// RUN: not lanec -mtriple=spirv-unknown-vulkan1.3-compute %t.ll -o %t.spv 2>&1 | FileCheck %s --check-prefix=REFUSED
-// REFUSED: on Vulkan, `__spirv_Group{{.*}}` is not supported
+// RUN: lanec run %t.ll --device vulkan --grid 8 --group 8 zeros:i32:8 | FileCheck %s --check-prefix=WORK
 
 // RUN: clang --target=spirv64 -cl-std=CL2.0 -O2 -S -emit-llvm %s -o %t.ll
 // RUN: lanec %t.ll -o %t.spv && spirv-val %t.spv

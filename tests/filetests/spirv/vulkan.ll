@@ -3,13 +3,13 @@
 ; RUN: lanec -O0 -mtriple=spirv-unknown-vulkan1.3-compute %s -o %t.spv --reflect %t.json
 ; RUN: spirv-val --target-env vulkan1.3 %t.spv
 ; RUN: tr -d ' \n' < %t.json | FileCheck %s
-; CHECK: "version":1,"extensions":[],"features":[{{.*}}"bufferDeviceAddress"
+; CHECK: "version":1,"vulkan_version":"1.3","extensions":[],"features":[{{[^]]*}}"bufferDeviceAddress"
 ; CHECK: "module_data":{"size":8,"alignment":8,"bytes":"0a00000014000000","relocations":[]}
-; CHECK: "name":"small","required_workgroup_size":null,"push_constant_size":24,"module_data_offset":16,"argument_buffer":null
+; CHECK: "name":"small","required_workgroup_size":null,"push_constant_size":24,"module_data_offset":16,"module_data_binding":null,"argument_buffer":null
 ; CHECK-SAME: "kind":"value","offset":0,"size":1}
 ; CHECK-SAME: "kind":"local","size_spec_id":1008}
 ; CHECK-SAME: "kind":"buffer","offset":8}
-; CHECK: "name":"large",{{.*}}"push_constant_size":8,"module_data_offset":null,"argument_buffer":{"address_offset":0,"size":136}
+; CHECK: "name":"large",{{.*}}"push_constant_size":8,"module_data_offset":null,{{.*}}"argument_buffer":{"address_offset":0,"binding":null,"size":136}
 
 ; RUN: spirv-dis --raw-id %t.spv | FileCheck %s --check-prefix=SWITCH
 ; SWITCH: OpSelectionMerge

@@ -4,7 +4,7 @@ use crate::lower::maths::formula::Term;
 use crate::mir::{Op, Type, Value};
 
 impl Term<'_> {
-    pub(super) fn lanes(self) -> impl Iterator<Item = Self> {
+    pub(in crate::spirv::vulkan) fn lanes(self) -> impl Iterator<Item = Self> {
         let ty = self.ty();
         (0..ty.lanes()).map(move |lane| {
             if ty.is_vector() { self.build(|b| b.extract_lane(self.value, lane)) } else { self }
@@ -29,7 +29,7 @@ impl Term<'_> {
     }
 
     /// The vector of `lanes`, or the only one.
-    pub(super) fn gather(lanes: impl IntoIterator<Item = Self>) -> Self {
+    pub(in crate::spirv::vulkan) fn gather(lanes: impl IntoIterator<Item = Self>) -> Self {
         let lanes: Vec<Self> = lanes.into_iter().collect();
         let values: Vec<Value> = lanes.iter().map(|lane| lane.value).collect();
         match lanes[0].ty().scalar() {

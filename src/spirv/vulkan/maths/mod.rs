@@ -6,6 +6,7 @@
 //! holds once.
 
 mod exact;
+mod gamma;
 mod lanes;
 mod rounding;
 mod simple;
@@ -22,6 +23,7 @@ use super::declare;
 use crate::lower::expand::Results;
 use crate::lower::maths::exact::{fma, frexp, ldexp, short_fma};
 use crate::lower::maths::formula::{Formula, Term};
+use crate::lower::maths::power::with_special_cases;
 use crate::lower::maths::{self, Body, Primitives, exponential, trigonometric as trig};
 use crate::mir::generic::CallSite;
 use crate::mir::{
@@ -30,31 +32,21 @@ use crate::mir::{
 };
 use crate::spirv::native::{self, PURE};
 use crate::spirv::select::generic_equivalent;
+use crate::spirv::target::Target;
 
-pub(in crate::spirv) const PRIMITIVES: Primitives = Primitives::empty();
+/// What every device has.
+const PRIMITIVES: Primitives = Primitives::empty();
 
-/// The precision that a function's formula needs.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Precision {
-    /// That of its operands.
-    Own,
-    /// `double`, which is enough for `double` operands too.
-    Double,
-    /// More than that of its operands, so `double` ones are refused.
-    Wider,
-}
-
-/// A function of the library: its precision, its result, and what it stores through its pointer.
-fn entry(op: Ocl) -> Option<(Precision, Body, Option<Body>)> {
-    use Precision::{Double, Own, Wider};
-    let generic = |op| Some((Own, maths::function(op)?, None));
-    let (precision, body): (Precision, Body) = match op {
-        Ocl::sincos => return Some((Own, maths::function(Op::FSin)?, maths::function(Op::FCos))),
+/// A function of the library: its result, and what it stores through its pointer.
+fn entry(op: Ocl) -> Option<(Body, Option<Body>)> {
+    let generic = |op| Some((maths::function(op)?, None));
+    let body: Body = match op {
+        Ocl::sincos => return Some((maths::function(Op::FSin)?, maths::function(Op::FCos))),
         Ocl::remquo => {
-            return Some((Own, |x| exact::remquo(x[0], x[1])[0], Some(|x| exact::remquo(x[0], x[1])[1])));
+            return Some((|x| exact::remquo(x[0], x[1])[0], Some(|x| exact::remquo(x[0], x[1])[1])));
         }
         Ocl::lgamma_r => {
-            return Some((Double, |x| special::lgamma(x[0])[0], Some(|x| special::lgamma(x[0])[1])));
+            return Some((|x| gamma::lgamma(x[0])[0], Some(|x| gamma::lgamma(x[0])[1])));
         }
         Ocl::half_log => return generic(Op::FLog),
         Ocl::half_log2 => return generic(Op::FLog2),
@@ -63,33 +55,33 @@ fn entry(op: Ocl) -> Option<(Precision, Body, Option<Body>)> {
         Ocl::half_cos => return generic(Op::FCos),
         Ocl::half_tan => return generic(Op::FTan),
         Ocl::pown => return generic(Op::FPowI),
-        Ocl::rsqrt => (Own, |x| exact::rsqrt(x[0])),
-        Ocl::hypot => (Own, |x| exact::length(x)),
-        Ocl::fma => (Own, |x| fma(x[0], x[1], x[2])),
-        Ocl::remainder => (Own, |x| exact::remquo(x[0], x[1])[0]),
-        Ocl::ldexp => (Own, |x| ldexp(x[0], x[1])),
-        Ocl::expm1 => (Own, |x| exponential::expm1(x[0])),
-        Ocl::log1p => (Own, |x| special::log1p(x[0])),
-        Ocl::powr | Ocl::half_powr => (Own, |x| special::powr(x[0], x[1])),
-        Ocl::rootn => (Own, |x| special::rootn(x[0], x[1])),
-        Ocl::sinpi => (Own, |x| special::sinpi(x[0])),
-        Ocl::cospi => (Own, |x| special::cospi(x[0])),
-        Ocl::tanpi => (Own, |x| special::tanpi(x[0])),
-        Ocl::asinpi => (Double, |x| trig::asin(x[0]) * FRAC_1_PI),
-        Ocl::acospi => (Double, |x| trig::acos(x[0]) * FRAC_1_PI),
-        Ocl::atanpi => (Double, |x| trig::atan2(x[0], x[0].like(1.0)) * FRAC_1_PI),
-        Ocl::atan2pi => (Double, |x| trig::atan2(x[0], x[1]) * FRAC_1_PI),
-        Ocl::asinh => (Double, |x| special::asinh(x[0])),
-        Ocl::acosh => (Double, |x| special::acosh(x[0])),
-        Ocl::atanh => (Double, |x| special::atanh(x[0])),
-        Ocl::cbrt => (Double, |x| special::cbrt(x[0])),
-        Ocl::lgamma => (Double, |x| special::lgamma(x[0])[0]),
-        Ocl::erf => (Wider, |x| special::erf(x[0])),
-        Ocl::erfc => (Wider, |x| special::erfc(x[0])),
-        Ocl::tgamma => (Wider, |x| special::tgamma(x[0])),
+        Ocl::rsqrt => |x| exact::rsqrt(x[0]),
+        Ocl::hypot => |x| exact::length(x),
+        Ocl::fma => |x| fma(x[0], x[1], x[2]),
+        Ocl::remainder => |x| exact::remquo(x[0], x[1])[0],
+        Ocl::ldexp => |x| ldexp(x[0], x[1]),
+        Ocl::expm1 => |x| exponential::expm1(x[0]),
+        Ocl::log1p => |x| special::log1p(x[0]),
+        Ocl::powr | Ocl::half_powr => |x| special::powr(x[0], x[1]),
+        Ocl::rootn => |x| special::rootn(x[0], x[1]),
+        Ocl::sinpi => |x| special::sinpi(x[0]),
+        Ocl::cospi => |x| special::cospi(x[0]),
+        Ocl::tanpi => |x| special::tanpi(x[0]),
+        Ocl::asinpi => |x| trig::asin(x[0]) * FRAC_1_PI,
+        Ocl::acospi => |x| trig::acos(x[0]) * FRAC_1_PI,
+        Ocl::atanpi => |x| trig::atan2(x[0], x[0].like(1.0)) * FRAC_1_PI,
+        Ocl::atan2pi => |x| trig::atan2(x[0], x[1]) * FRAC_1_PI,
+        Ocl::asinh => |x| special::asinh(x[0]),
+        Ocl::acosh => |x| special::acosh(x[0]),
+        Ocl::atanh => |x| special::atanh(x[0]),
+        Ocl::cbrt => |x| special::cbrt(x[0]),
+        Ocl::lgamma => |x| gamma::lgamma(x[0])[0],
+        Ocl::erf => |x| gamma::erf(x[0]),
+        Ocl::erfc => |x| gamma::erfc(x[0]),
+        Ocl::tgamma => |x| gamma::tgamma(x[0]),
         _ => return generic(generic_equivalent(op)?),
     };
-    Some((precision, body, None))
+    Some((body, None))
 }
 
 pub(super) fn is_in_library(op: Ocl) -> bool {
@@ -97,14 +89,18 @@ pub(super) fn is_in_library(op: Ocl) -> bool {
 }
 
 /// The functions that a module has called so far.
-#[derive(Default)]
-pub(super) struct Library {
+pub(super) struct Library<'t> {
+    target: &'t Target,
     /// By instruction, by whether it is the stored result, and by the type of the first operand.
     known: FxHashMap<(Ocl, bool, Type), (Symbol, CallSite)>,
     functions: Vec<Function>,
 }
 
-impl Library {
+impl<'t> Library<'t> {
+    pub(super) fn new(target: &'t Target) -> Self {
+        Self { target, known: FxHashMap::default(), functions: Vec::new() }
+    }
+
     pub(super) fn into_functions(self) -> Vec<Function> {
         self.functions
     }
@@ -125,20 +121,19 @@ impl Library {
             Fault::unsupported(construct, loc)
         };
         let pointer = args.pop_if(|last| last.ty().addr_space().is_some());
-        let &x = args.first().filter(|_| op != Ocl::printf).ok_or_else(|| refuse(cx))?;
+        let &x = args.first().ok_or_else(|| refuse(cx))?;
         let is_short = ty.float_kind().is_some_and(|kind| kind.bits() == 16);
         let (result, stored) = match (op, entry(op)) {
             (Ocl::fma, _) if is_short => (short_fma(x, args[1], args[2]), None),
             (Ocl::frexp, _) => pair(frexp(x)),
             (Ocl::fract, _) => pair(exact::fract(x)),
             (Ocl::modf, _) => pair(exact::modf(x)),
-            (_, Some((Precision::Wider, ..))) if ty.lane() == Type::F64 => return Err(refuse(cx)),
-            (_, Some((precision, body, stored_body))) => {
+            (_, Some((body, stored_body))) => {
                 for arg in args.iter_mut().filter(|arg| is_short && arg.ty() == ty) {
                     *arg = arg.to(Op::FpExt, Type::F32);
                 }
                 let mut call = |body, is_stored| {
-                    let result = self.call(cx, (op, is_stored), precision, body, &args, loc);
+                    let result = self.call(cx, (op, is_stored), body, &args, loc);
                     if result.ty().float_kind().is_some() { result.to(Op::FpTrunc, ty) } else { result }
                 };
                 (call(body, false), stored_body.map(|body| call(body, true)))
@@ -160,12 +155,12 @@ impl Library {
         &mut self,
         cx: &mut Context,
         which: (Ocl, bool),
-        precision: Precision,
         body: Body,
         args: &[Term<'f>],
         loc: Loc,
     ) -> Term<'f> {
         let params: Vec<Type> = args.iter().map(|arg| arg.ty().lane()).collect();
+        let primitives = if self.target.has_fma(params[0]) { Primitives::FMA } else { PRIMITIVES };
         let (symbol, site) = *self.known.entry((which.0, which.1, params[0])).or_insert_with(|| {
             let name = format!(
                 "lanec.{:?}{}.{}",
@@ -173,7 +168,7 @@ impl Library {
                 if which.1 { ".stored" } else { "" },
                 cx.types.display(params[0])
             );
-            let (function, site) = define(cx, name, &params, precision, body, loc);
+            let (function, site) = define(cx, name, &params, primitives, body, loc);
             self.functions.push(function);
             (self.functions[self.functions.len() - 1].symbol, site)
         });
@@ -193,7 +188,7 @@ fn define(
     cx: &mut Context,
     name: String,
     params: &[Type],
-    precision: Precision,
+    primitives: Primitives,
     body: Body,
     loc: Loc,
 ) -> (Function, CallSite) {
@@ -203,15 +198,7 @@ fn define(
         (params.iter().map(|&ty| f.add_param(ty)).collect(), f.append_block());
     let ret = Builder::new(&mut f, Position::End(block), loc).inst(Op::Ret, &[], &[]);
 
-    let working = if precision == Precision::Own { params[0] } else { Type::F64 };
-    let b = &mut Builder::before(&mut f, ret);
-    let formula = Formula::at(b, PRIMITIVES);
-    let widen = |arg: Term<'_>| {
-        if arg.ty().float_kind().is_some() { arg.to(Op::FpExt, working).value } else { arg.value }
-    };
-    let result =
-        body(&values.iter().map(|&value| formula.term(widen(formula.term(value)))).collect::<Vec<_>>());
-    let result = if result.ty() == working { result.to(Op::FpTrunc, params[0]).value } else { result.value };
+    let result = maths::compute(&mut Builder::before(&mut f, ret), primitives, &values, body);
     f.rewrite(ret, Op::Ret, &[result]);
 
     let params = params.iter().map(|&ty| ty.into()).collect();
@@ -244,6 +231,12 @@ pub(super) fn divide(b: &mut Builder, inst: Inst) -> Option<Value> {
         .then(|| compute(b, args, |[x, y]| x.over_any(y)))
 }
 
+/// `pow` as relaxed maths defines it. The device's own takes no negative base.
+pub(super) fn rough_power(b: &mut Builder, inst: Inst) -> Value {
+    let args = b.f.first_args(inst);
+    compute(b, args, |[x, y]| with_special_cases((x.abs().rough(Op::FLog2) * y).rough(Op::FExp2), x, y))
+}
+
 /// A conversion to the floats of `ty` that rounds in a given direction.
 pub(super) fn convert(b: &mut Builder, op: Spv, mode: FPRoundingMode, ty: Type, x: Value) -> Value {
     let kind = ty.float_kind().expect("only conversions to floats keep a rounding mode");
@@ -265,10 +258,15 @@ pub(super) fn narrow_to_half(b: &mut Builder, x: Value, mode: FPRoundingMode) ->
 pub(in crate::spirv) fn expand(b: &mut Builder, inst: Inst) -> Option<Results> {
     let (op, args) = (b.f.op(inst), Results::from_slice(b.f.args(inst)));
     let exponent = b.f.defs(inst).get(1).map(|&def| b.f.ty(def));
+    let constant = args.last().and_then(|&last| b.f.as_signed(last));
     let formula = Formula::at(b, PRIMITIVES);
     let [x, y] = [args.first()?, args.last()?].map(|&arg| formula.term(arg));
     let is_wide_float = matches!(x.ty(), Type::F32 | Type::F64);
     Some(match op {
+        // Converting an `i64` in words comes here, and the general way converts one.
+        Op::FLdexp if is_wide_float && let Some(exponent @ -126..=127) = constant => {
+            smallvec![(x * 2f64.powi(exponent as i32)).value]
+        }
         Op::FLdexp if is_wide_float && y.ty() == Type::I32 => smallvec![ldexp(x, y).value],
         Op::FFrexp if is_wide_float && exponent == Some(Type::I32) => {
             frexp(x).iter().map(|term| term.value).collect()

@@ -11,7 +11,7 @@ use crate::lower::legality::Operation;
 use crate::mir::generic::{Access, IntCond, Ordering, RmwOp, Scope};
 use crate::mir::{Align, Builder, Flags, Function, Inst, Op, Scalar, Type, Value};
 use crate::spirv::native::{Native, Natives, RETURNS, pointing_to};
-use crate::spirv::target::{GLOBAL, LOCAL, PRIVATE, PUSH_CONSTANT};
+use crate::spirv::target::{GLOBAL, LOCAL, PRIVATE, PUSH_CONSTANT, STORAGE_BUFFER};
 
 struct Accessor<'a, 'm> {
     natives: &'a mut Natives<'m>,
@@ -39,8 +39,13 @@ pub(super) fn replace(natives: &mut Natives, f: &mut Function, inst: Inst, place
             results = accessor.at(b, place);
             break;
         }
-        let is_there =
-            points_into(b, address, if let Place::Array(array) = place { array.space } else { GLOBAL });
+        let is_there = match place {
+            Place::Array(array) => {
+                let tag = b.lshr(address, 32);
+                b.icmp(IntCond::Eq, tag, array.tag)
+            }
+            Place::Buffer => points_into(b, address, GLOBAL),
+        };
         results = match *results {
             [] => control::when(b, is_there, [], |b| first(&accessor.at(b, place))).into_iter().collect(),
             [x] => control::when(b, is_there, [x], |b| first(&accessor.at(b, place))).into_iter().collect(),
@@ -72,7 +77,7 @@ impl Accessor<'_, '_> {
             (_, Place::Array(array)) if is_atomic(self.op) && array.word == Type::I64 && size < 8 => {
                 self.in_half_a_word(b, array)
             }
-            (_, Place::Array(array)) if is_atomic(self.op) && array.space == LOCAL => {
+            (_, Place::Array(array)) if is_atomic(self.op) && array.space != PRIVATE => {
                 let pointer = self.word_pointer(b, array, self.address);
                 self.repeat_with(b, pointer)
             }
@@ -160,8 +165,7 @@ impl Accessor<'_, '_> {
             return b.with(self.flags).load(ty, pointer, self.natural(ty));
         };
         let pointer = self.word_pointer(b, array, address);
-        // Other threads may be writing the rest of the word.
-        let is_shared = ty != array.word && array.space == LOCAL;
+        let is_shared = ty != array.word && array.is_contended;
         let access = if is_shared { self.relaxed(array) } else { Access::plain(self.natural(array.word)) };
         let word = b.with(self.flags).value(Op::Load(access), array.word, &[pointer]);
         if ty == array.word {
@@ -206,7 +210,8 @@ impl Accessor<'_, '_> {
     }
 
     fn relaxed(&self, array: Array) -> Access {
-        Access { align: self.natural(array.word), ordering: Ordering::Monotonic, scope: Scope::Workgroup }
+        let scope = if array.space == LOCAL { Scope::Workgroup } else { Scope::Device };
+        Access { align: self.natural(array.word), ordering: Ordering::Monotonic, scope }
     }
 
     /// The position in its word, in bits, of the byte at `address`.
@@ -227,7 +232,7 @@ impl Accessor<'_, '_> {
     fn word_pointer(&mut self, b: &mut Builder, array: Array, address: Value) -> Value {
         let offset = b.cast(Op::Trunc, Type::I32, address);
         let index = b.lshr(offset, i64::from(self.natural(array.word).bytes().ilog2()));
-        let member = (array.space == PUSH_CONSTANT).then(|| b.f.zero(Type::I32));
+        let member = matches!(array.space, PUSH_CONSTANT | STORAGE_BUFFER).then(|| b.f.zero(Type::I32));
         let args: Vec<Value> = [array.base].into_iter().chain(member).chain([index]).collect();
         let result = pointing_to(Type::Ptr(array.space), Some(array.word));
         self.natives.call(b, Native::Core(Spv::AccessChain), RETURNS, result, &args, None)

@@ -7,15 +7,15 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::classes::Classes;
-use super::{address_of, space_tag};
-use crate::lower::legality::Operation;
+use super::{space_tag, usage};
 use crate::mir::{
-    AddrSpace, Aggregate, Align, Builder, Const, Fault, Function, Initializer, Inst, Op, Symbol, Type, Value,
+    AddrSpace, Aggregate, Align, Builder, Const, Context, Fault, Function, Initializer, Inst, Op, Symbol,
+    SymbolKind, Type, Value,
 };
-use crate::spirv::native::{Native, Natives};
+use crate::spirv::native::{Known, Native, Natives};
 use crate::spirv::stack::Stack;
-use crate::spirv::target::{GENERIC, LOCAL, PRIVATE, PUSH_CONSTANT, Target};
-use crate::spirv::vulkan::{SpecArray, declare_variable};
+use crate::spirv::target::{GENERIC, LOCAL, PRIVATE, PUSH_CONSTANT, STORAGE_BUFFER, Target};
+use crate::spirv::vulkan::{BufferDescriptor, BufferUse, SpecArray, declare_variable};
 
 /// The most bytes in one array. Offsets have 32 bits.
 const LARGEST: u64 = 1 << 30;
@@ -26,6 +26,10 @@ pub(super) struct Array {
     /// The variable.
     pub(super) base: Value,
     pub(super) word: Type,
+    /// The upper half of the pointers into it.
+    pub(super) tag: i64,
+    /// Whether reading a part of a word would race with a write of its rest.
+    pub(super) is_contended: bool,
 }
 
 /// Where an access may go.
@@ -37,6 +41,7 @@ pub(super) enum Place {
 
 /// An alloca or a variable.
 struct Object {
+    symbol: Option<Symbol>,
     /// The pointers that are known to be its start plus a constant.
     addresses: Vec<(Value, i64)>,
     size: u64,
@@ -51,6 +56,8 @@ type Key = (Value, AddrSpace);
 pub(super) struct Arrays {
     classes: Classes,
     arrays: FxHashMap<Key, Array>,
+    /// By class, in the portable flavour. Buffers cannot share an array.
+    buffers: Option<FxHashMap<Value, Vec<Array>>>,
     /// The integer that stands for each alloca and each constant address.
     addresses: SecondaryMap<Value, Option<Value>>,
     pub(super) local_bytes: u64,
@@ -60,29 +67,70 @@ impl Arrays {
     /// Declares the arrays at the start of `f`, whose own instructions are `insts`.
     pub(super) fn of(
         natives: &mut Natives,
+        known: &Known,
         f: &mut Function,
         insts: &[Inst],
         target: &Target,
     ) -> Result<Self, Fault> {
-        let classes = Classes::of(f, insts);
+        let classes = Classes::of(f, insts, !target.is_portable());
         let objects = objects(natives, f, insts, &classes, target)?;
-        // SPIR-V has no way to update two words at once.
-        let needs_long_words: FxHashSet<Value> = (insts.iter())
-            .filter(|&&inst| is_atomic(f.op(inst)) && Operation::of(f, inst).ty == Type::I64)
-            .filter_map(|&inst| address_of(f, inst))
-            .filter(|&address| matches!(f.ty(address), Type::Ptr(LOCAL | GENERIC)))
-            .map(|address| classes.root(address))
-            .collect();
-        let mut arrays =
-            Self { classes, arrays: FxHashMap::default(), addresses: SecondaryMap::new(), local_bytes: 0 };
+        let usages = usage::survey(natives.cx, f, insts, &classes);
+        let synchronises = target.is_portable() && usage::synchronises(known, f, insts);
+        let mut arrays = Self {
+            classes,
+            arrays: FxHashMap::default(),
+            buffers: target.is_portable().then(FxHashMap::default),
+            addresses: SecondaryMap::new(),
+            local_bytes: 0,
+        };
         let b =
             &mut Builder::new(f, crate::mir::Position::Before(insts[0]), natives.cx.symbols[f.symbol].loc);
         for (key @ (class, space), objects) in objects {
-            let word =
-                if space == LOCAL && needs_long_words.contains(&class) { Type::I64 } else { Type::I32 };
-            arrays.declare(natives, b, key, word, objects)?;
+            let usage = usages.get(&key).copied().unwrap_or_default();
+            let word = usage.word(space, target);
+            if space == STORAGE_BUFFER {
+                let mut uses = if usage.is_written { BufferUse::WRITTEN } else { BufferUse::empty() };
+                uses.set(BufferUse::COHERENT, synchronises);
+                objects
+                    .into_iter()
+                    .try_for_each(|object| arrays.bind(natives.cx, b, class, word, uses, object))?;
+            } else {
+                // Only Vulkan's own memory model minds such a race.
+                let is_contended =
+                    space == LOCAL && !target.is_portable() && matches!(word, Type::I32 | Type::I64);
+                arrays.declare(natives, b, key, word, is_contended, objects)?;
+            }
         }
         Ok(arrays)
+    }
+
+    /// Completes the declaration of a storage buffer.
+    fn bind(
+        &mut self,
+        cx: &mut Context,
+        b: &mut Builder,
+        class: Value,
+        word: Type,
+        uses: BufferUse,
+        object: Object,
+    ) -> Result<(), Fault> {
+        let declared = object.symbol.and_then(|symbol| {
+            Some((symbol, BufferDescriptor::of(cx, cx.symbols[symbol].as_variable()?.ty)?))
+        });
+        let (symbol, descriptor) =
+            declared.ok_or_else(|| Fault::unsupported("on Vulkan, a variable in address space 11", b.loc))?;
+        let ty = BufferDescriptor { word, uses: descriptor.uses | uses, ..descriptor }.intern(cx);
+        if let SymbolKind::Variable(variable) = &mut cx.symbols[symbol].kind {
+            variable.ty = ty;
+        }
+        let tag = i64::from(descriptor.binding) + 1;
+        for (pointer, offset) in object.addresses {
+            self.addresses[pointer] = Some(b.f.int(Type::I64, (tag << 32).wrapping_add(offset)));
+        }
+        let base = b.f.constant(Type::Ptr(STORAGE_BUFFER), Const::Address { symbol, offset: 0 });
+        let array = Array { space: STORAGE_BUFFER, base, word, tag, is_contended: false };
+        self.buffers.get_or_insert_default().entry(class).or_default().push(array);
+        Ok(())
     }
 
     fn declare(
@@ -91,6 +139,7 @@ impl Arrays {
         b: &mut Builder,
         key: Key,
         word: Type,
+        is_contended: bool,
         mut objects: Vec<Object>,
     ) -> Result<(), Fault> {
         let space = key.1;
@@ -153,7 +202,7 @@ impl Arrays {
                 declare_variable(cx, b.f, "local", space, ty, align)
             }
         };
-        self.arrays.insert(key, Array { space, base, word });
+        self.arrays.insert(key, Array { space, base, word, tag: tag >> 32, is_contended });
         Ok(())
     }
 
@@ -164,14 +213,34 @@ impl Arrays {
     /// Where an access through `pointer` may go. With no place, it can only be undefined.
     pub(super) fn places(&self, f: &Function, pointer: Value) -> SmallVec<[Place; 1]> {
         let array = |space| self.arrays.get(&(self.classes.root(pointer), space)).copied().map(Place::Array);
-        match f.ty(pointer).addr_space().unwrap_or_default() {
-            GENERIC => {
-                let buffer = self.classes.may_reach_buffers(pointer).then_some(Place::Buffer);
-                [array(PRIVATE), array(LOCAL), buffer].into_iter().flatten().collect()
+        let buffers = |may_be_address: bool| -> SmallVec<[Place; 1]> {
+            match &self.buffers {
+                Some(bound) => bound
+                    .get(&self.classes.root(pointer))
+                    .into_iter()
+                    .flatten()
+                    .copied()
+                    .map(Place::Array)
+                    .collect(),
+                None => may_be_address.then_some(Place::Buffer).into_iter().collect(),
             }
+        };
+        match f.ty(pointer).addr_space().unwrap_or_default() {
+            GENERIC => [array(PRIVATE), array(LOCAL)]
+                .into_iter()
+                .flatten()
+                .chain(buffers(self.classes.is_unknown(pointer)))
+                .collect(),
             space if space_tag(space).is_some() => array(space).into_iter().collect(),
-            _ => [Place::Buffer].into(),
+            _ => buffers(true),
         }
+    }
+
+    /// Whether `pointer` may be an address that the host has put somewhere.
+    pub(super) fn may_be_foreign(&self, f: &Function, pointer: Value) -> bool {
+        let is_number = f.as_bits(pointer).is_some_and(|bits| bits != 0);
+        (is_number || self.classes.is_unknown(pointer))
+            && f.ty(pointer).addr_space().and_then(space_tag).is_none()
     }
 }
 
@@ -201,7 +270,8 @@ fn objects(
         if let Op::Alloca { ty, align } = f.op(inst) {
             let (size, pointer) =
                 (cx.layout.size_of(ty).saturating_mul(stack.count(f, inst)?), f.result(inst));
-            let object = Object { addresses: vec![(pointer, 0)], size, size_ids: Vec::new(), align };
+            let object =
+                Object { symbol: None, addresses: vec![(pointer, 0)], size, size_ids: Vec::new(), align };
             objects.entry((classes.root(pointer), PRIVATE)).or_default().push(object);
         }
         for &value in f.args(inst).iter().skip(is_call.into()).chain(f.defs(inst)) {
@@ -229,7 +299,13 @@ fn objects(
                     if let Type::Opaque(id) = variable.ty { SpecArray::of(&cx.types[id]) } else { None };
                 let (size, size_ids) =
                     spec.map_or((cx.layout.size_of(variable.ty), Vec::new()), |spec| (0, spec.size_ids));
-                group.push(Object { addresses: Vec::new(), size, size_ids, align: variable.align });
+                group.push(Object {
+                    symbol: Some(symbol),
+                    addresses: Vec::new(),
+                    size,
+                    size_ids,
+                    align: variable.align,
+                });
                 group.len() - 1
             });
             group[place].addresses.push((value, offset));

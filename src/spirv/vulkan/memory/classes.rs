@@ -7,15 +7,15 @@ use super::space_tag;
 use crate::mir::{Const, Function, Inst, Op, Type, Value};
 use crate::spirv::target::GENERIC;
 
-/// A union-find forest. Pointers into buffers are all in one class, with every pointer that went
-/// through memory or through an integer.
+/// A union-find forest. Every pointer that went through memory or through an integer is in one class,
+/// with all that are device addresses.
 pub(super) struct Classes {
     parents: SecondaryMap<Value, Option<Value>>,
     unknown: Value,
 }
 
 impl Classes {
-    pub(super) fn of(f: &Function, insts: &[Inst]) -> Self {
+    pub(super) fn of(f: &Function, insts: &[Inst], has_addresses: bool) -> Self {
         let mut classes = Self { parents: SecondaryMap::new(), unknown: Value::new(f.value_count()) };
         let mut first_addresses = FxHashMap::default();
         for &inst in insts {
@@ -40,7 +40,7 @@ impl Classes {
                     }
                     _ => false,
                 };
-                if link && (escapes || space != GENERIC && space_tag(space).is_none()) {
+                if link && (escapes || has_addresses && space != GENERIC && space_tag(space).is_none()) {
                     classes.join(value, classes.unknown);
                 }
             }
@@ -55,7 +55,7 @@ impl Classes {
         self.parents[pointer].unwrap_or(pointer)
     }
 
-    pub(super) fn may_reach_buffers(&self, pointer: Value) -> bool {
+    pub(super) fn is_unknown(&self, pointer: Value) -> bool {
         self.root(pointer) == self.root(self.unknown)
     }
 

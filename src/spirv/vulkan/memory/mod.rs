@@ -4,7 +4,8 @@
 //! its device address. Private and local memory have no addresses, so their objects are put into
 //! arrays of words, and a pointer is a tag that names the array above a byte offset into it. Objects
 //! that one pointer may reach share an array, so an access through any pointer but a generic one
-//! knows its array without looking at the tag.
+//! knows its array without looking at the tag. In the portable flavour each buffer is an array too, and
+//! an access that may reach several tests the tag.
 //!
 //! ```text
 //! %a = G_ALLOCA i32                 %w = G_ALLOCA [2 x i32]
@@ -18,13 +19,15 @@
 mod access;
 mod arrays;
 mod classes;
+mod usage;
 
-use self::arrays::Arrays;
+use self::arrays::{Arrays, Place};
+use super::needs_addresses;
 use super::reflection::Reflection;
 use crate::mir::generic::IntCond;
 use crate::mir::{AddrSpace, Builder, Const, Fault, Function, Inst, Module, Op, Type, Value};
-use crate::spirv::native::{Native, Natives};
-use crate::spirv::target::{LOCAL, PRIVATE, PUSH_CONSTANT, Target};
+use crate::spirv::native::{Known, Native, Natives};
+use crate::spirv::target::{LOCAL, PRIVATE, PUSH_CONSTANT, STORAGE_BUFFER, Target};
 
 /// The top byte of a pointer into an array. A device address is canonical: its top byte is all
 /// zeros or all ones.
@@ -53,8 +56,8 @@ pub(crate) fn run(module: &mut Module, target: &Target, reflection: &mut Reflect
     let natives = &mut Natives::new(&mut module.context, &known);
     let mut kernels = reflection.kernels.iter_mut();
     for f in &mut module.functions {
+        let local_bytes = lower(natives, &known, f, target)?;
         if natives.cx.is_kernel(f.symbol) {
-            let local_bytes = lower(natives, f, target)?;
             kernels.next().into_iter().for_each(|kernel| kernel.local_memory_size = local_bytes);
         }
     }
@@ -71,11 +74,21 @@ fn address_of(f: &Function, inst: Inst) -> Option<Value> {
 }
 
 /// Returns the kernel's bytes of local memory.
-fn lower(natives: &mut Natives, f: &mut Function, target: &Target) -> Result<u64, Fault> {
+fn lower(natives: &mut Natives, known: &Known, f: &mut Function, target: &Target) -> Result<u64, Fault> {
     let insts: Vec<Inst> = f.all_insts().collect();
-    let arrays = Arrays::of(natives, f, &insts, target)?;
-    let accesses: Vec<_> =
-        insts.iter().filter_map(|&inst| Some((inst, arrays.places(f, address_of(f, inst)?)))).collect();
+    let arrays = Arrays::of(natives, known, f, &insts, target)?;
+    let mut accesses = Vec::new();
+    for (inst, address) in insts.iter().filter_map(|&inst| Some((inst, address_of(f, inst)?))) {
+        let places = arrays.places(f, address);
+        let is_bound = |place: &Place| matches!(place, Place::Array(array) if array.space == STORAGE_BUFFER);
+        if f.defs(inst).iter().any(|&def| f.ty(def).addr_space().is_some()) && places.iter().any(is_bound) {
+            return Err(needs_addresses("a pointer that is loaded from a buffer", f.loc(inst)));
+        }
+        if target.is_portable() && places.is_empty() && arrays.may_be_foreign(f, address) {
+            return Err(needs_addresses("an address that comes from no argument", f.loc(inst)));
+        }
+        accesses.push((inst, places));
+    }
     for &inst in &insts {
         make_integers(f, inst, &arrays);
     }
