@@ -34,6 +34,7 @@ mod cfg;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod ids;
 #[cfg(feature = "cli")]
 mod inspect;
 mod job;

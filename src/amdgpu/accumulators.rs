@@ -14,13 +14,13 @@
 
 use std::ops::Range;
 
-use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
 use super::frame::Budget;
 use super::isa::{Banks, Features, Flags, Subtarget};
-use super::liveness::Liveness;
+use super::liveness::Spans;
 use super::machine::{Bank, Builder, Function, Op};
+use crate::ids::IdSet;
 use crate::mir::{Context, Inst, Position, Users, Value};
 
 /// The VGPRs that aligning tuples and hiding the latency of loads should have left.
@@ -51,7 +51,7 @@ fn is_product(f: &Function, inst: Inst) -> bool {
 }
 
 fn fits(f: &Function, budget: Budget) -> bool {
-    let pressure = Liveness::of(f).pressure(f);
+    let pressure = Spans::of(f).pressure(f);
     let most = budget.bounds(Bank::Vector, &f.info).pop().map_or(0, i32::from);
     pressure.iter().all(|counts| counts[Bank::Vector as usize] + SLACK <= most)
 }
@@ -69,7 +69,7 @@ fn sums(f: &Function, inst: Inst) -> Range<usize> {
 
 fn move_sums(f: &mut Function, is_required: bool) {
     let (insts, users): (Vec<Inst>, _) = (f.all_insts().collect(), Users::new(f));
-    let (preheaders, mut seen, mut moved) = (f.preheaders(), EntitySet::new(), EntitySet::new());
+    let (preheaders, mut seen, mut moved) = (f.preheaders(), IdSet::new(), IdSet::new());
     let is_in_loop = |inst: Inst| preheaders[f.block_of(inst)].is_some();
     let carries_sums = |inst: Inst| f.is_phi(inst) || is_product(f, inst);
     for &product in insts.iter().filter(|&&inst| is_product(f, inst)) {
@@ -117,7 +117,7 @@ fn move_factors(f: &mut Function, subtarget: Subtarget) {
     factors.into_iter().for_each(|factor| f.set_type(factor, Bank::Accumulator));
 }
 
-fn adapt_operands(f: &mut Function, inst: Inst, moved: &EntitySet<Value>) {
+fn adapt_operands(f: &mut Function, inst: Inst, moved: &IdSet<Value>) {
     let is_moved = f.defs(inst).first().is_some_and(|&def| moved.contains(def));
     let sums = if is_moved { sums(f, inst) } else { 0..0 };
     // A value that is read twice is copied once: `v_div_scale` counts on that.

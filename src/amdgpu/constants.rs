@@ -34,7 +34,7 @@ pub(crate) fn run(f: &mut Function, subtarget: Subtarget) {
         made: FxHashMap::default(),
         hoisted: SecondaryMap::new(),
     };
-    for (inst, position) in f.all_insts().collect::<Vec<_>>().into_iter().zip(1..) {
+    for (inst, position) in f.list_insts().into_iter().zip(1..) {
         sharer.order[inst] = position;
         let Some(Native { opcode, mods, widths }) = f.op(inst).native() else { continue };
         let info = opcode.info();
@@ -44,12 +44,15 @@ pub(crate) fn run(f: &mut Function, subtarget: Subtarget) {
             && mods == Modifiers::default()
             && Opcode::V_FMAAK_F32.exists_on(subtarget.chip)
             && f.args(inst).iter().filter(|&&arg| f.ty(arg) == Bank::Vector).count() == 2;
-        let is_long = is_long && !has_short_twin;
+        let is_long = is_long && !has_short_twin && !subtarget.has(Features::LONG_LITERALS);
+        if !is_long && info.format != Format::Mubuf {
+            continue;
+        }
         for (src, range) in info.srcs().iter().zip(widths.src_ranges()).filter(|it| !it.1.is_empty()) {
             let values = &f.args(inst)[range.clone()];
             if info.format == Format::Mubuf && values.len() == 4 && src.banks.contains(Banks::SGPR) {
                 sharer.share_descriptor(f, inst, range);
-            } else if is_long && !subtarget.has(Features::LONG_LITERALS) && src.banks.contains(Banks::SGPR) {
+            } else if is_long && src.banks.contains(Banks::SGPR) {
                 let bits = f.constant_operand(values);
                 if bits.is_some_and(|bits| !is_inline_constant(bits, src.ty)) {
                     sharer.share_literal(f, inst, range);

@@ -3,7 +3,7 @@
 //! Needs: allocated registers and live-ins. A block that is another's only successor and starts with
 //! `SI_END_CF` must end an `if` around that other block.
 //!
-//! Guarantees: no `SI_*` is left, and the live-ins and the dominator tree are those of the new code.
+//! Guarantees: no `SI_*` is left, and the live-ins and the dominator tree that the function keeps are those of the new code.
 //!
 //! ```text
 //! $s0 = SI_IF $vcc_lo, bb.2      $s0 = S_AND_SAVEEXEC_B32_term $vcc_lo;           S_CBRANCH_EXECZ bb.2
@@ -18,24 +18,25 @@
 //! saves all of exec, so a restore that leads straight to an outer one, or to the end of the program, is
 //! dropped. Blocks that are empty then are erased, and an `if` whose saved mask is dead is an `S_AND`.
 
-use cranelift_entity::EntitySet;
 use smallvec::SmallVec;
 
 use super::isa::{Flags, Opcode, Reg};
 use super::machine::{Bank, Builder, Function, MaskOp, Native, Op, mask_regs};
 use super::nesting::Nesting;
 use crate::cfg::DomTree;
-use crate::mir::{Block, Cfg, Fault, Inst, Loc, RegSet, Value};
+use crate::ids::IdSet;
+use crate::mir::{Block, Cfg, Fault, Inst, RegSet, Value};
 
 type Mask = SmallVec<[Value; 2]>;
 
-/// With `verify`, the updated analyses are compared with fresh ones.
+/// With `verify`, the updated live-ins are compared with fresh ones. The verifier does that for the tree.
 pub(crate) fn run(f: &mut Function, verify: bool) -> Result<(), Fault> {
     f.info.nesting = Nesting::of(f);
-    let cfg = f.cfg();
     let exec = mask_regs(Reg::EXEC_LO, f.info.wave).map(|reg| f.physical(reg)).collect();
-    let mut lowering = Lowering { tree: DomTree::new(&cfg), cfg, f, exec };
-    lowering.drop_redundant_restores();
+    drop_redundant_restores(f);
+    let mut cfg = f.take_cfg();
+    let tree = cfg.take_dominators().unwrap_or_else(|| DomTree::new(&cfg));
+    let mut lowering = Lowering { tree, cfg, f, exec };
     let blocks: Vec<Block> = lowering.f.blocks().collect();
     let is_pseudo = |op| matches!(op, Op::If | Op::Else | Op::IfBreak | Op::Loop | Op::EndCf);
     let pseudos: Vec<Inst> = lowering.f.all_insts().filter(|&inst| is_pseudo(lowering.f.op(inst))).collect();
@@ -46,7 +47,49 @@ pub(crate) fn run(f: &mut Function, verify: bool) -> Result<(), Fault> {
             lowering.tree.erase_node(block);
         }
     }
-    if verify { lowering.check() } else { Ok(()) }
+    let Lowering { mut cfg, tree, .. } = lowering;
+    cfg.keep_dominators(tree);
+    f.keep_cfg(cfg);
+    if verify { check_live_ins(f) } else { Ok(()) }
+}
+
+fn drop_redundant_restores(f: &mut Function) {
+    let cfg = f.cfg();
+    // The blocks whose code does not depend on the mask that they are entered with.
+    let mut indifferent = IdSet::new();
+    let mut freed = RegSet::default();
+    for block in f.blocks().rev().collect::<Vec<_>>() {
+        let leads_on = match *cfg.succs(block) {
+            [] => true,
+            [succ] => indifferent.contains(succ),
+            _ => false,
+        };
+        let mut dependent = f.insts(block).filter(|&inst| !ignores_exec(f, inst));
+        let first = dependent.next();
+        let restore = first.filter(|&inst| f.op(inst) == Op::EndCf);
+        if restore.is_some() || first.is_none() && leads_on {
+            indifferent.insert(block);
+        }
+        if let Some(restore) = restore.filter(|_| leads_on && dependent.next().is_none()) {
+            drop(dependent);
+            f.args(restore).iter().filter_map(|&arg| f.as_reg(arg)).for_each(|reg| freed.insert(reg));
+            f.remove_inst(restore);
+        }
+    }
+    if freed != RegSet::default() {
+        f.update_live_ins(freed);
+    }
+}
+
+fn check_live_ins(f: &Function) -> Result<(), Fault> {
+    let mut fresh = f.clone();
+    fresh.update_live_ins(RegSet::ALL);
+    match f.blocks().find(|&block| fresh.live_ins[block] != f.live_ins[block]) {
+        Some(block) => {
+            Err(Fault::internal(format_args!("the live-ins of {block} are stale"), f.last_loc(block)))
+        }
+        None => Ok(()),
+    }
 }
 
 struct Lowering<'f> {
@@ -57,34 +100,6 @@ struct Lowering<'f> {
 }
 
 impl Lowering<'_> {
-    fn drop_redundant_restores(&mut self) {
-        let f = &mut *self.f;
-        // The blocks whose code does not depend on the mask that they are entered with.
-        let mut indifferent = EntitySet::new();
-        let mut freed = RegSet::default();
-        for block in f.blocks().rev().collect::<Vec<_>>() {
-            let leads_on = match *self.cfg.succs(block) {
-                [] => true,
-                [succ] => indifferent.contains(succ),
-                _ => false,
-            };
-            let mut dependent = f.insts(block).filter(|&inst| !ignores_exec(f, inst));
-            let first = dependent.next();
-            let restore = first.filter(|&inst| f.op(inst) == Op::EndCf);
-            if restore.is_some() || first.is_none() && leads_on {
-                indifferent.insert(block);
-            }
-            if let Some(restore) = restore.filter(|_| leads_on && dependent.next().is_none()) {
-                drop(dependent);
-                f.args(restore).iter().filter_map(|&arg| f.as_reg(arg)).for_each(|reg| freed.insert(reg));
-                f.remove_inst(restore);
-            }
-        }
-        if freed != RegSet::default() {
-            f.update_live_ins(freed);
-        }
-    }
-
     fn lower(&mut self, inst: Inst) {
         let f = &*self.f;
         let (block, exec) = (f.block_of(inst), self.exec.clone());
@@ -146,21 +161,6 @@ impl Lowering<'_> {
         self.f.set_op(inst, Op::Branch(opcode));
         self.f.set_operands(inst, &[], &[]);
     }
-
-    fn check(&self) -> Result<(), Fault> {
-        let mut fresh = self.f.clone();
-        fresh.update_live_ins(RegSet::ALL);
-        if let Some(block) = fresh.blocks().find(|&block| fresh.live_ins[block] != self.f.live_ins[block]) {
-            return Err(Fault::internal(
-                format_args!("the live-ins of {block} are stale"),
-                fresh.last_loc(block),
-            ));
-        }
-        if self.tree != DomTree::new(&fresh.cfg()) {
-            return Err(Fault::internal("the dominator tree is stale", Loc::default()));
-        }
-        Ok(())
-    }
 }
 
 /// Whether `inst` does the same, and harms nothing, under every exec mask.
@@ -169,5 +169,5 @@ fn ignores_exec(f: &Function, inst: Inst) -> bool {
         f.ty(value) == Bank::Scalar && !matches!(f.as_physical(value), Some(Reg::EXEC_LO | Reg::EXEC_HI))
     };
     !f.op(inst).flags().intersects(Flags::READS_EXEC | Flags::WRITES_EXEC | Flags::SIDE_EFFECTS)
-        && f.defs(inst).iter().chain(f.args(inst)).all(is_plain)
+        && f.operands(inst).iter().all(is_plain)
 }

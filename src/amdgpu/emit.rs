@@ -5,19 +5,21 @@
 
 use std::fmt;
 
-use cranelift_entity::{EntityRef, EntitySet};
+use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
 use super::annotate::{self, Origins};
 use super::calls::{CALLEE, RETURN_ADDRESS};
 use super::frame::{Budget, Frame, Transfer, check_private_bytes};
 use super::isa::{
-    Counter, Instruction, Opcode, Operand, OperandType, Reg, Subtarget, Wait, is_inline_constant,
+    Counter, Flags, Format, Instruction, Modifiers, Opcode, Operand, OperandType, Reg, Subtarget, Wait,
+    is_inline_constant,
 };
 use super::machine::{Assembly, Bank, Function, Native, Op};
 use super::object::{Address, Annotations, Code, Item, Label, Resources};
 use super::program::Symbols;
 use super::{assembler, hazards, hints, pairing, quirks, waits};
+use crate::ids::IdSet;
 use crate::llvm::Lines;
 use crate::mir::{Block, Context, Fault, Inst, Loc, Value};
 
@@ -93,6 +95,19 @@ impl<'f> Listing<'f> {
         hints::insert(&mut self.items, self.subtarget);
     }
 
+    /// Refuses an instruction that has no encoding. Plain arithmetic is legal by the way that it is built, so it is only
+    /// looked at if there is `doubt`. Any other may have an immediate from the input.
+    pub(crate) fn check(&self, doubt: bool) -> Result<(), Fault> {
+        for item in &self.items {
+            if let Item::Instruction(instruction) = item
+                && (doubt || !is_plain_arithmetic(instruction))
+            {
+                instruction.check(self.subtarget).map_err(|error| Fault::internal(error, Loc::default()))?;
+            }
+        }
+        Ok(())
+    }
+
     /// With `lines`, the code gets its annotations.
     pub(crate) fn encode(&mut self, cx: &Context, lines: Option<&Lines>) -> Result<(), Fault> {
         let (f, subtarget, mut resources) = (self.f, self.subtarget, self.resources);
@@ -132,6 +147,21 @@ impl fmt::Display for Listing<'_> {
     }
 }
 
+fn is_plain_arithmetic(instruction: &Instruction) -> bool {
+    let info = instruction.opcode.info();
+    matches!(
+        info.format,
+        Format::Sop2
+            | Format::Sopc
+            | Format::Sopp
+            | Format::Vop1
+            | Format::Vop2
+            | Format::Vopc
+            | Format::Vop3
+    ) && !info.is(Flags::CROSS_LANE)
+        && Modifiers { neg: 0, abs: 0, ..instruction.mods } == Modifiers::default()
+}
+
 fn label(block: Block) -> Label {
     Label(block.index() as u32)
 }
@@ -143,7 +173,7 @@ fn append_body(
     origins: &mut Origins,
     items: &mut Vec<Item>,
 ) -> Result<(), Fault> {
-    let mut targets = EntitySet::new();
+    let mut targets = IdSet::new();
     targets
         .extend(f.blocks().flat_map(|block| f.terminators(block)).flat_map(|inst| f.targets(inst)).copied());
     // The labels before it are those of blocks and of traps.
@@ -289,10 +319,11 @@ fn count_registers(items: &[Item], input_sgprs: u16, subtarget: Subtarget) -> Re
     };
     for item in items {
         match *item {
-            Item::Instruction(ref inst) => [inst.counted_result(subtarget), inst.defs[1]]
-                .into_iter()
-                .chain(inst.srcs)
-                .for_each(&mut note),
+            Item::Instruction(ref inst) => {
+                note(inst.counted_result(subtarget));
+                note(inst.defs[1]);
+                inst.srcs.iter().for_each(|&src| note(src));
+            }
             Item::Address(pair, _) => note(Operand::tuple(pair, 2)),
             _ => {}
         }

@@ -14,7 +14,7 @@
 //! ```
 
 use super::dataflow::insert_all;
-use super::isa::{Counter, DepCtr, Flags, Format, Instruction, Opcode, Operand, Reg, Subtarget};
+use super::isa::{Counter, DepCtr, Flags, Format, Instruction, Opcode, Operand, Reg, Span, Subtarget};
 use super::object::Item;
 use super::pairing::partner;
 
@@ -64,7 +64,7 @@ struct Delays {
     issued: [u32; 2],
     done: [u32; 2],
     /// The pipeline that last wrote each register, and its count then.
-    writers: Vec<(usize, u32)>,
+    writers: [(u8, u32); Reg::COUNT],
     /// The number of a hint whose second half is free, and how many dual-issue pairs came before it.
     open: Option<(usize, usize)>,
     pairs: usize,
@@ -72,14 +72,7 @@ struct Delays {
 
 impl Delays {
     fn new(subtarget: Subtarget) -> Self {
-        Self {
-            subtarget,
-            issued: [0; 2],
-            done: [0; 2],
-            writers: vec![(VALU, 0); Reg::COUNT],
-            open: None,
-            pairs: 0,
-        }
+        Self { subtarget, issued: [0; 2], done: [0; 2], writers: [(0, 0); Reg::COUNT], open: None, pairs: 0 }
     }
 
     /// Branches are not followed: the layout is the likely path.
@@ -91,12 +84,13 @@ impl Delays {
             (writer, self.pairs) = ((VALU, self.issued[VALU]), self.pairs + 1);
         } else if info.format.is_valu() {
             let mut needed = self.done;
-            for half in std::iter::once(inst).chain(partner(items, index)) {
-                half.reads(wave).flat_map(|regs| regs.start..regs.end).for_each(|reg| {
-                    let (pipeline, count) = self.writers[usize::from(reg)];
-                    needed[pipeline] = needed[pipeline].max(count);
-                });
-            }
+            let mut read = |regs: Span| {
+                for &(pipeline, count) in &self.writers[regs.start.into()..regs.end.into()] {
+                    needed[usize::from(pipeline)] = needed[usize::from(pipeline)].max(count);
+                }
+            };
+            inst.reads(wave).for_each(&mut read);
+            partner(items, index).into_iter().for_each(|second| second.reads(wave).for_each(&mut read));
             for (pipeline, (latest, reach)) in PIPELINES.into_iter().enumerate() {
                 let distance = self.issued[pipeline] - needed[pipeline];
                 if needed[pipeline] > self.done[pipeline] && distance < reach {
@@ -110,7 +104,9 @@ impl Delays {
         } else if info.format.is_vector() || inst.awaits(DepCtr::VALU_RESULTS) {
             self.done = self.issued;
         }
-        inst.writes(wave).for_each(|regs| self.writers[regs.start.into()..regs.end.into()].fill(writer));
+        inst.writes(wave).for_each(|regs| {
+            self.writers[regs.start.into()..regs.end.into()].fill((writer.0 as u8, writer.1))
+        });
     }
 
     /// Delays the item at `index`, in the second half of the last hint if that is near enough.

@@ -10,13 +10,14 @@
 //! %y = fmul %b, %scale               %y = extractelement %both, 1
 //! ```
 
+use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::isa::Subtarget;
 use super::legality::has_packed;
+use crate::ids::IdSet;
 use crate::mir::generic::Shape;
 use crate::mir::{Builder, Context, Flags, Function, Inst, Op, Type, Users, Value};
 
@@ -172,7 +173,7 @@ impl Finder<'_> {
     /// A product and the sum that takes it in are packed together, or not at all.
     fn without_fusible_products(mut self) -> Vec<Pair> {
         let (f, mut pairs) = (self.f, std::mem::take(&mut self.pairs));
-        let mut packed = EntitySet::new();
+        let mut packed = IdSet::new();
         packed.extend(pairs.iter().flat_map(|pair| [pair.low, pair.high]));
         let stays_fused = |inst: Inst| {
             let value = f.result(inst);

@@ -30,7 +30,7 @@ const REACH: usize = 24;
 pub(crate) fn run(f: &mut Function) {
     // The accesses without a partner that could still move to here, and where each stood.
     let mut singles = Vec::<(Inst, usize)>::new();
-    for (position, inst) in f.all_insts().collect::<Vec<_>>().into_iter().enumerate() {
+    for (position, inst) in f.list_insts().into_iter().enumerate() {
         let block = f.block_of(inst);
         singles.retain(|&(single, at)| position - at <= REACH && f.block_of(single) == block);
         let pair = singles.iter().find_map(|&(single, _)| Some((single, joined(f, single, inst)?)));

@@ -9,6 +9,8 @@
 //! Back edges are made up for with one more use: a value that a loop reads from outside is also used
 //! at that loop's end. A phi's input is used at the end of its predecessor.
 
+use std::ops::Deref;
+
 use cranelift_entity::SecondaryMap;
 
 use crate::amdgpu::machine::{Bank, Function, Op};
@@ -34,12 +36,17 @@ struct Use {
 /// Ends every list.
 const NO_USE: Use = Use { point: Point::MAX, reach: 0, next: 0 };
 
-pub(crate) struct Liveness {
+/// Where things are in the layout.
+pub(crate) struct Spans {
     pub(crate) blocks: SecondaryMap<Block, Span>,
-    /// From each value's definition to its last use.
+    /// From each value's definition to its last use. What no instruction defines starts at 0.
     pub(crate) values: SecondaryMap<Value, Span>,
     /// Where calls are, in ascending order.
     pub(crate) calls: Vec<Point>,
+}
+
+pub(crate) struct Liveness {
+    spans: Spans,
     /// For each main bank, the mirrored ranks in its graph, from 1.
     ranks: [SecondaryMap<Block, u32>; 2],
     uses: Vec<Use>,
@@ -47,101 +54,99 @@ pub(crate) struct Liveness {
     cursors: SecondaryMap<Value, u32>,
 }
 
-impl Liveness {
+impl Spans {
     pub(crate) fn of(f: &Function) -> Self {
-        Self::new(f, &Bank::MAIN.map(|bank| f.graph_of(bank)))
+        let mut spans = Self::of_definitions(f);
+        spans.add_uses(f, |_, _, _| {});
+        spans
     }
 
-    /// For a caller that has the graph of each main bank already.
-    pub(crate) fn new(f: &Function, graphs: &[Cfg; 2]) -> Self {
-        let mut this = Self {
-            blocks: f.block_table(),
-            values: f.value_table(),
-            calls: Vec::new(),
-            ranks: Default::default(),
-            uses: vec![NO_USE],
-            cursors: f.value_table(),
-        };
-        this.uses.reserve(2 * f.inst_count());
-        this.number(f);
-        this.ranks = graphs.each_ref().map(|graph| this.mirrored_ranks(f, graph));
-        this.list_uses(f, graphs);
-        this
-    }
-
-    fn number(&mut self, f: &Function) {
+    fn of_definitions(f: &Function) -> Self {
+        let mut this = Self { blocks: f.block_table(), values: f.value_table(), calls: Vec::new() };
         let mut point = 0;
         for block in f.blocks() {
             let start = point + 1;
             point = start;
             for inst in f.insts(block) {
-                point += u32::from(!f.is_phi(inst));
-                self.calls.extend(matches!(f.op(inst), Op::Call(_)).then_some(point));
-                f.defs(inst).iter().for_each(|&def| self.values[def] = Span { start: point, end: point });
-            }
-            point += 1;
-            self.blocks[block] = Span { start, end: point };
-        }
-    }
-
-    fn mirrored_ranks(&self, f: &Function, graph: &Cfg) -> SecondaryMap<Block, u32> {
-        let mut mirrored = Cfg::with_capacity(f.entry(), f.block_count());
-        for block in f.blocks() {
-            let mut succs = smallvec::SmallVec::<[Block; 2]>::from_slice(graph.succs(block));
-            succs.sort_by_key(|&succ| std::cmp::Reverse(self.blocks[succ].start));
-            mirrored.set_succs(block, succs);
-        }
-        let mut ranks = f.block_table();
-        mirrored.reverse_post_order().into_iter().zip(1..).for_each(|(block, rank)| ranks[block] = rank);
-        ranks
-    }
-
-    fn list_uses(&mut self, f: &Function, graphs: &[Cfg; 2]) {
-        // The header's start and the latch of each loop around the current block, outermost first.
-        let mut loops: Vec<(Point, Block)> = Vec::new();
-        for block in f.blocks().rev() {
-            let Span { start, end } = self.blocks[block];
-            let targets = graphs[0].succs(block).iter().map(|&succ| self.blocks[succ].start);
-            loops.extend(targets.filter(|&header| header <= start).map(|header| (header, block)));
-            for (bank, graph) in Bank::MAIN.into_iter().zip(graphs) {
-                let phis = graph.succs(block).iter().flat_map(|&succ| f.phis(succ));
-                for phi in phis.filter(|&phi| f.ty(f.result(phi)).main() == bank.main()) {
-                    f.phi_input(phi, block)
-                        .into_iter()
-                        .for_each(|arg| self.add_use(f, arg, block, end, &loops));
+                match f.op(inst) {
+                    Op::Phi => point -= 1,
+                    Op::Call(_) => this.calls.push(point + 1),
+                    _ => {}
+                }
+                point += 1;
+                for &def in f.defs(inst).iter().filter(|&&def| f.as_reg(def).is_none()) {
+                    this.values[def] = Span { start: point, end: point };
                 }
             }
-            for (inst, point) in f.insts(block).rev().zip((start + 1..end).rev()) {
-                f.args(inst).iter().for_each(|&arg| self.add_use(f, arg, block, point, &loops));
+            point += 1;
+            this.blocks[block] = Span { start, end: point };
+        }
+        this
+    }
+
+    /// Shows `visit` each use, from the last one back, and the one that stands for a back edge before it.
+    fn add_uses(&mut self, f: &Function, mut visit: impl FnMut(Value, Block, Point)) {
+        let (cfg, blocks, values) = (f.cfg(), &self.blocks, &mut self.values);
+        // The header's start, the latch and its end for each loop around the current block, outermost first.
+        let mut loops: Vec<(Point, Block, Point)> = Vec::new();
+        // The inputs of phis, with the end of the block that each comes from.
+        let mut inputs = Vec::new();
+        for phi in f.blocks().flat_map(|block| f.phis(block)) {
+            f.phi_inputs(phi).for_each(|(pred, input)| inputs.push((blocks[pred].end, input)));
+        }
+        inputs.sort_unstable_by_key(|input| input.0);
+        for block in f.blocks().rev() {
+            let Span { start, end } = blocks[block];
+            for &succ in cfg.succs(block).iter().filter(|&&succ| blocks[succ].start <= start) {
+                loops.push((blocks[succ].start, block, end));
             }
-            loops.pop_if(|(header, _)| *header == start);
+            let innermost = loops.last().map_or(0, |&(header, ..)| header);
+            let mut add = |value: Value, point: Point| {
+                let span = &mut values[value];
+                if span.start == 0 {
+                    return;
+                }
+                if span.start < innermost {
+                    let (_, latch, end) = loops[loops.partition_point(|&(header, ..)| header <= span.start)];
+                    span.end = span.end.max(end);
+                    visit(value, latch, end);
+                }
+                span.end = span.end.max(point);
+                visit(value, block, point);
+            };
+            while let Some((_, input)) = inputs.pop_if(|input| input.0 == end) {
+                add(input, end);
+            }
+            for (inst, point) in f.insts(block).rev().zip((start + 1..end).rev()) {
+                for &arg in f.args(inst) {
+                    add(arg, point);
+                }
+            }
+            loops.pop_if(|(header, ..)| *header == start);
         }
     }
 
-    fn add_use(&mut self, f: &Function, value: Value, block: Block, point: Point, loops: &[(Point, Block)]) {
-        if f.def_inst(value).is_none() {
-            return;
+    /// The reverse post-order of a walk that takes the earliest successor first.
+    fn mirrored_ranks(&self, f: &Function, graph: &Cfg) -> SecondaryMap<Block, u32> {
+        let (mut ranks, mut rank) = (f.block_table::<u32>(), f.block_count() as u32);
+        let mut path = vec![f.entry()];
+        while let Some(&block) = path.last() {
+            ranks[block] = rank;
+            let unseen = graph.succs(block).iter().filter(|&&succ| ranks[succ] == 0);
+            match unseen.min_by_key(|&&succ| self.blocks[succ].start) {
+                Some(&succ) => path.push(succ),
+                None => {
+                    path.pop();
+                    rank -= 1;
+                }
+            }
         }
-        let defined = self.values[value].start;
-        if let Some(&(_, latch)) = loops.get(loops.partition_point(|&(header, _)| header <= defined)) {
-            self.prepend(value, f.ty(value), latch, self.blocks[latch].end);
-        }
-        self.prepend(value, f.ty(value), block, point);
-    }
-
-    fn prepend(&mut self, value: Value, bank: Bank, block: Block, point: Point) {
-        let next = self.cursors[value];
-        let later = self.uses[next as usize];
-        if point < later.point {
-            self.cursors[value] = self.uses.len() as u32;
-            self.uses.push(Use { point, reach: later.reach.max(self.ranks[bank.main()][block]), next });
-            self.values[value].end = self.values[value].end.max(point);
-        }
+        ranks
     }
 
     /// For each point and bank, how many values are between their definition and their last use.
     pub(crate) fn pressure(&self, f: &Function) -> Vec<[i32; 3]> {
-        let last = f.blocks().next_back().map_or(0, |block| self.blocks[block].end);
+        let last = f.blocks().rev().next().map_or(0, |block| self.blocks[block].end);
         let mut counts = vec![[0; 3]; last as usize + 2];
         for (value, span) in self.values.iter().filter(|(_, span)| span.start < span.end) {
             counts[span.start as usize][f.ty(value) as usize] += 1;
@@ -154,8 +159,44 @@ impl Liveness {
         }
         counts
     }
+}
+
+impl Deref for Liveness {
+    type Target = Spans;
+
+    fn deref(&self) -> &Spans {
+        &self.spans
+    }
+}
+
+impl Liveness {
+    pub(crate) fn of(f: &Function) -> Self {
+        Self::new(f, &Bank::MAIN.map(|bank| f.graph_of(bank)))
+    }
+
+    /// For a caller that has the graph of each main bank already.
+    pub(crate) fn new(f: &Function, [linear, logical]: &[Cfg; 2]) -> Self {
+        let mut spans = Spans::of_definitions(f);
+        let of_wave = spans.mirrored_ranks(f, linear);
+        let of_lane =
+            if logical.is_shared_with(linear) { of_wave.clone() } else { spans.mirrored_ranks(f, logical) };
+        let (ranks, mut cursors) = ([of_wave, of_lane], f.value_table::<u32>());
+        let mut uses = Vec::with_capacity(2 * f.inst_count());
+        uses.push(NO_USE);
+        spans.add_uses(f, |value, block, point| {
+            let cursor = &mut cursors[value];
+            let later = uses[*cursor as usize];
+            if point < later.point {
+                let reach = later.reach.max(ranks[f.ty(value).main()][block]);
+                let next = std::mem::replace(cursor, uses.len() as u32);
+                uses.push(Use { point, reach, next });
+            }
+        });
+        Self { spans, ranks, uses, cursors }
+    }
 
     /// For one value, `point` must never go back from one query to the next.
+    #[inline]
     fn use_after(&mut self, value: Value, point: Point) -> Use {
         let cursor = &mut self.cursors[value];
         while self.uses[*cursor as usize].point <= point {

@@ -18,17 +18,16 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::dce::has_effect;
 use super::isa::{Flags, Format};
 use super::machine::{Bank, Function, Op};
-use crate::cfg::DomTree;
 use crate::mir::{self, Inst, Value};
 
 pub(crate) fn run(f: &mut Function) {
-    let tree = DomTree::new(&f.cfg());
+    let tree = f.cfg().dominators();
     let mut latest = FxHashMap::<u64, Inst>::with_capacity_and_hasher(f.inst_count(), FxBuildHasher);
     // For an instruction that reads SCC, the first one that gave SCC that value.
     let mut scc_sources = f.inst_table::<PackedOption<Inst>>();
     let mut scc_source = None;
-    let mut replacements = SecondaryMap::<Value, PackedOption<Value>>::new();
-    let insts: Vec<Inst> = f.all_insts().collect();
+    let mut replacements = f.value_table::<PackedOption<Value>>();
+    let insts = f.list_insts();
     for &inst in &insts {
         replace_args(f, inst, &replacements);
         let flags = f.op(inst).flags();

@@ -41,14 +41,18 @@ pub(crate) fn run(items: &mut [Item], subtarget: Subtarget) {
             }
         };
         let mut latest_conflict = 0;
-        inst.reads(subtarget.wave).flat_map(numbers).for_each(|reg| {
-            latest_conflict = latest_conflict.max(written[reg] as usize);
-        });
-        for reg in inst.writes(subtarget.wave).flat_map(numbers) {
-            latest_conflict = latest_conflict.max(touched[reg] as usize);
-            (written[reg], touched[reg]) = (turn as u32, turn as u32);
+        for regs in inst.writes(subtarget.wave) {
+            numbers(regs).for_each(|reg| latest_conflict = latest_conflict.max(touched[reg] as usize));
         }
-        inst.reads(subtarget.wave).flat_map(numbers).for_each(|reg| touched[reg] = turn as u32);
+        for regs in inst.reads(subtarget.wave) {
+            for reg in numbers(regs) {
+                latest_conflict = latest_conflict.max(written[reg] as usize);
+                touched[reg] = turn as u32;
+            }
+        }
+        for regs in inst.writes(subtarget.wave) {
+            numbers(regs).for_each(|reg| (written[reg], touched[reg]) = (turn as u32, turn as u32));
+        }
         let Some(half) = Half::of(inst) else { continue };
 
         singles.retain(|single| single.turn + REACH > turn);

@@ -1,12 +1,11 @@
 //! How many values are live after each instruction: the registers that an ideal allocator would need.
 //!
-//! [`Liveness::pressure`] is a quick upper bound. This leaves out what only the other arm of an `if` needs,
+//! [`Spans::pressure`](super::liveness::Spans::pressure) is a quick upper bound. This leaves out what only the other arm of an `if` needs,
 //! and pays for that with a look at every spanning value in every block.
-
-use cranelift_entity::EntitySet;
 
 use super::liveness::{Liveness, Point};
 use super::machine::{Bank, Function};
+use crate::ids::IdSet;
 use crate::mir::{Inst, Value};
 
 pub(crate) struct Pressure {
@@ -20,7 +19,7 @@ impl Pressure {
         let (mut liveness, mut after) = (Liveness::of(f), Vec::new());
         // The values that are defined earlier in the layout and used later. Some are dead on this path.
         let mut spanning: Vec<Value> = Vec::new();
-        let mut live = EntitySet::with_capacity(f.value_count());
+        let mut live = IdSet::with_capacity(f.value_count());
         for block in f.blocks() {
             let start = liveness.blocks[block].start;
             spanning.extend(f.phis(block).flat_map(|phi| f.defs(phi)));

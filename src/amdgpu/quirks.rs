@@ -24,7 +24,8 @@ pub(super) fn emit(mut inst: Instruction, frame: &Frame, mut emit: impl FnMut(In
     if !subtarget.has(Features::LONG_LITERALS) {
         let mut copy =
             |to: Reg, from| emit(Instruction::new(Bank::of(to).move_opcode(), &[to.into()], &[from]));
-        if matches!(inst.format(subtarget.chip.generation), Format::Vop3 | Format::Vop3p) {
+        let has_constant = inst.srcs.iter().any(|src| matches!(src, Operand::Imm(_)));
+        if has_constant && matches!(inst.format(subtarget.chip.generation), Format::Vop3 | Format::Vop3p) {
             move_literal(&mut inst, subtarget, frame.temporaries(Bank::Scalar)[0], &mut copy);
         }
         // The constant bus carries the value, so only M0 can name the lane.
@@ -34,8 +35,8 @@ pub(super) fn emit(mut inst: Instruction, frame: &Frame, mut emit: impl FnMut(In
         // Even one coordinate, or the operand of a grid's counter, counts as a tuple.
         let is_aligned = |reg: &Reg| reg.number().is_multiple_of(subtarget.vgpr_alignment());
         let info = inst.opcode.info();
-        let address = info.srcs().iter().position(|src| src.slot == Slot::Address);
-        if let Some(address) = address.filter(|_| info.format == Format::Mimg || info.is(Flags::WAVE_SYNC))
+        if (info.format == Format::Mimg || info.is(Flags::WAVE_SYNC))
+            && let Some(address) = info.srcs().iter().position(|src| src.slot == Slot::Address)
             && inst.srcs[address].first_reg().is_some_and(|first| !is_aligned(&first))
             && let Some(aligned) = frame.temporaries(Bank::Vector).into_iter().find(is_aligned)
         {

@@ -155,7 +155,7 @@ fn hoist(f: &mut Function, reload: Transfer, frame: &Frame) {
             }
             _ => false,
         };
-        let mut operands = f.defs(inst).iter().chain(f.args(inst)).filter_map(|&value| f.as_physical(value));
+        let mut operands = f.operands(inst).iter().filter_map(|&value| f.as_physical(value));
         is_independent && !operands.any(|reg| regs.contains(&reg))
     };
     let earlier = std::iter::successors(f.prev_inst(reload.inst), |&inst| f.prev_inst(inst));

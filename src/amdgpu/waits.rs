@@ -25,6 +25,9 @@ pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget) {
     let generation = subtarget.chip.generation;
     let waits =
         dataflow::solve(items, Scoreboard::new(subtarget, Rigour::Cautious), |board, index, inst, waits| {
+            if inst.opcode.info().format.is_valu() && !board.is_touched_by(inst) {
+                return;
+            }
             let mut wait = board.missed(inst);
             if let Some(written) = inst.wait(generation) {
                 board.useful_part(written).limits().for_each(|(counter, limit)| wait.require(counter, limit));
@@ -110,6 +113,11 @@ impl Scoreboard {
         self.pending.iter().any(|pending| pending.regs.overlaps(regs))
     }
 
+    fn is_touched_by(&self, inst: &Instruction) -> bool {
+        let (wave, is_pending) = (self.subtarget.wave, |regs| self.is_pending(regs));
+        !self.pending.is_empty() && (inst.reads(wave).any(is_pending) || inst.writes(wave).any(is_pending))
+    }
+
     fn useful_part(&self, mut wait: Wait) -> Wait {
         for counter in Counter::ALL.into_iter().filter(|&it| self.backlogs[it as usize] == Backlog::Nothing) {
             wait[counter] = None;
@@ -165,10 +173,13 @@ impl Scoreboard {
         if returns || shows_lds(inst, self.generation()) {
             touch(LDS, None);
         }
-        inst.reads(self.subtarget.wave)
-            .chain(returns.then_some(Span::ALL))
-            .for_each(|regs| touch(regs, None));
-        inst.writes(self.subtarget.wave).for_each(|regs| touch(regs, self.writes_in_order_with(inst)));
+        if returns {
+            touch(Span::ALL, None);
+        }
+        inst.reads(self.subtarget.wave).for_each(|regs| touch(regs, None));
+        for regs in inst.writes(self.subtarget.wave).filter(|&regs| self.is_pending(regs)) {
+            touch(regs, self.writes_in_order_with(inst));
+        }
         wait
     }
 

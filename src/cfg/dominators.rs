@@ -6,7 +6,8 @@ use std::sync::OnceLock;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::{SmallVec, smallvec};
 
-use super::{Graph, table};
+use super::Graph;
+use crate::ids::table;
 
 /// The dominator tree of the nodes that a graph's entry reaches.
 #[derive(Clone, Debug)]

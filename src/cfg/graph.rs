@@ -1,9 +1,12 @@
-//! A directed graph over dense ids.
+//! A directed graph over dense ids, which remembers what has been worked out about it.
 
-use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use std::sync::{Arc, OnceLock};
+
+use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
 
-use super::table;
+use super::{DomTree, LoopForest};
+use crate::ids::{IdSet, table};
 
 type Neighbours<N> = SecondaryMap<N, Nodes<N>>;
 
@@ -29,6 +32,10 @@ pub(crate) struct Graph<N: EntityRef> {
     entry: N,
     succs: Neighbours<N>,
     preds: Neighbours<N>,
+    /// Each is made when it is first asked for, and lasts until an edge changes.
+    order: OnceLock<Vec<N>>,
+    dominators: OnceLock<Arc<DomTree<N>>>,
+    loops: OnceLock<Arc<LoopForest<N>>>,
 }
 
 impl<N: EntityRef> Graph<N> {
@@ -37,7 +44,8 @@ impl<N: EntityRef> Graph<N> {
     }
 
     pub(crate) fn with_capacity(entry: N, nodes: usize) -> Self {
-        Self { entry, succs: table(nodes), preds: table(nodes) }
+        let (order, dominators, loops) = Default::default();
+        Self { entry, succs: table(nodes), preds: table(nodes), order, dominators, loops }
     }
 
     /// More than the number of any node that has an edge.
@@ -59,24 +67,55 @@ impl<N: EntityRef> Graph<N> {
 
     /// Replaces the edges that leave `node`. A repeated target counts once.
     pub(crate) fn set_succs(&mut self, node: N, targets: impl IntoIterator<Item = N>) {
+        (self.order, self.dominators, self.loops) = Default::default();
         for old in std::mem::take(&mut self.succs[node].0) {
             self.preds[old].0.retain(|pred| *pred != node);
         }
-        for target in targets {
-            if self.preds[target].0.last() != Some(&node) {
-                self.preds[target].0.push(node);
-                self.succs[node].0.push(target);
-            }
+        targets.into_iter().for_each(|target| self.add_edge(node, target));
+    }
+
+    /// For a graph that nothing is known of yet. The edges of one node must be added together.
+    pub(crate) fn add_edge(&mut self, node: N, target: N) {
+        let preds = &mut self.preds[target].0;
+        if preds.last() != Some(&node) {
+            preds.push(node);
+            self.succs[node].0.push(target);
         }
+    }
+
+    pub(crate) fn dominators(&self) -> Arc<DomTree<N>> {
+        self.dominators.get_or_init(|| DomTree::new(self).into()).clone()
+    }
+
+    /// For a pass that keeps the tree up to date by itself, and then hands it to [`Self::keep_dominators`].
+    pub(crate) fn take_dominators(&mut self) -> Option<DomTree<N>> {
+        self.dominators.take().map(Arc::unwrap_or_clone)
+    }
+
+    pub(crate) fn keep_dominators(&mut self, tree: DomTree<N>) {
+        self.dominators = Arc::new(tree).into();
+    }
+
+    /// Whether it has the edges of `fresh`, and no dominators but those.
+    pub(crate) fn agrees_with(&self, fresh: &Self) -> bool {
+        (0..self.capacity().max(fresh.capacity()))
+            .map(N::new)
+            .all(|node| self.succs(node) == fresh.succs(node))
+            && self.dominators.get().is_none_or(|tree| *tree == fresh.dominators())
+    }
+
+    pub(crate) fn loops(&self) -> Arc<LoopForest<N>> {
+        self.loops.get_or_init(|| LoopForest::new(self).into()).clone()
     }
 
     /// Walks depth first from the entry. `discover` sees each reachable node with the node that
     /// led to it, and `finish` sees it after all its successors.
     pub(crate) fn depth_first(&self, mut discover: impl FnMut(N, Option<N>), mut finish: impl FnMut(N)) {
-        let mut seen = EntitySet::with_capacity(self.capacity());
+        let mut seen = IdSet::with_capacity(self.capacity());
         seen.insert(self.entry);
         discover(self.entry, None);
-        let mut path = vec![(self.entry, self.succs(self.entry).iter())];
+        let mut path = Vec::with_capacity(self.capacity());
+        path.push((self.entry, self.succs(self.entry).iter()));
         while let Some((node, rest)) = path.last_mut() {
             // Last successor first, so that reverse post-order lists successors as written.
             match rest.next_back() {
@@ -94,15 +133,16 @@ impl<N: EntityRef> Graph<N> {
     }
 
     /// The reachable nodes, each after its successors unless the edge closes a cycle.
-    pub(crate) fn post_order(&self) -> Vec<N> {
-        let mut order = Vec::with_capacity(self.capacity());
-        self.depth_first(|_, _| {}, |node| order.push(node));
-        order
+    pub(crate) fn post_order(&self) -> impl Iterator<Item = N> {
+        self.reverse_post_order().iter().rev().copied()
     }
 
-    pub(crate) fn reverse_post_order(&self) -> Vec<N> {
-        let mut order = self.post_order();
-        order.reverse();
-        order
+    pub(crate) fn reverse_post_order(&self) -> &[N] {
+        self.order.get_or_init(|| {
+            let mut order = Vec::with_capacity(self.capacity());
+            self.depth_first(|_, _| {}, |node| order.push(node));
+            order.reverse();
+            order
+        })
     }
 }

@@ -2,14 +2,17 @@
 //!
 //! A loop is a component with a cycle. Its *entries* are the nodes that the outside leads to, and
 //! its inner loops are the components that remain once the edges into its entries are cut. So an
-//! irreducible loop is simply one with several entries. Time is edges times nesting depth.
+//! irreducible loop is simply one with several entries. Finding them so takes time for edges times nesting depth.
+//!
+//! Nearly every graph is reducible, and the same forest then comes from one backward walk from each header.
 
 use std::ops::Range;
 
-use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap, entity_impl};
-use smallvec::SmallVec;
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
+use smallvec::{SmallVec, smallvec};
 
 use super::Graph;
+use crate::ids::{IdSet, table};
 
 /// A loop of a [`LoopForest`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -35,15 +38,19 @@ pub(crate) struct LoopForest<N: EntityRef> {
 }
 
 impl<N: EntityRef> LoopForest<N> {
-    pub(crate) fn new(graph: &Graph<N>) -> Self {
+    pub(super) fn new(graph: &Graph<N>) -> Self {
         let mut forest = Self {
             loops: PrimaryMap::new(),
-            innermost: super::table(graph.capacity()),
-            order: graph.reverse_post_order(),
-            position: super::table(graph.capacity()),
+            innermost: table(graph.capacity()),
+            order: graph.reverse_post_order().to_vec(),
+            position: table(graph.capacity()),
         };
         forest.record_positions(0..forest.order.len());
-        let mut cut = EntitySet::new();
+        if let Some(headers) = forest.natural_headers(graph) {
+            forest.gather(&headers);
+            return forest;
+        }
+        let mut cut = IdSet::new();
         forest.find_loops_in(graph, None, &mut cut);
         let mut next = 0;
         while next < forest.loops.len() {
@@ -118,10 +125,65 @@ impl<N: EntityRef> LoopForest<N> {
         }
     }
 
+    /// For each position, that of the header of the innermost loop around it; for a header, of the next loop out. And
+    /// how many nodes the loop has that starts there, if one does. None if a loop has a second entry.
+    fn natural_headers(&self, graph: &Graph<N>) -> Option<Vec<(Option<usize>, usize)>> {
+        let mut headers = vec![(None, 0); self.order.len()];
+        // A shortcut to the header of the outermost loop found so far.
+        let mut outermost: Vec<usize> = (0..self.order.len()).collect();
+        let preds = |at: usize| {
+            graph.preds(self.order[at]).iter().filter_map(|&pred| Some(self.position[pred]? as usize))
+        };
+        let mut pending = Vec::new();
+        for header in (0..self.order.len()).rev() {
+            pending.extend(preds(header).filter(|&latch| latch >= header));
+            headers[header].1 = usize::from(!pending.is_empty());
+            while let Some(mut member) = pending.pop() {
+                while outermost[member] != member {
+                    outermost[member] = outermost[outermost[member]];
+                    member = outermost[member];
+                }
+                if member < header {
+                    return None;
+                } else if member > header {
+                    (outermost[member], headers[member].0) = (header, Some(header));
+                    headers[header].1 += headers[member].1.max(1);
+                    pending.extend(preds(member));
+                }
+            }
+        }
+        Some(headers)
+    }
+
+    /// Records the loops of [`Self::natural_headers`], and moves the nodes of each up to its header.
+    fn gather(&mut self, headers: &[(Option<usize>, usize)]) {
+        let nodes = self.order.clone();
+        // For each header, its loop and the next free place in that.
+        let (mut open, mut next_outside) = (vec![(None, 0); nodes.len()], 0);
+        for (at, (&node, &(around, size))) in nodes.iter().zip(headers).enumerate() {
+            let mut innermost = around.and_then(|header| open[header].0);
+            let next = around.map_or(&mut next_outside, |header| &mut open[header].1);
+            let place = std::mem::replace(next, *next + size.max(1));
+            if size > 0 {
+                let depth = innermost.map_or(1, |parent| self.loops[parent].depth + 1);
+                let data = LoopData {
+                    parent: innermost,
+                    depth,
+                    entries: smallvec![node],
+                    span: place..place + size,
+                };
+                innermost = Some(self.loops.push(data));
+                open[at] = (innermost, place + 1);
+            }
+            (self.order[place], self.position[node], self.innermost[node]) =
+                (node, Some(place as u32), innermost);
+        }
+    }
+
     /// Sorts the body of `parent` into components and records those with a cycle, ignoring edges
     /// into the nodes of `cut`. This is Kosaraju's algorithm: taken in reverse post-order, each
     /// node's component is whatever still unclaimed reaches it.
-    fn find_loops_in(&mut self, graph: &Graph<N>, parent: Option<Loop>, cut: &mut EntitySet<N>) {
+    fn find_loops_in(&mut self, graph: &Graph<N>, parent: Option<Loop>, cut: &mut IdSet<N>) {
         let body = parent.map_or(0..self.order.len(), |parent| self.loops[parent].span.clone());
         let roots = parent.map_or_else(|| vec![graph.entry()], |parent| self.entries(parent).to_vec());
         let visits = self.reverse_post_order_within(graph, &body, &roots, cut);
@@ -162,7 +224,7 @@ impl<N: EntityRef> LoopForest<N> {
         graph: &Graph<N>,
         body: &Range<usize>,
         roots: &[N],
-        cut: &EntitySet<N>,
+        cut: &IdSet<N>,
     ) -> Vec<N> {
         let mut seen = vec![false; body.len()];
         let mut is_new = |node: N| match self.position[node] {

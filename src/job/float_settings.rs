@@ -50,7 +50,7 @@ impl FloatSettings {
             return;
         }
         for f in &mut module.functions {
-            f.all_insts().collect::<Vec<_>>().into_iter().for_each(|inst| self.mark(f, inst));
+            f.list_insts().into_iter().for_each(|inst| self.mark(f, inst));
         }
     }
 

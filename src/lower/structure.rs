@@ -64,7 +64,13 @@ impl Structure {
     pub(crate) fn of(f: &Function) -> Result<Self, Fault> {
         let mut position = f.block_table();
         f.blocks().enumerate().for_each(|(index, block)| position[block] = index);
-        let mut parser = Parser { f, cfg: f.cfg(), position, open: Vec::new(), structure: Self::default() };
+        let mut parser = Parser {
+            f,
+            cfg: f.cfg(),
+            position,
+            open: Vec::new(),
+            structure: Self { branches: f.block_table(), entries: f.block_table() },
+        };
         for block in f.blocks() {
             parser.enter(block).and_then(|()| parser.leave(block)).ok_or_else(|| {
                 Fault::internal(format!("control flow is not structured at {block}"), f.last_loc(block))

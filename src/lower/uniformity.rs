@@ -5,16 +5,15 @@
 //! unless all their defined inputs are one value; and from a latch's condition to the phis of its
 //! exit, since lanes leave in different iterations.
 
-use cranelift_entity::EntitySet;
-
 use super::structure::{Branch, Structure};
+use crate::ids::IdSet;
 use crate::mir::{Block, Context, Divergence, Function, Inst, Op, Users, Value};
 
 /// The divergent values and branches of one function.
 #[derive(Clone, Debug)]
 pub(crate) struct Uniformity {
-    values: EntitySet<Value>,
-    branches: EntitySet<Block>,
+    values: IdSet<Value>,
+    branches: IdSet<Block>,
     causes: Vec<(Value, Option<Value>)>,
 }
 
@@ -26,13 +25,13 @@ impl Uniformity {
         structure: &Structure,
         source: impl Fn(Inst) -> Divergence,
     ) -> Self {
-        let values = EntitySet::with_capacity(f.value_count());
-        let mut found = Self { values, branches: EntitySet::new(), causes: Vec::new() };
+        let values = IdSet::with_capacity(f.value_count());
+        let mut found = Self { values, branches: IdSet::new(), causes: Vec::with_capacity(f.value_count()) };
         if !cx.is_kernel(f.symbol) {
             found.add(f.params().iter().copied(), None);
         }
         // The instructions whose results are uniform so far, but need not stay so.
-        let mut undecided = EntitySet::with_capacity(f.inst_count());
+        let mut undecided = IdSet::with_capacity(f.inst_count());
         for inst in f.all_insts() {
             match source(inst) {
                 Divergence::Divergent => found.add(f.defs(inst).iter().copied(), None),
@@ -57,7 +56,7 @@ impl Uniformity {
     }
 
     fn add(&mut self, values: impl Iterator<Item = Value>, cause: Option<Value>) {
-        self.causes.extend(values.filter(|&value| self.values.insert(value)).map(|value| (value, cause)));
+        values.filter(|&value| self.values.insert(value)).for_each(|value| self.causes.push((value, cause)));
     }
 
     /// Each divergent value, with the operand or the condition that makes it so, unless it is so by itself.

@@ -23,7 +23,7 @@ impl<I: InstSet> Function<I> {
     }
 
     pub(crate) fn before_terminators(&self, block: Block) -> Position {
-        self.terminators(block).next().map_or(Position::End(block), Position::Before)
+        self.first_terminator(block).map_or(Position::End(block), Position::Before)
     }
 }
 
@@ -64,7 +64,7 @@ impl<'f, I: InstSet> Builder<'f, I> {
     pub(crate) fn inst(&mut self, op: I::Op, defs: &[Value], args: &[Value]) -> Inst {
         let inst = self.f.new_inst(op, defs, args, self.loc);
         self.f.set_flags(inst, self.flags);
-        self.f.place(inst, self.position);
+        self.f.place_new(inst, self.position);
         inst
     }
 

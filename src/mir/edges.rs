@@ -1,13 +1,37 @@
 //! Control-flow edges, and the edits that keep edges, phis, live-ins and fall-through right.
 
-use cranelift_entity::EntitySet;
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use super::{Block, Builder, Flow, Function, Inst, InstSet, Loc, Position, RegSet};
 use crate::cfg::Graph;
+use crate::ids::IdSet;
 
-/// A snapshot of a function's edges.
-pub(crate) type Cfg = Graph<Block>;
+/// A snapshot of a function's edges. It is shared, with its analyses, until someone edits it.
+#[derive(Clone, Debug)]
+pub(crate) struct Cfg(Arc<Graph<Block>>);
+
+impl Cfg {
+    pub(crate) fn is_shared_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Deref for Cfg {
+    type Target = Graph<Block>;
+
+    fn deref(&self) -> &Graph<Block> {
+        &self.0
+    }
+}
+
+impl DerefMut for Cfg {
+    fn deref_mut(&mut self) -> &mut Graph<Block> {
+        Arc::make_mut(&mut self.0)
+    }
+}
 
 impl<I: InstSet> Function<I> {
     /// The block that control runs into from the end of `block`, if no jump prevents it.
@@ -22,11 +46,27 @@ impl<I: InstSet> Function<I> {
     }
 
     pub(crate) fn cfg(&self) -> Cfg {
-        let mut cfg = Cfg::with_capacity(self.entry(), self.block_count());
+        self.known_cfg.get_or_init(|| self.fresh_cfg()).clone()
+    }
+
+    pub(super) fn fresh_cfg(&self) -> Cfg {
+        let mut graph = Graph::with_capacity(self.entry(), self.block_count());
         for block in self.blocks() {
-            cfg.set_succs(block, self.successors(block));
+            for inst in self.terminators(block) {
+                self.targets(inst).iter().for_each(|&target| graph.add_edge(block, target));
+            }
+            self.fall_through(block).into_iter().for_each(|next| graph.add_edge(block, next));
         }
-        cfg
+        Cfg(graph.into())
+    }
+
+    /// For a pass that edits the graph in step with the function, and then hands it to [`Self::keep_cfg`].
+    pub(crate) fn take_cfg(&mut self) -> Cfg {
+        self.known_cfg.take().unwrap_or_else(|| self.fresh_cfg())
+    }
+
+    pub(crate) fn keep_cfg(&mut self, cfg: Cfg) {
+        self.known_cfg = cfg.into();
     }
 
     /// The physical registers live at the end of `block`.
@@ -43,7 +83,7 @@ impl<I: InstSet> Function<I> {
 
     /// Finds out anew where `regs` are live, and leaves the other live-ins alone.
     pub(crate) fn update_live_ins(&mut self, regs: RegSet) {
-        let blocks: Vec<Block> = self.blocks().rev().collect();
+        let (cfg, blocks) = (self.cfg(), Vec::from_iter(self.blocks().rev()));
         // What each block reads, and what it passes on from its end to its start.
         let mut effects = Vec::with_capacity(blocks.len());
         for &block in &blocks {
@@ -55,7 +95,8 @@ impl<I: InstSet> Function<I> {
         let mut has_grown = true;
         while std::mem::take(&mut has_grown) {
             for (&block, &passed) in blocks.iter().zip(&effects) {
-                let live = self.live_ins[block].union(self.live_outs(block).intersection(passed));
+                let add = |live: RegSet, &succ: &Block| live.union(self.live_ins[succ].intersection(passed));
+                let live = cfg.succs(block).iter().fold(self.live_ins[block], add);
                 has_grown |= std::mem::replace(&mut self.live_ins[block], live) != live;
             }
         }
@@ -164,18 +205,11 @@ impl<I: InstSet> Function<I> {
     /// Removes the blocks that the entry does not reach, and their inputs to phis. Returns
     /// whether there were any.
     pub(crate) fn remove_unreachable_blocks(&mut self) -> bool {
-        // Nearly always each block has a predecessor before it, which shows without a search.
-        let mut reachable = EntitySet::with_capacity(self.block_count());
-        reachable.insert(self.entry());
-        if self.blocks().all(|block| {
-            let is_reached = reachable.contains(block);
-            reachable.extend(self.successors(block));
-            is_reached
-        }) {
+        let cfg = self.cfg();
+        if cfg.reverse_post_order().len() == self.blocks().count() {
             return false;
         }
-        let cfg = self.cfg();
-        reachable.clear();
+        let mut reachable = IdSet::with_capacity(self.block_count());
         reachable.extend(cfg.post_order());
         let dead: Vec<Block> = self.blocks().filter(|&block| !reachable.contains(block)).collect();
         for &block in &dead {
@@ -184,7 +218,7 @@ impl<I: InstSet> Function<I> {
             }
             self.remove_block(block);
         }
-        !dead.is_empty()
+        true
     }
 
     /// The location of a block's last instruction, for code that is added to it.

@@ -8,7 +8,9 @@ impl<I: InstSet> Function<I> {
     /// How many operands name each value.
     pub(crate) fn use_counts(&self) -> SecondaryMap<Value, u32> {
         let mut counts = self.value_table();
-        self.all_insts().flat_map(|inst| self.args(inst)).for_each(|&arg| counts[arg] += 1);
+        for inst in self.all_insts() {
+            self.args(inst).iter().for_each(|&arg| counts[arg] += 1);
+        }
         counts
     }
 }
@@ -23,19 +25,22 @@ pub(crate) struct Users {
 
 impl Users {
     pub(crate) fn new<I: InstSet>(f: &Function<I>) -> Self {
+        // Each entry serves first to count, and then as the place for the next user.
+        let mut starts = vec![0; f.value_count() + 2];
+        for inst in f.all_insts() {
+            f.args(inst).iter().for_each(|arg| starts[arg.index() + 2] += 1);
+        }
         let mut total = 0;
-        let ends = f.use_counts();
-        let mut starts: Vec<u32> = (ends.values().chain([&0]))
-            .map(|count| {
-                total += count;
-                total
-            })
-            .collect();
+        for start in &mut starts {
+            total += *start;
+            *start = total;
+        }
         let mut users = vec![Inst::new(0); total as usize];
-        for inst in f.all_insts().rev() {
+        for inst in f.all_insts() {
             for arg in f.args(inst) {
-                starts[arg.index()] -= 1;
-                users[starts[arg.index()] as usize] = inst;
+                let next = &mut starts[arg.index() + 1];
+                users[*next as usize] = inst;
+                *next += 1;
             }
         }
         Self { starts, users }

@@ -8,18 +8,23 @@
 //!   store 0, ptr %p
 //! ```
 
-use cranelift_entity::EntitySet;
-
-use crate::mir::{Context, Function, Inst};
+use crate::ids::IdSet;
+use crate::mir::{Context, Function};
 
 pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
-    let (mut pending, doubtful): (Vec<Inst>, Vec<Inst>) =
-        f.all_insts().partition(|&inst| f.has_side_effects(cx, inst));
-    let mut needed = EntitySet::with_capacity(f.inst_count());
-    while let Some(inst) = pending.pop() {
-        pending
-            .extend(f.args(inst).iter().filter_map(|&arg| f.def_inst(arg)).filter(|&def| needed.insert(def)));
+    let (mut pending, mut doubtful) = (Vec::new(), Vec::with_capacity(f.inst_count()));
+    for inst in f.all_insts() {
+        if f.has_side_effects(cx, inst) { pending.push(inst) } else { doubtful.push(inst) }
     }
-    let dead = doubtful.into_iter().filter(|&inst| !needed.contains(inst));
-    dead.map(|inst| f.remove_inst(inst)).count() > 0
+    let mut needed = IdSet::with_capacity(f.inst_count());
+    while let Some(inst) = pending.pop() {
+        for &arg in f.args(inst) {
+            if let Some(def) = f.def_inst(arg).filter(|&def| needed.insert(def)) {
+                pending.push(def);
+            }
+        }
+    }
+    doubtful.retain(|&inst| !needed.contains(inst));
+    doubtful.iter().for_each(|&inst| f.remove_inst(inst));
+    !doubtful.is_empty()
 }

@@ -10,9 +10,10 @@
 //!   store %y, %p               store %y, %p
 //! ```
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 
 use super::analysis::{Aliases, Footprint, Location, Object};
+use crate::ids::IdSet;
 use crate::mir::generic::Effects;
 use crate::mir::{Block, Context, Flags, Function, Inst, Op, Value};
 
@@ -21,7 +22,7 @@ const MOST_REMEMBERED: usize = 32;
 
 pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
     let (cfg, aliases) = (f.cfg(), Aliases::new(cx, f));
-    let mut read_allocas = EntitySet::<Value>::new();
+    let mut read_allocas = IdSet::<Value>::new();
     if f.insts(f.entry()).any(|inst| matches!(f.op(inst), Op::Alloca { .. })) {
         read_allocas.extend(f.all_insts().filter_map(|inst| match aliases.source(f, inst)?.object {
             Object::Stack { alloca, .. } => Some(alloca),

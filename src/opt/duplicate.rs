@@ -9,7 +9,6 @@ use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
 
 use super::copy::Copier;
-use crate::cfg::DomTree;
 use crate::mir::{Block, Cfg, Context, FnAttrs, Function, Inst, Position, SsaBuilder, SsaVariable, Value};
 
 #[derive(Default)]
@@ -96,7 +95,7 @@ impl Duplicator {
 
     /// Makes each use of a copied value take whichever of its definitions reaches it.
     pub(super) fn finish(mut self, f: &mut Function, cfg: &Cfg) {
-        for inst in f.all_insts().collect::<Vec<Inst>>() {
+        for inst in f.list_insts() {
             for index in 0..f.args(inst).len() {
                 let value = f.args(inst)[index];
                 let Some(variable) = self.variables[value].expand() else { continue };
@@ -108,6 +107,6 @@ impl Duplicator {
                 };
             }
         }
-        self.ssa.finish(f, cfg, &DomTree::new(cfg));
+        self.ssa.finish(f, cfg, &cfg.dominators());
     }
 }

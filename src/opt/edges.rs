@@ -1,6 +1,5 @@
 //! Questions about edges, and edits of them, that several passes need.
 
-use cranelift_entity::EntitySet;
 use smallvec::SmallVec;
 
 use crate::mir::{Block, Builder, Const, Function, Inst, Op, Position, Value};
@@ -13,19 +12,13 @@ pub(super) fn are_plain(f: &Function) -> bool {
         && !f.constants().iter().any(|constant| matches!(constant, Const::BlockAddress(_)))
 }
 
-/// Whether some edge leads back in the layout. If none does, there is no loop.
-pub(super) fn may_loop(f: &Function) -> bool {
-    let mut passed = EntitySet::with_capacity(f.block_count());
-    f.blocks().any(|block| {
-        passed.insert(block);
-        f.successors(block).any(|succ| passed.contains(succ))
-    })
+pub(super) fn has_loops(f: &Function) -> bool {
+    f.cfg().loops().loops().next().is_some()
 }
 
 /// The branch or switch that chooses where `block` leads, and the value that it tests.
 pub(super) fn choice(f: &Function, block: Block) -> Option<(Inst, Value)> {
-    let first =
-        f.terminators(block).next().filter(|&first| matches!(f.op(first), Op::BrCond | Op::Switch))?;
+    let first = f.first_terminator(block).filter(|&first| matches!(f.op(first), Op::BrCond | Op::Switch))?;
     Some((first, f.args(first)[0]))
 }
 

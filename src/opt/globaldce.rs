@@ -1,8 +1,9 @@
 //! Removes the functions and variables that nothing outside the module can reach.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 use rayon::prelude::*;
 
+use crate::ids::IdSet;
 use crate::mir::{Const, Function, Linkage, Module, Symbol, SymbolData, SymbolKind, Value};
 
 /// How the name starts of the twin that clang gives an OpenCL kernel, for other kernels to call.
@@ -28,7 +29,7 @@ pub(super) fn run(module: &mut Module, entries: Entries) {
     };
 
     let mut pending: Vec<Symbol> = cx.symbols.iter().filter(is_root).map(|(symbol, _)| symbol).collect();
-    let mut reached = EntitySet::new();
+    let mut reached = IdSet::new();
     while let Some(symbol) = pending.pop() {
         if !reached.insert(symbol) {
             continue;
@@ -54,7 +55,10 @@ pub(super) fn is_exported(data: &SymbolData) -> bool {
 }
 
 fn named_symbols(f: &Function) -> Vec<Symbol> {
-    let (mut symbols, mut seen) = (Vec::new(), EntitySet::with_capacity(f.value_count()));
+    if !f.may_name_symbols() {
+        return Vec::new();
+    }
+    let (mut symbols, mut seen) = (Vec::new(), IdSet::with_capacity(f.value_count()));
     let operands = f.all_insts().flat_map(|inst| f.args(inst)).copied();
     let mut constants: Vec<Value> =
         operands.filter(|&arg| f.as_const(arg).is_some() && seen.insert(arg)).collect();

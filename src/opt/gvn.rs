@@ -30,7 +30,7 @@ const LONGEST_HOIST: usize = 32;
 
 pub(crate) fn run(cx: &Context, f: &mut Function, stage: Stage) -> bool {
     let cfg = f.cfg();
-    let tree = DomTree::new(&cfg);
+    let tree = cfg.dominators();
     let mut numbering = Numbering {
         cx,
         stage,
@@ -38,7 +38,7 @@ pub(crate) fn run(cx: &Context, f: &mut Function, stage: Stage) -> bool {
         tree: &tree,
         memory: MemoryStates::new(cx, f, &cfg, &tree),
         leaders: FxHashMap::with_capacity_and_hasher(f.all_insts().count(), FxBuildHasher),
-        conditions: SecondaryMap::new(),
+        conditions: f.value_table(),
         changed: false,
     };
     for block in tree.pre_order() {
@@ -73,6 +73,7 @@ enum Operands {
 }
 
 impl Expression {
+    #[inline(always)]
     fn of(f: &Function, inst: Inst, memory: Option<State>, is_convergent: bool) -> Self {
         let (mut op, ty) = (f.op(inst), f.ty(f.result(inst)));
         let operands = match op {

@@ -132,7 +132,7 @@ impl Inference<'_> {
         let users = Users::new(f);
         let flat = self.flat;
         let derives = |&inst: &Inst| sources(f, inst).is_some() && f.ty(f.result(inst)) == flat;
-        let mut pending: Vec<Inst> = f.all_insts().rev().filter(derives).collect();
+        let mut pending: Vec<Inst> = f.list_insts().into_iter().rev().filter(derives).collect();
         while let Some(inst) = pending.pop() {
             let inputs = &f.args(inst)[sources(f, inst).unwrap_or_default()];
             let origin = inputs.iter().fold(Origin::Nowhere, |all, &input| all.or(self.origin(f, input)));

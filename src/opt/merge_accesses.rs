@@ -108,7 +108,9 @@ fn load_groups(cx: &Context, f: &Function, aliases: &Aliases, block: Block) -> V
             open.clear();
         } else if effects.contains(Effects::WRITES) {
             writes.push(aliases.writes(f, inst));
-        } else if let Some(load) = member(cx, f, aliases, inst, position) {
+        } else if effects.contains(Effects::READS)
+            && let Some(load) = member(cx, f, aliases, inst, position)
+        {
             let read = aliases.reads(f, inst);
             let can_pass = |passed: &[Footprint]| {
                 read == Footprint::Nothing

@@ -8,9 +8,10 @@
 //!                                            %i = add i32 %a, %b
 //! ```
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 
 use super::{KnownBits, edges};
+use crate::ids::IdSet;
 use crate::mir::{Block, Builder, Context, Function, Inst, Op, Position, Type, Value};
 
 pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
@@ -22,7 +23,7 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
     let is_small = |value| known.get(f, value).fits_unsigned(32);
 
     // Every candidate counts as narrow until its upper half turns out to be read.
-    let mut wide = EntitySet::<Inst>::new();
+    let mut wide = IdSet::<Inst>::new();
     let mut readers: Vec<Inst> = f.all_insts().filter(|&inst| !has_own_low_half(f, inst)).collect();
     while let Some(reader) = readers.pop() {
         let defs = fully_read(f, reader).iter().filter(|&&arg| f.ty(arg) == Type::I64 && !is_small(arg));
@@ -33,7 +34,7 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
     }
 
     let narrow: Vec<Inst> = candidates.into_iter().filter(|&inst| !wide.contains(inst)).collect();
-    let mut halved = EntitySet::new();
+    let mut halved = IdSet::new();
     halved.extend(narrow.iter().map(|&inst| f.result(inst)).filter(|&value| !is_small(value)));
     // An upper half that no result needs can still decide whether a truncation or a shift overflows.
     let loses_bits = |&inst: &Inst| f.args(inst).iter().any(|&arg| halved.contains(arg));

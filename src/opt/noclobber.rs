@@ -14,7 +14,6 @@
 use cranelift_entity::SecondaryMap;
 
 use super::analysis::{Aliases, Footprint, Location, Object};
-use crate::cfg::LoopForest;
 use crate::mir::generic::Effects;
 use crate::mir::{Block, Context, Flags, Function, Inst, Op, Region};
 
@@ -53,7 +52,7 @@ impl Written {
 
 pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
     let (cfg, aliases) = (f.cfg(), Aliases::new(cx, f));
-    let forest = LoopForest::new(&cfg);
+    let forest = cfg.loops();
     let acquires = f.all_insts().any(|inst| match f.op(inst) {
         Op::Load(access) | Op::AtomicRmw(_, access) => access.ordering.acquires(),
         Op::CmpXchg { access, on_failure } => access.ordering.acquires() || on_failure.acquires(),
@@ -64,12 +63,15 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
     let outermost = |block| std::iter::successors(forest.innermost(block), |&of| forest.parent(of)).last();
 
     let mut at_end = SecondaryMap::<Block, Written>::new();
-    let (mut rest, mut changed) = (forest.order(), false);
+    let (mut rest, mut insts, mut changed) = (forest.order(), Vec::new(), false);
     // Within a loop, everything can run before everything else.
     while let Some(&first) = rest.first() {
         let blocks;
         (blocks, rest) = rest.split_at(outermost(first).map_or(1, |of| forest.nodes(of).len()));
-        let insts: Vec<Inst> = blocks.iter().flat_map(|&block| f.insts(block)).collect();
+        insts.clear();
+        for &block in blocks {
+            insts.extend(f.insts(block).filter(|&inst| !f.effects(cx, inst).is_empty()));
+        }
         let at_start = if cx.is_kernel(f.symbol) { Written::default() } else { Written::ALL };
         let mut written = blocks
             .iter()
@@ -78,7 +80,7 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
         if forest.innermost(first).is_some() {
             written = insts.iter().fold(written, |all, &inst| all.union(writes(f, inst)));
         }
-        for inst in insts {
+        for &inst in &insts {
             if is_unclobbered(cx, f, &aliases, inst, written) && !f.flags(inst).contains(Flags::NOCLOBBER) {
                 f.set_flags(inst, f.flags(inst) | Flags::NOCLOBBER);
                 changed = true;

@@ -6,12 +6,14 @@
 //! blocks behind it are removed unvisited, so that a whole chain of such choices folds in one sweep.
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
-use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
 
 use super::{edges, fold};
 use crate::cfg::DomTree;
+use crate::ids::IdSet;
 use crate::mir::{Block, Builder, Cfg, Context, Flags, Function, Inst, Loc, Position, Value};
 
 /// What stands for an instruction once a rule has built its replacement.
@@ -29,7 +31,7 @@ pub(super) struct Rewriter<'a> {
     uses: SecondaryMap<Value, u32>,
     /// The edges at the start of the sweep. Cutting some keeps every dominator a dominator.
     cfg: Cfg,
-    tree: OnceCell<DomTree<Block>>,
+    tree: OnceCell<Arc<DomTree<Block>>>,
     /// How many more times rules may apply, so that two that undo each other cannot loop for ever.
     fuel: usize,
     changed: bool,
@@ -44,16 +46,12 @@ pub(super) fn run(
     mut rules: impl FnMut(&mut Rewriter, Inst) -> Option<Replacement>,
 ) -> bool {
     let may_cut = edges::are_plain(f);
-    let mut cfg = f.cfg();
-    let order = cfg.reverse_post_order();
-    let changed = may_cut && order.len() < f.blocks().count() && f.remove_unreachable_blocks();
-    if changed {
-        cfg = f.cfg();
-    }
+    let changed = may_cut && f.remove_unreachable_blocks();
+    let cfg = f.cfg();
     let (uses, fuel) = (f.use_counts(), FUEL_PER_INSTRUCTION * f.inst_count());
     let b = Builder::new(f, Position::End(cfg.entry()), Loc::default());
-    let mut rewriter = Rewriter { cx, b, uses, cfg, tree: OnceCell::new(), fuel, changed };
-    let is_complete = rewriter.sweep(&order, may_cut, &mut rules);
+    let mut rewriter = Rewriter { cx, b, uses, cfg: cfg.clone(), tree: OnceCell::new(), fuel, changed };
+    let is_complete = rewriter.sweep(cfg.reverse_post_order(), may_cut, &mut rules);
     let changed = rewriter.changed;
     f.resolve_aliases();
     if !is_complete {
@@ -68,7 +66,7 @@ impl Rewriter<'_> {
     }
 
     pub(super) fn tree(&self) -> &DomTree<Block> {
-        self.tree.get_or_init(|| DomTree::new(&self.cfg))
+        self.tree.get_or_init(|| self.cfg.dominators())
     }
 
     /// The blocks that still lead to `block`.
@@ -85,9 +83,9 @@ impl Rewriter<'_> {
         may_cut: bool,
         rules: &mut impl FnMut(&mut Rewriter, Inst) -> Option<Replacement>,
     ) -> bool {
-        let mut reached = EntitySet::new();
+        let mut reached = IdSet::with_capacity(self.b.f.block_count());
         reached.insert(order[0]);
-        let mut pending = Vec::new();
+        let mut pending = Vec::with_capacity(self.b.f.inst_count());
         for &block in order {
             if !reached.contains(block) {
                 if self.preds(block).any(|pred| !self.tree().dominates(block, pred)) {
@@ -96,16 +94,16 @@ impl Rewriter<'_> {
                 self.remove_block(block);
                 continue;
             }
-            pending.extend(self.b.f.insts(block).rev());
+            self.b.f.insts(block).rev().for_each(|inst| pending.push(inst));
             while let Some(inst) = pending.pop() {
                 let first_new = self.b.f.inst_count();
                 self.visit(inst, rules);
-                pending.extend((first_new..self.b.f.inst_count()).rev().map(Inst::new));
+                (first_new..self.b.f.inst_count()).rev().for_each(|new| pending.push(Inst::new(new)));
             }
-            if may_cut {
-                self.cut_constant_branch(block);
+            match may_cut.then(|| self.cut_constant_branch(block)).flatten() {
+                Some(taken) => _ = reached.insert(taken),
+                None => reached.extend(self.cfg.succs(block).iter().copied()),
             }
-            reached.extend(self.b.f.successors(block));
         }
         true
     }
@@ -169,13 +167,15 @@ impl Rewriter<'_> {
         }
     }
 
-    fn cut_constant_branch(&mut self, block: Block) {
+    /// Returns the one successor that is left.
+    fn cut_constant_branch(&mut self, block: Block) -> Option<Block> {
         let f = &*self.b.f;
-        let Some(taken) = edges::constant_destination(f, block) else { return };
+        let taken = edges::constant_destination(f, block)?;
         let terminators: SmallVec<[Inst; 2]> = f.terminators(block).collect();
         self.forget_edges(block, Some(taken));
         Builder::before(self.b.f, terminators[0]).jump(taken);
         terminators.into_iter().for_each(|inst| self.remove(inst));
+        Some(taken)
     }
 
     fn remove_block(&mut self, block: Block) {

@@ -9,7 +9,7 @@
 
 use super::duplicate::{Duplicator, may_copy};
 use super::{cost, edges};
-use crate::cfg::{DomTree, Loop, LoopForest};
+use crate::cfg::{Loop, LoopForest};
 use crate::mir::generic::Effects;
 use crate::mir::{Block, Cfg, Context, Function};
 
@@ -18,7 +18,7 @@ const BUDGET: u32 = 16;
 
 pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
     let cfg = f.cfg();
-    let forest = LoopForest::new(&cfg);
+    let forest = cfg.loops();
     let tests: Vec<_> = forest.loops().filter_map(|of| test_at_top(cx, f, &cfg, &forest, of)).collect();
     if tests.is_empty() || !edges::are_plain(f) {
         return false;
@@ -26,7 +26,7 @@ pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
     // The body gets a first block of its own, lest it share a header with a loop inside it.
     tests.iter().for_each(|&(header, body)| _ = f.split_edge(header, body));
     let mut cfg = f.cfg();
-    let tree = DomTree::new(&cfg);
+    let tree = cfg.dominators();
     let latches: Vec<Vec<Block>> = (tests.iter())
         .map(|&(header, _)| {
             cfg.preds(header).iter().copied().filter(|&pred| tree.dominates(header, pred)).collect()

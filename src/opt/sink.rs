@@ -9,11 +9,12 @@
 //! ```
 
 use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
 
 use super::{cost, edges};
-use crate::cfg::{DomTree, LoopForest};
+use crate::cfg::DomTree;
 use crate::mir::generic::Effects;
-use crate::mir::{Block, Context, Function, Inst, Op, Region, Users, Value};
+use crate::mir::{Block, Context, Function, Inst, Op, Region, Value};
 
 /// How far up the dominator tree a place is looked for.
 const LONGEST_CLIMB: usize = 64;
@@ -22,26 +23,33 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
     if f.next_block(f.entry()).is_none() || !edges::are_plain(f) {
         return false;
     }
-    let (cfg, uses) = (f.cfg(), Uses::new(f));
-    let (tree, forest) = (DomTree::new(&cfg), LoopForest::new(&cfg));
-    let insts: Vec<Inst> = forest.order().iter().rev().flat_map(|&block| f.insts(block).rev()).collect();
+    let cfg = f.cfg();
+    let (tree, forest) = (cfg.dominators(), cfg.loops());
     let tiles = Tiles::new(cx, f, forest.order());
+    let mut uses = Uses { tree: &tree, lowest: f.value_table() };
+    for (pred, input) in f.blocks().flat_map(|block| f.phis(block)).flat_map(|phi| f.phi_inputs(phi)) {
+        uses.add(f, input, pred);
+    }
     let mut changed = false;
-    for inst in insts {
-        let home = f.block_of(inst);
-        let Some(lowest) = dominator_of_uses(f, &tree, &uses, inst) else { continue };
-        let mut below_home = dominators(&tree, lowest).take_while(|&block| block != home);
-        let may_go_anywhere = f.effects(cx, inst).is_empty() && holds_no_more_registers(cx, f, inst);
-        let loaded = tiles.loaded[f.result(inst)];
-        let suits = |&block: &Block| {
-            forest.innermost(block) == forest.innermost(home)
-                && (may_go_anywhere || loaded == Some(tiles.starts[block]))
-        };
-        if (may_go_anywhere || loaded.is_some())
-            && let Some(target) = below_home.find(suits)
-        {
-            f.place(inst, f.after_phis(target));
-            changed = true;
+    // Users come first, so that each has its place when its operands look for theirs.
+    for &home in forest.order().iter().rev() {
+        let mut next = f.last_inst(home);
+        while let Some(inst) = next.filter(|&inst| !f.is_phi(inst)) {
+            next = f.prev_inst(inst);
+            let target = uses.dominator(f, inst).and_then(|lowest| {
+                let may_go_anywhere = f.effects(cx, inst).is_empty() && holds_no_more_registers(cx, f, inst);
+                let loaded = tiles.loaded[f.result(inst)];
+                (may_go_anywhere || loaded.is_some()).then_some(())?;
+                dominators(&tree, lowest).take_while(|&block| block != home).find(|&block| {
+                    forest.innermost(block) == forest.innermost(home)
+                        && (may_go_anywhere || loaded == Some(tiles.starts[block]))
+                })
+            });
+            if let Some(target) = target {
+                f.place(inst, f.after_phis(target));
+                changed = true;
+            }
+            f.args(inst).iter().for_each(|&arg| uses.add(f, arg, target.unwrap_or(home)));
         }
     }
     changed
@@ -59,6 +67,10 @@ impl Tiles {
             (SecondaryMap::<Value, Option<u32>>::new(), f.block_table(), 0);
         let is_local =
             |pointer| f.ty(pointer).addr_space().is_some_and(|it| cx.platform.region(it) == Region::Local);
+        let loads_tile = |inst: Inst| matches!(f.op(inst), Op::Load(_)) && is_local(f.args(inst)[0]);
+        if !f.all_insts().any(loads_tile) {
+            return Self { loaded, starts };
+        }
         for &block in order {
             starts[block] = time;
             for inst in f.insts(block) {
@@ -84,48 +96,36 @@ impl Tiles {
     }
 }
 
-struct Uses {
-    users: Users,
-    /// Each input of a phi and the block that it comes from, sorted, since a phi may have thousands.
-    on_edges: Vec<(Value, Block)>,
+struct Uses<'t> {
+    tree: &'t DomTree<Block>,
+    /// For each value, the lowest block that dominates the uses so far.
+    lowest: SecondaryMap<Value, PackedOption<Block>>,
 }
 
-impl Uses {
-    fn new(f: &Function) -> Self {
-        let inputs = f.blocks().flat_map(|block| f.phis(block)).flat_map(|phi| f.phi_inputs(phi));
-        let mut on_edges: Vec<_> = inputs.map(|(pred, input)| (input, pred)).collect();
-        on_edges.sort_unstable();
-        Self { users: Users::new(f), on_edges }
+impl Uses<'_> {
+    #[inline]
+    fn add(&mut self, f: &Function, value: Value, block: Block) {
+        let Some(home) = f.def_block(value) else { return };
+        self.lowest[value] = match self.lowest[value].expand() {
+            _ if block == home || !self.tree.is_reachable(block) => home,
+            Some(lowest) if lowest == home => home,
+            Some(lowest) => {
+                dominators(self.tree, lowest).find(|&it| self.tree.dominates(it, block)).unwrap_or(home)
+            }
+            None => block,
+        }
+        .into();
     }
 
-    /// The blocks that need `value` now.
-    fn blocks(&self, f: &Function, value: Value) -> impl Iterator<Item = Block> {
-        let plain = self.users.of(value).iter().filter(|&&user| !f.is_phi(user));
-        let from_first = &self.on_edges[self.on_edges.partition_point(|edge| edge.0 < value)..];
-        let preds = from_first.iter().take_while(move |edge| edge.0 == value).map(|edge| edge.1);
-        plain.map(|&user| f.block_of(user)).chain(preds)
+    /// The lowest block, other than its own, that dominates every use of the one result of `inst`.
+    fn dominator(&self, f: &Function, inst: Inst) -> Option<Block> {
+        let (&[value], false) = (f.defs(inst), matches!(f.op(inst), Op::Alloca { .. })) else { return None };
+        self.lowest[value].expand().filter(|&lowest| lowest != f.block_of(inst))
     }
 }
 
 fn dominators(tree: &DomTree<Block>, block: Block) -> impl Iterator<Item = Block> {
     std::iter::successors(Some(block), |&block| tree.idom(block)).take(LONGEST_CLIMB)
-}
-
-/// The lowest block, other than its own, that dominates every use of the one result of `inst`.
-fn dominator_of_uses(f: &Function, tree: &DomTree<Block>, uses: &Uses, inst: Inst) -> Option<Block> {
-    let (&[value], false) = (f.defs(inst), matches!(f.op(inst), Op::Phi | Op::Alloca { .. })) else {
-        return None;
-    };
-    let home = f.block_of(inst);
-    let mut lowest: Option<Block> = None;
-    let include = |block: Block| {
-        lowest = dominators(tree, lowest.unwrap_or(block))
-            .find(|&above| tree.dominates(above, block))
-            .filter(|&above| above != home && tree.is_reachable(above));
-        lowest.is_some()
-    };
-    let is_below = uses.blocks(f, value).all(include);
-    lowest.filter(|_| is_below)
 }
 
 fn holds_no_more_registers(cx: &Context, f: &Function, inst: Inst) -> bool {

@@ -14,7 +14,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::analysis::{Form, Term};
 use super::{cost, edges};
-use crate::cfg::{DomTree, Loop, LoopForest};
+use crate::cfg::{Loop, LoopForest};
 use crate::mir::{Block, Builder, Cfg, Context, Function, Inst, Op, Type, Value};
 
 /// Each counter holds registers throughout its loop.
@@ -23,15 +23,15 @@ const MOST_COUNTERS: usize = 4;
 const DEEPEST: usize = 6;
 
 pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
-    if !edges::may_loop(f) || !edges::are_plain(f) {
+    if !edges::has_loops(f) || !edges::are_plain(f) {
         return false;
     }
     let cfg = f.cfg();
-    let forest = LoopForest::new(&cfg);
+    let forest = cfg.loops();
     if forest.loops().next().is_none() {
         return false;
     }
-    let (tree, uses) = (DomTree::new(&cfg), f.use_counts());
+    let (tree, uses) = (cfg.dominators(), f.use_counts());
     let mut counters = SecondaryMap::<Loop, Counters>::new();
     for &block in forest.order() {
         let Some(of) = forest.innermost(block) else { continue };

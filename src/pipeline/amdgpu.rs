@@ -61,13 +61,14 @@ pub(super) fn compile(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
     run.leave_mir("emit", &m)?;
     let (symbols, lines) = (Symbols::new(&m, modes.common, is_loadable)?, run.lines.take());
     let mut listings: Vec<_> = m.functions.iter().map(|f| Listing::new(f, modes.common)).collect();
+    let doubt = options.verify || options.start.is_some() || cfg!(debug_assertions);
     let emission = Chain::<Listing>::new()
         .then("emit", |cx, listing| listing.start(cx, &symbols))
         .then("waits", |_, listing| listing.insert_waits())
         .then_if(optimise, "dual-issue", |_, listing| listing.pair())
         .then("hazards", |_, listing| listing.close_hazards())
         .then("hints", |_, listing| listing.insert_hints())
-        .then("encode", |cx, listing| listing.encode(cx, lines.as_ref()));
+        .then("encode", |cx, listing| listing.check(doubt).and_then(|()| listing.encode(cx, lines.as_ref())));
     run.list(&m.context, &mut listings, emission)?;
     let program = program::assemble(&m, modes.common, symbols, listings)?;
     run.show("write", Stage::Program(&program));

@@ -14,7 +14,7 @@ use self::chain::Chain;
 use self::target::Architecture;
 use crate::job::Output;
 use crate::lower::{structurize, switch};
-use crate::mir::{Context, Function, Module, Platform};
+use crate::mir::{Function, Module, Platform};
 use crate::opt::{
     self, Goal, Inline, dce, gvn, instcombine, merge_accesses, narrow, noclobber, sink, split_offsets,
     strength_reduce,
@@ -38,23 +38,22 @@ pub(crate) fn compile(
 
 /// Adds the passes that tidy a function which legalization has finished with. They keep it legal.
 fn clean_up<'p>(chain: Chain<'p, Function>, platform: Platform) -> Chain<'p, Function> {
-    let combine = |cx: &Context, f: &mut Function| instcombine::run(cx, f, opt::Stage::Legal);
     let mut chain = chain
-        .then("instcombine", combine)
+        .then("instcombine", |cx, f| instcombine::run(cx, f, opt::Stage::Legal))
         .then("split-offsets", split_offsets::run)
         // The old addresses would count as readers of upper halves.
         .after_changes(&["split-offsets"], "dce", dce::run)
         .then("narrow", narrow::run)
-        .after_changes(&["split-offsets", "narrow"], "instcombine", combine)
+        .after_changes(&["split-offsets", "narrow"], "instcombine", instcombine::revisit)
         .then("gvn", |cx, f| gvn::run(cx, f, opt::Stage::Legal))
         .then("mark-noclobber", noclobber::run)
         .then("merge-accesses", merge_accesses::run)
-        .after_changes(&["gvn", "merge-accesses"], "instcombine", combine)
+        .after_changes(&["gvn", "merge-accesses"], "instcombine", instcombine::revisit)
         .then("dce", dce::run);
     if !platform.has_driver {
         chain = chain
             .then("loop-reduce", strength_reduce::run)
-            .after_changes(&["loop-reduce"], "instcombine", combine)
+            .after_changes(&["loop-reduce"], "instcombine", instcombine::revisit)
             .after_changes(&["loop-reduce"], "dce", dce::run);
     }
     chain.then("sink", sink::run)

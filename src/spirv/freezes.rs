@@ -9,10 +9,11 @@
 //!                                   %f = G_FREEZE %s
 //! ```
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 
 use super::native::Native;
 use super::target::{CONSTANT, GLOBAL, PRIVATE};
+use crate::ids::IdSet;
 use crate::mir::{Builder, Const, Context, Flags, Function, Inst, Op, Type, Value};
 
 pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
@@ -21,7 +22,7 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
         return false;
     }
     let fresh = loads_before_any_write(cx, f);
-    let (mut seen, mut copies) = (EntitySet::new(), SecondaryMap::<Value, Option<Value>>::new());
+    let (mut seen, mut copies) = (IdSet::new(), SecondaryMap::<Value, Option<Value>>::new());
     while let Some(inst) = pending.pop() {
         if !seen.insert(inst) {
             continue;
@@ -50,10 +51,10 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
 }
 
 /// The loads of a kernel that can only see what the host left in memory.
-fn loads_before_any_write(cx: &Context, f: &Function) -> EntitySet<Inst> {
-    let (mut fresh, cfg) = (EntitySet::new(), f.cfg());
-    let mut ends_unwritten = EntitySet::new();
-    for block in cfg.reverse_post_order().into_iter().filter(|_| cx.is_kernel(f.symbol)) {
+fn loads_before_any_write(cx: &Context, f: &Function) -> IdSet<Inst> {
+    let (mut fresh, cfg) = (IdSet::new(), f.cfg());
+    let mut ends_unwritten = IdSet::new();
+    for &block in cfg.reverse_post_order().iter().filter(|_| cx.is_kernel(f.symbol)) {
         let mut is_unwritten = cfg.preds(block).iter().all(|&pred| ends_unwritten.contains(pred));
         for inst in f.insts(block) {
             match f.op(inst) {

@@ -22,8 +22,9 @@
 
 use std::collections::BTreeMap;
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 
+use crate::ids::IdSet;
 use crate::mir::generic::{Branch, IntCond};
 use crate::mir::{Block, Builder, Cfg, Fault, Function, Inst, Op, Position, Value};
 
@@ -35,7 +36,7 @@ pub(crate) fn run(f: &mut Function) -> Result<(), Fault> {
     let (cfg, uses) = (f.cfg(), f.use_counts());
     // For each erased block, the block of its switch.
     let mut heads = SecondaryMap::<Block, Option<Block>>::new();
-    let mut destinations = EntitySet::new();
+    let mut destinations = IdSet::new();
     for marker in markers {
         let chain = Chain::after(f, &cfg, &uses, marker).ok_or_else(|| {
             Fault::invalid("this marker is not followed by a test of each case", f.loc(marker))

@@ -1,25 +1,24 @@
 //! What a variable of a function can stand for: an alloca that runs once, or a private constant.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 
-use crate::cfg::LoopForest;
-use crate::mir::{Block, Const, Fault, Function, Inst, Op, Symbol, Type, Value};
+use crate::ids::IdSet;
+use crate::mir::{Const, Fault, Function, Inst, Op, Symbol, Type, Value};
 use crate::spirv::target::PRIVATE;
 
 /// Answers for one function.
 #[derive(Default)]
 pub(super) struct Stack {
-    loops: Option<LoopForest<Block>>,
     /// The symbols whose addresses are used for more than loads.
-    escaping: Option<EntitySet<Symbol>>,
+    escaping: Option<IdSet<Symbol>>,
 }
 
 impl Stack {
     /// Whether no pointer to `symbol` can outlive a call of `f`.
     pub(super) fn only_loads_from(&mut self, f: &Function, symbol: Symbol) -> bool {
         let escaping = self.escaping.get_or_insert_with(|| {
-            let (mut bases, mut escaping) = (SecondaryMap::<Value, Option<Symbol>>::new(), EntitySet::new());
-            for inst in f.cfg().reverse_post_order().into_iter().flat_map(|block| f.insts(block)) {
+            let (mut bases, mut escaping) = (SecondaryMap::<Value, Option<Symbol>>::new(), IdSet::new());
+            for inst in f.cfg().reverse_post_order().iter().flat_map(|&block| f.insts(block)) {
                 let base = |&value: &Value| match f.as_const(value) {
                     Some(&Const::Address { symbol, .. }) => Some(symbol),
                     _ => bases[value],
@@ -37,20 +36,16 @@ impl Stack {
         });
         !escaping.contains(symbol)
     }
+}
 
-    /// How many elements `alloca` reserves.
-    pub(super) fn count(&mut self, f: &Function, alloca: Inst) -> Result<u64, Fault> {
-        let block = f.block_of(alloca);
-        let construct = match f.as_bits(f.args(alloca)[0]) {
-            None => "an `alloca` of variable size",
-            _ if f.ty(f.result(alloca)) != Type::Ptr(PRIVATE) => "an `alloca` outside address space 0",
-            _ if block != f.entry()
-                && self.loops.get_or_insert_with(|| LoopForest::new(&f.cfg())).depth(block) > 0 =>
-            {
-                "an `alloca` in a loop"
-            }
-            Some(count) => return Ok(count),
-        };
-        Err(Fault::unsupported(format_args!("in SPIR-V, {construct}"), f.loc(alloca)))
-    }
+/// How many elements `alloca` reserves.
+pub(super) fn element_count(f: &Function, alloca: Inst) -> Result<u64, Fault> {
+    let block = f.block_of(alloca);
+    let construct = match f.as_bits(f.args(alloca)[0]) {
+        None => "an `alloca` of variable size",
+        _ if f.ty(f.result(alloca)) != Type::Ptr(PRIVATE) => "an `alloca` outside address space 0",
+        _ if block != f.entry() && f.cfg().loops().depth(block) > 0 => "an `alloca` in a loop",
+        Some(count) => return Ok(count),
+    };
+    Err(Fault::unsupported(format_args!("in SPIR-V, {construct}"), f.loc(alloca)))
 }

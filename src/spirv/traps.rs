@@ -8,8 +8,9 @@
 //!        G_BR store            →
 //! ```
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 
+use crate::ids::IdSet;
 use crate::mir::{
     Align, Builder, Context, Flags, FnAttrs, Function, Inst, Module, Op, Position, Symbol, SymbolKind, Type,
 };
@@ -30,7 +31,7 @@ pub(crate) fn expose(Module { context: cx, functions }: &mut Module) {
     for f in functions.iter() {
         f.all_insts().filter_map(|inst| f.callee(inst)).for_each(|callee| callers[callee].push(f.symbol));
     }
-    let mut seen = EntitySet::new();
+    let mut seen = IdSet::new();
     while let Some(function) = pending.pop() {
         if !seen.insert(function) {
             continue;

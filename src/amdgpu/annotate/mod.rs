@@ -165,7 +165,7 @@ impl Annotator<'_> {
 
     /// The first register that `inst` writes or, if there is none, reads.
     fn first_reg(&self, inst: Inst) -> String {
-        let mut operands = self.f.defs(inst).iter().chain(self.f.args(inst));
+        let mut operands = self.f.operands(inst).iter();
         operands.find_map(|&value| self.f.as_physical(value)).map(|reg| reg.to_string()).unwrap_or_default()
     }
 

@@ -15,7 +15,7 @@ pub(in crate::amdgpu) fn prepare(cx: &Context, f: &mut Function) -> Result<(), F
     if !has_buffer_pointers(f) {
         return Ok(());
     }
-    let insts: Vec<Inst> = f.all_insts().collect();
+    let insts = f.list_insts();
     for &inst in &insts {
         check(f, inst)?;
         skip_integer(cx, f, inst);
@@ -54,7 +54,7 @@ pub(in crate::amdgpu) fn prepare(cx: &Context, f: &mut Function) -> Result<(), F
 }
 
 fn check(f: &Function, inst: Inst) -> Result<(), Fault> {
-    let has = |space| f.defs(inst).iter().chain(f.args(inst)).any(|&it| f.ty(it).addr_space() == Some(space));
+    let has = |space| f.operands(inst).iter().any(|&it| f.ty(it).addr_space() == Some(space));
     let construct = match f.op(inst) {
         _ if has(STRIDED_POINTER) => "a strided buffer pointer (address space 9)",
         Op::PtrAdd | Op::PtrMask if has(DESCRIPTOR) => "arithmetic on a buffer descriptor (address space 8)",

@@ -26,8 +26,8 @@ pub(in crate::amdgpu) fn finish(cx: &Context, f: &mut Function, subtarget: Subta
         return Ok(());
     }
     let mut splitter = Splitter { cx, subtarget, parts: FxHashMap::default(), choices: Vec::new() };
-    for inst in f.all_insts().collect::<Vec<_>>() {
-        let has = |ty| f.defs(inst).iter().chain(f.args(inst)).any(|&value| f.ty(value) == ty);
+    for inst in f.list_insts() {
+        let has = |ty| f.operands(inst).iter().any(|&value| f.ty(value) == ty);
         let (has_fat_pointer, is_descriptor_cast) = (has(FAT), f.op(inst) == Op::Bitcast && has(BUFFER));
         let b = &mut Builder::before(f, inst);
         let results = if has_fat_pointer {
@@ -53,7 +53,7 @@ fn cast_descriptor(cx: &Context, b: &mut Builder, x: Value) -> Value {
 }
 
 fn unsupported(cx: &Context, f: &Function, inst: Inst) -> Fault {
-    let types = f.defs(inst).iter().chain(f.args(inst)).map(|&it| cx.types.display(f.ty(it)).to_string());
+    let types = f.operands(inst).iter().map(|&it| cx.types.display(f.ty(it)).to_string());
     let (name, types) = (f.op(inst).llvm_name(), Vec::from_iter(types).join(", "));
     Fault::unsupported(format_args!("with a buffer fat pointer, this `{name}` on `{types}`"), f.loc(inst))
 }

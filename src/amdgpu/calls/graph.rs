@@ -1,10 +1,10 @@
 //! The call graph of a module in generic MIR.
 
-use cranelift_entity::EntitySet;
 use rustc_hash::FxHashSet;
 
 use super::Outside;
 use crate::cfg::Graph;
+use crate::ids::IdSet;
 use crate::mir::{Const, Context, Function, Linkage, Op, Symbol, SymbolData, Variable};
 
 /// Who may call whom. The graph's entry stands for unknown code, which may call any function whose address is
@@ -19,7 +19,7 @@ impl Calls {
     pub(super) fn of(cx: &Context, functions: &[Function], outside: &Outside) -> Self {
         let Self(mut graph) = Self::none(cx);
         let unknown = graph.entry();
-        let (mut bodies, mut named) = (EntitySet::new(), EntitySet::new());
+        let (mut bodies, mut named) = (IdSet::new(), IdSet::new());
         for f in functions {
             bodies.insert(f.symbol);
             let mut callees = Vec::new();
@@ -56,8 +56,8 @@ impl Calls {
     }
 
     /// `targets`, and all whose calls may lead to one of them.
-    pub(super) fn leading_to(&self, targets: impl IntoIterator<Item = Symbol>) -> EntitySet<Symbol> {
-        let (mut found, mut pending) = (EntitySet::new(), Vec::from_iter(targets));
+    pub(super) fn leading_to(&self, targets: impl IntoIterator<Item = Symbol>) -> IdSet<Symbol> {
+        let (mut found, mut pending) = (IdSet::new(), Vec::from_iter(targets));
         while let Some(function) = pending.pop() {
             if found.insert(function) {
                 pending.extend(self.0.preds(function));
@@ -67,7 +67,7 @@ impl Calls {
     }
 
     /// Those `among` a set that the calls of `kernel` may lead to, by way of that set.
-    pub(super) fn reached_from(&self, kernel: Symbol, among: &EntitySet<Symbol>) -> Vec<Symbol> {
+    pub(super) fn reached_from(&self, kernel: Symbol, among: &IdSet<Symbol>) -> Vec<Symbol> {
         let (mut found, mut pending) = (FxHashSet::default(), self.0.succs(kernel).to_vec());
         while let Some(function) = pending.pop() {
             if among.contains(function) && found.insert(function) {
@@ -78,8 +78,8 @@ impl Calls {
     }
 
     /// As calls name them.
-    pub(super) fn as_callees(&self, nodes: &EntitySet<Symbol>) -> impl Iterator<Item = Option<Symbol>> {
-        let nodes = nodes.keys().filter(|&node| nodes.contains(node));
+    pub(super) fn as_callees(&self, nodes: &IdSet<Symbol>) -> impl Iterator<Item = Option<Symbol>> {
+        let nodes = nodes.iter();
         nodes.map(|node| Some(node).filter(|&node| node != self.0.entry()))
     }
 }

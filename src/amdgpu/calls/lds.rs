@@ -80,12 +80,12 @@ impl Claim {
 
     /// Those of `f` itself, in order.
     fn all_in(cx: &Context, f: &Function) -> Vec<Self> {
-        let mut claims = Vec::new();
+        let (mut claims, names_symbols) = (Vec::new(), f.may_name_symbols());
         for inst in f.all_insts() {
             if f.op(inst) == STATIC_LDS_SIZE {
                 claims.push(Self::END);
             }
-            for &arg in f.args(inst) {
+            for &arg in f.args(inst).iter().take_while(|_| names_symbols) {
                 if let Some(&Const::Address { symbol, .. }) = f.as_const(arg) {
                     claims.extend(Self::of(cx, symbol));
                 }

@@ -7,21 +7,21 @@
 //! - Where the chip has AGPRs, llc gives them half of a function's vector registers.
 //! - Where scratch is not architected, llc's default is another stack; see [`flat_scratch_name`].
 
-use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
 use crate::amdgpu::machine::Info;
 use crate::amdgpu::select::names_agprs;
+use crate::ids::IdSet;
 use crate::mir::{Const, Context, Function, Linkage, Module, Op, Symbol, SymbolData, SymbolKind};
 
 /// What other objects have to do with a module's functions.
 #[derive(Debug, Default)]
 pub(crate) struct Outside {
     /// The functions that they can name, or may be handed the address of.
-    exposed: EntitySet<Symbol>,
+    exposed: IdSet<Symbol>,
     /// Those and their callees, which keep all SGPRs too; and those of them whose calls all go to such functions.
-    careful: EntitySet<Symbol>,
-    trusting: EntitySet<Symbol>,
+    careful: IdSet<Symbol>,
+    trusting: IdSet<Symbol>,
     /// Whether the module may call a function of theirs that uses AGPRs, or has inline assembly that does.
     may_use_agprs: bool,
 }
@@ -36,7 +36,7 @@ impl Outside {
         if cx.symbols.iter().all(is_kernel_or_own_data) {
             return Self::default();
         }
-        let mut bodies = EntitySet::new();
+        let mut bodies = IdSet::new();
         bodies.extend(functions.iter().map(|f| f.symbol));
         let may_use_agprs = cx.assemblies.iter().any(|assembly| names_agprs(&assembly.constraints));
         let mut outside = Self { may_use_agprs, ..Self::default() };

@@ -18,7 +18,7 @@ const FARTHEST: i64 = 256;
 pub(super) fn read_by(cx: &Context, f: &Function) -> Services {
     let (mut pending, mut users) = (Vec::<(Value, i64)>::new(), FxHashMap::<Value, Vec<Inst>>::default());
     for inst in f.all_insts() {
-        if f.op(inst) == Op::Intrinsic(LAUNCH.record) {
+        if matches!(f.op(inst), Op::Intrinsic(it) if it == LAUNCH.record) {
             pending.push((f.result(inst), 0));
         }
         for &address in f.args(inst).iter().filter(|&&arg| f.ty(arg) == Type::Ptr(CONSTANT)) {

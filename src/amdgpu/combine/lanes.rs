@@ -4,7 +4,7 @@ use super::{Combiner, both_orders};
 use crate::amdgpu::isa::Opcode::{self, *};
 use crate::amdgpu::isa::{Extension, Flags, Modifiers};
 use crate::amdgpu::machine::{Native, Op};
-use crate::mir::Inst;
+use crate::mir::{Inst, Value};
 
 /// The steps of reductions. Each commutes, and has a short encoding.
 #[rustfmt::skip]
@@ -33,6 +33,9 @@ impl Combiner<'_> {
 
     /// The instruction reads its first source from another lane by itself.
     pub(super) fn absorb_lane_move(&mut self) -> Option<()> {
+        let is_move =
+            |&arg: &Value| self.f.def_inst(arg).is_some_and(|def| self.f.op(def).opcode() == Some(V_MOV_B32));
+        self.f.args(self.inst).iter().any(is_move).then_some(())?;
         let native = self.f.op(self.inst).native().filter(|it| it.mods == Modifiers::default())?;
         both_orders(self.srcs(self.inst)?).into_iter().find_map(|[moved, other]| {
             let (producer, other) = (self.sole_producer(&moved)?, self.vector(&other)?);

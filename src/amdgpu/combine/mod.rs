@@ -51,7 +51,7 @@ pub(crate) fn run(f: &mut Function, subtarget: Subtarget) {
     let Some(first) = f.all_insts().next() else { return };
     let mut combiner =
         Combiner { uses: f.use_counts(), positions: f.inst_table(), f, subtarget, inst: first };
-    for (inst, position) in combiner.f.all_insts().collect::<Vec<_>>().into_iter().zip(0..) {
+    for (inst, position) in combiner.f.list_insts().into_iter().zip(0..) {
         (combiner.inst, combiner.positions[inst]) = (inst, position);
         combiner.narrow();
         combiner.absorb();
@@ -93,12 +93,11 @@ impl Combiner<'_> {
         is_plain.then(|| {
             std::array::from_fn(|index| {
                 let index = if is_reversed(opcode) { 1 - index } else { index };
-                let words = self.f.args(inst)[ranges[index].clone()].iter().map(|&arg| Word::of(self.f, arg));
-                Src {
-                    words: words.collect(),
-                    neg: mods.neg >> index & 1 == 1,
-                    abs: mods.abs >> index & 1 == 1,
-                }
+                let words = match self.f.args(inst)[ranges[index].clone()] {
+                    [arg] => Word::of(self.f, arg).into(),
+                    ref args => args.iter().map(|&arg| Word::of(self.f, arg)).collect(),
+                };
+                Src { words, neg: mods.neg >> index & 1 == 1, abs: mods.abs >> index & 1 == 1 }
             })
         })
     }

@@ -30,7 +30,7 @@ pub(super) fn load_unusual_parameters(cx: &Context, f: &mut Function, target: &T
         loaded[index] =
             Some(b.with(Flags::INVARIANT).load(param.ty, address, Align::DWORD.at_offset(offset.into())));
     }
-    for inst in f.all_insts().collect::<Vec<Inst>>() {
+    for inst in f.list_insts() {
         for at in 0..f.args(inst).len() {
             if let ValueDef::Param(index) = f.value_def(f.args(inst)[at])
                 && let Some(value) = loaded[index as usize]

@@ -93,12 +93,12 @@ pub(crate) struct Budget {
 impl Budget {
     pub(crate) fn new(decl: &FunctionDecl, subtarget: Subtarget) -> Self {
         let waves = kernel::least_occupancy(decl, subtarget);
-        let vgprs = (FEWEST_VGPRS..=subtarget.chip.vgprs).rfind(|&count| subtarget.occupancy(count) >= waves);
+        let vgprs = subtarget.most_vgprs(waves).clamp(FEWEST_VGPRS, subtarget.chip.vgprs);
         let has_room_for_agprs =
             subtarget.has(Features::MATRIX_CORES) && (waves == 1 || !subtarget.has(Features::CDNA2));
         Self {
             subtarget,
-            vgprs: vgprs.unwrap_or(FEWEST_VGPRS),
+            vgprs,
             has_room_for_agprs,
             least_waves: decl.settings.least_waves,
             most_waves: decl.settings.most_waves.unwrap_or(u16::MAX),
@@ -151,8 +151,10 @@ impl Budget {
             self.subtarget.occupancy(count + above.saturating_sub(1)).min(by_lds).min(self.most_waves)
         };
         let most = self.vgprs_for(info) - above;
-        let mut bounds: Vec<u16> =
-            (fewest..most).filter(|&count| occupancy(count + 1) < occupancy(count)).chain([most]).collect();
+        let step = |waves| self.subtarget.most_vgprs(waves).saturating_sub(above.saturating_sub(1));
+        let steps = (1..=occupancy(fewest)).rev().map(step).filter(|count| (fewest..most).contains(count));
+        let mut bounds: Vec<u16> = steps.chain([most]).collect();
+        bounds.dedup();
         // Callees and inline assembly may need registers whatever the kernel asks for.
         let enough = bounds.partition_point(|&bound| occupancy(bound) >= self.least_waves);
         if enough > 0

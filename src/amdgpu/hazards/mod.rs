@@ -30,10 +30,15 @@ use super::pairing::partner;
 pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget, is_callee: bool) {
     let mut initial = Hazards::new(subtarget, Rigour::Cautious);
     initial.sgprs.iter_mut().filter(|_| is_callee).for_each(SgprWrites::watch_all);
+    let instructions =
+        items.iter().filter_map(|item| if let Item::Instruction(it) = item { Some(it) } else { None });
+    if !instructions.clone().any(leaves_function) {
+        initial.windows.restrict_to(instructions);
+    }
     let remedies = dataflow::solve(items, initial, |hazards, index, inst, remedies| {
         // Other code may do anything next, and may have read any SGPR when it comes back.
-        let leaves = matches!(inst.opcode, Opcode::S_SWAPPC_B64 | Opcode::S_SETPC_B64);
-        for half in std::iter::once(inst).chain(partner(items, index)) {
+        let leaves = leaves_function(inst);
+        for half in [Some(inst), partner(items, index)].into_iter().flatten() {
             while let Some(remedy) = hazards.next_remedy(half, leaves) {
                 if !remedies.last_mut().is_some_and(|(at, last)| *at == index && absorb(last, &remedy)) {
                     remedies.push((index, remedy));
@@ -44,6 +49,10 @@ pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget, is_callee: boo
         hazards.sgprs.iter_mut().filter(|_| leaves).for_each(SgprWrites::watch_all);
     });
     dataflow::insert_all(items, &remedies);
+}
+
+fn leaves_function(inst: &Instruction) -> bool {
+    matches!(inst.opcode, Opcode::S_SWAPPC_B64 | Opcode::S_SETPC_B64)
 }
 
 /// Makes `first` do the work of `second` too, if one instruction can.

@@ -2,20 +2,19 @@
 //!
 //! A *cause* opens a window on some of its registers. While it is open, a *victim* must not touch them.
 
-use smallvec::SmallVec;
-
 use super::{Hazard, Remedy, Rigour, drains_valu, wait_states};
 use crate::amdgpu::dataflow::{State, unite};
 use crate::amdgpu::isa::OperandType::{V2B16, V2BF16, V2F16, V2F32};
 use crate::amdgpu::isa::{
-    DepCtr, Element, Extension, Features, Flags, Format, Generation, Halves, Instruction, Modifiers, Opcode,
-    Reg, Slot, Span, Subtarget, WaveSize,
+    DepCtr, Element, Extension, Features, Flags, Footprint, Format, Generation, Halves, Instruction,
+    Modifiers, Opcode, Reg, Slot, Span, Subtarget, WaveSize,
 };
 
 struct Rule {
     name: &'static str,
     chips: Features,
     cause: (Test, Part),
+    /// Its test asks only for the opcode, and whether there is DPP.
     victim: (Test, Part),
     length: Length,
 }
@@ -124,6 +123,21 @@ const RULES: &[Rule] = {
     ]
 };
 
+/// A bit for each rule whose cause is about the scalar, or about the vector registers that it writes.
+const fn rules_caused_by(writes: Part) -> u64 {
+    let (mut rules, mut index) = (0, 0);
+    while index < RULES.len() {
+        let cause = (RULES[index].cause.1, writes);
+        let agrees = matches!(
+            cause,
+            (Part::ScalarWrites, Part::ScalarWrites) | (Part::VectorWrites, Part::VectorWrites)
+        );
+        rules |= (agrees as u64) << index;
+        index += 1;
+    }
+    rules
+}
+
 fn is_valu(inst: &Instruction) -> bool {
     inst.opcode.info().format.is_valu()
 }
@@ -215,12 +229,16 @@ fn writes_part(inst: &Instruction) -> bool {
 }
 
 impl Part {
-    fn of(self, inst: &Instruction, wave: WaveSize) -> SmallVec<[Span; 8]> {
+    fn of(self, inst: &Instruction, wave: WaveSize) -> Footprint {
         let exec = Span::new(Reg::EXEC_LO, 2);
         match self {
-            Self::Reads => inst.reads(wave).collect(),
-            Self::Writes => inst.writes(wave).collect(),
-            Self::Touched => inst.reads(wave).chain(inst.writes(wave)).collect(),
+            Self::Reads => inst.reads(wave),
+            Self::Writes => inst.writes(wave),
+            Self::Touched => {
+                let mut all = inst.reads(wave);
+                inst.writes(wave).for_each(|regs| all.add(Some(regs)));
+                all
+            }
             Self::ScalarWrites => inst.writes(wave).filter(|regs| !regs.is_vector()).collect(),
             Self::VectorWrites => inst.writes(wave).filter(|regs| regs.is_vector()).collect(),
             Self::Sources => {
@@ -233,9 +251,9 @@ impl Part {
                 factors.filter_map(|(_, src)| src.span()).collect()
             }
             Self::Operand(slot) => inst.operand(slot).span().into_iter().collect(),
-            Self::Fixed(reg) => [Span::new(reg, if reg == Reg::M0 { 1 } else { 2 })][..].into(),
+            Self::Fixed(reg) => [Span::new(reg, if reg == Reg::M0 { 1 } else { 2 })].into_iter().collect(),
             Self::HardwareRegister => {
-                [Span::new(Reg::from_number(inst.immediate() as u16 & 63), 1)][..].into()
+                [Span::new(Reg::from_number(inst.immediate() as u16 & 63), 1)].into_iter().collect()
             }
         }
     }
@@ -270,6 +288,18 @@ impl Windows {
         Self { rules: rules.sum(), tells_halves, open: Vec::new() }
     }
 
+    /// For code that consists of `instructions`, and is never left: drops the rules that have no victim there.
+    pub(super) fn restrict_to<'a>(&mut self, instructions: impl Iterator<Item = &'a Instruction>) {
+        let (mut seen, mut harmless) = ([false; Opcode::ALL.len()], self.rules);
+        for inst in instructions {
+            if inst.is_dpp() || !std::mem::replace(&mut seen[inst.opcode as usize], true) {
+                let rules = (0..RULES.len()).filter(move |rule| harmless >> rule & 1 == 1);
+                rules.filter(|&rule| RULES[rule].victim.0(inst)).for_each(|rule| harmless &= !(1 << rule));
+            }
+        }
+        self.rules &= !harmless;
+    }
+
     fn halves(&self, inst: &Instruction, regs: Span) -> Halves {
         if self.tells_halves && regs.end - regs.start == 1 {
             inst.halves_of(Reg::from_number(regs.start), Generation::Gfx11)
@@ -279,12 +309,18 @@ impl Windows {
     }
 
     pub(super) fn find(&self, inst: &Instruction, wave: WaveSize) -> Option<Hazard> {
+        if self.open.is_empty() {
+            return None;
+        }
+        let touched = Part::Touched.of(inst, wave);
         let is_hit = |window: &&Window| {
             let (is_victim, part) = RULES[usize::from(window.rule)].victim;
-            let meets = |&regs: &Span| {
-                regs.overlaps(window.regs) && self.halves(inst, regs).intersects(window.halves)
-            };
-            is_victim(inst) && part.of(inst, wave).iter().any(meets)
+            let meets =
+                |regs: Span| regs.overlaps(window.regs) && self.halves(inst, regs).intersects(window.halves);
+            let is_implied = matches!(part, Part::Fixed(_) | Part::HardwareRegister);
+            (is_implied || touched.clone().any(|regs| regs.overlaps(window.regs)))
+                && is_victim(inst)
+                && part.of(inst, wave).any(meets)
         };
         self.open.iter().find(is_hit).map(Window::hazard)
     }
@@ -295,8 +331,17 @@ impl Windows {
     }
 
     pub(super) fn advance(&mut self, inst: &Instruction, wave: WaveSize) {
-        self.open.retain_mut(|window| window.stays_open_after(inst));
-        let mut rules = self.rules;
+        if !self.open.is_empty() {
+            self.open.retain_mut(|window| window.stays_open_after(inst));
+        }
+        let (mut rules, writes) = (self.rules, inst.writes(wave));
+        // Most rules are about what few instructions do.
+        if writes.clone().all(Span::is_vector) {
+            rules &= !const { rules_caused_by(Part::ScalarWrites) };
+        }
+        if !writes.clone().any(Span::is_vector) {
+            rules &= !const { rules_caused_by(Part::VectorWrites) };
+        }
         while rules != 0 {
             let rule = rules.trailing_zeros() as u8;
             rules &= rules - 1;
@@ -312,7 +357,9 @@ impl Windows {
             for regs in part.of(inst, wave) {
                 let window =
                     Window { rule, regs, halves: self.halves(inst, regs), steps, transcendentals: 2 };
-                unite(&mut self.open, &[window]);
+                if let Err(place) = self.open.binary_search(&window) {
+                    self.open.insert(place, window);
+                }
             }
         }
     }
@@ -329,6 +376,7 @@ impl Window {
         Hazard { name, remedy }
     }
 
+    #[inline]
     fn stays_open_after(&mut self, inst: &Instruction) -> bool {
         let steps = match RULES[usize::from(self.rule)].length {
             Length::WaitStates(_) => wait_states(inst),

@@ -54,7 +54,9 @@ fn respell(dialects: &[&[Respelling]]) -> Vec<String> {
             .copied()
             .flatten()
             .filter(|rule| rule.0.iter().any(|start| name.starts_with(start)));
-        rules.flat_map(|rule| rule.1).fold(name.to_owned(), |name, (old, new)| name.replace(old, new))
+        rules.flat_map(|rule| rule.1).fold(name.to_owned(), |name, (old, new)| {
+            if name.contains(old) { name.replace(old, new) } else { name }
+        })
     };
     Opcode::ALL.iter().map(respelled).collect()
 }

@@ -4,7 +4,9 @@ use std::fmt;
 
 use super::constant::LITERAL_CODE;
 use super::layout::{Field, bits};
-use super::{Banks, Generation, Instruction, Modifiers, Opcode, Operand, Reg, Slot, Subtarget, WaveSize};
+use super::{
+    Banks, Format, Generation, Instruction, Modifiers, Opcode, Operand, Reg, Slot, Subtarget, WaveSize,
+};
 
 pub(super) const TAG: u32 = 0x32;
 
@@ -67,10 +69,11 @@ pub(crate) struct Half {
 
 impl Half {
     pub(crate) fn of(inst: &Instruction) -> Option<Self> {
+        matches!(inst.opcode.info().format, Format::Vop1 | Format::Vop2).then_some(())?;
         let number = OPCODES.iter().position(|&opcode| opcode == Some(inst.opcode))? as u8;
         let dst = inst.defs[0].first_reg().filter(|_| inst.mods == Modifiers::default())?.number();
         let mut half = Self { number, dst, srcs: [0; 2], literal: None, scalars: 0 };
-        for operand in inst.operands().skip(1) {
+        for operand in inst.sources() {
             match (operand.info.slot, operand.value) {
                 (Slot::Src0, Operand::Imm(_)) => {
                     (half.srcs[0], half.literal) =

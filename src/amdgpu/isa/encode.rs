@@ -4,8 +4,8 @@ use super::constant::LITERAL_CODE;
 use super::instruction::Described;
 use super::layout::Layout;
 use super::{
-    Banks, Format, Generation, IllegalInstruction, Info, Instruction, Matrix, ModifierFlags, Modifiers,
-    Operand, OperandType, Reg, Slot, Subtarget,
+    Banks, Format, Generation, Info, Instruction, Matrix, ModifierFlags, Modifiers, Operand, OperandType,
+    Reg, Slot, Subtarget,
 };
 
 /// In the short VALU forms, this bit of a 16-bit operand's VGPR number selects the high half.
@@ -23,13 +23,12 @@ impl Info {
 }
 
 impl Instruction {
-    /// Appends the shortest encoding to `out`, or nothing if the instruction is illegal.
-    pub(crate) fn encode(&self, subtarget: Subtarget, out: &mut Vec<u8>) -> Result<(), IllegalInstruction> {
-        self.check(subtarget)?;
+    /// Appends the shortest encoding of a legal instruction to `out`.
+    pub(crate) fn encode(&self, subtarget: Subtarget, out: &mut Vec<u8>) {
         let generation = subtarget.chip.generation;
         let (info, format) = (self.opcode.info(), self.format(generation));
         let layout = Layout::of(format, info, subtarget.chip);
-        let number = info.number_in(format, generation).expect("it was checked to exist");
+        let number = info.number_in(format, generation).expect("the chip has the opcode");
         let number = layout.opcode.place(number.into()) | layout.to_lds.place(number.into());
         let mut word = u128::from(layout.tag.0) | layout.constant | number;
         let mut last_dword = None;
@@ -37,8 +36,12 @@ impl Instruction {
             let is_high = layout.dwords == 1 && self.mods.opsel & operand.bit != 0;
             code_of(operand, layout, generation) | if is_high { HIGH_HALF } else { 0 }
         };
-        for operand in self.reordered(generation).operands() {
-            let (slot, reg, mut code) = (operand.info.slot, operand.value.first_reg(), code_of(operand));
+        let reordered = (format == Format::Ds).then(|| self.reordered(generation));
+        reordered.as_ref().unwrap_or(self).operands().for_each(|operand| {
+            let (slot, mut code) = (operand.info.slot, code_of(operand));
+            if code == LITERAL_CODE && last_dword.is_none() {
+                last_dword = operand.literal();
+            }
             if slot == Slot::Src0
                 && let Some((marker, dword)) = self.encode_extension(format, code_of)
             {
@@ -48,20 +51,21 @@ impl Instruction {
             if slot == layout.presence.0 && operand.value != Operand::Off {
                 word |= layout.presence.1.mask();
             }
-            if reg.is_some_and(Reg::is_agpr) {
+            if operand.value.first_reg().is_some_and(Reg::is_agpr) {
                 word |= layout.accumulator(slot).mask();
             }
-            last_dword = last_dword.or(operand.literal());
-        }
+        });
         word |= self.implied_bits(layout, generation) | self.modifier_bits(layout);
         if format == Format::Smem && info.srcs().is_empty() {
             word &= !layout.constant;
         }
-        out.extend_from_slice(
-            &word.to_le_bytes()[..4 * (layout.dwords + layout.address_dwords.extract(word) as usize)],
-        );
-        out.extend(last_dword.into_iter().flat_map(u32::to_le_bytes));
-        Ok(())
+        // Copies of a fixed length need no call.
+        let end = out.len() + 4 * (layout.dwords + layout.address_dwords.extract(word) as usize);
+        out.extend_from_slice(&word.to_le_bytes());
+        out.truncate(end);
+        if let Some(dword) = last_dword {
+            out.extend_from_slice(&dword.to_le_bytes());
+        }
     }
 
     /// The fields that no one operand fills.

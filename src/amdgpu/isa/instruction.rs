@@ -128,22 +128,23 @@ impl Instruction {
 
     /// The defs and then the sources, each with what the table and the modifiers say about it.
     pub(super) fn operands(&self) -> impl Iterator<Item = Described> {
-        let (defs, srcs) = (self.opcode.info().defs(), self.opcode.info().srcs());
-        (0..defs.len() + srcs.len()).map(move |index| match index.checked_sub(defs.len()) {
-            None => Described {
-                info: defs[index],
-                value: self.defs[index],
-                bit: if index == 0 { Modifiers::OPSEL_DST } else { (defs[1].slot == Slot::Src0).into() },
-            },
-            Some(index) => {
-                let (info, bit) =
-                    (srcs[index], if srcs[index].slot == Slot::Tied { 0 } else { 1 << index & 7 });
-                Described {
-                    info: OperandInfo { ty: self.resolve(info.ty, bit), ..info },
-                    value: self.srcs[index],
-                    bit,
-                }
+        self.results().chain(self.sources())
+    }
+
+    pub(super) fn results(&self) -> impl Iterator<Item = Described> {
+        self.opcode.info().defs().iter().zip(&self.defs).enumerate().map(|(index, (&info, &value))| {
+            Described {
+                info,
+                value,
+                bit: if index == 0 { Modifiers::OPSEL_DST } else { (info.slot == Slot::Src0).into() },
             }
+        })
+    }
+
+    pub(super) fn sources(&self) -> impl Iterator<Item = Described> {
+        self.opcode.info().srcs().iter().zip(&self.srcs).enumerate().map(|(index, (&info, &value))| {
+            let bit = if info.slot == Slot::Tied { 0 } else { 1 << index & 7 };
+            Described { info: OperandInfo { ty: self.resolve(info.ty, bit), ..info }, value, bit }
         })
     }
 

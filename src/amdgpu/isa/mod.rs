@@ -56,7 +56,7 @@ pub(crate) use parse::{Scanner, SyntaxError};
 pub(crate) use profile::{Banks, Coordinates, OperandInfo, OperandType, Slot};
 pub(crate) use reg::Reg;
 pub(crate) use setting::Setting;
-pub(crate) use span::{Halves, Span};
+pub(crate) use span::{Footprint, Halves, Span};
 pub(crate) use subtarget::{Subtarget, WaveSize};
 pub(crate) use table::Opcode;
 pub(crate) use transfer::{Number, Transfer, Update};

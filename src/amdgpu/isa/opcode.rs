@@ -140,6 +140,9 @@ pub(crate) struct Info {
     pub(crate) format: Format,
     pub(crate) flags: Flags,
     profile: Profile,
+    /// What follows from the above, for passes that ask about every instruction.
+    unit: Unit,
+    tied: Option<u8>,
     /// The opcode field within `format`, for each generation.
     numbers: [Option<u16>; Generation::ALL.len()],
     pub(super) condition: Condition,
@@ -163,7 +166,8 @@ impl Info {
         }
         let mut numbers = [columns[columns.len() - 1]; Generation::ALL.len()];
         numbers.split_at_mut(columns.len()).0.copy_from_slice(columns);
-        Self { name, format, flags, profile, numbers, condition }
+        let (unit, tied) = (find_unit(format, flags, &profile), find_tied(format, flags, &profile));
+        Self { name, format, flags, profile, unit, tied, numbers, condition }
     }
 
     pub(crate) const fn defs(&self) -> &[OperandInfo] {
@@ -190,11 +194,7 @@ impl Info {
     /// The index of the source that must be the same register as the first def. A dense matrix product's sum
     /// only should. A second def may have the next source.
     pub(crate) fn tied(&self) -> Option<usize> {
-        match self.format {
-            Format::Mubuf if self.is(Flags::ATOMIC) => Some(0),
-            _ if self.matrix().is_some_and(|matrix| !matrix.is_sparse) => Some(2),
-            _ => self.srcs().iter().position(|src| src.slot == Slot::Tied),
-        }
+        self.tied.map(usize::from)
     }
 
     /// Whether it exchanges what two registers hold, so that both are defs and tied sources.
@@ -221,18 +221,7 @@ impl Info {
     }
 
     pub(crate) fn unit(&self) -> Unit {
-        let is_double = || self.defs().iter().chain(self.srcs()).any(|it| it.ty == OperandType::F64);
-        match self.format {
-            Format::Sopp => Unit::Control,
-            Format::Smem => Unit::Smem,
-            Format::Ds => Unit::Lds,
-            format if !format.is_vector() => Unit::Salu,
-            format if !format.is_valu() => Unit::Vmem,
-            _ if is_double() => Unit::Double,
-            _ if self.is(Flags::TRANSCENDENTAL) => Unit::Transcendental,
-            _ if self.is(Flags::QUARTER_RATE) => Unit::QuarterRate,
-            _ => Unit::Valu,
-        }
+        self.unit
     }
 
     pub(super) fn has_sampler(&self) -> bool {
@@ -268,6 +257,41 @@ impl Info {
         let short =
             self.vop3_number(generation).map(|number| number - vop3_numbers(format, generation).start);
         short.or(self.number(generation))
+    }
+}
+
+const fn find_unit(format: Format, flags: Flags, profile: &Profile) -> Unit {
+    const fn has_double(mut operands: &[OperandInfo]) -> bool {
+        while let [first, rest @ ..] = operands
+            && !matches!(first.ty, OperandType::F64)
+        {
+            operands = rest;
+        }
+        !operands.is_empty()
+    }
+    match format {
+        Format::Sopp => Unit::Control,
+        Format::Smem => Unit::Smem,
+        Format::Ds => Unit::Lds,
+        _ if !format.is_vector() => Unit::Salu,
+        _ if !format.is_valu() => Unit::Vmem,
+        _ if has_double(profile.defs()) || has_double(profile.srcs()) => Unit::Double,
+        _ if flags.contains(Flags::TRANSCENDENTAL) => Unit::Transcendental,
+        _ if flags.contains(Flags::QUARTER_RATE) => Unit::QuarterRate,
+        _ => Unit::Valu,
+    }
+}
+
+const fn find_tied(format: Format, flags: Flags, profile: &Profile) -> Option<u8> {
+    let mut index = 0;
+    while index < profile.srcs().len() && !matches!(profile.srcs()[index].slot, Slot::Tied) {
+        index += 1;
+    }
+    match (format, profile.work) {
+        (Format::Mubuf, _) if flags.contains(Flags::ATOMIC) => Some(0),
+        (_, Work::Matrix(matrix)) if !matrix.is_sparse => Some(2),
+        _ if index < profile.srcs().len() => Some(index as u8),
+        _ => None,
     }
 }
 
@@ -327,6 +351,7 @@ macro_rules! opcodes {
         impl Opcode {
             pub(crate) const ALL: &[Self] = &[$($(Self::$name,)+)+];
 
+            #[inline]
             pub(crate) fn info(self) -> &'static Info {
                 static ROWS: [Info; Opcode::ALL.len()] = [$($(
                     Info::new(

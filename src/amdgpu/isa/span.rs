@@ -1,5 +1,7 @@
 //! The registers that an instruction reads and writes.
 
+use std::ops::Range;
+
 use super::{
     Extension, Flags, Generation, Instruction, ModifierFlags, Opcode, Operand, Reg, Slot, Subtarget, WaveSize,
 };
@@ -27,6 +29,42 @@ impl Span {
     }
 }
 
+/// As many spans as one instruction can read and write.
+#[derive(Clone)]
+pub(crate) struct Footprint {
+    all: [Span; 16],
+    left: Range<u8>,
+}
+
+impl Footprint {
+    pub(crate) const NONE: Self = Self { all: [Span { start: 0, end: 0 }; 16], left: 0..0 };
+
+    #[inline]
+    pub(crate) fn add(&mut self, span: Option<Span>) {
+        if let Some(span) = span {
+            self.all[usize::from(self.left.end)] = span;
+            self.left.end += 1;
+        }
+    }
+}
+
+impl Iterator for Footprint {
+    type Item = Span;
+
+    #[inline]
+    fn next(&mut self) -> Option<Span> {
+        self.left.next().map(|index| self.all[usize::from(index) % self.all.len()])
+    }
+}
+
+impl FromIterator<Span> for Footprint {
+    fn from_iter<T: IntoIterator<Item = Span>>(spans: T) -> Self {
+        let mut all = Self::NONE;
+        spans.into_iter().for_each(|span| all.add(Some(span)));
+        all
+    }
+}
+
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
     pub(crate) struct Halves: u8 {
@@ -48,27 +86,24 @@ impl Operand {
 impl Instruction {
     /// Its sources, and VCC, EXEC and M0 where they are implied. A load into half a register does not
     /// read the other half. DPP reads the old result, which it keeps in some lanes.
-    pub(crate) fn reads(&self, wave: WaveSize) -> impl Iterator<Item = Span> + Clone {
-        let (flags, mask) = (self.opcode.info().flags, wave.mask_dwords());
-        let implied = [
-            (Flags::READS_VCC, Reg::VCC_LO, mask),
-            (Flags::READS_EXEC, Reg::EXEC_LO, mask),
-            (Flags::READS_M0, Reg::M0, 1),
-        ];
-        let implied =
-            implied.into_iter().filter(move |it| flags.contains(it.0)).map(|it| Span::new(it.1, it.2));
-        let info = self.opcode.info();
+    pub(crate) fn reads(&self, wave: WaveSize) -> Footprint {
+        let (info, mut spans) = (self.opcode.info(), Footprint::NONE);
         let keeps_half = info.is(Flags::LOAD) && info.srcs().last().is_some_and(|src| src.slot == Slot::Tied);
-        self.srcs[..info.srcs().len() - usize::from(keeps_half)]
-            .iter()
-            .filter_map(|src| src.span())
-            .chain(self.kept_result())
-            .chain(implied)
-            .chain(self.scattered_regs().map(|reg| Span::new(reg, 1)))
+        self.srcs[..info.srcs().len() - usize::from(keeps_half)].iter().for_each(|src| spans.add(src.span()));
+        spans.add(self.kept_result());
+        let mut imply = |flag, first, count| spans.add(info.is(flag).then(|| Span::new(first, count)));
+        imply(Flags::READS_VCC, Reg::VCC_LO, wave.mask_dwords());
+        imply(Flags::READS_EXEC, Reg::EXEC_LO, wave.mask_dwords());
+        imply(Flags::READS_M0, Reg::M0, 1);
+        if self.mods.has(ModifierFlags::SCATTERED) {
+            self.scattered_regs().for_each(|reg| spans.add(Some(Span::new(reg, 1))));
+        }
+        spans
     }
 
     /// The VGPRs that DPP leaves as they are in the lanes that have no source, or SDWA in some bits.
     pub(crate) fn kept_result(&self) -> Option<Span> {
+        self.mods.flags.intersects(ModifierFlags::SDWA).then_some(())?;
         match self.mods.extension()? {
             Extension::Sdwa(sdwa) if !sdwa.preserves || sdwa.result.width == 32 => None,
             _ => self.defs[0].span().filter(|regs| regs.is_vector()),
@@ -108,9 +143,13 @@ impl Instruction {
     }
 
     /// Its results, and EXEC where that is implied.
-    pub(crate) fn writes(&self, wave: WaveSize) -> impl Iterator<Item = Span> + Clone {
-        let exec =
-            self.opcode.info().is(Flags::WRITES_EXEC).then(|| Span::new(Reg::EXEC_LO, wave.mask_dwords()));
-        self.defs.iter().filter_map(|def| def.span()).chain(exec)
+    #[inline]
+    pub(crate) fn writes(&self, wave: WaveSize) -> Footprint {
+        let mut spans = Footprint::NONE;
+        self.defs.iter().for_each(|def| spans.add(def.span()));
+        spans.add(
+            self.opcode.info().is(Flags::WRITES_EXEC).then(|| Span::new(Reg::EXEC_LO, wave.mask_dwords())),
+        );
+        spans
     }
 }

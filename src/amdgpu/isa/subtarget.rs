@@ -149,4 +149,14 @@ impl Subtarget {
         let allocated = in_wave32_units.next_multiple_of(self.chip.vgpr_granule);
         (self.chip.vgpr_file / allocated).min(self.chip.max_waves)
     }
+
+    /// The inverse: with how many VGPRs each so many `waves` still fit.
+    pub(crate) fn most_vgprs(self, waves: u16) -> u16 {
+        if waves > self.chip.max_waves {
+            return 0;
+        }
+        let granules = self.chip.vgpr_file / waves.max(1) / self.chip.vgpr_granule;
+        let most = granules * self.chip.vgpr_granule / u16::from(self.wave.mask_dwords());
+        most - u16::from(self.vgprs_to_allocate(most) > most)
+    }
 }

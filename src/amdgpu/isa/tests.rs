@@ -183,7 +183,8 @@ fn compare_rows(subtarget: Subtarget) {
     let mut wrong = String::new();
     for (inst, (theirs, expected)) in instructions.iter().zip(expected) {
         let mut bytes = Vec::new();
-        inst.encode(subtarget, &mut bytes).unwrap();
+        inst.check(subtarget).unwrap();
+        inst.encode(subtarget, &mut bytes);
         let decoded = decode(&bytes, subtarget);
         let text = inst.assembly(subtarget);
         if bytes != expected {
@@ -386,5 +387,15 @@ fn waits_match_the_assembler() {
         assert_eq!(wait.instructions(generation)[..], theirs);
         let first: Vec<_> = theirs[0].wait(generation).unwrap().limits().collect();
         assert_eq!(first, [(Counter::Load, 35), (Counter::Lds, 5)]);
+    }
+}
+
+#[test]
+fn most_vgprs_is_the_inverse_of_occupancy() {
+    for subtarget in Subtarget::all() {
+        for waves in 1..=subtarget.chip.max_waves {
+            let most = subtarget.most_vgprs(waves);
+            assert!(subtarget.occupancy(most) >= waves && subtarget.occupancy(most + 1) < waves);
+        }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Mnemonics spell that out, as `ds_load_u8_d16_hi` and `global_atomic_min_i64` do. They are read here, once.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use super::{Chip, Flags, Format, Opcode};
 
@@ -113,14 +113,12 @@ impl Opcode {
         (update, number): (Update, Number),
         bytes: u32,
     ) -> impl Iterator<Item = Self> {
-        Self::ALL.iter().copied().filter(move |opcode| {
+        static ATOMICS: LazyLock<Vec<Opcode>> =
+            LazyLock::new(|| Opcode::ALL.iter().copied().filter(|it| it.info().is(Flags::ATOMIC)).collect());
+        ATOMICS.iter().copied().filter(move |opcode| {
             let does_it =
                 |it: Transfer| (it.update, it.number, it.bytes.into()) == (Some(update), number, bytes);
-            let info = opcode.info();
-            info.format == format
-                && info.is(Flags::ATOMIC)
-                && opcode.transfer().is_some_and(does_it)
-                && opcode.exists_on(chip)
+            opcode.info().format == format && opcode.transfer().is_some_and(does_it) && opcode.exists_on(chip)
         })
     }
 }

@@ -1,7 +1,7 @@
 //! Builds legal instructions from sources of any kind, copying those that the hardware cannot read.
 
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::operands::{Route, routes};
 use super::{Bank, Builder, Function, Native, Op, Widths};
@@ -53,11 +53,19 @@ impl From<u32> for Word {
 }
 
 /// A source operand. One without words is left out.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Src {
     pub(crate) words: Words,
     pub(crate) neg: bool,
     pub(crate) abs: bool,
+}
+
+/// The derived way would copy word by word.
+impl Clone for Src {
+    fn clone(&self) -> Self {
+        let words = if let [word] = *self.words { word.into() } else { Words::from_slice(&self.words) };
+        Self { words, ..*self }
+    }
 }
 
 impl Src {
@@ -99,9 +107,15 @@ impl From<[Word; 2]> for Src {
     }
 }
 
+impl From<Word> for Words {
+    fn from(word: Word) -> Self {
+        Self::from_buf_and_len([word; 4], 1)
+    }
+}
+
 impl From<Word> for Src {
     fn from(word: Word) -> Self {
-        Self::from(smallvec![word] as Words)
+        Words::from(word).into()
     }
 }
 
@@ -140,9 +154,9 @@ impl Emitter {
 
     pub(crate) fn move_to(&mut self, position: Position) {
         self.position = position;
-        if !self.copies.is_empty() {
-            self.copies = FxHashMap::default();
-        }
+        // Clearing takes as long as the table is large.
+        self.copies.clear();
+        self.copies.shrink_to(32);
     }
 
     pub(crate) fn builder(&mut self) -> Builder<'_> {
@@ -155,9 +169,16 @@ impl Emitter {
     }
 
     /// A register of `bank` that holds `word`. A vector word goes to the scalar bank only if it is uniform.
+    #[inline]
     pub(crate) fn in_bank(&mut self, word: Word, bank: Bank) -> Value {
+        match word {
+            Word::Value(value) if self.f.ty(value) == bank => value,
+            _ => self.copy_to(word, bank),
+        }
+    }
+
+    fn copy_to(&mut self, word: Word, bank: Bank) -> Value {
         let source = match word {
-            Word::Value(value) if self.f.ty(value) == bank => return value,
             _ if let Some(&copy) = self.copies.get(&(word, bank)) => return copy,
             Word::Value(value) => value,
             Word::Const(bits) => self.f.immediate(bits),
@@ -195,7 +216,10 @@ impl Emitter {
     }
 
     pub(crate) fn results(&self, inst: Inst) -> Words {
-        self.f.defs(inst).iter().map(|&def| Word::Value(def)).collect()
+        match *self.f.defs(inst) {
+            [def] => Word::Value(def).into(),
+            ref defs => defs.iter().map(|&def| Word::Value(def)).collect(),
+        }
     }
 
     /// Emits an instruction whose results have so many dwords.
@@ -227,9 +251,9 @@ impl Emitter {
         let mut defs = SmallVec::<[Value; 8]>::new();
         for (def, width) in info.defs().iter().zip(def_widths) {
             let is_vector = def.banks.contains(crate::amdgpu::isa::Banks::VGPR);
-            defs.extend(
-                (0..width).map(|_| self.f.new_value(if is_vector { Bank::Vector } else { Bank::Scalar })),
-            );
+            (0..width).for_each(|_| {
+                defs.push(self.f.new_value(if is_vector { Bank::Vector } else { Bank::Scalar }))
+            });
         }
         self.builder().with(flags).inst(Op::Native(Native { opcode, mods, widths }), &defs, &args)
     }

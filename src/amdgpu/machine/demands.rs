@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{Function, Op};
-use crate::amdgpu::isa::{Flags, Format, Reg};
+use super::{Function, Native, Op};
+use crate::amdgpu::isa::{Flags, Format, Reg, Subtarget};
 use crate::mir::Inst;
 
 /// One operand: some values in a row, which get registers in a row.
@@ -44,6 +44,17 @@ pub(crate) struct Assembly {
     pub(crate) srcs: Vec<Demand>,
     /// The numbers and the spellings of the operands that the allocator has no part in.
     pub(crate) settled: Vec<(u16, String)>,
+}
+
+impl Native {
+    /// Whether [`Function::demands`] would give only the widths of its operands.
+    pub(crate) fn makes_no_demands(self, subtarget: Subtarget) -> bool {
+        let info = self.opcode.info();
+        info.tied().is_none()
+            && !info.is(Flags::EARLY_CLOBBER)
+            && self.widths.srcs.get(info.srcs().len()).is_none_or(|&implied| implied == 0)
+            && !(info.format == Format::Smem && subtarget.may_replay())
+    }
 }
 
 impl Function {

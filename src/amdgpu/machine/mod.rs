@@ -24,12 +24,15 @@ pub(crate) use demands::{Assembly, Demand, Demands};
 pub(crate) use operands::{Widths, fits};
 pub(crate) use verify::{WIDEST, verify};
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use std::hash::{Hash, Hasher};
+
+use cranelift_entity::SecondaryMap;
 
 use super::calls;
 use super::isa::{self, Flags, Modifiers, Opcode, Reg, Subtarget, WaveSize};
 use super::nesting::Nesting;
 use super::object::{Arrival, Inputs};
+use crate::ids::IdSet;
 use crate::mir::settings::Services;
 use crate::mir::{self, Block, Cfg, Flow, Inst, InstSet, RegSet, Symbol, Value};
 
@@ -81,11 +84,23 @@ impl Bank {
 }
 
 /// An instruction of the hardware. One that reads VCC without naming it has that mask as a last source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Native {
     pub(crate) opcode: Opcode,
     pub(crate) mods: Modifiers,
     pub(crate) widths: Widths,
+}
+
+/// In two steps, where the derived way takes twenty.
+impl Hash for Native {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Modifiers { offset, flags, neg, abs, opsel, opsel_hi, dmask, dim } = self.mods;
+        let masks = u64::from_le_bytes([neg, abs, opsel, opsel_hi, dmask, dim as u8, self.widths.defs[0], 0]);
+        state.write_u64(
+            (self.opcode as u64) << 48 | u64::from(flags.bits()) << 32 | u64::from(offset.cast_unsigned()),
+        );
+        state.write_u64(masks);
+    }
 }
 
 impl Native {
@@ -360,7 +375,7 @@ impl Function {
 
     /// For each block in a loop, the block that leads into the outermost one around it.
     pub(crate) fn preheaders(&self) -> SecondaryMap<Block, Option<Block>> {
-        let (cfg, mut preheaders, mut is_later) = (self.cfg(), self.block_table(), EntitySet::new());
+        let (cfg, mut preheaders, mut is_later) = (self.cfg(), self.block_table(), IdSet::new());
         let mut open: Option<(Block, Option<Block>)> = None;
         for block in self.blocks().rev() {
             if open.is_none()
@@ -392,14 +407,6 @@ impl Function {
     }
 }
 
-/// The SGPRs, VCC and M0 among `values`.
-fn scalar_registers(f: &Function, values: &[Value]) -> impl Iterator<Item = Reg> {
-    values
-        .iter()
-        .filter_map(|&value| f.as_physical(value))
-        .filter(|&reg| reg <= Reg::VCC_HI || reg == Reg::M0)
-}
-
 impl InstSet for Machine {
     type Op = Op;
     type Type = Bank;
@@ -421,15 +428,21 @@ impl InstSet for Machine {
     /// Tracks SGPRs, VCC, M0 and SCC. Exec is live everywhere, so it is left out.
     fn step_back<const N: usize>(f: &Function, inst: Inst, sets: &mut [RegSet; N]) {
         let flags = f.op(inst).flags();
-        let implied = |flag, reg: Reg| flags.contains(flag).then_some(reg);
-        let named = |values| scalar_registers(f, values);
-        named(f.defs(inst))
-            .chain(implied(Flags::WRITES_SCC, Reg::SCC))
-            .for_each(|reg| sets.iter_mut().for_each(|live| live.remove(reg.into())));
-        (named(f.args(inst))
-            .chain(implied(Flags::READS_SCC, Reg::SCC))
-            .chain(implied(Flags::READS_M0, Reg::M0)))
-        .for_each(|reg| sets.iter_mut().for_each(|live| live.insert(reg.into())));
+        let tracked =
+            |&value: &Value| f.as_physical(value).filter(|&reg| reg <= Reg::VCC_HI || reg == Reg::M0);
+        let mut written = |reg: Reg| sets.iter_mut().for_each(|live| live.remove(reg.into()));
+        f.defs(inst).iter().filter_map(tracked).for_each(&mut written);
+        if flags.contains(Flags::WRITES_SCC) {
+            written(Reg::SCC);
+        }
+        let mut read = |reg: Reg| sets.iter_mut().for_each(|live| live.insert(reg.into()));
+        f.args(inst).iter().filter_map(tracked).for_each(&mut read);
+        if flags.contains(Flags::READS_SCC) {
+            read(Reg::SCC);
+        }
+        if flags.contains(Flags::READS_M0) {
+            read(Reg::M0);
+        }
     }
 
     fn logical_cfg(f: &Function) -> Option<Cfg> {

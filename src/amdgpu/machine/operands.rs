@@ -26,6 +26,14 @@ impl Widths {
         widths
     }
 
+    pub(crate) fn are_sources_single(self) -> bool {
+        self.srcs.iter().fold(0, |all, width| all | width) <= 1
+    }
+
+    pub(crate) fn are_single(self) -> bool {
+        self.are_sources_single() && self.defs[0] | self.defs[1] <= 1
+    }
+
     /// Where each result lies among the instruction's defs.
     pub(crate) fn def_ranges(self) -> [Range<usize>; 2] {
         ranges(self.defs)
@@ -37,12 +45,15 @@ impl Widths {
     }
 }
 
+#[inline(always)]
 fn ranges<const N: usize>(widths: [u8; N]) -> [Range<usize>; N] {
     let mut end = 0;
-    widths.map(|width| {
-        end += usize::from(width);
-        end - usize::from(width)..end
-    })
+    let mut ranges = [const { 0..0 }; N];
+    for (range, width) in ranges.iter_mut().zip(widths) {
+        *range = end..end + usize::from(width);
+        end = range.end;
+    }
+    ranges
 }
 
 impl Function {
@@ -77,16 +88,24 @@ pub(super) fn routes(f: &Function, subtarget: Subtarget, info: &Info, srcs: &[Sr
     let mut bus = Bus { limit, reads: SmallVec::new(), literal: None };
     let mut routes = [Route::Encoded; _];
     // Sources that can only be scalar claim the bus first.
-    for takes_vector in [false, true] {
-        for (index, src) in srcs.iter().enumerate() {
-            let wanted =
-                info.srcs().get(index).map(|&src| OperandInfo { banks: info.banks(src, subtarget), ..src });
-            let wanted = wanted.as_ref();
-            if wanted.is_some_and(|wanted| wanted.banks.intersects(Banks::VGPR | Banks::AGPR)) == takes_vector
-            {
-                routes[index] = bus.route(f, src, wanted, takes_vector);
-            }
+    let mut later = 0_u8;
+    let wanted = |index: usize| {
+        info.srcs().get(index).map(|&src| OperandInfo { banks: info.banks(src, subtarget), ..src })
+    };
+    for (index, src) in srcs.iter().enumerate() {
+        let takes = |banks| info.srcs().get(index).is_some_and(|it| it.banks.intersects(banks));
+        if !takes(Banks::VGPR | Banks::AGPR) {
+            routes[index] = bus.route(f, src, wanted(index).as_ref(), false);
+        } else if src.words.first().is_some_and(|word| word.bank(f) == Some(Bank::Vector)) {
+            routes[index] = Route::Registers(Bank::Vector);
+        } else {
+            later |= 1 << index;
         }
+    }
+    while later != 0 {
+        let index = later.trailing_zeros() as usize;
+        later &= later - 1;
+        routes[index] = bus.route(f, &srcs[index], wanted(index).as_ref(), true);
     }
     routes
 }

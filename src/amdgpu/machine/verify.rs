@@ -36,7 +36,7 @@ pub(crate) fn verify(f: &Function) -> Result<(), Fault> {
                 Op::EndCf | Op::Else if has_vector_code => "may only follow scalar code",
                 _ => {
                     has_scc |= flags.contains(Flags::WRITES_SCC);
-                    let mut values = f.defs(inst).iter().chain(f.args(inst));
+                    let mut values = f.operands(inst).iter();
                     has_vector_code |= !f.is_phi(inst) && values.any(|&value| f.ty(value) != Bank::Scalar);
                     continue;
                 }

@@ -2,12 +2,11 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use rmpv::Value;
-
 use super::annotations::{bars, one_line};
 use super::code::Mark;
 use super::descriptor::{self, Descriptor};
 use super::image::{Padding, SectionKind};
+use super::metadata::Node;
 use super::{Address, Callee, Comment, Contents, Global, Kernel, Label, Linkage, Program, metadata};
 use crate::amdgpu::isa::decode;
 
@@ -244,20 +243,21 @@ fn is_word(text: &str) -> bool {
 }
 
 /// Writes what follows the `:` or `-` before a value.
-fn yaml(value: &Value, indent: usize, in_list: bool, f: &mut Formatter<'_>) -> fmt::Result {
+fn yaml(value: &Node, indent: usize, in_list: bool, f: &mut Formatter<'_>) -> fmt::Result {
     match value {
-        Value::Array(items) if items.is_empty() => f.write_str(" []"),
-        Value::Array(items) => items.iter().try_for_each(|item| {
+        Node::List(items) if items.is_empty() => f.write_str(" []"),
+        Node::List(items) => items.iter().try_for_each(|item| {
             write!(f, "\n{:indent$}-", "")?;
             yaml(item, indent + 2, true, f)
         }),
-        Value::Map(entries) => entries.iter().enumerate().try_for_each(|(i, (key, value))| {
+        Node::Map(entries) => entries.iter().enumerate().try_for_each(|(i, (key, value))| {
             if i == 0 && in_list { f.write_char(' ') } else { write!(f, "\n{:indent$}", "") }?;
-            write!(f, "{}:", key.as_str().unwrap_or_default())?;
+            write!(f, "{key}:")?;
             yaml(value, indent + 2, false, f)
         }),
-        Value::String(text) => yaml_string(text.as_str().unwrap_or_default(), f),
-        scalar => write!(f, " {scalar}"),
+        Node::Text(text) => yaml_string(text, f),
+        Node::Flag(flag) => write!(f, " {flag}"),
+        Node::Number(number) => write!(f, " {number}"),
     }
 }
 

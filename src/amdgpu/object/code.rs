@@ -1,6 +1,6 @@
 //! Encodes one kernel, and relaxes its branches.
 //!
-//! Needs: SCC is dead at every branch target, and one SGPR pair is dead at every branch.
+//! Needs: legal instructions. SCC is dead at every branch target, and one SGPR pair is dead at every branch.
 //!
 //! A branch reaches 128 KiB either way. One that must go further becomes a jump:
 //!
@@ -70,7 +70,7 @@ const SHORTENING_ROUNDS: usize = 4;
 impl Code {
     /// `spare_pair` is the first of two SGPRs that long jumps may overwrite.
     pub(crate) fn new(items: &[Item], spare_pair: Reg, subtarget: Subtarget) -> Result<Self, ObjectError> {
-        let (mut plain, mut gaps) = (Vec::new(), Vec::new());
+        let (mut plain, mut gaps) = (Vec::with_capacity(8 * items.len()), Vec::new());
         let (jump_size, address_size) = sizes(subtarget);
         let (mut item_offsets, mut first_half) = (Vec::with_capacity(items.len()), None);
         for (index, item) in items.iter().enumerate() {
@@ -80,7 +80,7 @@ impl Code {
                     let half = || Half::of(instruction).expect("only what can be a half is paired");
                     match first_half.take() {
                         None if instruction.leads_pair => first_half = Some(half()),
-                        None => instruction.encode(subtarget, &mut plain)?,
+                        None => instruction.encode(subtarget, &mut plain),
                         Some(first) => first.encode_with(half(), &mut plain),
                     }
                     continue;
@@ -114,7 +114,7 @@ impl Code {
                     writer.branch(opcode, label, &labels)?
                 }
                 Item::Branch(opcode, label) => writer.jump(opcode, label, &labels, spare_pair)?,
-                Item::Address(pair, address) => writer.address(pair, address)?,
+                Item::Address(pair, address) => writer.address(pair, address),
                 Item::Instruction(_) => unreachable!("instructions leave no gap"),
             }
         }
@@ -211,74 +211,74 @@ impl Writer {
         self.code.marks.push((self.code.size(), mark));
     }
 
-    fn emit(&mut self, opcode: Opcode, defs: &[Operand], srcs: &[Operand]) -> Result<(), ObjectError> {
-        Ok(Instruction::new(opcode, defs, srcs).encode(self.code.subtarget, &mut self.code.bytes)?)
+    fn emit(&mut self, opcode: Opcode, defs: &[Operand], srcs: &[Operand]) {
+        Instruction::new(opcode, defs, srcs).encode(self.code.subtarget, &mut self.code.bytes);
     }
 
     /// Emits `opcode reg, reg, literal`, with a literal even if the value has an inline form.
-    fn add_literal(&mut self, opcode: Opcode, reg: Reg, literal: u32) -> Result<(), ObjectError> {
+    fn add_literal(&mut self, opcode: Opcode, reg: Reg, literal: u32) {
         const NOT_INLINE: Operand = Operand::Imm(0x1000);
-        self.emit(opcode, &[reg.into()], &[reg.into(), NOT_INLINE])?;
+        self.emit(opcode, &[reg.into()], &[reg.into(), NOT_INLINE]);
         self.code.bytes.truncate(self.code.size() - 4);
         self.code.bytes.extend(literal.to_le_bytes());
-        Ok(())
     }
 
     /// Lets the next instruction read the SGPR that the last one wrote. On gfx11, an earlier write of a VALU
     /// to it may still be under way.
-    fn settle(&mut self) -> Result<(), ObjectError> {
+    fn settle(&mut self) {
         let mut counters = DepCtr::SALU_SGPRS.0;
         if self.code.subtarget.has(Features::MASK_WRITE_HAZARD) {
             counters &= DepCtr::VALU_SGPRS.0;
         }
         if self.code.subtarget.has_sgpr_write_hazard() {
-            self.emit(Opcode::S_WAITCNT_DEPCTR, &[], &[Operand::Imm(counters.into())])?;
+            self.emit(Opcode::S_WAITCNT_DEPCTR, &[], &[Operand::Imm(counters.into())]);
         }
-        Ok(())
     }
 
     /// Puts an address into `pair`, and returns how many bytes before the next instruction it lies.
-    fn get_pc(&mut self, pair: Reg) -> Result<u8, ObjectError> {
-        self.emit(Opcode::S_GETPC_B64, &[Operand::tuple(pair, 2)], &[])?;
+    fn get_pc(&mut self, pair: Reg) -> u8 {
+        self.emit(Opcode::S_GETPC_B64, &[Operand::tuple(pair, 2)], &[]);
         let (pc, high) = (self.code.size(), [pair.offset(1).into()]);
-        self.settle()?;
+        self.settle();
         if pc_needs_sign(self.code.subtarget) {
-            self.emit(Opcode::S_SEXT_I32_I16, &high, &high)?;
-            self.settle()?;
+            self.emit(Opcode::S_SEXT_I32_I16, &high, &high);
+            self.settle();
         }
-        Ok((self.code.size() - pc) as u8)
+        (self.code.size() - pc) as u8
     }
 
     fn branch(&mut self, opcode: Opcode, label: Label, labels: &Labels) -> Result<(), ObjectError> {
         let dwords = labels.distance(self.code.size() + BRANCH_SIZE, label)? / 4;
         self.mark(Mark::Branch(label));
-        self.emit(opcode, &[], &[Operand::Imm(dwords.cast_unsigned())])
+        self.emit(opcode, &[], &[Operand::Imm(dwords.cast_unsigned())]);
+        Ok(())
     }
 
     fn jump(&mut self, opcode: Opcode, label: Label, labels: &Labels, pair: Reg) -> Result<(), ObjectError> {
         use Opcode::*;
         if let Some(opposite) = opcode.opposite_branch() {
-            self.emit(opposite, &[], &[Operand::Imm(sizes(self.code.subtarget).0 as u64 / 4)])?;
+            self.emit(opposite, &[], &[Operand::Imm(sizes(self.code.subtarget).0 as u64 / 4)]);
         }
         self.code.jump_pair = Some(pair);
         let (both, high) = (Operand::tuple(pair, 2), pair.offset(1).into());
-        let since = self.get_pc(pair)?;
+        let since = self.get_pc(pair);
         let distance = labels.distance(self.code.size() - usize::from(since), label)?;
         self.mark(Mark::JumpDistance(label, since));
-        self.add_literal(S_ADD_U32, pair, distance as u32)?;
-        self.emit(S_ADDC_U32, &[high], &[high, Operand::Imm((distance >> 32).cast_unsigned())])?;
-        self.settle()?;
-        self.emit(S_SETPC_B64, &[], &[both])
+        self.add_literal(S_ADD_U32, pair, distance as u32);
+        self.emit(S_ADDC_U32, &[high], &[high, Operand::Imm((distance >> 32).cast_unsigned())]);
+        self.settle();
+        self.emit(S_SETPC_B64, &[], &[both]);
+        Ok(())
     }
 
-    fn address(&mut self, pair: Reg, address: Address) -> Result<(), ObjectError> {
-        let since = i64::from(self.get_pc(pair)?);
+    fn address(&mut self, pair: Reg, address: Address) {
+        let since = i64::from(self.get_pc(pair));
         // A relocation counts from its own literal.
         let from_literal =
             |bytes: i64| Address { offset: address.offset.wrapping_add(since + bytes), ..address };
         self.mark(Mark::Low(from_literal(4)));
-        self.add_literal(Opcode::S_ADD_U32, pair, 0)?;
+        self.add_literal(Opcode::S_ADD_U32, pair, 0);
         self.mark(Mark::High(from_literal(12)));
-        self.add_literal(Opcode::S_ADDC_U32, pair.offset(1), 0)
+        self.add_literal(Opcode::S_ADDC_U32, pair.offset(1), 0);
     }
 }

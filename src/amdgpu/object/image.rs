@@ -214,9 +214,9 @@ impl Image {
     }
 
     fn add_note(&mut self, program: &Program) {
-        let mut contents = Vec::new();
-        rmpv::encode::write_value(&mut contents, &metadata::metadata(program))
-            .expect("a `Vec` takes every write");
+        let mut contents = rmp::encode::ByteBuf::new();
+        metadata::metadata(program).encode(&mut contents);
+        let contents = contents.into_vec();
         let owner = [super::NOTE_OWNER, b"\0"].concat();
         let header = [owner.len() as u32, contents.len() as u32, super::NOTE_METADATA].map(u32::to_le_bytes);
         for part in [header.as_flattened(), &owner, &contents, &[]] {

@@ -4,13 +4,14 @@
 //! *cluster*, in which each has an offset. When the first member gets a register, the others know where they should go. These
 //! are only wishes, so nothing checks that members with one offset are never live together.
 
+use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::file::alignment;
 use crate::amdgpu::isa::Subtarget;
 use crate::amdgpu::liveness::{Liveness, Point};
-use crate::amdgpu::machine::{Demands, Function};
+use crate::amdgpu::machine::{Demands, Function, Op};
+use crate::ids::IdSet;
 use crate::mir::{Inst, Value};
 
 /// Overlapping operands could otherwise chain into a cluster wider than the register file.
@@ -54,9 +55,18 @@ impl Affinities {
     pub(super) fn new(f: &Function, liveness: &Liveness, subtarget: Subtarget) -> Self {
         let mut this = Self { nodes: f.value_table(), subtarget };
         // Results come first, since nothing can move them apart.
-        let (phis, others): (Vec<Inst>, Vec<Inst>) = f.all_insts().partition(|&inst| f.is_phi(inst));
-        let (mut ties, mut wide_sources) = (Vec::new(), Vec::new());
-        for inst in others {
+        let (mut phis, mut ties, mut wide_sources) = (Vec::new(), Vec::new(), Vec::new());
+        for inst in f.all_insts() {
+            match f.op(inst) {
+                Op::Phi => {
+                    phis.push(inst);
+                    continue;
+                }
+                Op::Native(native) if native.widths.are_single() && native.opcode.info().tied().is_none() => {
+                    continue;
+                }
+                _ => {}
+            }
             let (Demands { defs, srcs }, results) = (f.demands(inst, false), f.defs(inst));
             for def in defs.iter().filter(|def| def.width > 1) {
                 this.merge_operand(f, liveness, &results[def.range()]);
@@ -83,7 +93,7 @@ impl Affinities {
 
     /// An input can share the phi's register if it ends there, and if no other phi has taken it.
     fn merge_phis(&mut self, f: &Function, liveness: &Liveness, phis: &[Inst]) {
-        let mut taken = EntitySet::new();
+        let mut taken = IdSet::new();
         for &phi in phis.iter().rev() {
             let (result, start) = (f.result(phi), liveness.blocks[f.block_of(phi)].start);
             for &input in f.args(phi).iter().filter(|&&input| f.def_inst(input).is_some()) {
@@ -128,6 +138,7 @@ impl Affinities {
     }
 
     /// The root of a value's cluster and its offset from there. Halves the path on the way.
+    #[inline]
     fn find(&mut self, mut value: Value) -> (Value, i16) {
         let mut offset = 0;
         while let Some(parent) = self.nodes[value].parent.expand() {
@@ -152,6 +163,12 @@ impl Affinities {
     pub(super) fn are_neighbours(&mut self, low: Value, high: Value) -> bool {
         let (root, offset) = self.find(low);
         self.find(high) == (root, offset + 1)
+    }
+
+    /// Whether `value` has no wishes yet.
+    pub(super) fn is_alone(&self, value: Value) -> bool {
+        let Node { parent, cluster, .. } = &self.nodes[value];
+        parent.is_none() && cluster.last_def == 0 && cluster.widest_operand == 0 && cluster.base.is_none()
     }
 
     /// The cluster of `value`, and its offset in it.

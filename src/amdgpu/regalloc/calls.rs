@@ -26,7 +26,7 @@ impl Colouring<'_> {
             }
         }
 
-        let mut survivors: Vec<(Index, Value)> = self.file.residents().collect();
+        let mut survivors = self.file.residents();
         survivors.retain(|&(_, value)| self.is_live(value));
         self.file.reset(&survivors);
         survivors.retain(|&(index, _)| self.clobbered.contains(index));
@@ -44,7 +44,7 @@ impl Colouring<'_> {
             }
         }
         self.edits.add(Site::At(Position::Before(inst)), moves);
-        self.file.reset(&self.file.residents().collect::<Vec<_>>());
+        self.file.forget_copies();
 
         if self.bank == Bank::Vector {
             (0..self.f.defs(inst).len()).for_each(|position| self.define(inst, position, position as Index));

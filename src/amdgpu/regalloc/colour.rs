@@ -1,7 +1,7 @@
 //! Gives the operands of each instruction their registers, in one walk over the layout.
 
+use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
 use super::affinity::Affinities;
@@ -10,7 +10,8 @@ use super::edits::{Edits, Location, Move, Site};
 use super::file::{File, Index, SIZE, Set, VCC, alignment, index_of, register};
 use crate::amdgpu::isa::{Flags, OperandType};
 use crate::amdgpu::liveness::{Liveness, Point};
-use crate::amdgpu::machine::{Bank, Demand, Demands, Function, Op};
+use crate::amdgpu::machine::{Bank, Demand, Demands, Function, Op, Widths};
+use crate::ids::IdSet;
 use crate::mir::{Block, Cfg, Fault, Inst, Position, Value};
 
 /// A lane mask gets VCC, which makes encodings shorter, if it lives for at most so many instructions.
@@ -32,6 +33,8 @@ pub(super) struct Colouring<'a> {
     pub(super) affinities: &'a mut Affinities,
     /// How many registers may be used now, and then each step up from there.
     pub(super) bounds: &'a [Index],
+    /// Those below the first bound that are not set aside.
+    pub(super) allowed: Set,
     /// The registers that no value may have, and those that do not survive a call.
     pub(super) set_aside: Set,
     pub(super) clobbered: Set,
@@ -45,11 +48,13 @@ pub(super) struct Colouring<'a> {
     /// The registers that a load has written, and nothing has read since. Moving such a value means waiting for it.
     pub(super) awaited: Set,
     /// The values that have a slot.
-    pub(super) stored: EntitySet<Value>,
+    pub(super) stored: IdSet<Value>,
     /// The values that are constants, which are made again instead of being stored.
     pub(super) constants: SecondaryMap<Value, PackedOption<Value>>,
     /// The state at the end of each block, and at the start of each loop.
     pub(super) ends: SecondaryMap<Block, Boundary>,
+    /// Between two blocks, the one whose end `file` stands for.
+    pub(super) loaded: Option<Block>,
     pub(super) loop_starts: Vec<super::edges::LoopStart>,
 
     pub(super) block: Block,
@@ -84,6 +89,7 @@ impl<'a> Colouring<'a> {
             liveness,
             affinities,
             bounds,
+            allowed: Set::below(bounds[0]).without(set_aside),
             set_aside,
             clobbered,
             must_spill,
@@ -91,9 +97,10 @@ impl<'a> Colouring<'a> {
             file,
             reserved: [0; SIZE],
             awaited: Set::default(),
-            stored: EntitySet::new(),
+            stored: IdSet::new(),
             constants: SecondaryMap::new(),
             ends,
+            loaded: None,
             loop_starts: Vec::new(),
             block,
             point: 0,
@@ -147,6 +154,68 @@ impl<'a> Colouring<'a> {
         if self.operands.is_empty() && !has_defs {
             return Ok(());
         }
+        match self.f.op(inst).native() {
+            Some(native)
+                if native.makes_no_demands(self.affinities.subtarget)
+                    && self.are_in_place(inst, native.widths) =>
+            {
+                self.colour_plainly(inst, native.widths, has_defs)
+            }
+            _ => self.colour_by_demands(inst, has_defs)?,
+        }
+        if self.is_overfull {
+            let what = "an instruction whose operands take more registers than the function may have";
+            return Err(Fault::unsupported(what, self.f.loc(inst)));
+        }
+        Ok(())
+    }
+
+    /// Whether each source of this bank is at home, with its dwords in a row.
+    fn are_in_place(&self, inst: Inst, widths: Widths) -> bool {
+        if widths.are_sources_single() {
+            return self.operands.iter().all(|&value| self.file.home(value).is_some());
+        }
+        widths.src_ranges().into_iter().all(|range| {
+            let values = &self.f.args(inst)[range];
+            let is_row = |start: Index| {
+                start % alignment(self.bank, values.len() as u16, self.affinities.subtarget) == 0
+                    && values.iter().zip(start..).all(|(&value, index)| self.file.home(value) == Some(index))
+            };
+            !values.iter().any(|&value| self.is_ours(value)) || self.file.home(values[0]).is_some_and(is_row)
+        })
+    }
+
+    /// What [`Self::colour_by_demands`] comes to for most instructions: no source has to move.
+    fn colour_plainly(&mut self, inst: Inst, widths: Widths, has_defs: bool) {
+        if !self.operands.is_empty() {
+            for position in 0..self.f.args(inst).len() {
+                if let Some(index) = self.file.home(self.f.args(inst)[position]) {
+                    self.pinned.insert(index);
+                    self.f.args_mut(inst)[position] = self.f.physical(register(self.bank, index));
+                }
+            }
+            self.release_sources();
+        }
+        match widths.defs {
+            _ if !has_defs => {}
+            [width, 0] => {
+                let first = self.f.result(inst);
+                let start = self.clear_window(inst, 0, Demand { width, ..Demand::default() }, Set::default());
+                self.note_constant(first);
+                (0..width).for_each(|dword| self.define(inst, dword.into(), start + Index::from(dword)));
+            }
+            _ => self.colour_results(inst, &self.f.demands(inst, false).defs),
+        }
+    }
+
+    fn release_sources(&mut self) {
+        self.awaited = self.awaited.without(self.pinned);
+        while let Some(value) = self.operands.pop() {
+            self.release_if_dead(value);
+        }
+    }
+
+    fn colour_by_demands(&mut self, inst: Inst, has_defs: bool) -> Result<(), Fault> {
         let mut demands = self.f.demands(inst, self.affinities.subtarget.may_replay());
         if let Op::Assembly { .. } = self.f.op(inst) {
             self.clear_named_registers(inst, &demands)?;
@@ -158,16 +227,9 @@ impl<'a> Colouring<'a> {
         if reloads {
             self.reload_ahead(inst);
         }
-        self.awaited = self.awaited.without(self.pinned);
-        for value in std::mem::take(&mut self.operands) {
-            self.release_if_dead(value);
-        }
+        self.release_sources();
         if has_defs {
             self.colour_results(inst, &demands.defs);
-        }
-        if self.is_overfull {
-            let what = "an instruction whose operands take more registers than the function may have";
-            return Err(Fault::unsupported(what, self.f.loc(inst)));
         }
         Ok(())
     }
@@ -232,7 +294,7 @@ impl<'a> Colouring<'a> {
     fn source_window(&mut self, values: &[Value], is_tied: bool) -> Index {
         let width = values.len() as u16;
         let is_there = |this: &Self, value, index: Index| match this.f.is_undef(value) {
-            true => !is_tied && this.allowed().contains(index),
+            true => !is_tied && this.allowed.contains(index),
             false => usize::from(index) < SIZE && this.file.holds(index, value),
         };
         let taken = if is_tied { self.pinned } else { self.written_early };
@@ -279,36 +341,41 @@ impl<'a> Colouring<'a> {
     }
 
     fn colour_results(&mut self, inst: Inst, demands: &[Demand]) {
-        let op = self.f.op(inst);
-        let defs = SmallVec::<[Value; 8]>::from_slice(self.f.defs(inst));
         let (mut placed, mut taken) = (SmallVec::<[(Demand, Index); 2]>::new(), Set::default());
-        let with_place =
-            |has_place| demands.iter().enumerate().filter(move |it| it.1.fixed.is_some() == has_place);
-        for (result, &def) in with_place(true).chain(with_place(false)) {
-            let (first, width) = (defs[def.range().start], u16::from(def.width));
-            if !self.is_ours(first) {
-                continue;
+        for is_fixed in [true, false] {
+            for (result, &def) in demands.iter().enumerate() {
+                if def.fixed.is_some() == is_fixed && self.is_ours(self.f.defs(inst)[def.range().start]) {
+                    let start = self.clear_window(inst, result, def, taken);
+                    (start..start + u16::from(def.width)).for_each(|index| taken.insert(index));
+                    placed.push((def, start));
+                }
             }
-            let (fixed, excluded) = (def.fixed.map(index_of), if def.is_early { self.pinned } else { taken });
-            fixed.inspect(|&start| self.anchor(first, start));
-            let start = fixed
-                .or_else(|| self.vcc_for(op, result, first, width))
-                .or_else(|| self.window_in_new_tuple(first, width, excluded))
-                .or_else(|| self.free_window(first, width, self.free(excluded)))
-                .unwrap_or_else(|| self.crowded_window(first, width, excluded));
-            self.pin(start..start + width);
-            for index in start..start + width {
-                taken.insert(index);
-                self.vacate(index);
-            }
-            placed.push((def, start));
         }
-
-        if let Some(constant) = self.f.moved_constant(defs[0]) {
-            self.constants[defs[0]] = constant.into();
-        }
+        self.note_constant(self.f.result(inst));
         for (def, start) in placed {
             def.range().zip(start..).for_each(|(position, index)| self.define(inst, position, index));
+        }
+    }
+
+    /// Chooses and empties the registers for one result of `inst`, whose others have `taken` theirs.
+    #[inline]
+    fn clear_window(&mut self, inst: Inst, result: usize, def: Demand, taken: Set) -> Index {
+        let (first, width) = (self.f.defs(inst)[def.range().start], u16::from(def.width));
+        let (fixed, excluded) = (def.fixed.map(index_of), if def.is_early { self.pinned } else { taken });
+        fixed.inspect(|&start| self.anchor(first, start));
+        let start = fixed
+            .or_else(|| self.vcc_for(inst, result, first, width))
+            .or_else(|| self.window_in_new_tuple(first, width, excluded))
+            .or_else(|| self.free_window(first, width, self.free(excluded)))
+            .unwrap_or_else(|| self.crowded_window(first, width, excluded));
+        self.pin(start..start + width);
+        (start..start + width).for_each(|index| self.vacate(index));
+        start
+    }
+
+    fn note_constant(&mut self, result: Value) {
+        if let Some(constant) = self.f.moved_constant(result) {
+            self.constants[result] = constant.into();
         }
     }
 
@@ -324,12 +391,16 @@ impl<'a> Colouring<'a> {
         self.f.defs_mut(inst)[position] = self.f.physical(register(self.bank, index));
     }
 
-    fn vcc_for(&mut self, op: Op, result: usize, first: Value, width: u16) -> Option<Index> {
-        let is_mask = op.opcode()?.info().defs()[result].ty == OperandType::LaneMask;
+    fn vcc_for(&mut self, inst: Inst, result: usize, first: Value, width: u16) -> Option<Index> {
+        if self.bank != Bank::Scalar
+            || self.f.op(inst).opcode()?.info().defs()[result].ty != OperandType::LaneMask
+        {
+            return None;
+        }
         let is_brief = self.liveness.values[first].end - self.point <= VCC_LEASE;
         let is_free = (VCC..VCC + width).all(|index| self.file.occupant(index).is_none());
         let has_ties = self.affinities.cluster(first).0.last_def > self.point;
-        (is_mask && is_brief && is_free && !has_ties).then_some(VCC)
+        (is_brief && is_free && !has_ties).then_some(VCC)
     }
 
     /// A window for a result that does not fit as things are.
@@ -347,6 +418,7 @@ impl<'a> Colouring<'a> {
         self.liveness.is_live_after(value, self.bank, self.block, self.point)
     }
 
+    #[inline]
     fn release_if_dead(&mut self, value: Value) {
         if let Some(index) = self.file.home(value)
             && !self.is_live(value)

@@ -53,13 +53,25 @@ impl Colouring<'_> {
         let phis: Vec<Inst> =
             self.f.phis(self.block).filter(|&phi| self.f.ty(self.f.result(phi)) == self.bank).collect();
 
-        let mut residents = self.ends[primary].residents.clone();
+        // What the secondary has must be asked first: it usually is the block that has just ended.
+        let mut from_secondary = Vec::new();
+        let secondary_sources = secondary.map(|secondary| {
+            let sources = self.sources_at_end_of(secondary, &phis);
+            let residents = &self.ends[primary].residents;
+            let elsewhere =
+                residents.iter().filter(|&&(index, value)| self.file.occupant(index) != Some(value));
+            from_secondary.extend(elsewhere.map(|&(index, value)| (index, value, self.file.home(value))));
+            sources
+        });
         let primary_sources = self.sources_at_end_of(primary, &phis);
-        let secondary_sources = secondary.map(|secondary| self.sources_at_end_of(secondary, &phis));
-        residents.retain(|&(_, value)| self.file.home(value).is_some() && self.is_live(value));
-        let secondary_homes: Vec<Location> =
-            residents.iter().map(|&(_, value)| self.location(value)).collect();
-        self.file.reset(&residents);
+        from_secondary.iter().filter(|it| it.2.is_none()).for_each(|it| self.file.release(it.0));
+        for &(index, value) in &self.ends[primary].residents {
+            if !self.liveness.is_live_after(value, self.bank, self.block, self.point) {
+                self.file.release(index);
+            }
+        }
+        self.file.forget_copies();
+        let from_outside = latch.map(|_| self.file.residents());
 
         let busy = (self.graph.succs(primary).len() > 1).then(|| self.ends[primary].busy);
         let homes = self.place_phis(&phis, &primary_sources, secondary_sources.as_deref(), busy, latch);
@@ -67,14 +79,13 @@ impl Colouring<'_> {
             |sources: Vec<Location>| homes.iter().zip(sources).map(|(&to, from)| Move { to, from });
         self.edits.add(Site::At(self.f.before_terminators(primary)), set_phis(primary_sources));
         if let (Some(secondary), Some(sources)) = (secondary, secondary_sources) {
-            let kept = residents
-                .iter()
-                .zip(secondary_homes)
-                .filter(|((_, value), _)| self.file.home(*value).is_some());
-            let restore = kept.map(|(&(index, _), from)| Move { to: Location::Register(index), from });
+            let kept = from_secondary.into_iter().filter(|&(_, value, _)| self.file.home(value).is_some());
+            let restore = kept.filter_map(|(to, _, from)| {
+                Some(Move { to: Location::Register(to), from: Location::Register(from?) })
+            });
             self.edits.add(Site::At(self.f.before_terminators(secondary)), restore.chain(set_phis(sources)));
         }
-        if latch.is_some() {
+        if let Some(mut residents) = from_outside {
             residents.retain(|&(_, value)| self.file.home(value).is_some());
             let residents =
                 residents.into_iter().map(|(index, value)| (index, value, self.next_use(value))).collect();
@@ -110,7 +121,9 @@ impl Colouring<'_> {
 
     /// Sets the register file to the end of `pred`, and finds the inputs of `phis` there.
     fn sources_at_end_of(&mut self, pred: Block, phis: &[Inst]) -> Vec<Location> {
-        self.file.reset(&self.ends[pred].residents);
+        if self.loaded.replace(pred) != Some(pred) {
+            self.file.reset(&self.ends[pred].residents);
+        }
         phis.iter().map(|&phi| self.source(phi, pred)).collect()
     }
 
@@ -171,8 +184,11 @@ impl Colouring<'_> {
     /// Evicts a value from an earlier block that is needed later than the phi.
     fn displace_for_phi(&mut self, result: Value, excluded: Set) -> Option<Index> {
         let mut candidates = Set::default();
-        let older =
-            self.file.residents().filter(|&(_, value)| self.liveness.values[value].start < self.point);
+        let older = self
+            .file
+            .residents()
+            .into_iter()
+            .filter(|&(_, value)| self.liveness.values[value].start < self.point);
         older.for_each(|(index, _)| candidates.insert(index));
         let (index, victim) = self.coldest(candidates.without(excluded))?;
         (self.next_use(victim) > self.next_use(result)).then(|| self.evict(index))?;
@@ -188,10 +204,9 @@ impl Colouring<'_> {
 
     pub(super) fn leave_block(&mut self, read_by_branch: Set) {
         let (latch, succs) = (self.block, self.graph.succs(self.block));
-        self.ends[latch] = Boundary {
-            residents: self.file.residents().collect(),
-            busy: self.file.occupied().union(read_by_branch),
-        };
+        self.loaded = Some(latch);
+        self.ends[latch] =
+            Boundary { residents: self.file.residents(), busy: self.file.occupied().union(read_by_branch) };
         let Some(start) = self.loop_starts.pop_if(|start| succs.contains(&start.header)) else { return };
 
         // A value that the loop only carries along may stay in memory once it is there.

@@ -171,7 +171,7 @@ fn is_scalar_edit(f: &Function, inst: crate::mir::Inst) -> bool {
     let op = f.op(inst);
     let is_edit =
         matches!(op, Op::Spill(_) | Op::Reload(_)) || op.opcode() == Some(Bank::Scalar.move_opcode());
-    is_edit && f.defs(inst).iter().chain(f.args(inst)).all(|&value| f.ty(value) == Bank::Scalar)
+    is_edit && f.operands(inst).iter().all(|&value| f.ty(value) == Bank::Scalar)
 }
 
 fn loc_at(f: &Function, position: Position) -> Loc {

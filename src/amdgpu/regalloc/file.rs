@@ -5,7 +5,7 @@ use cranelift_entity::packed_option::PackedOption;
 
 use crate::amdgpu::isa::{Reg, Subtarget};
 use crate::amdgpu::machine::Bank;
-use crate::cfg::table;
+use crate::ids::table;
 use crate::mir::{RegSet, Value};
 
 /// A register's number within its bank.
@@ -40,16 +40,19 @@ pub(super) type Set = RegSet<Index>;
 
 /// A live value has at most one *home*. Other registers may hold copies of it, but count as free.
 pub(super) struct File {
-    /// What was last written to each register in this block, or is at home there.
-    contents: [PackedOption<Value>; SIZE],
+    occupants: [PackedOption<Value>; SIZE],
     occupied: Set,
-    /// Only meaningful where the two fields above agree.
-    homes: SecondaryMap<Value, Index>,
+    /// Only meaningful where `occupants` agrees.
+    homes: SecondaryMap<Value, u8>,
+    /// What the registers of `written` were last given in this block.
+    contents: [PackedOption<Value>; SIZE],
+    written: Set,
 }
 
 impl File {
     pub(super) fn new(value_count: usize) -> Self {
-        Self { contents: [None.into(); SIZE], occupied: Set::default(), homes: table(value_count) }
+        let (empty, none) = ([None.into(); SIZE], Set::default());
+        Self { occupants: empty, occupied: none, homes: table(value_count), contents: empty, written: none }
     }
 
     pub(super) fn occupied(&self) -> Set {
@@ -57,28 +60,34 @@ impl File {
     }
 
     pub(super) fn holds(&self, index: Index, value: Value) -> bool {
-        self.contents[usize::from(index)] == value.into()
+        self.contents[usize::from(index)] == value.into() && self.written.contains(index)
     }
 
     pub(super) fn occupant(&self, index: Index) -> Option<Value> {
-        self.contents[usize::from(index)].expand().filter(|_| self.occupied.contains(index))
+        self.occupants[usize::from(index)].expand()
     }
 
+    #[inline]
     pub(super) fn home(&self, value: Value) -> Option<Index> {
-        Some(self.homes[value]).filter(|&index| self.occupant(index) == Some(value))
+        let index = self.homes[value];
+        (self.occupants[usize::from(index)] == value.into()).then_some(index.into())
     }
 
+    #[inline]
     pub(super) fn occupy(&mut self, index: Index, value: Value) {
         self.note_copy(index, value);
+        self.occupants[usize::from(index)] = value.into();
         self.occupied.insert(index);
-        self.homes[value] = index;
+        self.homes[value] = index as u8;
     }
 
     pub(super) fn note_copy(&mut self, index: Index, value: Value) {
         self.contents[usize::from(index)] = value.into();
+        self.written.insert(index);
     }
 
     pub(super) fn release(&mut self, index: Index) {
+        self.occupants[usize::from(index)] = None.into();
         self.occupied.remove(index);
     }
 
@@ -87,12 +96,21 @@ impl File {
         self.contents.iter_mut().filter(|it| **it == value.into()).for_each(|it| *it = None.into());
     }
 
-    pub(super) fn residents(&self) -> impl Iterator<Item = (Index, Value)> {
-        self.occupied.iter().map(|index| (index, self.contents[usize::from(index)].unwrap()))
+    pub(super) fn forget_copies(&mut self) {
+        self.written = self.occupied;
+    }
+
+    pub(super) fn residents(&self) -> Vec<(Index, Value)> {
+        let mut residents = Vec::with_capacity(self.occupied.len().into());
+        self.occupied
+            .iter()
+            .for_each(|index| residents.push((index, self.occupants[usize::from(index)].unwrap())));
+        residents
     }
 
     pub(super) fn reset(&mut self, residents: &[(Index, Value)]) {
-        (self.contents, self.occupied) = ([None.into(); SIZE], Set::default());
+        self.occupants = [None.into(); SIZE];
+        (self.occupied, self.written) = Default::default();
         residents.iter().for_each(|&(index, value)| self.occupy(index, value));
     }
 }

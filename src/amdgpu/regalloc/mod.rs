@@ -35,7 +35,7 @@ use self::affinity::Affinities;
 use self::colour::{Colouring, Room};
 use self::edits::Edits;
 use super::frame::{Budget, whole_wave_vgprs};
-use super::isa::Subtarget;
+use super::isa::{Features, Subtarget};
 use super::liveness::Liveness;
 use super::machine::{Bank, Function};
 use crate::mir::{Cfg, Context, Fault, Inst, RegSet};
@@ -48,7 +48,8 @@ pub(crate) fn run(cx: &Context, f: &mut Function, subtarget: Subtarget, verify: 
     check_shape(f, &graphs)?;
     let mut liveness = Liveness::new(f, &graphs);
     let mut affinities = Affinities::new(f, &liveness, subtarget);
-    let has_accumulators = f.values().any(|value| f.ty(value) == Bank::Accumulator);
+    let has_accumulators =
+        subtarget.has(Features::MATRIX_CORES) && f.values().any(|value| f.ty(value) == Bank::Accumulator);
     let banks = if has_accumulators { &Bank::ALL[..] } else { &Bank::MAIN };
     let peak = liveness.pressure(f).iter().map(|counts| counts[Bank::Vector as usize]).max();
     // Scalars go first, since their slots are lanes of vector registers.

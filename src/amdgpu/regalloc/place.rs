@@ -18,11 +18,7 @@ const MATRIX: u8 = 8;
 impl Colouring<'_> {
     /// The registers below the bound that are neither a value's home nor `excluded`.
     pub(super) fn free(&self, excluded: Set) -> Set {
-        self.allowed().without(self.file.occupied()).without(excluded)
-    }
-
-    pub(super) fn allowed(&self) -> Set {
-        Set::below(self.bound()).without(self.set_aside)
+        self.allowed.without(self.file.occupied()).without(excluded)
     }
 
     fn bound(&self) -> Index {
@@ -33,6 +29,7 @@ impl Colouring<'_> {
     pub(super) fn raise_bound(&mut self) -> bool {
         let has_next = self.bounds.len() > 1;
         self.bounds = &self.bounds[usize::from(has_next)..];
+        self.allowed = Set::below(self.bound()).without(self.set_aside);
         has_next
     }
 
@@ -41,9 +38,11 @@ impl Colouring<'_> {
     fn quiet_window(&self, free: Set, width: u16, align: u16, aligned: i16) -> Option<Index> {
         // An unread part of a scalar load is still awaited before its register is written again.
         let free = if self.bank == Bank::Scalar { free.without(self.awaited) } else { free };
-        let is_quiet = |index: Index| free.contains(index) && self.reserved[usize::from(index)] < self.point;
+        let is_quiet = |index: Index| self.reserved[usize::from(index)] < self.point;
         free.iter().find(|&start| {
-            start.wrapping_add_signed(aligned) % align.max(1) == 0 && (start..start + width).all(is_quiet)
+            is_quiet(start)
+                && start.wrapping_add_signed(aligned) & align.saturating_sub(1) == 0
+                && (start + 1..start + width).all(|index| free.contains(index) && is_quiet(index))
         })
     }
 
@@ -67,6 +66,9 @@ impl Colouring<'_> {
         if self.outlives_call(first) && self.any_window(free.without(self.clobbered), width).is_some() {
             free = free.without(self.clobbered);
         }
+        if width == 1 && self.affinities.is_alone(first) {
+            return self.any_window(free, 1).inspect(|&index| self.anchor(first, index));
+        }
         if let Some(start) = self.wished_window(first, width, free) {
             return Some(start);
         }
@@ -77,11 +79,11 @@ impl Colouring<'_> {
                 .quiet_window(free, cluster.width(), cluster.align, cluster.aligned - cluster.lowest)
                 .is_none()
         {
-            let before = self.allowed();
+            let before = self.allowed;
             if !self.raise_bound() {
                 break;
             }
-            free = free.union(self.allowed().without(before));
+            free = free.union(self.allowed.without(before));
         }
         let roomy = (cluster.width() > width || cluster.align > 1)
             .then(|| {
@@ -101,6 +103,7 @@ impl Colouring<'_> {
     }
 
     /// Where registers are short, the first part of a wide operand clears the room for all of it.
+    #[inline]
     pub(super) fn window_in_new_tuple(&mut self, first: Value, width: u16, excluded: Set) -> Option<Index> {
         let (&mut cluster, offset) = self.must_spill.then(|| self.affinities.cluster(first))?;
         let is_part = cluster.width() == u16::from(cluster.widest_operand) && cluster.width() > width.max(2);
@@ -138,7 +141,7 @@ impl Colouring<'_> {
         const COPY: u64 = 1 << 39;
         while self.free(excluded).len() < width && self.raise_bound() {}
         loop {
-            let (allowed, mut costs) = (self.allowed().without(excluded), [0; SIZE]);
+            let (allowed, mut costs) = (self.allowed.without(excluded), [0; SIZE]);
             let evicts = width > 1 && self.is_full(width, excluded);
             for index in allowed.iter() {
                 let is_reserved = !values.is_empty() && self.reserved[usize::from(index)] >= self.point;
@@ -205,12 +208,18 @@ impl Colouring<'_> {
 
     /// Moves the value at home in a pinned register elsewhere: to a free register, to that of a colder
     /// value, or to memory.
+    #[inline]
     pub(super) fn vacate(&mut self, index: Index) {
-        let Some(value) = self.file.occupant(index) else { return };
+        if let Some(value) = self.file.occupant(index) {
+            self.move_away(value, index);
+        }
+    }
+
+    fn move_away(&mut self, value: Value, index: Index) {
         while self.free(self.pinned).len() == 0 && self.raise_bound() {}
         let free = self.free(self.pinned);
         let target = self.wished_window(value, 1, free).or_else(|| self.any_window(free, 1)).or_else(|| {
-            let mut candidates = self.allowed().without(self.pinned);
+            let mut candidates = self.allowed.without(self.pinned);
             candidates.insert(index);
             let (coldest, _) = self.coldest(candidates)?;
             self.evict_tuple(coldest);

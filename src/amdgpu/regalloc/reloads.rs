@@ -50,7 +50,7 @@ impl Colouring<'_> {
         if let Some(index) = self.wished_window(value, 1, free).or_else(|| self.any_window(free, 1)) {
             return Some(index);
         }
-        let (index, victim) = self.coldest(self.allowed().without(self.pinned))?;
+        let (index, victim) = self.coldest(self.allowed.without(self.pinned))?;
         (self.next_use(victim) > needed + LOOKAHEAD).then(|| self.evict_tuple(index))?;
         Some(index)
     }

@@ -103,6 +103,15 @@ impl Effects {
             _ => return None,
         };
         let info = opcode.info();
+        let is_special = Flags::SIDE_EFFECTS | Flags::WRITES_EXEC | Flags::READS_M0 | Flags::CROSS_LANE;
+        if info.format.is_valu()
+            && !info.flags.intersects(is_special)
+            && opcode != V_WRITELANE_B32
+            && !f.flags(inst).contains(mir::Flags::VOLATILE)
+            && f.operands(inst).iter().all(|&value| f.as_reg(value).is_none())
+        {
+            return Some(Self { reads: Resources::kind_of(info), ..effects });
+        }
         let is_m0 = |&value| f.as_physical(value) == Some(Reg::M0);
         let is_access = matches!(info.unit(), Unit::Lds | Unit::Vmem);
         effects.reads = Resources::kind_of(info);

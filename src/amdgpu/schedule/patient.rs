@@ -27,7 +27,7 @@ const LONGEST_IF: Point = 256;
 
 /// Returns whether anything moved.
 pub(super) fn run(f: &mut Function, survey: &Survey, subtarget: Subtarget, limits: Counts) -> bool {
-    let mut arrivals = SecondaryMap::<Value, Point>::new();
+    let mut arrivals = f.value_table::<Point>();
     let (mut facts, mut waiting, mut has_moved) = (None, Vec::new(), false);
     for block in f.blocks().collect::<Vec<_>>() {
         if f.next_block(block).is_none() {
@@ -64,7 +64,7 @@ fn note_arrivals(
     arrivals: &mut SecondaryMap<Value, Point>,
     waiting: &mut Vec<Inst>,
 ) {
-    let span = survey.liveness.blocks[block];
+    let span = survey.spans.blocks[block];
     waiting.clear();
     for (inst, now) in f.insts(block).zip(span.start..) {
         let mut arrival = f.args(inst).iter().map(|&arg| arrivals[arg]).max().unwrap_or_default();
@@ -82,7 +82,7 @@ fn note_arrivals(
 
 /// Where the lanes that leave `block` meet again, unless a loop or what no arithmetic may cross lies on the way.
 fn join_of(f: &Function, cfg: &Cfg, survey: &Survey, block: Block, subtarget: Subtarget) -> Option<Block> {
-    let spans = &survey.liveness.blocks;
+    let spans = &survey.spans.blocks;
     let may_cross = |inst: Inst| {
         matches!(f.op(inst), Op::Phi | Op::If | Op::Else | Op::EndCf | Op::Jump | Op::Branch(_))
             || Effects::of(f, inst, subtarget.chip.generation)
@@ -104,7 +104,7 @@ fn join_of(f: &Function, cfg: &Cfg, survey: &Survey, block: Block, subtarget: Su
 
 /// Apart from the instructions of its own block, which move with it.
 fn is_unread_before(f: &Function, users: &Users, survey: &Survey, inst: Inst, join: Block) -> bool {
-    let is_late = |block: Block| survey.liveness.blocks[block].start >= survey.liveness.blocks[join].start;
+    let is_late = |block: Block| survey.spans.blocks[block].start >= survey.spans.blocks[join].start;
     f.defs(inst).iter().all(|&def| {
         users.of(def).iter().all(|&user| match f.is_phi(user) {
             true => f.phi_inputs(user).all(|(pred, input)| input != def || is_late(pred)),
@@ -115,8 +115,8 @@ fn is_unread_before(f: &Function, users: &Users, survey: &Survey, inst: Inst, jo
 
 /// Whether there are registers for the operands of `moved` all the way.
 fn fits(f: &Function, survey: &Survey, moved: &[Inst], [block, join]: [Block; 2], limits: Counts) -> bool {
-    let [start, end] = [block, join].map(|block| survey.liveness.blocks[block].start);
-    let outlives = |value: Value| survey.liveness.values[value].end >= end;
+    let [start, end] = [block, join].map(|block| survey.spans.blocks[block].start);
+    let outlives = |value: Value| survey.spans.values[value].end >= end;
     let mut needs = super::peak(&survey.pressure[start as usize..=end as usize]);
     let mut seen = FxHashSet::default();
     for &inst in moved {

@@ -9,11 +9,11 @@ use cranelift_entity::packed_option::PackedOption;
 
 use super::order::{Effects, Resources};
 use super::survey::{Bundle, Stretch, Survey};
-use crate::amdgpu::isa::{Features, Flags, Subtarget};
+use crate::amdgpu::isa::{Features, Flags, ModifierFlags, Subtarget};
 use crate::amdgpu::liveness::Point;
 use crate::amdgpu::machine::{Bank, Function};
 use crate::amdgpu::timing::{Pipe, Timing};
-use crate::mir::{Inst, Value};
+use crate::mir::{Inst, Position, Value};
 
 /// Registers, or a change in their number, for each bank.
 pub(super) type Counts = [i32; Bank::ALL.len()];
@@ -66,7 +66,7 @@ pub(super) struct Region<'s> {
     subtarget: Subtarget,
     insts: Vec<Inst>,
     pub(super) nodes: Vec<Node>,
-    edges: Vec<Edge>,
+    pub(super) edges: Vec<Edge>,
     pub(super) locals: Vec<Local>,
     pub(super) reads: Vec<Read>,
     /// The values that are live where it starts.
@@ -79,15 +79,17 @@ pub(super) struct Region<'s> {
     /// For a value that a loop carries round, the phi whose register it should take over.
     replaced: SecondaryMap<Value, PackedOption<Value>>,
     points: Range<Point>,
+    /// The resources that order anything here.
+    written: Resources,
     traffic: [Traffic; u16::BITS as usize],
 }
 
 impl<'s> Region<'s> {
     pub(super) fn new(f: &Function, survey: &'s Survey, subtarget: Subtarget) -> Self {
-        let (liveness, mut replaced) = (&survey.liveness, SecondaryMap::new());
+        let (spans, mut replaced) = (&survey.spans, SecondaryMap::new());
         for phi in f.blocks().flat_map(|block| f.phis(block)) {
-            let span = liveness.values[f.result(phi)];
-            for &input in f.args(phi).iter().filter(|&&input| liveness.values[input].start >= span.end) {
+            let span = spans.values[f.result(phi)];
+            for &input in f.args(phi).iter().filter(|&&input| spans.values[input].start >= span.end) {
                 replaced[input] = f.result(phi).into();
             }
         }
@@ -104,6 +106,7 @@ impl<'s> Region<'s> {
             numbers: f.value_table(),
             replaced,
             points: 0..0,
+            written: Resources::empty(),
             traffic: Default::default(),
         }
     }
@@ -118,6 +121,7 @@ impl<'s> Region<'s> {
         self.edges.clear();
         self.locals.clear();
         self.reads.clear();
+        self.written = stretch.bundles.iter().map(|bundle| bundle.effects.writes).collect();
         for traffic in &mut self.traffic {
             traffic.writer = None;
             traffic.readers.clear();
@@ -150,6 +154,9 @@ impl<'s> Region<'s> {
 
     /// That of the slowest instruction, after the others.
     fn timing(&self, f: &Function, insts: Range<usize>) -> Timing {
+        if let [inst] = self.insts[insts.clone()] {
+            return f.op(inst).native().map(|native| Timing::of(native, self.subtarget)).unwrap_or_default();
+        }
         let others = (insts.len() - 1).min(u8::MAX.into()) as u16;
         let natives = self.insts[insts].iter().filter_map(|&inst| f.op(inst).native());
         let timings = natives.map(|native| Timing::of(native, self.subtarget));
@@ -157,10 +164,11 @@ impl<'s> Region<'s> {
         Timing { latency: slowest.latency + others, ..slowest }
     }
 
+    #[inline]
     fn local(&mut self, f: &Function, value: Value) -> usize {
         if self.numbers[value].0 != self.builds {
             self.numbers[value] = (self.builds, self.locals.len() as u32);
-            let is_live_out = self.survey.liveness.values[value].end >= self.points.end;
+            let is_live_out = self.survey.spans.values[value].end >= self.points.end;
             self.locals.push(Local { bank: f.ty(value), producer: None, is_live_out, last_read: None });
         }
         self.numbers[value].1 as usize
@@ -169,9 +177,11 @@ impl<'s> Region<'s> {
     fn add_operands(&mut self, f: &Function, index: usize) {
         let (inst, node) = (self.insts[index], self.nodes.len() - 1);
         let native = f.op(inst).native();
-        let tied = native.and_then(|it| Some(it.widths.src_ranges()[it.opcode.info().tied()?].clone()));
-        let reads_lanes =
-            native.is_some_and(|it| it.opcode.info().is(Flags::CROSS_LANE) || it.mods.extension().is_some());
+        let tied =
+            native.and_then(|it| it.opcode.info().tied().map(|tied| it.widths.src_ranges()[tied].clone()));
+        let reads_lanes = native.is_some_and(|it| {
+            it.opcode.info().is(Flags::CROSS_LANE) || it.mods.flags.intersects(ModifierFlags::SDWA)
+        });
         for (position, &arg) in f.args(inst).iter().enumerate().filter(|it| f.def_inst(*it.1).is_some()) {
             let local = self.local(f, arg);
             let Local { producer, last_read, bank, .. } = self.locals[local];
@@ -184,7 +194,7 @@ impl<'s> Region<'s> {
                 self.add_edge(producer, latency);
             }
             // The result takes the operand's register, which would cost a copy while others still need it.
-            if is_tied && self.survey.liveness.values[arg].end == self.points.start + index as Point {
+            if is_tied && self.survey.spans.values[arg].end == self.points.start + index as Point {
                 self.follow_readers(local);
             }
             if last_read.is_none_or(|read| self.reads[read].node != node) {
@@ -229,8 +239,11 @@ impl<'s> Region<'s> {
 
     fn add_effects(&mut self, effects: Effects) {
         let node = self.nodes.len() - 1;
-        for resource in effects.reads | effects.reads_fresh | effects.writes {
-            let at = resource.bits().trailing_zeros() as usize;
+        let mut left = (effects.reads | effects.reads_fresh | effects.writes) & self.written;
+        while !left.is_empty() {
+            let at = left.bits().trailing_zeros() as usize;
+            let resource = Resources::from_bits_retain(1 << at);
+            left -= resource;
             let mut traffic = std::mem::take(&mut self.traffic[at]);
             let mut follow = |earlier: usize| {
                 let Timing { pipe, latency, .. } = self.nodes[earlier].timing;
@@ -253,6 +266,7 @@ impl<'s> Region<'s> {
     }
 
     /// From `pred` to the last node.
+    #[inline]
     fn add_edge(&mut self, pred: usize, latency: u16) {
         let node = self.nodes.len() - 1;
         match self.edges[self.nodes[node].preds.start..].last_mut() {
@@ -279,11 +293,21 @@ impl<'s> Region<'s> {
         self.nodes[node].insts.len() as i32
     }
 
+    /// Whether any order could need more registers than `limits`.
+    pub(super) fn may_exceed(&self, limits: Counts) -> bool {
+        let mut most = self.entry;
+        for node in &self.nodes {
+            most = std::array::from_fn(|bank| most[bank] + node.born[bank]);
+        }
+        most.iter().zip(limits).any(|(&most, limit)| most > limit)
+    }
+
     /// The values that are live before each node of `order`, and after the last.
     pub(super) fn pressures(&self, order: impl DoubleEndedIterator<Item = usize>) -> Vec<Counts> {
         let mut is_live: Vec<bool> = self.locals.iter().map(|local| local.is_live_out).collect();
         let mut live = Counts::default();
-        let mut pressures = vec![live];
+        let mut pressures = Vec::with_capacity(self.nodes.len() + 1);
+        pressures.push(live);
         for node in order.rev() {
             live = std::array::from_fn(|bank| live[bank] - self.nodes[node].born[bank]);
             for read in self.reads_of(node) {
@@ -304,9 +328,10 @@ impl<'s> Region<'s> {
         if order.is_sorted() {
             return;
         }
-        let end = f.after(self.insts[self.insts.len() - 1]);
-        for &node in order {
-            self.insts[self.nodes[node].insts.clone()].iter().for_each(|&inst| f.place(inst, end));
+        // The first instruction that has no new place yet. One that is next anyway stays where it is.
+        let mut front = Position::Before(self.insts[0]);
+        for &inst in order.iter().flat_map(|&node| &self.insts[self.nodes[node].insts.clone()]) {
+            if front == Position::Before(inst) { front = f.after(inst) } else { f.place(inst, front) }
         }
     }
 }

@@ -30,7 +30,7 @@ pub(super) fn run(f: &mut Function, survey: &Survey, subtarget: Subtarget, limit
     };
     let (users, preheaders) = (Users::new(f), f.preheaders());
     let is_live = |value: Value, point: Point| {
-        (survey.liveness.values[value].start..survey.liveness.values[value].end).contains(&point)
+        (survey.spans.values[value].start..survey.spans.values[value].end).contains(&point)
     };
     // After a loop, a scalar operand may have changed since a lane left it.
     let is_cheap = |&inst: &Inst| {

@@ -5,12 +5,12 @@ use std::ops::Range;
 use super::order::Effects;
 use super::region::Counts;
 use crate::amdgpu::isa::{Flags, Subtarget};
-use crate::amdgpu::liveness::{Liveness, Point};
+use crate::amdgpu::liveness::{Point, Spans};
 use crate::amdgpu::machine::Function;
 use crate::mir::{Block, Inst};
 
 pub(super) struct Survey {
-    pub(super) liveness: Liveness,
+    pub(super) spans: Spans,
     /// After each point.
     pub(super) pressure: Vec<Counts>,
 }
@@ -31,8 +31,8 @@ pub(super) struct Bundle {
 
 impl Survey {
     pub(super) fn new(f: &Function) -> Self {
-        let liveness = Liveness::of(f);
-        Self { pressure: liveness.pressure(f), liveness }
+        let spans = Spans::of(f);
+        Self { pressure: spans.pressure(f), spans }
     }
 
     /// Before each of its instructions.
@@ -55,7 +55,7 @@ impl Survey {
                 };
                 stretches.push(Stretch {
                     block,
-                    start: self.liveness.blocks[block].start + 1 + first as Point,
+                    start: self.spans.blocks[block].start + 1 + first as Point,
                     insts: insts[first..end].to_vec(),
                     bundles: pieces.iter().map(bundle).collect(),
                 });

@@ -16,12 +16,33 @@ use crate::amdgpu::timing::Pipe;
 
 /// The most nodes that one overtakes.
 const REACH: usize = 2048;
+const CHUNK: usize = 128;
+/// A node that has been held back so often waits twice as long each further time, or many would be tried at every step.
+const FREE_TRIES: u8 = 16;
 /// The pressure at a node that has its place.
 const GONE: i16 = i16::MIN / 2;
 
 pub(super) type Time = i32;
-/// Nodes, with the least key first.
-type Queue<K> = BinaryHeap<Reverse<(K, usize)>>;
+
+/// Nodes, with the least key first, and then the least number. One integer holds both.
+#[derive(Default)]
+struct Queue(BinaryHeap<Reverse<i64>>);
+
+impl Queue {
+    fn push(&mut self, key: i32, node: usize) {
+        self.0.push(Reverse(i64::from(key) << 32 | node as i64));
+    }
+
+    fn first(&self) -> Option<(i32, usize)> {
+        self.0.peek().map(|&Reverse(both)| ((both >> 32) as i32, both as u32 as usize))
+    }
+
+    #[inline]
+    fn pop_below(&mut self, bound: i32) -> Option<usize> {
+        let (_, node) = self.first().filter(|&(key, _)| key < bound)?;
+        self.0.pop().map(|_| node)
+    }
+}
 
 /// When each pipe is free, and when the wave can issue again.
 #[derive(Default)]
@@ -73,7 +94,7 @@ impl Successors {
     fn new(region: &Region) -> Self {
         let count = region.nodes.len();
         let mut starts = vec![0; count + 1];
-        (0..count).flat_map(|node| region.preds(node)).for_each(|edge| starts[edge.node] += 1);
+        region.edges.iter().for_each(|edge| starts[edge.node] += 1);
         (1..=count).for_each(|node| starts[node] += starts[node - 1]);
         let mut edges = vec![Edge { node: 0, latency: 0 }; starts[count]];
         for node in 0..count {
@@ -96,6 +117,7 @@ struct Ledger<'r> {
     /// For each bank, how far the live values before each node are over the limit.
     excess: [Vec<i16>; Bank::ALL.len()],
     is_placed: Vec<bool>,
+    tries: Vec<u8>,
     /// The first node without a place.
     front: usize,
     /// For each value that dies here, its last read without a place; and for each read, an earlier one.
@@ -113,6 +135,7 @@ impl<'r> Ledger<'r> {
             region,
             excess: std::array::from_fn(over),
             is_placed: vec![false; region.nodes.len()],
+            tries: vec![0; region.nodes.len()],
             front: 0,
             last_reads: region
                 .locals
@@ -150,11 +173,15 @@ impl<'r> Ledger<'r> {
         let obstacles =
             self.excess.iter().zip(growth).filter(|it| it.1 > 0).filter_map(|(excess, growth)| {
                 let (passed, most) = (&excess[self.front..node], -growth as i16);
-                // The maximum is much quicker to find than a place.
-                passed.iter().copied().max().filter(|&highest| highest > most)?;
-                passed.iter().rposition(|&excess| excess > most)
+                // A maximum is much quicker to find than a place.
+                let is_crowded = |chunk: &[i16]| chunk.iter().copied().max() > Some(most);
+                let start = CHUNK * passed.chunks(CHUNK).rposition(is_crowded)?;
+                Some(start + passed[start..].iter().take(CHUNK).rposition(|&excess| excess > most)?)
             });
-        obstacles.max().map(|position| self.front + position)
+        let position = obstacles.max()?;
+        self.tries[node] += 1;
+        let patience = (1 << self.tries[node].saturating_sub(FREE_TRIES)) - 1;
+        Some((self.front + position.max(patience)).min(node - 1))
     }
 
     fn place(&mut self, node: usize) {
@@ -187,49 +214,56 @@ impl<'r> Ledger<'r> {
 pub(super) fn order(region: &Region, limits: Counts) -> (Vec<usize>, Time) {
     let count = region.nodes.len();
     let (deadlines, successors) = (deadlines(region), Successors::new(region));
-    let (mut ledger, mut clock) = (Ledger::new(region, limits), Clock::default());
-    let mut unplaced_preds: Vec<usize> = (0..count).map(|node| region.preds(node).len()).collect();
-    let mut arrivals = vec![0; count];
+    let mut ledger = (count > REACH || region.may_exceed(limits)).then(|| Ledger::new(region, limits));
+    // For each node, how many predecessors have no place yet, and when the operands from the others are there.
+    let mut waits: Vec<(usize, Time)> = (0..count).map(|node| (region.preds(node).len(), 0)).collect();
 
     // A node whose predecessors have their places waits for its operands, for its pipe, and perhaps for registers.
-    let mut awaiting: Queue<Time> =
-        (0..count).filter(|&node| unplaced_preds[node] == 0).map(|node| Reverse((0, node))).collect();
-    let mut ready: [Queue<Time>; Pipe::ALL.len()] = Default::default();
-    let mut held = Queue::<usize>::new();
+    let (mut clock, mut awaiting, mut held) = (Clock::default(), Queue::default(), Queue::default());
+    let mut ready: [Queue; Pipe::ALL.len()] = Default::default();
+    let make_ready = |ready: &mut [Queue], node: usize| {
+        ready[region.nodes[node].timing.pipe as usize].push(deadlines[node], node)
+    };
+    (0..count).filter(|&node| waits[node].0 == 0).for_each(|node| make_ready(&mut ready, node));
     let (mut order, mut end) = (Vec::with_capacity(count), 0);
     while order.len() < count {
-        let arrived = std::iter::from_fn(|| pop_below(&mut awaiting, clock.now + 1));
-        for node in arrived.chain(std::iter::from_fn(|| pop_below(&mut held, ledger.front))) {
-            ready[region.nodes[node].timing.pipe as usize].push(Reverse((deadlines[node], node)));
+        while let Some(node) =
+            awaiting.pop_below(clock.now + 1).or_else(|| held.pop_below(ledger.as_ref()?.front as i32))
+        {
+            make_ready(&mut ready, node);
         }
-        let firsts =
-            Pipe::ALL.into_iter().filter_map(|pipe| Some((clock.turn(pipe), ready[pipe as usize].peek()?.0)));
-        let (turn, (_, node)) = firsts.min().unwrap_or((Time::MAX, (0, 0)));
+        let mut best = (Time::MAX, (0, 0));
+        for (pipe, queue) in Pipe::ALL.into_iter().zip(&ready) {
+            if let Some(first) = queue.first() {
+                best = best.min((clock.turn(pipe), first));
+            }
+        }
+        let (turn, (_, node)) = best;
         if turn > clock.now {
-            clock.now = awaiting.peek().map_or(turn, |next| turn.min(next.0.0));
+            clock.now = awaiting.first().map_or(turn, |(arrival, _)| turn.min(arrival));
             continue;
         }
-        ready[region.nodes[node].timing.pipe as usize].pop();
-        if let Some(obstacle) = ledger.obstacle(node) {
-            held.push(Reverse((obstacle, node)));
-            continue;
+        ready[region.nodes[node].timing.pipe as usize].0.pop();
+        if let Some(ledger) = &mut ledger {
+            if let Some(obstacle) = ledger.obstacle(node) {
+                held.push(obstacle as i32, node);
+                continue;
+            }
+            ledger.place(node);
         }
-        ledger.place(node);
         order.push(node);
         let start = clock.issue(region, node);
         end = end.max(start + Time::from(region.nodes[node].timing.latency));
         for &Edge { node: succ, latency } in successors.of(node) {
-            arrivals[succ] = arrivals[succ].max(if latency == 0 { 0 } else { start + Time::from(latency) });
-            unplaced_preds[succ] -= 1;
-            if unplaced_preds[succ] == 0 {
-                awaiting.push(Reverse((arrivals[succ], succ)));
+            let (unplaced, arrival) = &mut waits[succ];
+            *arrival = (*arrival).max(if latency == 0 { 0 } else { start + Time::from(latency) });
+            *unplaced -= 1;
+            match *unplaced {
+                0 if *arrival <= clock.now => make_ready(&mut ready, succ),
+                0 => awaiting.push(*arrival, succ),
+                _ => {}
             }
         }
     }
     (order, end)
-}
-
-fn pop_below<K: Ord + Copy>(queue: &mut Queue<K>, bound: K) -> Option<usize> {
-    queue.peek().filter(|first| first.0.0 < bound)?;
-    queue.pop().map(|Reverse((_, node))| node)
 }

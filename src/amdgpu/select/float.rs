@@ -113,7 +113,7 @@ impl Selector<'_> {
             }
         }
         let words = self.words(value);
-        if words.iter().all(|word| word.constant().is_some()) && (neg || abs) {
+        if (neg || abs) && words.iter().all(|word| word.constant().is_some()) {
             let sign = self.sign_bit(self.f.ty(value));
             let words = if abs { self.with_top_word(words, Alu::And, !sign) } else { words };
             return if neg { self.with_top_word(words, Alu::Xor, sign) } else { words }.into();
@@ -143,11 +143,15 @@ impl Selector<'_> {
 
     /// Each operand as a source: floats with their modifiers.
     pub(super) fn srcs(&mut self, args: &[Value]) -> SmallVec<[Src; 4]> {
-        let src = |&arg: &Value| match column(self.f.ty(arg)) {
-            Some(_) => self.float_src(arg),
-            None => self.words(arg).into(),
-        };
-        args.iter().map(src).collect()
+        let mut srcs = SmallVec::new();
+        for &arg in args {
+            srcs.push(if column(self.f.ty(arg)).is_some() {
+                self.float_src(arg)
+            } else {
+                self.words(arg).into()
+            });
+        }
+        srcs
     }
 
     pub(super) fn float(&mut self, inst: Inst) -> Option<Words> {

@@ -44,7 +44,9 @@ pub(super) struct Environment {
 
 impl Environment {
     pub(super) fn new(cx: &Context, f: &Function, info: &Info) -> Result<Self, Fault> {
-        f.all_insts().try_for_each(|inst| check_symbols(cx, f, inst))?;
+        if f.may_name_symbols() {
+            f.all_insts().try_for_each(|inst| check_symbols(cx, f, inst))?;
+        }
         let arguments = if info.is_callee { Arguments::default() } else { kernel::arguments(cx, f.symbol)? };
         let has_one_item_id =
             !(info.is_callee || info.uses_stack || f.all_insts().any(|inst| reads_item_y_or_z(f.op(inst))));

@@ -47,7 +47,7 @@ mod wave;
 mod whole_wave;
 mod wide;
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 use smallvec::smallvec;
 
 pub(crate) use self::assembly::names_agprs;
@@ -62,6 +62,7 @@ use self::inputs::Environment;
 use super::calls::Needs;
 use super::machine::{self, Emitter, Word, Words};
 use super::modes::{FloatMode, Mode};
+use crate::ids::IdSet;
 use crate::lower::structure::Structure;
 use crate::lower::uniformity::Uniformity;
 use crate::mir::{Block, Const, Context, Fault, Flags, FloatKind, Function, Inst, Loc, Op, Type, Value};
@@ -105,7 +106,7 @@ pub(crate) fn run(
         e: Emitter::new(out, subtarget),
         words: f.value_table(),
         blocks,
-        regions: SecondaryMap::new(),
+        regions: f.block_table(),
         environment,
         dynamic_allocas,
         needs,
@@ -141,10 +142,10 @@ struct Selector<'a> {
     /// What is known of the `if` or the loop that each header begins.
     regions: SecondaryMap<Block, Region>,
     environment: Environment,
-    dynamic_allocas: EntitySet<Inst>,
+    dynamic_allocas: IdSet<Inst>,
     needs: &'a Needs,
     /// The values whose inactive lanes have been set, once that matters.
-    whole_values: Option<EntitySet<Value>>,
+    whole_values: Option<IdSet<Value>>,
 }
 
 impl<'a> Selector<'a> {
@@ -204,14 +205,14 @@ impl<'a> Selector<'a> {
             _ if ty.float_kind().is_some() || matches!(op, Op::FpToSi | Op::FpToUi) => self.float(inst),
             _ if ty == Type::I1 => self.logic(inst),
             _ if self.size(ty) == 2 => self.wide(inst).map(|pair| Words::from_slice(&pair)),
-            _ => self.integer(inst).map(|word| smallvec![word]),
+            _ => self.integer(inst).map(Words::from),
         };
         words.ok_or_else(|| self.unsupported(inst))
     }
 
     fn unsupported(&self, inst: Inst) -> Fault {
         let f = self.f;
-        let types = f.defs(inst).iter().chain(f.args(inst)).map(|&value| self.cx.types.display(f.ty(value)));
+        let types = f.operands(inst).iter().map(|&value| self.cx.types.display(f.ty(value)));
         let types: Vec<String> = types.map(|ty| ty.to_string()).collect();
         Fault::unsupported(
             format_args!("`{}` on `{}`", f.op(inst).llvm_name(), types.join(", ")),
@@ -227,6 +228,7 @@ impl<'a> Selector<'a> {
     fn size(&self, ty: Type) -> usize {
         match ty {
             Type::I1 => self.e.subtarget.wave.mask_dwords().into(),
+            Type::I32 | Type::F32 => 1,
             _ => self.bits(ty).div_ceil(32) as usize,
         }
     }
@@ -252,8 +254,12 @@ impl<'a> Selector<'a> {
     fn words(&mut self, value: Value) -> Words {
         let ty = self.f.ty(value);
         match self.f.as_const(value) {
+            None if let [word] = *self.words[value] => word.into(),
             None => Words::from_slice(&self.words[value]),
             Some(&Const::Bits(bit)) if ty == Type::I1 => self.mask_of(bit != 0),
+            Some(&Const::Bits(bits)) if matches!(ty, Type::I32 | Type::F32) => {
+                Word::Const(bits as u32).into()
+            }
             Some(&Const::Bits(bits)) => {
                 let mut words = Words::from_slice(&wide::constant_pair(bits));
                 words.resize(self.size(ty), Word::ZERO);

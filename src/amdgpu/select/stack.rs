@@ -1,6 +1,5 @@
 //! Private memory. Most allocas get a place in the frame; the others move the stack pointer.
 
-use cranelift_entity::EntitySet;
 use smallvec::smallvec;
 
 use super::Selector;
@@ -11,13 +10,14 @@ use crate::amdgpu::isa::Modifiers;
 use crate::amdgpu::isa::Opcode::{S_CSELECT_B32, S_MOV_B32};
 use crate::amdgpu::kernel::PRIVATE;
 use crate::amdgpu::machine::{Word, Words};
+use crate::ids::IdSet;
 use crate::lower::structure::{Entry, Structure};
 use crate::mir::generic::IntCond;
 use crate::mir::{Align, Fault, Flags, Function, Inst, Op, Type};
 
 /// The allocas whose size is not known, or that may run more than once.
-pub(super) fn dynamic_allocas(f: &Function, structure: &Structure) -> EntitySet<Inst> {
-    let (mut dynamic, mut loops) = (EntitySet::new(), 0);
+pub(super) fn dynamic_allocas(f: &Function, structure: &Structure) -> IdSet<Inst> {
+    let (mut dynamic, mut loops) = (IdSet::new(), 0);
     for block in f.blocks() {
         match structure.entry_kind(block) {
             Entry::LoopHeader { .. } => loops += 1,

@@ -14,7 +14,6 @@
 
 use std::ops::Range;
 
-use cranelift_entity::EntitySet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::smallvec;
 
@@ -24,6 +23,7 @@ use crate::amdgpu::frame::{MOST_WHOLE_WAVE_VGPRS, whole_wave_vgprs};
 use crate::amdgpu::isa::Opcode::V_CNDMASK_B32;
 use crate::amdgpu::isa::{self, Reg};
 use crate::amdgpu::machine::{self, Bank, Builder, MaskOp, Word, Words, mask_regs};
+use crate::ids::IdSet;
 use crate::mir::{Fault, Flags, FnAttrs, Function, Inst, Op, Position, Type, Users, Value};
 
 const MOST_INSTRUCTIONS: usize = 1024;
@@ -130,8 +130,8 @@ impl Selector<'_> {
 }
 
 /// The values that follow from one whose inactive lanes were set, up to the end of whole-wave mode.
-fn whole_values(f: &Function) -> EntitySet<Value> {
-    let (users, mut values) = (Users::new(f), EntitySet::new());
+fn whole_values(f: &Function) -> IdSet<Value> {
+    let (users, mut values) = (Users::new(f), IdSet::new());
     let mut pending: Vec<Inst> = f.all_insts().filter(|&inst| sets_inactive(f.op(inst))).collect();
     while let Some(inst) = pending.pop() {
         for &def in f.defs(inst).iter().filter(|&&def| !leaves_whole_wave(f.op(inst)) && values.insert(def)) {

@@ -1,6 +1,7 @@
 //! Arrays of numbers as bytes: from text and `.npy` files, and back.
 
 use std::fmt;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Read};
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
@@ -118,6 +119,24 @@ impl Array {
         Self { element, shape: vec![(bytes.len() / element.size()) as u64], bytes }
     }
 
+    /// As [`Self::new`], for so many numbers that there may be no room.
+    pub(super) fn generate(
+        element: Element,
+        shape: Vec<u64>,
+        number: impl Fn(usize) -> u64,
+    ) -> io::Result<Self> {
+        let (length, mut bytes) =
+            (shape.iter().fold(1, |all: u64, &size| all.saturating_mul(size)) as usize, Vec::new());
+        bytes.try_reserve_exact(length * element.size())?;
+        (0..length).for_each(|index| bytes.extend_from_slice(&number(index).to_le_bytes()[..element.size()]));
+        Ok(Self { element, shape, bytes })
+    }
+
+    /// Tells whether a launch has changed it, without a copy.
+    pub(super) fn digest(&self) -> u64 {
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(&self.bytes)
+    }
+
     /// The last axis is the channels, and the one before it the width.
     pub(super) fn image_layout(&self) -> Option<ImageLayout> {
         let channel = match self.element {
@@ -157,8 +176,10 @@ impl Array {
         let ty = format!("<{}{}", self.element.numpy_kind().to_str(), self.element.size());
         let options =
             WriteOptions::new_header_only().dtype(DType::Plain(ty.parse().map_err(io::Error::other)?));
-        let header = options.shape(&self.shape).writer(Vec::new()).write_header_only()?;
-        Ok([&header[..], &self.bytes].concat())
+        let mut file = options.shape(&self.shape).writer(Vec::new()).write_header_only()?;
+        file.try_reserve_exact(self.bytes.len())?;
+        file.extend_from_slice(&self.bytes);
+        Ok(file)
     }
 }
 

@@ -12,8 +12,8 @@ pub(in crate::cli) enum Given {
     Value(Array),
     Buffer {
         array: Array,
-        /// What it held before the launch, unless it is meant for results.
-        input: Option<Vec<u8>>,
+        /// The digest of what it held before the launch, unless it is meant for results.
+        input: Option<u64>,
         /// Set if the kernel takes it as an image.
         layout: Option<ImageLayout>,
     },
@@ -25,7 +25,7 @@ pub(in crate::cli) enum Given {
 impl Given {
     pub(super) fn parse(text: &str, parameter: &Parameter) -> Result<Self, String> {
         let expected = parameter.type_name().and_then(Element::of_parameter);
-        let input = |array: Array| Self::Buffer { input: Some(array.bytes.clone()), array, layout: None };
+        let input = |array: Array| Self::Buffer { input: Some(array.digest()), array, layout: None };
         let mut given = match text.split(':').collect::<Vec<_>>()[..] {
             _ if names_file(text) => {
                 let array = File::open(text).and_then(|file| Array::from_npy(BufReader::new(file)));
@@ -88,7 +88,9 @@ impl Given {
     /// The buffer, if the kernel changed it or it is meant for results.
     pub(super) fn result(&self) -> Option<&Array> {
         match self {
-            Self::Buffer { array, input, .. } if input.as_ref() != Some(&array.bytes) => Some(array),
+            Self::Buffer { array, input, .. } if input.is_none_or(|input| input != array.digest()) => {
+                Some(array)
+            }
             _ => None,
         }
     }
@@ -106,7 +108,7 @@ fn generate(ty: &str, shape: &str, number: impl Fn(Element, usize) -> u64) -> Re
     if length > LARGEST_BUFFER / element.size() as u64 {
         return Err("it would be larger than 4 GiB".to_owned());
     }
-    Ok(Array { shape, ..Array::new(element, (0..length as usize).map(|index| number(element, index))) })
+    Array::generate(element, shape, |index| number(element, index)).map_err(|error| error.to_string())
 }
 
 fn sampler(words: &str) -> Result<Sampler, String> {

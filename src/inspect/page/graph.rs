@@ -41,7 +41,7 @@ impl Graph<Loc> {
                 .map(|it| it.is_divergent_branch(block)),
             successors: cfg.succs(block).iter().map(|&succ| ranks[succ]).collect(),
         };
-        Self(order.into_iter().map(node).collect())
+        Self(order.iter().copied().map(node).collect())
     }
 
     pub(super) fn places(&self) -> impl Iterator<Item = Loc> {

@@ -6,7 +6,15 @@ use crate::llvm::translate::attributes::{Attributes, CONVENTIONS, DENORMAL_MODES
 use crate::mir::{Align, CallConv, Fault};
 
 impl Parser<'_, '_> {
+    #[inline]
     pub(super) fn attributes(&mut self) -> Result<Attributes, Fault> {
+        match self.tokens.kind {
+            Kind::Word | Kind::Hash | Kind::String => self.some_attributes(),
+            _ => Ok(Attributes::default()),
+        }
+    }
+
+    fn some_attributes(&mut self) -> Result<Attributes, Fault> {
         let (mut attributes, mut strings) = (Attributes::default(), Vec::new());
         let loc = self.tokens.loc();
         loop {

@@ -1,5 +1,7 @@
 //! `call` and `invoke`.
 
+use std::collections::hash_map::Entry;
+
 use smallvec::SmallVec;
 
 use super::Parser;
@@ -81,7 +83,11 @@ impl Parser<'_, '_> {
             return Ok(Callee::Assembly { assembly, has_side_effects });
         }
         let name = if self.tokens.kind == Kind::Global { self.tokens.unquoted() } else { Default::default() };
-        let callee = match self.out.special_callee(&name)? {
+        let special = match self.known.callees.entry(self.tokens.spelling()) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(entry) => *entry.insert(self.out.special_callee(&name)?),
+        };
+        let callee = match special {
             Some(intrinsic) => Callee::Intrinsic(intrinsic),
             None if name.starts_with(b"llvm.") && self.global_number().is_none() => {
                 Callee::Undeclared(self.tokens.string())

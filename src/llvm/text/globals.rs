@@ -28,9 +28,9 @@ enum Head<'s> {
 }
 
 /// Where the rest of a global is.
-enum Contents<'s> {
+pub(super) enum Contents<'s> {
     None,
-    Initializer(usize),
+    Initializer(usize, Type),
     Body {
         /// Each parameter's name, if it has one.
         params: Vec<Option<Tokens<'s>>>,
@@ -46,7 +46,8 @@ impl<'s> Parser<'_, 's> {
                 match self.head(number) {
                     head if kind == GlobalKind::Declaration => well_formed(head)?,
                     Ok(Head::Alias(_) | Head::Symbol(_, Contents::None)) => {}
-                    Ok(Head::Symbol(data, _)) if is_program_data(&data)? => {
+                    Ok(Head::Symbol(data, contents)) if is_program_data(&data)? => {
+                        self.known.contents.insert(number, contents);
                         let symbol = self.out.linker.bind(data, Some(number))?;
                         self.known.globals[number] = Some((symbol, 0));
                     }
@@ -110,13 +111,18 @@ impl<'s> Parser<'_, 's> {
     }
 
     pub(super) fn define(mut self, number: usize, symbol: Symbol) -> Result<(), Fault> {
-        match self.head(number)? {
-            Head::Symbol(data, Contents::Initializer(offset)) => {
+        let contents = match self.known.contents.remove(&number) {
+            Some(contents) => contents,
+            None if let Head::Symbol(_, contents) = self.head(number)? => contents,
+            None => Contents::None,
+        };
+        match contents {
+            Contents::Initializer(offset, ty) => {
                 self.seek(offset);
-                let value = self.value(data.as_variable().map_or(Type::Void, |variable| variable.ty))?;
+                let value = self.value(ty)?;
                 self.out.initialize(symbol, value)
             }
-            Head::Symbol(_, Contents::Body { params, offset }) => {
+            Contents::Body { params, offset } => {
                 self.seek(offset);
                 if self.tokens.eat_word(b"personality") {
                     let personality = self.typed_value()?;
@@ -131,7 +137,7 @@ impl<'s> Parser<'_, 's> {
                 self.out.finish_function();
                 Ok(())
             }
-            Head::Symbol(_, Contents::None) | Head::Alias(_) => Ok(()),
+            Contents::None => Ok(()),
         }
     }
 
@@ -238,7 +244,8 @@ impl<'s> Parser<'_, 's> {
             self.tokens.expect_word("global")?;
         }
         let ty = if is_declaration { self.ty()? } else { self.value_type()? };
-        let contents = if is_declaration { Contents::None } else { Contents::Initializer(self.tokens.start) };
+        let contents =
+            if is_declaration { Contents::None } else { Contents::Initializer(self.tokens.start, ty) };
         if !is_declaration {
             self.skip_initializer(end)?;
         }

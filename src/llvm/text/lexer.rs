@@ -77,19 +77,38 @@ impl<'s> Lexer<'s> {
         if self.kind == Kind::Word { self.text } else { &[] }
     }
 
-    /// Nearly every token is a word, a local name or a mark, after at most one space.
+    /// Nearly every token is a word, a local name or a mark, after a little white space.
     pub(super) fn advance(&mut self) {
-        let start = self.end + usize::from(self.source.get(self.end) == Some(&b' '));
-        match self.source.get(start..).unwrap_or_default() {
-            [b'a'..=b'z', ..] => self.set_or_label(Kind::Word, start, self.name_end(start + 1)),
-            [b'%', b'0'..=b'9' | b'a'..=b'z', ..] => {
-                self.set(Kind::Local, start, start + 1..self.name_end(start + 2))
-            }
-            &[punct @ (b',' | b'=' | b'(' | b')' | b'<' | b'>' | b'[' | b']'), ..] => {
+        let mut start = self.end;
+        while let Some(b' ' | b'\n') = self.source.get(start) {
+            start += 1;
+        }
+        match self.source.get(start) {
+            Some(b'a'..=b'z') => self.set_or_label(Kind::Word, start, self.name_end(start + 1)),
+            Some(&punct @ (b',' | b'=' | b'(' | b')' | b'<' | b'>' | b'[' | b']')) => {
                 self.set(Kind::Punct(punct), start, start..start + 1)
+            }
+            Some(b'%')
+                if let end = self.name_end(start + 1)
+                    && end > start + 1 =>
+            {
+                self.set(Kind::Local, start, start + 1..end)
             }
             _ => self.advance_from(start),
         }
+    }
+
+    /// Goes on with the token at `offset`, or after it.
+    pub(super) fn jump(&mut self, offset: usize) {
+        self.end = offset;
+        self.advance();
+    }
+
+    /// The text from this token to the next `last`, if that is near.
+    pub(super) fn through(&self, last: u8) -> Option<&'s [u8]> {
+        const NEAR: usize = 80;
+        let rest = &self.source[self.start..];
+        rest.iter().take(NEAR).position(|&byte| byte == last).map(|end| &rest[..=end])
     }
 
     #[inline(never)]
@@ -152,8 +171,11 @@ impl<'s> Lexer<'s> {
     }
 
     fn name_end(&self, from: usize) -> usize {
-        let rest = &self.source[from..];
-        from + rest.iter().position(|&byte| !is_name_byte(byte)).unwrap_or(rest.len())
+        let mut end = from;
+        while self.source.get(end).is_some_and(|&byte| is_name_byte(byte)) {
+            end += 1;
+        }
+        end
     }
 
     fn string_end(&self, quote: usize) -> Option<usize> {
@@ -205,7 +227,7 @@ impl<'s> Lexer<'s> {
                 }
             };
         }
-        *self = self.at(position);
+        self.jump(position);
         true
     }
 
@@ -238,6 +260,7 @@ impl<'s> Lexer<'s> {
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
     }
 
+    #[inline]
     pub(super) fn name_or_number(&self) -> Name<'s> {
         decimal(self.text).map_or_else(|| Name::Text(self.unquoted()), Name::Number)
     }
@@ -251,6 +274,7 @@ pub(super) enum Name<'s> {
 }
 
 /// The value of a non-empty run of digits that fits in 64 bits.
+#[inline]
 pub(super) fn decimal(digits: &[u8]) -> Option<u64> {
     let append = |number: u64, &byte: &u8| {
         let digit = Some(byte.wrapping_sub(b'0')).filter(|&digit| digit < 10)?;

@@ -19,12 +19,14 @@ mod values;
 use rustc_hash::FxHashMap;
 
 use self::body::Locals;
+use self::globals::Contents;
 use self::lexer::Name;
 pub(super) use self::lexer::is_name_byte;
 use self::outline::{GlobalKind, Outline};
 use self::tokens::Tokens;
 use super::link::{Header, Linker, Unit};
 use super::translate::attributes::Attributes;
+use super::translate::intrinsics::Meaning;
 use super::translate::{Nested, Translator};
 use crate::mir::{Fault, FaultKind, Loc, SourceLines, Symbol, SymbolData, Type};
 
@@ -32,14 +34,19 @@ pub(super) struct TextUnit<'s> {
     source: &'s [u8],
     tokens: Tokens<'s>,
     outline: Outline<'s>,
-    known: Known,
+    known: Known<'s>,
 }
 
 /// The entities that have been read.
 #[derive(Default)]
-struct Known {
+struct Known<'s> {
     /// By the offset of the definition.
     types: FxHashMap<usize, Result<Type, Fault>>,
+    spellings: FxHashMap<&'s [u8], Type>,
+    /// What a call of each name is read as, if not as a call.
+    callees: FxHashMap<&'s [u8], Option<Meaning>>,
+    /// Where the rest of each definition is, whose head has been read.
+    contents: FxHashMap<usize, Contents<'s>>,
     attribute_groups: FxHashMap<usize, Attributes>,
     /// The address that each global stands for. Only an alias has an offset.
     globals: Vec<Option<(Symbol, i64)>>,
@@ -104,7 +111,7 @@ impl Unit for TextUnit<'_> {
 struct Parser<'p, 's> {
     tokens: Tokens<'s>,
     outline: &'p Outline<'s>,
-    known: &'p mut Known,
+    known: &'p mut Known<'s>,
     out: Translator<'p>,
     locals: Locals<'s>,
 }

@@ -19,6 +19,7 @@ impl Parser<'_, '_> {
     pub(super) fn ty(&mut self) -> Result<Type, Fault> {
         let mut ty = match self.tokens.kind {
             Kind::Word => self.keyword_type()?,
+            Kind::Punct(b'<') => self.recall(b'>', Self::bracketed_type)?,
             Kind::Local => self.named_type()?,
             _ => self.nested(Self::bracketed_type)?,
         };
@@ -32,8 +33,27 @@ impl Parser<'_, '_> {
         Ok(ty)
     }
 
+    /// Reads a type that usually ends at the first `last`. Each such spelling is parsed once.
+    fn recall(&mut self, last: u8, parse: fn(&mut Self) -> Result<Type, Fault>) -> Result<Type, Fault> {
+        let Some(spelling) = self.tokens.through(last) else { return self.nested(parse) };
+        let end = self.tokens.start + spelling.len();
+        if let Some(&ty) = self.known.spellings.get(spelling) {
+            self.tokens.jump(end);
+            return Ok(ty);
+        }
+        let ty = self.nested(parse)?;
+        if self.tokens.at(end).start == self.tokens.start {
+            self.known.spellings.insert(spelling, ty);
+        }
+        Ok(ty)
+    }
+
     /// Whether `*`, `addrspace(1)*` or `(parameters)*` comes next.
+    #[inline]
     fn at_pointer_suffix(&self) -> bool {
+        if matches!(self.tokens.kind, Kind::Local | Kind::Number | Kind::Global | Kind::Punct(b',')) {
+            return false;
+        }
         let is_suffix = |token: &Lexer| token.kind == Kind::Punct(b'*') || token.word() == b"addrspace";
         if !self.tokens.is(b'(') {
             return is_suffix(&self.tokens);
@@ -55,6 +75,8 @@ impl Parser<'_, '_> {
     fn keyword_type(&mut self) -> Result<Type, Fault> {
         let ty = match self.tokens.text {
             b"i32" => Type::I32,
+            b"i64" => Type::I64,
+            b"i1" => Type::I1,
             b"float" => Type::F32,
             b"double" => Type::F64,
             b"half" => Type::F16,
@@ -65,7 +87,7 @@ impl Parser<'_, '_> {
                 self.tokens.advance();
                 return Ok(Type::Ptr(self.address_space()?.unwrap_or_default()));
             }
-            b"target" => return self.nested(Self::target_type),
+            b"target" => return self.recall(b')', Self::target_type),
             b"fp128" | b"x86_fp80" | b"ppc_fp128" | b"x86_mmx" | b"x86_amx" | b"metadata" | b"label" => {
                 return Err(Fault::unsupported(
                     format_args!("the type {}", self.tokens.quoted()),

@@ -21,7 +21,13 @@ impl Parser<'_, '_> {
 
     pub(super) fn value(&mut self, ty: Type) -> Result<Value, Fault> {
         let start = self.tokens.start;
-        let value = self.value_like(ty)?;
+        let value = if self.tokens.kind == Kind::Local {
+            let value = self.local_value(ty)?;
+            self.tokens.advance();
+            value
+        } else {
+            self.value_like(ty)?
+        };
         if self.out.f.ty(value) != ty {
             let (actual, wanted) = (self.out.type_name(self.out.f.ty(value)), self.out.type_name(ty));
             return Err(self.tokens.at(start).complaint(format_args!("is a `{actual}`, not a `{wanted}`")));
@@ -55,6 +61,9 @@ impl Parser<'_, '_> {
 
     fn number(&mut self, ty: Type) -> Option<Value> {
         match ty {
+            Type::Int(bits @ ..=64) if let Some(number) = decimal(self.tokens.text) => {
+                Some(self.out.f.constant(ty, Const::Bits(number & u64::MAX >> (64 - bits))))
+            }
             Type::Int(bits) => Some(self.out.integer(bits, &integer_limbs(self.tokens.text, bits)?)),
             Type::Float(kind) => Some(self.out.f.constant(ty, Const::Bits(self.tokens.float(kind)?))),
             _ => None,

@@ -58,7 +58,7 @@ impl Translator<'_> {
         let (f, masks) = (&mut self.f, &mut self.masks);
         masks.sort_unstable();
         let mut masked = FxHashMap::<Value, Value>::default();
-        for inst in f.all_insts().collect::<Vec<Inst>>() {
+        for inst in f.list_insts() {
             let bounded = masks.binary_search(&inst).is_ok().then(|| f.args(inst)[0]);
             f.equal_args_mut(inst).iter_mut().for_each(|arg| *arg = *masked.get(arg).unwrap_or(arg));
             match bounded {

@@ -30,6 +30,7 @@ use cranelift_entity::{EntityList, EntityRef, ListPool, SecondaryMap};
 
 use super::expand::{self, Results};
 use super::legality::{Legality, Operation, Support};
+use crate::ids::IdSet;
 use crate::limits;
 use crate::mir::generic::IntCond;
 use crate::mir::{Builder, Context, Fault, Flow, Function, Inst, Op, Type, Value};
@@ -42,7 +43,8 @@ pub(crate) use signatures::run as signatures;
 pub(crate) fn run(cx: &Context, f: &mut Function, target: &dyn Legality) -> Result<(), Fault> {
     f.remove_unreachable_blocks();
     let (old_blocks, old_insts) = (f.block_count(), f.inst_count());
-    let order = f.cfg().reverse_post_order();
+    let cfg = f.cfg();
+    let heirs = parts::heirs(f);
     let mut legalizer = Legalizer {
         cx,
         f,
@@ -51,9 +53,10 @@ pub(crate) fn run(cx: &Context, f: &mut Function, target: &dyn Legality) -> Resu
         parts: SecondaryMap::new(),
         pool: ListPool::new(),
         part_count: 0,
+        heirs,
     };
     let first = legalizer.unpack_parameters()?;
-    for block in order {
+    for &block in cfg.reverse_post_order() {
         let mut next = if block == legalizer.f.entry() { first } else { legalizer.f.first_inst(block) };
         while let Some(inst) = next {
             let block = legalizer.f.block_of(inst);
@@ -81,6 +84,8 @@ struct Legalizer<'a> {
     parts: SecondaryMap<Value, EntityList<Value>>,
     pool: ListPool<Value>,
     part_count: usize,
+    /// The insertions whose aggregate is another insertion that nothing else reads, and so gives up its parts.
+    heirs: IdSet<Inst>,
 }
 
 /// What becomes of an instruction.
@@ -139,7 +144,10 @@ impl Legalizer<'_> {
     /// How far the target takes the worst type that `inst` touches.
     fn least_support(&self, inst: Inst) -> Result<Support, Fault> {
         let mut least = Support::Computed;
-        for &value in self.f.defs(inst).iter().chain(self.f.args(inst)) {
+        for &value in self.f.operands(inst) {
+            if matches!(self.f.ty(value), Type::Int(1 | 32) | Type::F32 | Type::Ptr(_)) {
+                continue;
+            }
             let support = self.target.support(self.f.ty(value));
             if support == Support::Split && inst.index() < self.old_insts {
                 parts::check_size(self.cx, self.f.ty(value), self.f.loc(inst))?;

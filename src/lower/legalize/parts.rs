@@ -10,10 +10,13 @@
 //!
 //! A part may have parts in turn.
 
+use std::cell::LazyCell;
+
 use cranelift_entity::EntityList;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Legalizer, Outcome};
+use crate::ids::IdSet;
 use crate::limits;
 use crate::lower::expand::container_bits;
 use crate::lower::legality::Support;
@@ -27,6 +30,20 @@ pub(super) fn check_size(cx: &Context, ty: Type, loc: Loc) -> Result<(), Fault> 
         return Err(Fault::limit(what, limits::VALUE_BYTES, loc));
     }
     Ok(())
+}
+
+/// See [`Legalizer::heirs`].
+pub(super) fn heirs(f: &Function) -> IdSet<Inst> {
+    let (mut heirs, uses) = (IdSet::new(), LazyCell::new(|| f.use_counts()));
+    for inst in f.all_insts() {
+        if let (Op::InsertValue(_), &[whole, _]) = (f.op(inst), f.args(inst))
+            && matches!(f.def_op(whole), Some((Op::InsertValue(_), _)))
+            && uses[whole] == 1
+        {
+            heirs.insert(inst);
+        }
+    }
+    heirs
 }
 
 /// For an integer that has parts.
@@ -157,7 +174,19 @@ impl Legalizer<'_> {
     }
 
     pub(super) fn access_field(&mut self, inst: Inst) -> Outcome {
-        let mut fields = self.parts(inst, self.f.args(inst)[0]);
+        let (whole, result) = (self.f.args(inst)[0], self.f.result(inst));
+        match (self.f.op(inst), self.parts[whole].is_empty()) {
+            (Op::ExtractValue(at), false) => {
+                return self.f.resolve(self.parts[whole].as_slice(&self.pool)[at as usize]).into();
+            }
+            (Op::InsertValue(at), false) if self.heirs.contains(inst) && self.parts[result].is_empty() => {
+                self.parts[result] = self.parts[whole].take();
+                self.parts[result].as_mut_slice(&mut self.pool)[at as usize] = self.f.args(inst)[1];
+                return Outcome::Replaced(smallvec![]);
+            }
+            _ => {}
+        }
+        let mut fields = self.parts(inst, whole);
         match self.f.op(inst) {
             Op::InsertValue(at) if !fields.is_empty() => {
                 fields[at as usize] = self.f.args(inst)[1];

@@ -14,7 +14,7 @@ use super::parts;
 use crate::lower::legality::{Legality, Support};
 use crate::mir::generic::CallSite;
 use crate::mir::{
-    Aggregate, Builder, Context, Fault, Function, Inst, Loc, Module, Op, ParamAttrs, Scalar, SignatureId,
+    Aggregate, Builder, Context, Fault, Function, Loc, Module, Op, ParamAttrs, Scalar, SignatureId,
     SymbolKind, Type, Value,
 };
 
@@ -85,7 +85,7 @@ impl Carriers<'_> {
     }
 
     fn convert_function(&mut self, f: &mut Function) -> Result<(), Fault> {
-        let insts: Vec<Inst> = f.all_insts().collect();
+        let insts = f.list_insts();
         let mut received = FxHashMap::default();
         for param in f.params().to_vec() {
             received

@@ -20,22 +20,31 @@
 //! arm or loop ends and its routes pass outward. So an inner loop is finished before the outer one
 //! goes on, and the back edges are whatever leads to the header when it ends.
 
+mod dispatch;
 mod entries;
+mod exits;
 mod repair;
 mod routes;
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 
 use self::routes::{Condition, Meeting, Router, Routes};
 use super::structure::Structure;
 use crate::cfg::LoopForest;
+use crate::ids::IdSet;
 use crate::mir::generic::Branch;
 use crate::mir::{Block, Builder, Context, Fault, Function, Inst, Loc, Op, Position, Type, Value};
+
+/// How deep `if`s are nested. Each level holds a lane mask, and Vulkan has a limit.
+const DEEPEST: usize = 64;
 
 pub(crate) fn run(cx: &Context, f: &mut Function) -> Result<(), Fault> {
     f.remove_unreachable_blocks();
     let exit = unify_returns(cx, f)?;
-    let (cfg, loops) = entries::make_reducible(f);
+    entries::make_reducible(f);
+    exits::share_values(f);
+    let cfg = f.cfg();
+    let loops = cfg.loops();
     let mut loop_ends = SecondaryMap::new();
     let router = Router::new(&cfg, &loops, exit);
     for (header, end) in loop_spans(&loops, &router) {
@@ -132,7 +141,7 @@ struct Writer<'f> {
     loc: Loc,
     /// For a condition of the input, the last branch on it.
     tested_at: SecondaryMap<Value, Option<Loc>>,
-    located_phis: EntitySet<Inst>,
+    located_phis: IdSet<Inst>,
 }
 
 impl Writer<'_> {
@@ -148,16 +157,24 @@ impl Writer<'_> {
     fn write_function(mut self, entry: Block, exit: Block) {
         let mut routes = self.write(Claim { source: entry, values: Vec::new() });
         loop {
-            routes = if let Some(target) = routes.next_claim(self.horizon) {
-                self.follow(routes, target)
-            } else if let Some(innermost) = self.open.pop() {
-                self.close(innermost, routes)
-            } else {
-                break;
-            };
+            routes =
+                if let Some(target) = routes.next_claim(self.horizon).filter(|_| self.may_follow(&routes)) {
+                    self.follow(routes, target)
+                } else if let Some(innermost) = self.open.pop() {
+                    self.close(innermost, routes)
+                } else {
+                    break;
+                };
         }
         let claim = self.claim(&mut routes, exit);
         self.move_code(claim);
+    }
+
+    /// Past [`DEEPEST`], an arm ends early, and the rest of it follows under a guard of its own.
+    fn may_follow(&self, routes: &Routes) -> bool {
+        self.open.len() < DEEPEST
+            || routes.target_count() == 1
+            || matches!(self.open.last(), Some(Open::Loop { .. }))
     }
 
     fn claim(&mut self, routes: &mut Routes, source: Block) -> Claim {

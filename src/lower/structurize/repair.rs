@@ -66,7 +66,9 @@ impl Carrier {
     fn repair_block(&mut self, f: &mut Function, block: Block) {
         let mut next = f.insts(block).find(|&inst| !f.is_phi(inst));
         while let Some(inst) = next {
-            (0..f.args(inst).len()).for_each(|index| self.repair_operand(f, inst, index));
+            if f.args(inst).iter().any(|&arg| f.def_block(arg).is_some_and(|home| home != block)) {
+                (0..f.args(inst).len()).for_each(|index| self.repair_operand(f, inst, index));
+            }
             next = f.next_inst(inst);
         }
         let phis: SmallVec<[Inst; 8]> = self.cfg.succs(block).iter().flat_map(|&succ| f.phis(succ)).collect();
@@ -92,6 +94,8 @@ impl Carrier {
             value = Builder::new(f, f.start_of(to), loc).phi(ty, &inputs);
             self.carried[original] = Some(value);
         }
-        f.equal_args_mut(inst)[index] = value;
+        if value != original {
+            f.equal_args_mut(inst)[index] = value;
+        }
     }
 }

@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use fastrand::Rng;
 
-use crate::cfg::{DomTree, LoopForest};
+use crate::cfg::Graph;
 use crate::lower::structure::Structure;
 use crate::lower::uniformity::Uniformity;
 use crate::mir::Divergence;
@@ -12,6 +12,8 @@ use crate::mir::*;
 
 /// Each block's successors. A block without any returns.
 type Shape = Vec<Vec<usize>>;
+
+const LONGEST_LOG: usize = 150;
 
 fn context(conv: CallConv) -> (Context, Symbol) {
     let mut cx = Context::default();
@@ -34,11 +36,11 @@ fn build(symbol: Symbol, shape: &Shape, rng: &mut Rng) -> Function {
     let mut f = Function::new(symbol);
     let param = f.add_param(Type::I64);
     let blocks: Vec<Block> = shape.iter().map(|_| f.append_block()).collect();
-    let mut cfg = Cfg::new(blocks[0]);
+    let mut cfg = Graph::new(blocks[0]);
     for (&block, succs) in blocks.iter().zip(shape) {
         cfg.set_succs(block, succs.iter().map(|&succ| blocks[succ]));
     }
-    let tree = DomTree::new(&cfg);
+    let tree = cfg.dominators();
     let mut defined = SecondaryMap::<Block, Vec<Value>>::new();
     let pick = |defined: &SecondaryMap<Block, Vec<Value>>, rng: &mut Rng, block: Option<Block>| {
         let home = std::iter::successors(block, |&block| tree.idom(block)).nth(rng.usize(..3));
@@ -62,7 +64,9 @@ fn build(symbol: Symbol, shape: &Shape, rng: &mut Rng) -> Function {
             [] => _ = b.inst(Op::Ret, &[], &[logged]),
             [target] => _ = b.jump(blocks[target]),
             [if_true, if_false, ..] => {
-                let condition = b.icmp_imm(IntCond::Slt, logged, 0);
+                // A long chain is seldom left.
+                let bound = if shape.len() > 30 { i64::MAX - i64::MAX / 16 } else { 0 };
+                let condition = b.icmp_imm(IntCond::Slt, logged, bound);
                 b.branch_on(Branch { condition, if_true: blocks[if_true], if_false: blocks[if_false] });
             }
         }
@@ -84,7 +88,7 @@ fn execute(f: &Function, argument: u64) -> Vec<(Loc, u64)> {
     let mut values = SecondaryMap::<Value, Option<u64>>::new();
     values[f.params()[0]] = Some(argument);
     let (mut log, mut pred, mut block) = (Vec::new(), f.entry(), f.entry());
-    while log.len() < 60 {
+    while log.len() < LONGEST_LOG {
         let inputs: Vec<_> = (f.phis(block).map(|phi| (f.result(phi), f.phi_input(phi, pred).unwrap())))
             .map(|(result, input)| (result, f.as_bits(input).or(values[input])))
             .collect();
@@ -108,17 +112,23 @@ fn execute(f: &Function, argument: u64) -> Vec<(Loc, u64)> {
                     (pred, block) = (block, f.targets(inst)[0]);
                     break;
                 }
-                _ => return log.into_iter().chain([(Loc(u32::MAX), arg(0).unwrap())]).take(60).collect(),
+                _ => {
+                    return log
+                        .into_iter()
+                        .chain([(Loc(u32::MAX), arg(0).unwrap())])
+                        .take(LONGEST_LOG)
+                        .collect();
+                }
             };
         }
     }
-    log.truncate(60);
+    log.truncate(LONGEST_LOG);
     log
 }
 
 /// How many loops lie around each logged value, by its origin.
 fn depths(f: &Function) -> Vec<(Loc, u32)> {
-    let loops = LoopForest::new(&f.cfg());
+    let loops = f.cfg().loops();
     let logged = f.all_insts().filter(|&inst| f.op(inst) == Op::Freeze);
     let mut depths: Vec<_> = logged.map(|inst| (f.loc(inst), loops.depth(f.block_of(inst)))).collect();
     depths.sort();
@@ -126,7 +136,7 @@ fn depths(f: &Function) -> Vec<(Loc, u32)> {
 }
 
 fn assert_loops_are_closed(f: &Function) {
-    let loops = LoopForest::new(&f.cfg());
+    let loops = f.cfg().loops();
     for inst in f.all_insts() {
         for (index, &arg) in f.args(inst).iter().enumerate() {
             let read_in = if f.is_phi(inst) { f.targets(inst)[index] } else { f.block_of(inst) };
@@ -179,6 +189,28 @@ fn random_graphs_compute_the_same() {
             })
             .collect();
         structurized(&shape, &mut rng);
+    }
+}
+
+#[test]
+fn deep_nests_and_loops_with_many_exits_compute_the_same() {
+    for seed in 0..40 {
+        let mut rng = Rng::with_seed(seed);
+        // Blocks 1 and 2 start two loops. Each link of the chain has a block of its own to leave by.
+        let links = rng.usize(14..90);
+        let (first_exit, end) = (3 + links, 3 + 2 * links);
+        let mut shape = vec![vec![1], vec![2], vec![3]];
+        shape.extend(
+            (0..links).map(|link| vec![if link + 1 < links { 4 + link } else { 2 }, first_exit + link]),
+        );
+        shape.extend((first_exit..end).map(|exit| match rng.u8(..4) {
+            0 => vec![1],
+            1 => vec![rng.usize(exit + 1..=end)],
+            _ => vec![end],
+        }));
+        shape.push(vec![]);
+        let f = structurized(&shape, &mut rng);
+        assert!(f.all_insts().filter(|&inst| f.is_phi(inst)).count() < 40 * links, "seed {seed}");
     }
 }
 

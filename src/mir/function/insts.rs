@@ -5,7 +5,6 @@
 
 use cranelift_entity::EntityList;
 
-use super::operands::Operands;
 use super::{Function, InstData, ValueDef};
 use crate::mir::{Block, Flags, Flow, Inst, InstSet, Loc, Value};
 
@@ -17,36 +16,34 @@ impl<I: InstSet> Function<I> {
 
     /// An instruction that is in no block yet. It becomes the definition of `defs`.
     pub(crate) fn new_inst(&mut self, op: I::Op, defs: &[Value], args: &[Value], loc: Loc) -> Inst {
-        let inst = self.insts.push(InstData {
-            op,
-            flags: Flags::empty(),
-            loc,
-            block: None.into(),
-            operands: Operands::default(),
-            targets: EntityList::new(),
-        });
+        let (inst, operands) = (self.insts.next_key(), self.operand_pool.add(defs, args));
+        self.claim(inst, defs);
         self.inst_links.add_node();
-        self.set_operands(inst, defs, args);
-        inst
+        let (flags, block, targets) = (Flags::empty(), None.into(), EntityList::new());
+        self.insts.push(InstData { op, flags, is_settled: false, loc, block, operands, targets })
+    }
+
+    #[inline]
+    fn claim(&mut self, inst: Inst, defs: &[Value]) {
+        for &def in defs {
+            let def = &mut self.values[def].def;
+            if !matches!(def, ValueDef::Reg(_)) {
+                *def = ValueDef::Inst(inst);
+            }
+        }
     }
 
     /// Gives `inst` new results and operands.
     pub(crate) fn set_operands(&mut self, inst: Inst, defs: &[Value], args: &[Value]) {
-        for &def in defs {
-            if self.as_reg(def).is_none() {
-                self.values[def].def = ValueDef::Inst(inst);
-            }
-        }
+        self.claim(inst, defs);
         self.insts[inst].operands = self.operand_pool.add(defs, args);
         self.drop_promises(inst);
     }
 
     /// Makes `inst` compute its results in another way.
     pub(crate) fn rewrite(&mut self, inst: Inst, op: I::Op, args: &[Value]) {
-        let data = &mut self.insts[inst];
-        data.op = op;
-        self.operand_pool.set_args(&mut data.operands, args);
-        self.drop_promises(inst);
+        self.set_op(inst, op);
+        self.operand_pool.set_args(&mut self.insts[inst].operands, args);
     }
 
     pub(crate) fn op(&self, inst: Inst) -> I::Op {
@@ -54,7 +51,9 @@ impl<I: InstSet> Function<I> {
     }
 
     pub(crate) fn set_op(&mut self, inst: Inst, op: I::Op) {
+        self.touch_edges(inst);
         self.insts[inst].op = op;
+        self.touch_edges(inst);
         self.drop_promises(inst);
     }
 
@@ -81,6 +80,16 @@ impl<I: InstSet> Function<I> {
     /// Also for an instruction whose operand stays, but is about to get other bits.
     pub(crate) fn drop_promises(&mut self, inst: Inst) {
         self.insts[inst].flags -= I::PROMISES;
+        self.insts[inst].is_settled = false;
+    }
+
+    /// Notes that the peepholes have seen `inst`. That holds until its opcode or an operand changes.
+    pub(crate) fn settle(&mut self, inst: Inst) {
+        self.insts[inst].is_settled = true;
+    }
+
+    pub(crate) fn is_settled(&self, inst: Inst) -> bool {
+        self.insts[inst].is_settled
     }
 
     pub(crate) fn loc(&self, inst: Inst) -> Loc {
@@ -109,6 +118,11 @@ impl<I: InstSet> Function<I> {
         &self.operand_pool[self.insts[inst].operands.args()]
     }
 
+    /// The results, and then the arguments.
+    pub(crate) fn operands(&self, inst: Inst) -> &[Value] {
+        &self.operand_pool[self.insts[inst].operands.all()]
+    }
+
     /// The first `N` operands, copied out: `let [a, b] = f.first_args(add)`.
     pub(crate) fn first_args<const N: usize>(&self, inst: Inst) -> [Value; N] {
         *self.args(inst).first_chunk().expect("the opcode fixes the number of operands")
@@ -121,6 +135,7 @@ impl<I: InstSet> Function<I> {
 
     /// For replacing operands with values that equal them, of which all promises hold too.
     pub(crate) fn equal_args_mut(&mut self, inst: Inst) -> &mut [Value] {
+        self.insts[inst].is_settled = false;
         &mut self.operand_pool[self.insts[inst].operands.args()]
     }
 
@@ -130,10 +145,12 @@ impl<I: InstSet> Function<I> {
     }
 
     pub(crate) fn targets_mut(&mut self, inst: Inst) -> &mut [Block] {
+        self.touch_edges(inst);
         self.insts[inst].targets.as_mut_slice(&mut self.target_pool)
     }
 
     pub(crate) fn set_targets(&mut self, inst: Inst, targets: &[Block]) {
+        self.touch_edges(inst);
         self.insts[inst].targets.clear(&mut self.target_pool);
         self.insts[inst].targets = EntityList::from_slice(targets, &mut self.target_pool);
     }
@@ -149,6 +166,7 @@ impl<I: InstSet> Function<I> {
         let value = self.args(phi)[index];
         let data = &mut self.insts[phi];
         self.operand_pool.remove_arg(&mut data.operands, index);
+        data.is_settled = false;
         data.targets.remove(index, &mut self.target_pool);
         Some(value)
     }

@@ -1,17 +1,46 @@
 //! The order of blocks and instructions, which is kept apart from their content.
 
+use super::links::Walk;
 use super::{BlockData, Function};
 use crate::mir::{Block, Inst, InstSet, Position};
 
+/// `flat_map` would do, but its `next` is not inlined.
+struct AllInsts<'f, I: InstSet> {
+    f: &'f Function<I>,
+    blocks: Walk<'f, Block>,
+    insts: Walk<'f, Inst>,
+}
+
+impl<I: InstSet> Iterator for AllInsts<'_, I> {
+    type Item = Inst;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Inst> {
+        loop {
+            if let Some(inst) = self.insts.next() {
+                return Some(inst);
+            }
+            self.insts = self.f.insts(self.blocks.next()?);
+        }
+    }
+}
+
 /// The order of instructions.
 impl<I: InstSet> Function<I> {
-    pub(crate) fn insts(&self, block: Block) -> impl DoubleEndedIterator<Item = Inst> + Clone {
+    pub(crate) fn insts(&self, block: Block) -> Walk<'_, Inst> {
         self.inst_links.iter(self.blocks[block].insts)
     }
 
     /// Every instruction, in layout order.
-    pub(crate) fn all_insts(&self) -> impl DoubleEndedIterator<Item = Inst> {
-        self.blocks().flat_map(|block| self.insts(block))
+    pub(crate) fn all_insts(&self) -> impl Iterator<Item = Inst> {
+        AllInsts { f: self, blocks: self.blocks(), insts: self.inst_links.iter(Default::default()) }
+    }
+
+    /// The same, for a pass that changes the function on the way.
+    pub(crate) fn list_insts(&self) -> Vec<Inst> {
+        let mut insts = Vec::with_capacity(self.inst_count());
+        self.blocks().for_each(|block| self.insts(block).for_each(|inst| insts.push(inst)));
+        insts
     }
 
     pub(crate) fn phis(&self, block: Block) -> impl Iterator<Item = Inst> {
@@ -19,8 +48,19 @@ impl<I: InstSet> Function<I> {
     }
 
     pub(crate) fn terminators(&self, block: Block) -> impl Iterator<Item = Inst> {
-        let first = self.insts(block).rev().take_while(|&inst| self.is_terminator(inst)).last();
-        std::iter::successors(first, |&inst| self.next_inst(inst))
+        std::iter::successors(self.first_terminator(block), |&inst| self.next_inst(inst))
+    }
+
+    #[inline]
+    pub(crate) fn first_terminator(&self, block: Block) -> Option<Inst> {
+        let mut first = None;
+        for inst in self.insts(block).rev() {
+            if !self.is_terminator(inst) {
+                break;
+            }
+            first = Some(inst);
+        }
+        first
     }
 
     pub(crate) fn first_inst(&self, block: Block) -> Option<Inst> {
@@ -54,6 +94,13 @@ impl<I: InstSet> Function<I> {
             return;
         }
         self.remove_inst(inst);
+        self.place_new(inst, position);
+    }
+
+    /// For an instruction that is in no block.
+    #[inline]
+    pub(in crate::mir) fn place_new(&mut self, inst: Inst, position: Position) {
+        self.touch_edges(inst);
         let (block, next) = match position {
             Position::Before(next) => (self.block_of(next), Some(next)),
             Position::End(block) => (block, None),
@@ -65,6 +112,7 @@ impl<I: InstSet> Function<I> {
     /// Takes `inst` out of its block, if it is in one. Its content stays readable.
     pub(crate) fn remove_inst(&mut self, inst: Inst) {
         if let Some(block) = self.insts[inst].block.take() {
+            self.touch_edges(inst);
             self.inst_links.remove(&mut self.blocks[block].insts, inst);
         }
     }
@@ -101,6 +149,7 @@ impl<I: InstSet> Function<I> {
 
     /// Puts `block` before `next`, or last, taking it from where it was.
     pub(crate) fn place_block(&mut self, block: Block, next: Option<Block>) {
+        self.forget_cfg();
         if self.has_block(block) {
             self.block_links.remove(&mut self.layout, block);
         }
@@ -113,6 +162,7 @@ impl<I: InstSet> Function<I> {
         while let Some(inst) = self.first_inst(block) {
             self.remove_inst(inst);
         }
+        self.forget_cfg();
         self.block_links.remove(&mut self.layout, block);
     }
 
@@ -126,7 +176,7 @@ impl<I: InstSet> Function<I> {
         self.layout.first.expect("a function has a block")
     }
 
-    pub(crate) fn blocks(&self) -> impl DoubleEndedIterator<Item = Block> + Clone {
+    pub(crate) fn blocks(&self) -> Walk<'_, Block> {
         self.block_links.iter(self.layout)
     }
 

@@ -18,7 +18,7 @@ impl<N: ReservedValue> Default for List<N> {
 
 /// Each node's neighbours, for any number of disjoint lists.
 #[derive(Clone, Debug)]
-pub(super) struct Links<N: EntityRef + ReservedValue>(PrimaryMap<N, [PackedOption<N>; 2]>);
+pub(crate) struct Links<N: EntityRef + ReservedValue>(PrimaryMap<N, [PackedOption<N>; 2]>);
 
 const PREV: usize = 0;
 const NEXT: usize = 1;
@@ -46,6 +46,7 @@ impl<N: EntityRef + ReservedValue> Links<N> {
     }
 
     /// Links `node` into `list` before `next`, or at the end.
+    #[inline]
     pub(super) fn insert(&mut self, list: &mut List<N>, node: N, next: Option<N>) {
         let prev = next.map_or(list.last.expand(), |next| self.prev(next));
         self.join(list, Some(node), next);
@@ -57,8 +58,8 @@ impl<N: EntityRef + ReservedValue> Links<N> {
         self.0[node] = Default::default();
     }
 
-    pub(super) fn iter(&self, list: List<N>) -> Iter<'_, N> {
-        Iter { links: self, rest: list }
+    pub(super) fn iter(&self, list: List<N>) -> Walk<'_, N, NEXT> {
+        Walk { links: self, next: list.first, other_end: list.last }
     }
 
     fn join(&mut self, list: &mut List<N>, prev: Option<N>, next: Option<N>) {
@@ -67,35 +68,28 @@ impl<N: EntityRef + ReservedValue> Links<N> {
     }
 }
 
-/// Walks a list from either end.
+/// Walks a list. Unlike a double-ended iterator, it need not watch for its other end.
 #[derive(Clone)]
-pub(super) struct Iter<'a, N: EntityRef + ReservedValue> {
+pub(crate) struct Walk<'a, N: EntityRef + ReservedValue, const DIRECTION: usize = NEXT> {
     links: &'a Links<N>,
-    rest: List<N>,
+    next: PackedOption<N>,
+    other_end: PackedOption<N>,
 }
 
-impl<N: EntityRef + ReservedValue> Iterator for Iter<'_, N> {
-    type Item = N;
-
-    fn next(&mut self) -> Option<N> {
-        let node = self.rest.first.expand()?;
-        if self.rest.first == self.rest.last {
-            self.rest = List::default();
-        } else {
-            self.rest.first = self.links.0[node][NEXT];
-        }
-        Some(node)
+impl<'a, N: EntityRef + ReservedValue> Walk<'a, N> {
+    /// The whole list, from its end.
+    pub(crate) fn rev(self) -> Walk<'a, N, PREV> {
+        Walk { links: self.links, next: self.other_end, other_end: self.next }
     }
 }
 
-impl<N: EntityRef + ReservedValue> DoubleEndedIterator for Iter<'_, N> {
-    fn next_back(&mut self) -> Option<N> {
-        let node = self.rest.last.expand()?;
-        if self.rest.first == self.rest.last {
-            self.rest = List::default();
-        } else {
-            self.rest.last = self.links.0[node][PREV];
-        }
+impl<N: EntityRef + ReservedValue, const DIRECTION: usize> Iterator for Walk<'_, N, DIRECTION> {
+    type Item = N;
+
+    #[inline]
+    fn next(&mut self) -> Option<N> {
+        let node = self.next.expand()?;
+        self.next = self.links.0[node][DIRECTION];
         Some(node)
     }
 }

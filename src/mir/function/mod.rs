@@ -2,7 +2,8 @@
 //!
 //! There are no use lists. [`Function::replace_value`] leaves an alias behind, which
 //! [`Function::resolve`] follows, and a pass that made aliases ends with
-//! [`Function::resolve_aliases`]. Edges are not stored either: they are read off the terminators.
+//! [`Function::resolve_aliases`]. Edges are read off the terminators, and [`Function::cfg`] keeps them
+//! until a terminator or the layout changes.
 
 mod insts;
 mod layout;
@@ -10,14 +11,16 @@ mod links;
 mod operands;
 mod values;
 
+use std::sync::OnceLock;
+
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityList, ListPool, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 use self::links::{Links, List};
 use self::operands::{Operands, Pool};
-use super::{Block, Const, Flags, Generic, Inst, InstSet, Loc, Reg, RegSet, Symbol, Value};
-use crate::cfg::table;
+use super::{Block, Cfg, Const, Flags, Generic, Inst, InstSet, Loc, Reg, RegSet, Symbol, Value};
+use crate::ids::table;
 
 /// Where a value comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +47,8 @@ struct ValueData<T> {
 struct InstData<O> {
     op: O,
     flags: Flags,
+    /// See [`Function::settle`].
+    is_settled: bool,
     loc: Loc,
     block: PackedOption<Block>,
     operands: Operands,
@@ -83,6 +88,7 @@ pub(crate) struct Function<I: InstSet = Generic> {
     blocks: PrimaryMap<Block, BlockData>,
     block_links: Links<Block>,
     layout: List<Block>,
+    pub(super) known_cfg: OnceLock<Cfg>,
 
     names: String,
     value_names: SecondaryMap<Value, Name>,
@@ -108,6 +114,7 @@ impl<I: InstSet> Function<I> {
             blocks: PrimaryMap::new(),
             block_links: Links::new(),
             layout: List::default(),
+            known_cfg: OnceLock::new(),
             names: String::new(),
             value_names: SecondaryMap::new(),
         }
@@ -119,6 +126,7 @@ impl<I: InstSet> Function<I> {
         self.inst_links.reserve(insts);
         self.values.reserve(insts + insts / 4);
         self.operand_pool.reserve(4 * insts);
+        self.constant_values.reserve((insts / 16).min(256));
     }
 
     /// A side table that need not grow for the values that there are now.
@@ -132,6 +140,19 @@ impl<I: InstSet> Function<I> {
 
     pub(crate) fn block_table<T: Clone + Default>(&self) -> SecondaryMap<Block, T> {
         table(self.blocks.len())
+    }
+
+    /// To be called when `inst` comes, goes or changes.
+    #[inline]
+    fn touch_edges(&mut self, inst: Inst) {
+        if self.is_terminator(inst) {
+            self.forget_cfg();
+        }
+    }
+
+    #[inline(never)]
+    fn forget_cfg(&mut self) {
+        self.known_cfg.take();
     }
 
     fn store_name(&mut self, name: &str) -> Name {

@@ -21,6 +21,10 @@ impl Operands {
         self.start..self.first_arg
     }
 
+    pub(super) fn all(self) -> Range<u32> {
+        self.start..self.end
+    }
+
     pub(super) fn args(self) -> Range<u32> {
         self.first_arg..self.end
     }
@@ -42,7 +46,9 @@ impl Pool {
     pub(super) fn add(&mut self, defs: &[Value], args: &[Value]) -> Operands {
         let start = self.end();
         // For so few values, a loop is faster than a call of `memcpy`.
-        defs.iter().chain(args).for_each(|&value| self.0.push(value));
+        for values in [defs, args] {
+            values.iter().for_each(|&value| self.0.push(value));
+        }
         Operands { start, first_arg: start + defs.len() as u32, end: self.end() }
     }
 

@@ -46,21 +46,32 @@ impl<I: InstSet> Function<I> {
         &self.constants
     }
 
+    /// Whether an operand may be an address. Few kernels have one, so this spares a search.
+    pub(crate) fn may_name_symbols(&self) -> bool {
+        self.constants.iter().any(|constant| matches!(constant, Const::Address { .. }))
+    }
+
     pub(crate) fn undef(&mut self, ty: I::Type) -> Value {
         self.constant(ty, Const::Undef)
     }
 
     /// The value that stands for a physical register, which always has the same type.
+    #[inline]
     pub(crate) fn reg(&mut self, ty: I::Type, reg: Reg) -> Value {
+        let known = self.reg_values.get(usize::from(reg.0)).and_then(|value| value.expand());
+        known.unwrap_or_else(|| self.add_reg(ty, reg))
+    }
+
+    #[cold]
+    fn add_reg(&mut self, ty: I::Type, reg: Reg) -> Value {
         let index = usize::from(reg.0);
         if self.reg_values.len() <= index {
             self.reg_values.resize(index + 1, None.into());
         }
-        self.reg_values[index].expand().unwrap_or_else(|| {
-            let value = self.values.push(ValueData { ty, def: ValueDef::Reg(reg) });
-            self.reg_values[index] = value.into();
-            value
-        })
+
+        let value = self.values.push(ValueData { ty, def: ValueDef::Reg(reg) });
+        self.reg_values[index] = value.into();
+        value
     }
 
     pub(crate) fn ty(&self, value: Value) -> I::Type {
@@ -133,6 +144,7 @@ impl<I: InstSet> Function<I> {
 
     #[inline(never)]
     fn follow_aliases(&mut self, inst: Inst) {
+        self.insts[inst].is_settled = false;
         for arg in &mut self.operand_pool[self.insts[inst].operands.args()] {
             let ValueDef::Alias(_) = self.values[*arg].def else { continue };
             let mut step = *arg;
@@ -146,10 +158,14 @@ impl<I: InstSet> Function<I> {
         }
     }
 
-    /// Resolves every operand. Costs nothing if no value was replaced since the last call.
+    /// Resolves the operands of all that is in a block. Costs nothing if no value was replaced since the last call.
     pub(crate) fn resolve_aliases(&mut self) {
         if self.has_aliases {
-            self.insts.keys().for_each(|inst| self.resolve_args(inst));
+            for inst in self.insts.keys() {
+                if self.is_placed(inst) {
+                    self.resolve_args(inst);
+                }
+            }
             self.has_aliases = false;
         }
     }

@@ -54,6 +54,7 @@ macro_rules! opcodes {
             /// The opcodes that have no fields.
             pub(crate) const BARE: &[Self] = &[$(Self::$bare,)*];
 
+            #[inline(always)]
             pub(crate) fn info(self) -> OpInfo {
                 use {Shape::*, Spelling::*};
                 let (name, spelling, shape) = match self {

@@ -1,6 +1,6 @@
 //! Questions about generic instructions.
 
-use super::{Op, Ordering};
+use super::{Op, Ordering, Shape};
 use crate::mir::{Block, Const, Context, Flags, FnAttrs, Function, Inst, Intrinsic, Symbol, Value};
 
 /// A two-way branch: `G_BRCOND` and the `G_BR` after it.
@@ -85,7 +85,16 @@ impl Function {
         site.attrs | callee.map_or(FnAttrs::empty(), |decl| decl.attrs)
     }
 
+    #[inline]
     pub(crate) fn effects(&self, cx: &Context, inst: Inst) -> Effects {
+        if self.op(inst).info().shape == Shape::Special {
+            self.special_effects(cx, inst)
+        } else {
+            Effects::empty()
+        }
+    }
+
+    fn special_effects(&self, cx: &Context, inst: Inst) -> Effects {
         let memory = Effects::READS | Effects::WRITES;
         match self.op(inst) {
             Op::Load(access) if access.ordering > Ordering::Unordered => memory,
@@ -117,6 +126,7 @@ impl Function {
     }
 
     /// Whether `inst` must stay even if nothing uses its results.
+    #[inline]
     pub(crate) fn has_side_effects(&self, cx: &Context, inst: Inst) -> bool {
         self.effects(cx, inst).intersects(Effects::WRITES | Effects::CONTROL)
     }

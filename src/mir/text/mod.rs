@@ -28,6 +28,7 @@ pub(crate) use reader::Reader;
 pub(crate) use writer::Writer;
 
 use super::{Const, Context, Fault, Function, InstSet, Loc, Reg, verify};
+use crate::ids::IdSet;
 
 pub(crate) const MAGIC: &str = "lanec-mir";
 const VERSION: u32 = 2;
@@ -119,7 +120,7 @@ pub(crate) fn parse<I: Syntax>(source: &str) -> Result<(Context, Vec<Function<I>
     context::read(&mut r)?;
 
     let mut functions = Vec::new();
-    let mut defined = cranelift_entity::EntitySet::new();
+    let mut defined = IdSet::new();
     while !r.is_done() {
         let loc = r.loc();
         let mut f: Function<I> = body::read(&mut r)?;

@@ -15,6 +15,9 @@ pub(crate) fn verify<I: InstSet>(f: &Function<I>) -> Result<(), Fault> {
         return Err(Fault::invalid("a function body needs at least one block", Loc::default()));
     }
     f.blocks().try_for_each(|block| check_shape(f, block))?;
+    if f.known_cfg.get().is_some_and(|known| !known.agrees_with(&f.fresh_cfg())) {
+        return Err(Fault::internal("the graph or its dominator tree is stale", Loc::default()));
+    }
     ssa::check(f)
 }
 

@@ -2,12 +2,14 @@
 //! predecessor once. Physical registers are exempt.
 
 use std::fmt::Display;
+use std::sync::Arc;
 
+use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::describe_block;
 use crate::cfg::DomTree;
+use crate::ids::IdSet;
 use crate::mir::{Block, Cfg, Fault, Function, Inst, InstSet, Value, ValueDef};
 
 /// Needs well-shaped blocks.
@@ -16,7 +18,7 @@ pub(super) fn check<I: InstSet>(f: &Function<I>) -> Result<(), Fault> {
         f,
         plain: Edges::new(f.cfg()),
         logical: I::logical_cfg(f).map(Edges::new),
-        passed: EntitySet::with_capacity(f.inst_count()),
+        passed: IdSet::with_capacity(f.inst_count()),
         named_by: SecondaryMap::new(),
     };
     for block in f.blocks() {
@@ -35,12 +37,12 @@ pub(super) fn check<I: InstSet>(f: &Function<I>) -> Result<(), Fault> {
 
 struct Edges {
     cfg: Cfg,
-    tree: DomTree<Block>,
+    tree: Arc<DomTree<Block>>,
 }
 
 impl Edges {
     fn new(cfg: Cfg) -> Self {
-        Self { tree: DomTree::new(&cfg), cfg }
+        Self { tree: cfg.dominators(), cfg }
     }
 }
 
@@ -49,7 +51,7 @@ struct Checker<'f, I: InstSet> {
     plain: Edges,
     logical: Option<Edges>,
     /// The instructions before the current one in the layout.
-    passed: EntitySet<Inst>,
+    passed: IdSet<Inst>,
     /// The last phi that named each block.
     named_by: SecondaryMap<Block, PackedOption<Inst>>,
 }
@@ -78,6 +80,7 @@ impl<I: InstSet> Checker<'_, I> {
     }
 
     /// Checks an operand that is read in `block`: at `user`, or at the block's end if that is a phi.
+    #[inline]
     fn check_use(&self, user: Inst, index: usize, block: Block) -> Result<(), Fault> {
         let f = self.f;
         let value = f.args(user)[index];
@@ -101,7 +104,15 @@ impl<I: InstSet> Checker<'_, I> {
                 "is used where its definition does not dominate"
             }
         };
-        self.fail(user, format_args!("{} {problem}", self.describe(value, "operand", index)))
+        self.refuse_operand(user, index, problem)
+    }
+
+    #[cold]
+    fn refuse_operand(&self, user: Inst, index: usize, problem: &str) -> Result<(), Fault> {
+        self.fail(
+            user,
+            format_args!("{} {problem}", self.describe(self.f.args(user)[index], "operand", index)),
+        )
     }
 
     fn check_phi(&mut self, phi: Inst, block: Block) -> Result<(), Fault> {
@@ -121,7 +132,7 @@ impl<I: InstSet> Checker<'_, I> {
             return self.fail(phi, format_args!("this phi has no value for {}", describe_block(f, missing)));
         }
         if sources.len() > preds.len() {
-            let mut known = EntitySet::new();
+            let mut known = IdSet::new();
             known.extend(preds.iter().copied());
             let stranger = sources.iter().find(|&&source| !known.contains(source));
             let stranger = describe_block(f, *stranger.expect("there are more sources than predecessors"));

@@ -3,9 +3,8 @@
 //! Three things tell them apart: their regions, the objects that they point into, and constant
 //! offsets from one base.
 
-use cranelift_entity::EntitySet;
-
 use super::address::{Base, split_address, underlying};
+use crate::ids::IdSet;
 use crate::mir::generic::{Effects, Ordering};
 use crate::mir::{
     Const, Context, Flags, FnAttrs, Function, Inst, Op, ParamAttrs, Region, Symbol, Value, ValueDef,
@@ -99,12 +98,12 @@ impl Footprint {
 pub(in crate::opt) struct Aliases<'a> {
     cx: &'a Context,
     /// The allocas whose address goes anywhere but into accesses.
-    escaped: EntitySet<Value>,
+    escaped: IdSet<Value>,
 }
 
 impl<'a> Aliases<'a> {
     pub(in crate::opt) fn new(cx: &'a Context, f: &Function) -> Self {
-        let mut aliases = Self { cx, escaped: EntitySet::new() };
+        let mut aliases = Self { cx, escaped: IdSet::new() };
         let has_allocas = f.all_insts().any(|inst| matches!(f.op(inst), Op::Alloca { .. }));
         for inst in f.all_insts().take_while(|_| has_allocas) {
             let escaping = match f.op(inst) {

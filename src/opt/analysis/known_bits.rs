@@ -9,7 +9,7 @@ use cranelift_entity::SecondaryMap;
 use super::bits::{Bits, mask};
 use super::dispatch;
 use crate::mir::generic::{IntCond, Shape};
-use crate::mir::{Block, Const, Context, Flags, Function, Inst, Op, Type, Value};
+use crate::mir::{Block, Const, Context, Flags, Function, Inst, Op, Scalar, Type, Value};
 
 #[derive(Default)]
 pub(crate) struct KnownBits {
@@ -18,7 +18,11 @@ pub(crate) struct KnownBits {
 
 /// The lane width of the types that [`Bits`] can describe.
 pub(in crate::opt) fn narrow_width(ty: Type) -> Option<u32> {
-    ty.int_bits().filter(|&bits| bits <= 64).map(u32::from)
+    if let Type::Int(bits @ ..=64) | Type::Vector(Scalar::Int(bits @ ..=64), _) = ty {
+        Some(bits.into())
+    } else {
+        None
+    }
 }
 
 impl KnownBits {
@@ -29,22 +33,28 @@ impl KnownBits {
 
     pub(crate) fn of(cx: &Context, f: &Function) -> Self {
         let mut known = Self::new(f);
-        for block in f.cfg().reverse_post_order() {
+        for &block in f.cfg().reverse_post_order() {
             f.insts(block).for_each(|inst| known.learn(cx, f, inst));
         }
         known
     }
 
     /// What is known of `value`. Anything but an integer of at most 64 bits reads as 64 unknown bits.
+    #[inline]
     pub(crate) fn get(&self, f: &Function, value: Value) -> Bits {
-        self.table[value].unwrap_or_else(|| match (narrow_width(f.ty(value)), f.as_const(value)) {
+        self.table[value].unwrap_or_else(|| self.of_leaf(f, value))
+    }
+
+    fn of_leaf(&self, f: &Function, value: Value) -> Bits {
+        match (narrow_width(f.ty(value)), f.as_const(value)) {
             (Some(width), Some(&Const::Bits(bits))) => Bits::constant(width, bits),
             (Some(width), Some(Const::Composite(lanes))) => self.any_of(f, width, lanes),
             (width, _) => Bits::unknown(width.unwrap_or(64)),
-        })
+        }
     }
 
     /// Records what follows for the result of `inst` from what is known of its operands.
+    #[inline]
     pub(in crate::opt) fn learn(&mut self, cx: &Context, f: &Function, inst: Inst) {
         if let [result] = *f.defs(inst)
             && let Some(width) = narrow_width(f.ty(result))
@@ -57,6 +67,7 @@ impl KnownBits {
         values.iter().map(|&value| self.get(f, value)).reduce(Bits::either).unwrap_or(Bits::unknown(width))
     }
 
+    #[inline(never)]
     fn derive(&self, cx: &Context, f: &Function, inst: Inst, width: u32) -> Option<Bits> {
         let args = f.args(inst);
         let arg = |index: usize| self.get(f, args[index]);

@@ -49,7 +49,7 @@ impl<'a> MemoryStates<'a> {
         let mut origins = PrimaryMap::new();
         let mut before = SecondaryMap::with_capacity(f.inst_count());
         let mut at_end = SecondaryMap::<Block, PackedOption<State>>::new();
-        for block in cfg.reverse_post_order() {
+        for &block in cfg.reverse_post_order() {
             let mut incoming = cfg.preds(block).iter().map(|&pred| at_end[pred].expand());
             let mut state = match incoming.next() {
                 None => origins.push(Origin::Start),

@@ -40,14 +40,19 @@ pub(super) fn has_work(f: &Function) -> bool {
 }
 
 /// A value that exists already, or a constant, that equals the one result of `inst`.
+#[inline]
 pub(super) fn simplify(cx: &Context, f: &mut Function, inst: Inst) -> Option<Value> {
-    let &[result] = f.defs(inst) else { return None };
-    let (op, ty, args) = (f.op(inst), f.ty(result), f.args(inst));
-    if op == Op::Phi {
+    if f.is_phi(inst) {
         return only_input(f, inst);
     }
-    let first = *args.first()?;
-    f.as_const(first)?;
+    f.as_const(*f.args(inst).first()?)?;
+    simplify_from_constant(cx, f, inst)
+}
+
+fn simplify_from_constant(cx: &Context, f: &mut Function, inst: Inst) -> Option<Value> {
+    let &[result] = f.defs(inst) else { return None };
+    let (op, ty, args) = (f.op(inst), f.ty(result), f.args(inst));
+    let first = args[0];
     if let (Op::Select, Some(condition)) = (op, f.as_splat(first)) {
         return Some(args[if condition == 1 { 1 } else { 2 }]);
     }

@@ -2,8 +2,10 @@
 //!
 //! Works from the leaves of the call graph up, and simplifies each function before its callers
 //! copy it. Functions whose callees are all finished are handled in parallel. Under
-//! [`Inline::Everything`], no call to a function with a body remains, or the pass fails. A large callee is
-//! then copied only into kernels, from the top down, so that a chain of calls takes linear time.
+//! [`Inline::Everything`], no call to a function with a body remains, or the pass fails.
+//!
+//! A large callee is not copied into a function that is sure to be copied in its turn. Its call is *deferred*, and
+//! inlined from the top down, so that a chain of calls takes linear time.
 //!
 //! ```text
 //!   define @twice(%x) { ret (add %x, %x) }
@@ -12,7 +14,7 @@
 
 mod splice;
 
-use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use cranelift_entity::{EntityRef, SecondaryMap};
 use rayon::prelude::*;
 
 pub(super) use splice::is_static_alloca;
@@ -20,6 +22,7 @@ pub(super) use splice::is_static_alloca;
 use super::analysis::underlying;
 use super::{Goal, edges, globaldce};
 use crate::cfg::Graph;
+use crate::ids::IdSet;
 use crate::mir::{
     CallConv, Context, Fault, FnAttrs, Function, Inst, Linkage, Module, Op, Symbol, Type, Value,
 };
@@ -50,7 +53,7 @@ const GROWTH_LIMIT: usize = 1 << 21;
 /// are for [`Inline::Selected`] and [`Inline::Eager`], and the second column is for a callee that keeps a
 /// private variable of its caller in memory.
 const SMALL: [[usize; 2]; 2] = [[40, 400], [500, 2500]];
-/// The size past which flattening leaves a call, for the kernel or for good.
+/// The size past which a call is deferred, or in a formula left for good.
 const LARGE_CALLEE: usize = 500;
 /// The size past which a caller takes only the callees that it must.
 pub(super) const LARGE_CALLER: usize = 50_000;
@@ -65,8 +68,7 @@ pub(super) fn run(
     let cx = &module.context;
     let (levels, call_counts) = bottom_up(cx, &module.functions);
     let order: Vec<Symbol> = module.functions.iter().map(|f| f.symbol).collect();
-    let mut inliner =
-        Inliner { cx, goal, defined: EntitySet::new(), call_counts, finished: SecondaryMap::new() };
+    let mut inliner = Inliner { cx, goal, defined: IdSet::new(), call_counts, finished: SecondaryMap::new() };
     inliner.defined.extend(order.iter().copied());
     let mut by_level: Vec<Vec<Function>> = Vec::new();
     for f in module.functions.drain(..) {
@@ -121,7 +123,7 @@ fn bottom_up(
 #[derive(Clone)]
 struct Callee {
     body: Function,
-    /// With the callees that flattening has left for the kernel.
+    /// With the callees whose calls are deferred.
     size: usize,
     /// Whether it touches no memory, asks nothing of its launch, and passes only numbers.
     is_formula: bool,
@@ -156,7 +158,7 @@ impl Callee {
 struct Inliner<'a> {
     cx: &'a Context,
     goal: Goal,
-    defined: EntitySet<Symbol>,
+    defined: IdSet<Symbol>,
     call_counts: SecondaryMap<Symbol, u32>,
     finished: SecondaryMap<Symbol, Option<Callee>>,
 }
@@ -173,11 +175,7 @@ impl Inliner<'_> {
                 continue;
             };
             let callee = match self.callee(f, call, symbol) {
-                Ok(callee)
-                    if self.stays(callee) || self.is_deferred(callee) && !self.cx.is_kernel(f.symbol) =>
-                {
-                    continue;
-                }
+                Ok(callee) if self.stays(callee) || self.defers(f, call, callee) => continue,
                 Ok(callee) if self.must_inline(f, call, callee) => callee,
                 Ok(callee)
                     if size < LARGE_CALLER
@@ -202,13 +200,13 @@ impl Inliner<'_> {
         Ok(plan)
     }
 
-    /// Inlines the calls of `plan` and, in a kernel, the deferred ones that those bring along.
+    /// Inlines the calls of `plan` and, unless `f` moves on, the deferred ones that those bring along.
     fn carry_out<'c>(&'c self, f: &mut Function, mut plan: Vec<(Inst, &'c Callee)>) {
         while let Some((call, callee)) = plan.pop() {
             let known = f.inst_count();
             f.resolve_args(call);
             splice::splice(self.cx, f, call, &callee.body);
-            if self.goal.inline.flattens() && self.cx.is_kernel(f.symbol) {
+            if !self.moves_on(f) {
                 let calls =
                     (known..f.inst_count()).map(Inst::new).filter(|&inst| matches!(f.op(inst), Op::Call(_)));
                 plan.extend(calls.filter_map(|call| Some((call, self.deferred_at(f, call)?))));
@@ -252,12 +250,34 @@ impl Inliner<'_> {
         callee.is_formula && callee.size > LARGE_CALLEE
     }
 
-    fn is_deferred(&self, callee: &Callee) -> bool {
-        self.goal.inline.flattens() && !callee.is_formula && callee.size > LARGE_CALLEE
+    fn may_defer(&self, f: &Function, call: Inst, callee: &Callee) -> bool {
+        callee.size > LARGE_CALLEE
+            && match self.goal.inline.flattens() {
+                true => !callee.is_formula,
+                false => self.is_called_once(callee.body.symbol) && self.is_allowed(f, call, callee),
+            }
+    }
+
+    /// What must be inlined is not left to a caller that only probably takes `f`.
+    fn defers(&self, f: &Function, call: Inst, callee: &Callee) -> bool {
+        self.moves_on(f)
+            && self.may_defer(f, call, callee)
+            && (self.goal.inline.flattens() || !self.must_inline(f, call, callee))
+    }
+
+    /// Whether `f` is expected to end up inside its callers.
+    fn moves_on(&self, f: &Function) -> bool {
+        let is_kept =
+            self.cx.decl(f.symbol).attrs.contains(FnAttrs::NO_INLINE) || !self.is_called_once(f.symbol);
+        !self.cx.is_kernel(f.symbol) && (self.goal.inline.flattens() || !is_kept)
+    }
+
+    fn is_called_once(&self, symbol: Symbol) -> bool {
+        self.call_counts[symbol] == 1 && !globaldce::is_exported(&self.cx.symbols[symbol])
     }
 
     fn deferred_at(&self, f: &Function, inst: Inst) -> Option<&Callee> {
-        self.callee(f, inst, f.callee(inst)?).ok().filter(|callee| self.is_deferred(callee))
+        self.callee(f, inst, f.callee(inst)?).ok().filter(|callee| self.may_defer(f, inst, callee))
     }
 
     /// The body that can replace `call`, or why there is none.
@@ -285,20 +305,23 @@ impl Inliner<'_> {
             || self.cx.is_kernel(symbol)
     }
 
+    fn is_allowed(&self, f: &Function, call: Inst, callee: &Callee) -> bool {
+        (self.goal.optimise || self.goal.inline == Inline::Eager)
+            && !f.call_attrs(self.cx, call).contains(FnAttrs::NO_INLINE)
+            && !matches!(self.cx.symbols[callee.body.symbol].linkage, Linkage::Weak | Linkage::LinkOnce)
+            && !callee.has_dynamic_alloca
+    }
+
     fn is_worth_it(&self, f: &Function, call: Inst, callee: &Callee, keeps_variables: bool) -> bool {
         let (symbol, data) = (callee.body.symbol, &self.cx.symbols[callee.body.symbol]);
         let is_eager = self.goal.inline == Inline::Eager;
-        let is_allowed = (self.goal.optimise || is_eager)
-            && !f.call_attrs(self.cx, call).contains(FnAttrs::NO_INLINE)
-            && !matches!(data.linkage, Linkage::Weak | Linkage::LinkOnce)
-            && !callee.has_dynamic_alloca;
-        let is_only_call = self.call_counts[symbol] == 1 && !globaldce::is_exported(data);
         let is_private = |&arg| matches!(f.def_op(underlying(f, arg)), Some((Op::Alloca { .. }, _)));
         let limit = SMALL[usize::from(is_eager)][usize::from(f.args(call).iter().any(is_private))];
         // LLVM's optimiser gives `fastcc` to the local functions that it leaves, so it has weighed these calls.
         let conv = self.cx.signature(self.cx.decl(symbol).signature).conv;
         let was_declined = !keeps_variables && data.linkage.is_local() && conv == CallConv::Fast;
         let copies = if was_declined { self.call_counts[symbol] as usize } else { 1 };
-        is_allowed && (is_only_call || callee.may_duplicate && callee.size * copies <= limit)
+        self.is_allowed(f, call, callee)
+            && (self.is_called_once(symbol) || callee.may_duplicate && callee.size * copies <= limit)
     }
 }

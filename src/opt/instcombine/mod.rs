@@ -28,11 +28,42 @@ use super::rewrite::{self, Replacement, Rewriter};
 use crate::mir::generic::Shape;
 use crate::mir::{Builder, Context, Flags, Function, Inst, Op, Type, Value};
 
+/// How many definitions deep the rules look, with few exceptions.
+const PATTERN_DEPTH: u8 = 3;
+
 pub(crate) fn run(cx: &Context, f: &mut Function, stage: Stage) -> bool {
+    combine_where(cx, f, stage, |_, _| true)
+}
+
+/// As [`run`] on legal code, but only near what has changed since the last run.
+pub(crate) fn revisit(cx: &Context, f: &mut Function) -> bool {
+    // How many users further on a change may still complete a pattern.
+    let mut reaches = f.value_table::<u8>();
+    combine_where(cx, f, Stage::Legal, |f, inst| {
+        let reach = match f.is_settled(inst) {
+            true => f.args(inst).iter().map(|&arg| reaches[arg]).max().unwrap_or_default(),
+            false => PATTERN_DEPTH + 1,
+        };
+        f.defs(inst).iter().filter(|_| reach > 1).for_each(|&def| reaches[def] = reach - 1);
+        reach > 0 || f.is_phi(inst)
+    })
+}
+
+fn combine_where(
+    cx: &Context,
+    f: &mut Function,
+    stage: Stage,
+    mut is_due: impl FnMut(&Function, Inst) -> bool,
+) -> bool {
     let mut known = KnownBits::new(f);
     rewrite::run(cx, f, |sweep, inst| {
         known.learn(cx, sweep.b.f, inst);
-        Combiner { sweep, known: &known, stage, inst }.combine()
+        if !is_due(sweep.b.f, inst) {
+            return None;
+        }
+        let replacement = Combiner { sweep, known: &known, stage, inst }.combine();
+        sweep.b.f.settle(inst);
+        replacement
     })
 }
 
@@ -78,7 +109,8 @@ impl Combiner<'_, '_> {
         let (inst, op) = (self.inst, self.f.op(self.inst));
         let &[result] = self.f.defs(inst) else { return self.statement(op) };
         let ty = self.f.ty(result);
-        if let Some(bits) = self.bits(result).as_constant()
+        if narrow_width(ty).is_some()
+            && let Some(bits) = self.bits(result).as_constant()
             && !self.f.has_side_effects(self.sweep.cx, inst)
         {
             return Some(Replacement::Value(self.constant(ty, bits)));
@@ -146,6 +178,7 @@ impl Combiner<'_, '_> {
     }
 
     /// The operands of `value`, if `op` defines it.
+    #[inline(always)]
     fn made_by<const N: usize>(&self, op: Op, value: Value) -> Option<[Value; N]> {
         self.f.def_op(value).filter(|&(found, _)| found == op)?.1.try_into().ok()
     }

@@ -17,6 +17,7 @@ mod hoist;
 mod sink;
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 use cranelift_entity::SecondaryMap;
 
@@ -42,8 +43,8 @@ pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
 struct Loops<'a> {
     cx: &'a Context,
     cfg: Cfg,
-    tree: DomTree<Block>,
-    forest: LoopForest<Block>,
+    tree: Arc<DomTree<Block>>,
+    forest: Arc<LoopForest<Block>>,
     aliases: Aliases<'a>,
     summaries: SecondaryMap<Loop, OnceCell<Summary>>,
 }
@@ -61,10 +62,10 @@ struct Summary {
 impl<'a> Loops<'a> {
     fn new(cx: &'a Context, f: &Function) -> Option<Self> {
         let cfg = f.cfg();
-        let forest = Some(LoopForest::new(&cfg)).filter(|forest| forest.loops().next().is_some())?;
+        let forest = Some(cfg.loops()).filter(|forest| forest.loops().next().is_some())?;
         let mut summaries = SecondaryMap::new();
         summaries.resize(forest.loops().count());
-        Some(Self { cx, tree: DomTree::new(&cfg), cfg, forest, aliases: Aliases::new(cx, f), summaries })
+        Some(Self { cx, tree: cfg.dominators(), cfg, forest, aliases: Aliases::new(cx, f), summaries })
     }
 
     fn summary(&self, f: &Function, of: Loop) -> &Summary {

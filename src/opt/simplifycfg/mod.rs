@@ -16,9 +16,8 @@ mod stores;
 mod terminator;
 mod thread;
 
-use cranelift_entity::EntitySet;
-
 use super::{edges, fold};
+use crate::ids::IdSet;
 use crate::mir::{Block, Cfg, Context, Function, Op, Position};
 
 /// Each round flattens one more level of nesting.
@@ -65,8 +64,8 @@ impl Simplifier<'_> {
         if self.may_have_stranded && self.f.remove_unreachable_blocks() {
             self.cfg = self.f.cfg();
         }
-        let mut passed = EntitySet::new();
-        for block in self.cfg.reverse_post_order() {
+        let mut passed = IdSet::new();
+        for block in self.cfg.reverse_post_order().to_vec() {
             // Without its header, a loop could become one with a loop inside it, and lanes that leave
             // the inner one early would no longer wait for the others.
             let is_header = self.cfg.preds(block).iter().any(|&pred| !passed.contains(pred));

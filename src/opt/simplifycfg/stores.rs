@@ -13,13 +13,16 @@ const MOST_PATHS: usize = 8;
 impl Simplifier<'_> {
     pub(super) fn merge_final_stores(&mut self, join: Block) -> bool {
         let (f, preds) = (&*self.f, self.cfg.preds(join));
+        if preds.len() < 2 {
+            return false;
+        }
         let stores = preds.iter().map(|&pred| self.final_store(pred)).take(MOST_PATHS);
         let Some(stores) = stores.collect::<Option<SmallVec<[Inst; 2]>>>() else { return false };
         let shape = |store| {
             let [value, address] = f.first_args(store);
             (f.op(store), f.flags(store), f.ty(value), f.resolve(address))
         };
-        if stores.len() < preds.len().max(2) || stores.iter().any(|&store| shape(store) != shape(stores[0])) {
+        if stores.len() < preds.len() || stores.iter().any(|&store| shape(store) != shape(stores[0])) {
             return false;
         }
         let ty = f.ty(f.args(stores[0])[0]);

@@ -4,9 +4,7 @@
 
 use std::cell::LazyCell;
 
-use cranelift_entity::EntitySet;
-
-use crate::cfg::LoopForest;
+use crate::ids::IdSet;
 use crate::mir::{Block, Cfg, Function, Inst, Op};
 use crate::opt::duplicate::Duplicator;
 use crate::opt::edges;
@@ -15,10 +13,10 @@ use crate::opt::edges;
 const MOST_INPUTS: usize = 256;
 
 pub(super) fn run(f: &mut Function, cfg: &mut Cfg) -> bool {
-    let forest = LazyCell::new(|| LoopForest::new(cfg));
+    let forest = LazyCell::new(|| cfg.loops());
     // Threading through a loop's entry would peel the loop or make it irreducible.
     let is_entry = |block| forest.innermost(block).is_some_and(|of| forest.entries(of).contains(&block));
-    let mut claimed = EntitySet::new();
+    let mut claimed = IdSet::new();
     let mut plan = Vec::new();
     for block in f.blocks() {
         let Some(phi) = tested_phi(f, block) else { continue };

@@ -4,7 +4,6 @@ use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
 use super::survey::{Offset, Slot};
-use crate::cfg::DomTree;
 use crate::mir::{Builder, Context, Function, Inst, Op, Scalar, SsaBuilder, SsaVariable, Type, Value};
 use crate::opt::reinterpret;
 
@@ -56,7 +55,7 @@ pub(super) fn run(cx: &Context, f: &mut Function, slots: &[Slot]) -> bool {
     if is_any_promoted {
         rename(cx, f, &targets, &mut ssa);
         let cfg = f.cfg();
-        ssa.finish(f, &cfg, &DomTree::new(&cfg));
+        ssa.finish(f, &cfg, &cfg.dominators());
     }
     is_any_promoted
 }

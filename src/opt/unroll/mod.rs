@@ -14,13 +14,16 @@
 
 pub(super) mod partial;
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use std::sync::Arc;
+
+use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 
 use super::analysis::underlying;
 use super::duplicate::{Duplicator, may_copy};
 use super::{cost, edges, fold};
 use crate::cfg::{DomTree, Loop, LoopForest};
+use crate::ids::IdSet;
 use crate::mir::generic::Shape;
 use crate::mir::{Block, Cfg, Context, Flags, Function, Inst, Op, Type, Value};
 
@@ -39,7 +42,7 @@ const LARGEST_GROWTH: usize = 250_000;
 /// Unrolls loops that do not contain each other, inner ones first. A further run may find more.
 pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
     let mut cfg = f.cfg();
-    let forest = LoopForest::new(&cfg);
+    let forest = cfg.loops();
     if forest.loops().next().is_none() || !edges::are_plain(f) {
         return false;
     }
@@ -47,12 +50,12 @@ pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
         cx,
         f,
         cfg: &cfg,
-        tree: DomTree::new(&cfg),
+        tree: cfg.dominators(),
         forest: &forest,
         values: SecondaryMap::new(),
         growth: 0,
     };
-    let (mut plan, mut has_unrolled_inside) = (Vec::new(), EntitySet::new());
+    let (mut plan, mut has_unrolled_inside) = (Vec::new(), IdSet::new());
     for of in forest.loops().rev() {
         let trips = if has_unrolled_inside.contains(of) { None } else { judge.trips_worth_unrolling(of) };
         plan.extend(trips.map(|trips| (of, trips)));
@@ -94,7 +97,7 @@ struct Judge<'a> {
     cx: &'a Context,
     f: &'a Function,
     cfg: &'a Cfg,
-    tree: DomTree<Block>,
+    tree: Arc<DomTree<Block>>,
     forest: &'a LoopForest<Block>,
     /// The bits of each value that is known in the iteration being run.
     values: SecondaryMap<Value, Option<u64>>,
@@ -171,12 +174,16 @@ impl Judge<'_> {
     fn evaluate(&mut self, inst: Inst) -> bool {
         let (f, op) = (self.f, self.f.op(inst));
         let (&[result], false) = (f.defs(inst), op.info().shape == Shape::Special) else { return false };
-        let args: Option<SmallVec<[(Type, u64); 3]>> =
-            f.args(inst).iter().map(|&arg| Some((f.ty(arg), self.value(arg)?))).collect();
-        self.values[result] = args.and_then(|args| match op {
+        let mut args = SmallVec::<[(Type, u64); 3]>::new();
+        let are_known = f
+            .args(inst)
+            .iter()
+            .all(|&arg| self.value(arg).map(|bits| args.push((f.ty(arg), bits))).is_some());
+        self.values[result] = match op {
+            _ if !are_known => None,
             Op::Select => Some(args[if args[0].1 == 1 { 1 } else { 2 }].1),
             _ => fold::evaluate(op, f.ty(result), &args),
-        });
+        };
         self.values[result].is_some()
     }
 

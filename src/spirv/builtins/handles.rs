@@ -152,7 +152,7 @@ fn links(functions: &[Function]) -> FxHashMap<Holder, Vec<Holder>> {
 }
 
 fn apply(cx: &mut Context, f: &mut Function, types: &FxHashMap<Holder, Type>) {
-    let (symbol, insts) = (f.symbol, f.all_insts().collect::<Vec<_>>());
+    let (symbol, insts) = (f.symbol, f.list_insts());
     let type_of = |value| types.get(&(symbol, value)).copied();
     let values: Vec<Value> =
         f.params().iter().chain(insts.iter().flat_map(|&inst| f.defs(inst))).copied().collect();

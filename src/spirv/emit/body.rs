@@ -1,6 +1,8 @@
 //! One function: its blocks, phis, branches and operands.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use std::sync::Arc;
+
+use cranelift_entity::SecondaryMap;
 use rspirv::dr::Operand::{self, IdRef, LiteralBit32, LiteralExtInstInteger};
 use rspirv::spirv::{Op as Spv, StorageClass};
 use rustc_hash::FxHashMap;
@@ -9,6 +11,7 @@ use super::assembler::{Id, Ids, Operands, Section, ids};
 use super::pointers::Plan;
 use super::{Emitter, Needs, Pointer};
 use crate::cfg::DomTree;
+use crate::ids::IdSet;
 use crate::mir::{Block, Const, Function, Inst, Op, SourceLine, Symbol, Type, Value};
 use crate::spirv::stack::Stack;
 use crate::spirv::target::PRIVATE;
@@ -40,7 +43,7 @@ pub(super) fn write(e: &mut Emitter, f: &Function) {
 
 /// The reachable blocks as they are laid out, except that each waits for its dominator.
 fn block_order(f: &Function, tree: &DomTree<Block>) -> Vec<Block> {
-    let (mut order, mut placed) = (Vec::new(), EntitySet::new());
+    let (mut order, mut placed) = (Vec::new(), IdSet::new());
     let mut waiting = SecondaryMap::<Block, Vec<Block>>::new();
     for block in f.blocks().filter(|&block| tree.is_reachable(block)) {
         if let Some(dominator) = tree.idom(block).filter(|&dominator| !placed.contains(dominator)) {
@@ -76,7 +79,7 @@ struct Phi {
 pub(super) struct Body<'a, 'm> {
     pub(super) e: &'a mut Emitter<'m>,
     pub(super) f: &'a Function,
-    pub(super) tree: DomTree<Block>,
+    pub(super) tree: Arc<DomTree<Block>>,
     pub(super) stack: Stack,
     pub(super) plan: Plan,
     pub(super) needs: Needs,
@@ -107,17 +110,17 @@ impl<'a, 'm> Body<'a, 'm> {
             takes_liberties: frozen().all(|ty| ty.float_kind().is_none()),
             e,
             f,
-            tree: DomTree::new(&f.cfg()),
+            tree: f.cfg().dominators(),
             stack: Stack::default(),
             plan,
             needs: Needs::default(),
             block: f.entry(),
             outer_merge: None,
-            labels: SecondaryMap::new(),
-            values: SecondaryMap::with_capacity(f.value_count()),
+            labels: f.block_table(),
+            values: f.value_table(),
             symbols: FxHashMap::default(),
             casts: FxHashMap::default(),
-            phi_inputs: SecondaryMap::new(),
+            phi_inputs: f.block_table(),
             phis: Vec::new(),
             phi_operands: Vec::new(),
         }

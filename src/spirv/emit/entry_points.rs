@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use cranelift_entity::EntitySet;
 use rspirv::dr::Operand::{self, IdRef, LiteralBit32};
 use rspirv::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Op};
 
 use super::Emitter;
 use super::assembler::{Id, Section};
+use crate::ids::IdSet;
 use crate::mir::settings::Denormals;
 use crate::mir::{Fault, Scalar, Symbol, Type, Variable};
 use crate::spirv::target::{RECONVERGENCE, Version};
@@ -20,7 +20,7 @@ impl Emitter<'_> {
         let cx = self.cx;
         self.asm.loc = cx.symbols[kernel].loc;
         let (mut interface, mut device, mut exact_floats) = (BTreeSet::new(), BTreeSet::new(), false);
-        let (mut pending, mut seen) = (vec![kernel], EntitySet::new());
+        let (mut pending, mut seen) = (vec![kernel], IdSet::new());
         while let Some(symbol) = pending.pop() {
             let needs = &self.needs[symbol];
             interface.extend(&needs.interface);

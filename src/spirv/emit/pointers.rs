@@ -18,6 +18,7 @@ use super::assembler::{Id, ids};
 use super::body::Body;
 use super::{Emitter, Pointer, alignment};
 use crate::mir::{AddrSpace, Const, Flags, Function, Inst, Op, Symbol, Type, Value};
+use crate::spirv::stack::element_count;
 use crate::spirv::target::PRIVATE;
 
 /// How a `G_PTR_ADD` counts.
@@ -44,7 +45,7 @@ impl Plan {
             steps: SecondaryMap::with_default(Step::Bytes),
             uses: f.use_counts(),
         };
-        for inst in f.all_insts().rev() {
+        for inst in f.list_insts().into_iter().rev() {
             let (ty, pointers) = match (f.op(inst), f.args(inst)) {
                 (Op::Load(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. }, args) => {
                     (Some(f.ty(f.result(inst))), &args[..1])
@@ -228,7 +229,7 @@ impl Body<'_, '_> {
     fn write_alloca(&mut self, inst: Inst) -> Pointer {
         let f = self.f;
         let Op::Alloca { ty, align } = f.op(inst) else { unreachable!("the caller matched the opcode") };
-        let count = self.stack.count(f, inst).unwrap_or_else(|fault| self.e.asm.fail(fault).into());
+        let count = element_count(f, inst).unwrap_or_else(|fault| self.e.asm.fail(fault).into());
         let mut pointee = self.e.pointee_ty(ty);
         if count > 1 {
             pointee = self.e.array_ty(pointee, count);

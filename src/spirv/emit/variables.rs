@@ -1,12 +1,12 @@
 //! Module-level variables and their initializers.
 
-use cranelift_entity::EntitySet;
 use rspirv::dr::Operand::{self, IdRef};
 use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass};
 
 use super::assembler::{Id, Section, ids};
 use super::types::Storage;
 use super::{Emitter, Pointer, alignment};
+use crate::ids::IdSet;
 use crate::mir::{Fault, Initializer, Relocation, Symbol, Type, Variable};
 use crate::spirv::target::{GENERIC, LOCAL, PRIVATE, PUSH_CONSTANT};
 use crate::spirv::vulkan::BufferDescriptor;
@@ -32,7 +32,7 @@ impl Emitter<'_> {
     /// The address of a variable, which is declared on first use, after those that it points to.
     pub(super) fn variable(&mut self, symbol: Symbol) -> Pointer {
         let (cx, loc) = (self.cx, self.asm.loc);
-        let (mut pending, mut entered) = (vec![symbol], EntitySet::new());
+        let (mut pending, mut entered) = (vec![symbol], IdSet::new());
         while let Some(&next) = pending.last() {
             let data = &cx.symbols[next];
             let Some(variable) = data.as_variable() else {

@@ -22,6 +22,7 @@ use super::layout::{self, copied_type};
 use super::reflection::{Kernel, ModuleData, Passing, PrintfBuffer, Reflection, VulkanVersion};
 use super::specialization::SpecArray;
 use super::{declare_variable, images, printf};
+use crate::ids::IdSet;
 use crate::mir::{
     Aggregate, Align, Builder, Const, Context, Fault, Flags, Function, Initializer, Module, Op, ParamAttrs,
     Signature, Symbol, SymbolKind, Type, Value,
@@ -226,10 +227,10 @@ fn private_copy(
 /// The constant operands of `f` that are or hold the address of a variable that has moved, each
 /// after its parts.
 fn moved_addresses(f: &Function, places: &SecondaryMap<Symbol, Option<u64>>) -> Vec<Value> {
-    use cranelift_entity::{EntityRef, EntitySet};
+    use cranelift_entity::EntityRef;
     // A constant's parts are older than it.
     let values = || (0..f.value_count()).map(Value::new);
-    let (uses, mut used) = (f.use_counts(), EntitySet::new());
+    let (uses, mut used) = (f.use_counts(), IdSet::new());
     for value in values().rev() {
         if uses[value] > 0 || used.contains(value) {
             used.insert(value);
@@ -238,7 +239,7 @@ fn moved_addresses(f: &Function, places: &SecondaryMap<Symbol, Option<u64>>) -> 
             }
         }
     }
-    let mut moved = EntitySet::new();
+    let mut moved = IdSet::new();
     for value in values().filter(|&value| used.contains(value)) {
         match f.as_const(value) {
             Some(&Const::Address { symbol, .. }) if places[symbol].is_some() => _ = moved.insert(value),
@@ -282,7 +283,7 @@ fn relocate(
         };
         computed.insert(constant, value);
     }
-    for inst in b.f.all_insts().collect::<Vec<_>>() {
+    for inst in b.f.list_insts() {
         b.f.equal_args_mut(inst).iter_mut().for_each(|arg| *arg = *computed.get(arg).unwrap_or(arg));
     }
 }

@@ -5,13 +5,13 @@
 //! Vulkan's own built-in variables, and none takes a pointer. Maths that `GLSL.std.450` lacks, or
 //! computes too loosely for OpenCL, comes from [`super::maths`].
 
-use cranelift_entity::EntitySet;
 use rspirv::spirv::{BuiltIn, FPRoundingMode, Op as Spv, OpenclStd100Op as Ocl};
 
 use super::descriptors::ImageDescriptor;
 use super::maths::{self, Library};
 use super::memory::points_into;
 use super::{work_groups, work_items};
+use crate::ids::IdSet;
 use crate::lower::expand::control;
 use crate::lower::legality::Operation;
 use crate::mir::generic::IntCond;
@@ -23,14 +23,14 @@ use crate::spirv::target::{LOCAL, Target};
 
 pub(crate) fn run(module: &mut Module, target: &Target) -> Result<(), Fault> {
     let known = Native::by_symbol(module);
-    let mut defined = EntitySet::new();
+    let mut defined = IdSet::new();
     defined.extend(module.functions.iter().map(|f| f.symbol));
     let natives = Natives::new(&mut module.context, &known);
     let mut pass = Pass { natives, library: Library::new(target), defined, slots: Default::default() };
     for f in &mut module.functions {
         pass.slots.clear();
         // Backwards, so that a block that is split again and again is never long.
-        for inst in f.all_insts().rev().collect::<Vec<_>>() {
+        for inst in f.list_insts().into_iter().rev() {
             let native = f.callee(inst).and_then(|callee| known[callee]);
             let b = &mut Builder::before(f, inst);
             if let Some(result) = pass.lower(b, inst, native, target)? {
@@ -49,7 +49,7 @@ pub(crate) fn run(module: &mut Module, target: &Target) -> Result<(), Fault> {
 struct Pass<'m> {
     natives: Natives<'m>,
     library: Library<'m>,
-    defined: EntitySet<Symbol>,
+    defined: IdSet<Symbol>,
     slots: work_groups::Slots,
 }
 

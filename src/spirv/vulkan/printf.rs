@@ -31,7 +31,7 @@ pub(crate) fn run(module: &mut Module) -> Result<(), Fault> {
         let prints = |&inst: &Inst| {
             f.callee(inst).is_some_and(|callee| natives[callee] == Some(Native::OpenCl(Ocl::printf)))
         };
-        for call in f.all_insts().rev().filter(prints).collect::<Vec<_>>() {
+        for call in f.list_insts().into_iter().rev().filter(prints).collect::<Vec<_>>() {
             let b = &mut Builder::before(f, call);
             let symbol = *buffer.get_or_insert_with(|| {
                 let ty =

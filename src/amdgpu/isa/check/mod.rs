@@ -249,7 +249,7 @@ impl Instruction {
             bus.push(Reg::M0.into());
         }
         let mut the_literal = None;
-        for operand in self.operands().skip(info.defs().len()) {
+        for operand in self.sources() {
             let read = match (operand.literal(), operand.value) {
                 (Some(literal), _) => {
                     require(*the_literal.get_or_insert(literal) == literal, Problem::TwoLiterals)?;

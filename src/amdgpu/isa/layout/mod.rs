@@ -29,11 +29,11 @@ const ABSENT: Field = bits(0, 0);
 
 impl Field {
     pub(super) const fn mask(self) -> u128 {
-        ((1 << self.width) - 1) << self.low
+        self.place(u128::MAX)
     }
 
     pub(super) const fn place(self, value: u128) -> u128 {
-        value >> self.scale << self.low & self.mask()
+        (((value as u64) >> self.scale & ((1 << self.width) - 1)) as u128) << self.low
     }
 
     pub(super) const fn extract(self, word: u128) -> u128 {

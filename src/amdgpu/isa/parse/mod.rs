@@ -25,12 +25,12 @@ impl Opcode {
     /// The opcode of `chip` that it or, failing that, another chip calls `mnemonic`.
     pub(crate) fn spelled(mnemonic: &str, chip: &Chip) -> Option<Self> {
         static BY_CHIP: [OnceLock<FxHashMap<&str, Opcode>>; 256] = [const { OnceLock::new() }; _];
-        let names = BY_CHIP[usize::from(chip.elf_mach)].get_or_init(|| {
-            let opcodes = Self::ALL.iter().filter(|it| it.exists_on(chip) && !it.info().is_lds_variant());
-            let spellers = Chip::ALL.iter().copied().chain([chip]);
-            spellers.flat_map(|speller| opcodes.clone().map(move |&it| (it.mnemonic(speller), it))).collect()
-        });
-        names.get(mnemonic).copied()
+        let opcodes =
+            Self::ALL.iter().copied().filter(|it| it.exists_on(chip) && !it.info().is_lds_variant());
+        let names = BY_CHIP[usize::from(chip.elf_mach)]
+            .get_or_init(|| opcodes.clone().map(|it| (it.mnemonic(chip), it)).collect());
+        let of_other = |other: &&Chip| opcodes.clone().rfind(|it| it.mnemonic(other) == mnemonic);
+        names.get(mnemonic).copied().or_else(|| Chip::ALL.iter().rev().find_map(of_other))
     }
 
     fn to_lds(self, chip: &Chip) -> Option<Self> {

@@ -127,7 +127,7 @@ fn texel_of(f: &Function, inst: Inst, op: Spv) -> Option<Texel> {
 fn make_numbers(cx: &Context, f: &mut Function, images: &[Image]) -> bool {
     let is_handle = |ty: Type| is_sampler(cx, ty) || ImageDescriptor::of_parameter(cx, ty, 0).is_some();
     let mut handles: Vec<Value> = f.params().to_vec();
-    for inst in f.all_insts().collect::<Vec<_>>() {
+    for inst in f.list_insts() {
         handles.extend(f.defs(inst));
         for index in 0..f.args(inst).len() {
             let arg = f.args(inst)[index];

@@ -13,7 +13,7 @@ use crate::mir::{
     SymbolKind, Type, Value,
 };
 use crate::spirv::native::{Known, Native, Natives};
-use crate::spirv::stack::Stack;
+use crate::spirv::stack::element_count;
 use crate::spirv::target::{GENERIC, LOCAL, PRIVATE, PUSH_CONSTANT, STORAGE_BUFFER, Target};
 use crate::spirv::vulkan::{BufferDescriptor, BufferUse, SpecArray, declare_variable};
 
@@ -261,15 +261,14 @@ fn objects(
 ) -> Result<IndexMap<Key, Vec<Object>, FxBuildHasher>, Fault> {
     let cx = &*natives.cx;
     let mut objects = IndexMap::<Key, Vec<Object>, _>::default();
-    let (mut stack, mut seen, mut places) =
-        (Stack::default(), FxHashSet::default(), FxHashMap::<Symbol, usize>::default());
+    let (mut seen, mut places) = (FxHashSet::default(), FxHashMap::<Symbol, usize>::default());
     for &inst in insts {
         let refuse =
             |construct: String| Err(Fault::unsupported(format_args!("on Vulkan, {construct}"), f.loc(inst)));
         let is_call = matches!(f.op(inst), Op::Call(_));
         if let Op::Alloca { ty, align } = f.op(inst) {
             let (size, pointer) =
-                (cx.layout.size_of(ty).saturating_mul(stack.count(f, inst)?), f.result(inst));
+                (cx.layout.size_of(ty).saturating_mul(element_count(f, inst)?), f.result(inst));
             let object =
                 Object { symbol: None, addresses: vec![(pointer, 0)], size, size_ids: Vec::new(), align };
             objects.entry((classes.root(pointer), PRIVATE)).or_default().push(object);

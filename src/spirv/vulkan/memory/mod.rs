@@ -75,7 +75,7 @@ fn address_of(f: &Function, inst: Inst) -> Option<Value> {
 
 /// Returns the kernel's bytes of local memory.
 fn lower(natives: &mut Natives, known: &Known, f: &mut Function, target: &Target) -> Result<u64, Fault> {
-    let insts: Vec<Inst> = f.all_insts().collect();
+    let insts = f.list_insts();
     let arrays = Arrays::of(natives, known, f, &insts, target)?;
     let mut accesses = Vec::new();
     for (inst, address) in insts.iter().filter_map(|&inst| Some((inst, address_of(f, inst)?))) {
