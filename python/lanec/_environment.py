@@ -4,9 +4,10 @@
 """
 
 import os
+import sys
+from importlib.machinery import ModuleSpec
+from importlib.util import find_spec
 from types import ModuleType
-
-from wrapt import register_post_import_hook
 
 
 def _install_in_triton(_: ModuleType) -> None:
@@ -25,7 +26,24 @@ def _install_in_tinygrad(_: ModuleType) -> None:
     tinygrad.install()
 
 
-if os.environ.get("LANEC_TRITON", "") not in ("", "0"):
-    register_post_import_hook(_install_in_triton, "triton")
-if os.environ.get("LANEC_TINYGRAD", "") not in ("", "0"):
-    register_post_import_hook(_install_in_tinygrad, "tinygrad")
+_HOOKS = {
+    name: hook
+    for name, hook in [("triton", _install_in_triton), ("tinygrad", _install_in_tinygrad)]
+    if os.environ.get(f"LANEC_{name.upper()}", "") not in ("", "0")
+}
+
+
+class _Trigger:
+    """Registers a hook when its framework is first looked for. At the start, `wrapt` may not be on the path yet."""
+
+    @staticmethod
+    def find_spec(name: str, *_: object) -> ModuleSpec | None:
+        if name not in _HOOKS:
+            return None
+        from wrapt import register_post_import_hook
+
+        register_post_import_hook(_HOOKS.pop(name), name)
+        return find_spec(name)
+
+
+sys.meta_path.insert(0, _Trigger)

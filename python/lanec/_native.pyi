@@ -56,7 +56,7 @@ class Program:
         shape: tuple[list[int], list[int] | None],
         arguments: list[Argument],
         memory: list[memoryview],
-        emulation: tuple[int, int | None, bool],
+        emulation: tuple[int, int | None, bool, bool],
     ) -> Summary | None: ...
 
 def chips() -> list[Chip]: ...

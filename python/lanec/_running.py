@@ -43,6 +43,8 @@ class Launch(TypedDict, total=False):
     memory: Iterable[object]
     #: the most instructions to run,
     step_limit: int
+    #: whether a data race between waves is an error, which by default it is,
+    detect_races: bool
     #: and whether the summary should have `cycles`.
     timed: bool
 
@@ -71,7 +73,12 @@ class Program:
             (_axes(grid), _axes(launch["group"]) if "group" in launch else None),
             converted,
             [_bytes_of(array) for array in launch.get("memory", ())],
-            (launch.get("dynamic_lds", 0), launch.get("step_limit"), launch.get("timed", False)),
+            (
+                launch.get("dynamic_lds", 0),
+                launch.get("step_limit"),
+                launch.get("timed", False),
+                launch.get("detect_races", True),
+            ),
         )
 
 

@@ -93,9 +93,9 @@ impl Program {
         shape: (Vec<u32>, Option<Vec<u32>>),
         given: Vec<Given>,
         memory: Vec<Bound<'_, PyAny>>,
-        emulation: (u32, Option<u64>, bool),
+        emulation: (u32, Option<u64>, bool, bool),
     ) -> PyResult<Option<Summary>> {
-        let ((grid, group), (dynamic_lds, step_limit, is_timed)) = (shape, emulation);
+        let ((grid, group), (dynamic_lds, step_limit, is_timed, detects_races)) = (shape, emulation);
         let memory = memory.iter().map(PyUntypedBuffer::get).collect::<PyResult<Vec<_>>>()?;
         if memory.iter().any(PyUntypedBuffer::readonly) {
             return Err(PyValueError::new_err("shared memory must be writable"));
@@ -134,7 +134,9 @@ impl Program {
         let program = &mut *self.lock(py);
         let result = py.detach(|| {
             let mut launch = Launch::new(kernel, &grid).dynamic_local_bytes(dynamic_lds).timed(is_timed);
-            launch = launch.step_limit(step_limit.unwrap_or(Launch::DEFAULT_STEP_LIMIT));
+            launch = launch
+                .step_limit(step_limit.unwrap_or(Launch::DEFAULT_STEP_LIMIT))
+                .detect_races(detects_races);
             if let Some(group) = &group {
                 launch = launch.group(group);
             }

@@ -109,7 +109,7 @@ def test_arguments_may_overlap():
 def test_wrong_launches_are_refused():
     program, x = lanec.Program(saxpy_bytes("gfx1100")), np.zeros(8, np.float32)
     for arguments, error, text in [
-        ((1.0, x, x.copy(), 9), lanec.RunError, "store at offset 32 of argument 3"),
+        ((1.0, x, x.copy(), 9), lanec.RunError, "read past the end of memory decides a store"),
         ((1.0, x), lanec.RunError, "expected 4 arguments"),
         ((np.float64(1), x, x, 8), lanec.RunError, "8 bytes, not a value of 4"),
         ((1.0, x[::2], x, 4), ValueError, "contiguous"),

@@ -8,7 +8,7 @@ use std::fmt;
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
-use super::annotate::{self, Origins};
+use super::annotate::{Annotator, Origins};
 use super::calls::{CALLEE, RETURN_ADDRESS};
 use super::frame::{Budget, Frame, Transfer, check_private_bytes};
 use super::isa::{
@@ -29,6 +29,14 @@ pub(super) struct Emitted {
     pub(super) annotations: Option<Annotations>,
     /// Without those of its callees.
     pub(super) resources: Resources,
+}
+
+/// What code says of itself beside its bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct Notes<'a> {
+    pub(crate) lines: &'a Lines<'a>,
+    pub(crate) has_comments: bool,
+    pub(crate) has_line_table: bool,
 }
 
 /// A function on its way out.
@@ -108,19 +116,25 @@ impl<'f> Listing<'f> {
         Ok(())
     }
 
-    /// With `lines`, the code gets its annotations.
-    pub(crate) fn encode(&mut self, cx: &Context, lines: Option<&Lines>) -> Result<(), Fault> {
+    pub(crate) fn encode(&mut self, cx: &Context, notes: Option<Notes>) -> Result<(), Fault> {
         let (f, subtarget, mut resources) = (self.f, self.subtarget, self.resources);
         let (mut items, origins) = (std::mem::take(&mut self.items), std::mem::take(&mut self.origins));
         items.splice(..0, f.info.arrival(subtarget).loads_of_preloaded().into_iter().map(Item::Instruction));
         let code = Code::new(&items, self.frame(cx).temporaries(Bank::Scalar)[0], subtarget);
-        let code = code.map_err(|error| Fault::internal(error, Loc::default()))?;
+        let mut code = code.map_err(|error| Fault::internal(error, Loc::default()))?;
         // A register may only be passed on, and so appear in no instruction.
         resources.sgprs =
             resources.sgprs.max(code.sgprs_for_jumps()).max(f.info.registers[Bank::Scalar as usize]);
         resources.vgprs = resources.vgprs.max(f.info.registers[Bank::Vector as usize]);
         resources.agprs = resources.agprs.max(f.info.registers[Bank::Accumulator as usize]);
-        let annotations = lines.map(|lines| annotate::run(f, &items, origins, &code, subtarget, lines));
+        let mut annotations = None;
+        if let Some(Notes { lines, has_comments, has_line_table }) = notes {
+            let annotator = Annotator::new(f, &items, origins, lines);
+            annotations = has_comments.then(|| annotator.annotations(&code));
+            if has_line_table {
+                code.lines = annotator.line_table(&code);
+            }
+        }
         self.emitted = Some(Emitted { code, annotations, resources });
         Ok(())
     }

@@ -208,6 +208,7 @@ fn pack(
     let lanes = [0, 1].map(|lane| b.extract_lane(both, lane));
     for (inst, lane) in [low, high].into_iter().zip(lanes) {
         f.replace_value(f.result(inst), lane);
+        f.absorb_loc(place, inst);
         f.remove_inst(inst);
     }
 }

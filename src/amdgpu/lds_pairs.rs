@@ -87,6 +87,7 @@ fn join(f: &mut Function, first: Inst, second: Inst, both: Native) {
     let defs: SmallVec<[Value; 4]> = f.defs(first).iter().chain(f.defs(second)).copied().collect();
     let args: SmallVec<[Value; 5]> = f.args(first).iter().chain(&f.args(second)[1..]).copied().collect();
     let (kept, dropped) = if stores(f, first) { (second, first) } else { (first, second) };
+    f.absorb_loc(kept, dropped);
     f.remove_inst(dropped);
     f.set_op(kept, Op::Native(both));
     f.set_operands(kept, &defs, &args);

@@ -12,6 +12,7 @@ pub(crate) mod constants;
 pub(crate) mod control_flow;
 mod dataflow;
 pub(crate) mod dce;
+pub(crate) mod disassembly;
 pub(crate) mod emit;
 pub(crate) mod expand;
 mod frame;

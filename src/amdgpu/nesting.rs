@@ -3,6 +3,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::machine::{Function, Op};
+use super::object::Topic;
 use crate::mir::{Block, Inst};
 
 /// How divergent `if`s and loops nest. MIR text does not hold this.
@@ -26,6 +27,24 @@ pub(crate) enum Step {
     Break,
     Repeat,
     EndLoop,
+}
+
+impl Step {
+    /// For one of its instructions. `place` follows the word for an `if` or a `break`, and `mask` is what the latter writes.
+    pub(super) fn remark(self, is_branch: bool, place: &str, mask: &str) -> (Topic, String) {
+        let text = match self {
+            Self::Repeat if is_branch => "loop: repeat while any lane is left".to_owned(),
+            _ if is_branch => "skip the arm if no lane takes it".to_owned(),
+            Self::If => format!("if{place}: keep the lanes that go this way"),
+            Self::Else => "else: turn to the other lanes".to_owned(),
+            Self::EndIf => "end if: bring back the lanes".to_owned(),
+            Self::Break => format!("break{place}: add the lanes that leave to {mask}"),
+            Self::Repeat => "loop: drop the lanes that have left".to_owned(),
+            Self::EndLoop => "end loop: bring back the lanes".to_owned(),
+        };
+        let widens = !is_branch && matches!(self, Self::Else | Self::EndIf | Self::EndLoop);
+        (if widens { Topic::Widening } else { Topic::Narrowing }, text)
+    }
 }
 
 impl Nesting {

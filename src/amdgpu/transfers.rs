@@ -104,7 +104,10 @@ fn join_transfers(f: &mut Function, inst: Inst, reloads: &mut Vec<Transfer>) -> 
 fn join(f: &mut Function, kept: Inst, op: Op, members: &[Inst]) {
     let defs: SmallVec<[Value; 4]> = members.iter().flat_map(|&inst| f.defs(inst)).copied().collect();
     let args: SmallVec<[Value; 4]> = members.iter().flat_map(|&inst| f.args(inst)).copied().collect();
-    members.iter().filter(|&&inst| inst != kept).for_each(|&inst| f.remove_inst(inst));
+    for &inst in members.iter().filter(|&&inst| inst != kept) {
+        f.absorb_loc(kept, inst);
+        f.remove_inst(inst);
+    }
     f.set_op(kept, op);
     f.set_operands(kept, &defs, &args);
 }

@@ -100,9 +100,12 @@ fn read_and_compile<'a>(
 ) -> Result<Output, Halt> {
     let mut module = read(run, sources, shelves, |triple| Architecture::of(triple).map(Some))?;
     let architecture = Architecture::of(module.context.triple.as_deref())?;
-    if annotates && architecture == Architecture::Amdgcn {
+    run.annotates = annotates;
+    if architecture == Architecture::Amdgcn && (annotates || run.options.line_info) {
         let lines = run.lines.insert(sources.lines());
-        module.functions.iter_mut().for_each(|f| lines.name_blocks(f));
+        if annotates {
+            module.functions.iter_mut().for_each(|f| lines.name_blocks(f));
+        }
     }
     pipeline::compile(run, module, architecture)
 }
@@ -175,7 +178,8 @@ fn read<'a>(
         let input = sources.open_main()?;
         let triple = target::triple(options, input.triple()).map(str::to_owned);
         let architecture = choose(triple.as_deref())?;
-        let lines = options.line_info.then(|| input.source_lines());
+        let has_lines = options.line_info && architecture != Some(Architecture::Amdgcn);
+        let lines = has_lines.then(|| input.source_lines());
         let mut unlinked = input.read(architecture.map(Architecture::data_layout))?;
         let cx = &mut unlinked.module().context;
         (cx.triple, cx.source_lines) = (triple, lines.unwrap_or_default());

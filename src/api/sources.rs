@@ -54,8 +54,8 @@ impl<'a> Sources<'a> {
             }
         }
         let origins = self.open_main().map(|input| input.source_lines()).unwrap_or_default();
-        lines
-            .with_origins(origins, self.main().made_from.as_ref().map(|text| (self.main().name(), &text[..])))
+        let given = self.main().made_from.as_ref().map(|text| (self.main().name(), &text[..]));
+        lines.with_origins(origins, given.as_slice())
     }
 
     pub(super) fn locate(&self, fault: &Fault) -> Error {

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use super::clang::ClangArgs;
+use super::inspect::adapt_flag;
 use super::llc_flags::{self, FloatArgs};
 
 /// A GPU back end: LLVM IR in; SPIR-V, GCN assembly and AMDGPU code objects out.
@@ -34,7 +35,11 @@ pub(super) enum Command {
     /// List the devices that `run` can use
     Devices,
     /// Show what each kernel takes of a chip, and why
+    #[command(mut_args = adapt_flag)]
     Inspect(super::inspect::InspectArgs),
+    /// Set two code objects, chips or sets of flags side by side
+    #[command(mut_args = adapt_flag)]
+    Diff(super::diff::DiffArgs),
     /// Print a script that completes lanec's flags in a shell
     Completions(super::manual::CompletionsArgs),
     /// Write the man pages
@@ -80,7 +85,7 @@ pub(super) struct CompileArgs {
     /// Whether GCN assembly has comments
     #[arg(long)]
     pub(super) asm_verbose: Option<bool>,
-    /// Give SPIR-V the lines of the input's debug information
+    /// Say which line each instruction comes from: OpLine in SPIR-V, and a line table for AMDGPU
     #[arg(short = 'g')]
     pub(super) line_info: bool,
     /// The number of threads [default: one for each core]

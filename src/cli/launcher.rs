@@ -143,6 +143,7 @@ impl Job {
             features: self.values("-target-feature").collect::<Vec<_>>().join(","),
             level: if self.last("-O").is_none_or(|level| level == "0") { OptLevel::O0 } else { OptLevel::O2 },
             file_type,
+            line_info: self.last("-debug-info-kind=").is_some(),
             ..Options::new()
         };
         let fuses_all = self.last("-ffp-contract=") == Some("fast");

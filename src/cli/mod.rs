@@ -5,6 +5,7 @@ mod batch;
 mod check;
 mod clang;
 mod compile;
+mod diff;
 mod files;
 mod inspect;
 mod launcher;
@@ -24,7 +25,8 @@ use self::report::Failure;
 
 /// Runs the command once in a process, and gives its exit status. The first argument is its name.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let cli = match Cli::from_llc_spelling(arguments) {
+    let arguments: Vec<OsString> = arguments.into_iter().collect();
+    let cli = match Cli::from_llc_spelling(arguments.clone()) {
         Ok(cli) => cli,
         Err(error) => {
             _ = error.print();
@@ -38,6 +40,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Some(Command::Devices) => run::list_devices(),
         Some(Command::Check(args)) => check::check(&args),
         Some(Command::Inspect(args)) => inspect::inspect(&args),
+        Some(Command::Diff(args)) => diff::diff(&args, &arguments),
         Some(Command::Completions(args)) => manual::completions(&args),
         Some(Command::Man(args)) => manual::man(&args),
         Some(Command::Opt(args)) => compile::optimise(&args),

@@ -33,7 +33,8 @@ pub(super) fn explain(
         Some(Branch {
             kind: if is_loop { BranchKind::Loop } else { BranchKind::If },
             block: f.block_name(block).map(str::to_owned),
-            place: lines.at(f.last_loc(block)).map(|line| Place::new(lines, line)),
+            place: Place::at(lines, f.last_loc(block)),
+            offset: None,
             chain: ancestry.chain(f, f.branch(block)?.condition, lines),
         })
     };

@@ -1,31 +1,42 @@
 //! Reports for people: what a module's kernels take of a chip, and why.
 //!
-//! An inspection is an ordinary compilation with a watcher, which sees the code between the passes.
-//! So every figure is one of the code that `lanec` writes with the same flags.
+//! Every figure is read off a code object. IR is first compiled to one, with a watcher that sees the code between
+//! the passes and so can explain more than the bytes do.
 //!
 //! | Part | Job |
 //! |---|---|
-//! | [`report`] | The facts, as `--json` writes them. |
-//! | [`divergence`], [`pressure`], [`spirv`] | Find those that the back end does not keep. |
-//! | [`text`] | The tables and explanations for a terminal. |
-//! | [`page`] | The HTML page, and what only it shows. |
+//! | [`compiled`], [`foreign`] | Comment on lanec's own code, and on anyone's. |
+//! | [`divergence`], [`pressure`] | Explain branches and registers. |
+//! | [`function`], [`kernels`], [`spirv`], [`names`] | Find the figures. |
+//! | [`report`], [`comparison`] | The facts, as `--json` writes them, and two such side by side. |
+//! | [`text`], [`page`] | Show them in a terminal, and in a browser. |
 
+pub(crate) mod comparison;
+mod compiled;
 mod divergence;
+mod foreign;
+mod function;
+mod kernels;
+mod names;
 pub(crate) mod page;
 mod pressure;
 pub(crate) mod report;
 mod spirv;
 pub(crate) mod text;
 
-use indexmap::IndexMap;
+use std::fmt::Display;
 
-use self::report::{Branch, Explanation, Kernel, Peak, Target};
-use crate::amdgpu::object::Program;
-use crate::amdgpu::pressure::Pressure;
-use crate::api::{self, Error, ErrorKind, FileType, Options, Output, Source};
+use rayon::prelude::*;
+
+use self::function::{Function, Notes};
+use self::kernels::Entry;
+use self::report::{Chip, SpirvModule, Target};
+use crate::amdgpu::disassembly::{Calls, CodeObject, Flow, LineTable, Listing};
+use crate::amdgpu::isa::Subtarget;
+use crate::api::{self, Error, ErrorKind, FileType, Options, Source};
+use crate::job::PassTime;
 use crate::llvm::Lines;
-use crate::mir::{Context, Function, InstSet, Module};
-use crate::pipeline::Stage;
+use crate::run::profile::Profile;
 
 /// How much to find out. Each level includes the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,136 +46,143 @@ pub(crate) enum Depth {
     Page,
 }
 
-/// What one compilation has shown.
-pub(crate) struct Inspection {
-    pub(crate) target: Target,
-    /// At [`Depth::Page`], one for each kernel of `target`.
-    pub(crate) views: Vec<page::View>,
-    pub(crate) output: Output,
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    /// The one kernel to report on.
+    pub(crate) only: Option<&'a str>,
+    pub(crate) depth: Depth,
+    pub(crate) has_launch: bool,
+    /// What a launch adds to each work-group's LDS.
+    pub(crate) dynamic_lds: u32,
+    /// The texts of files that a code object's line table names.
+    pub(crate) sources: &'a [Source],
 }
 
-/// Compiles a module, and reports on all its kernels or on the `only` one.
-pub(crate) fn inspect(
-    source: &Source,
-    options: &Options,
-    only: Option<&str>,
-    depth: Depth,
-) -> Result<Inspection, Error> {
-    let refuse = |message: String| Err(Error::new(ErrorKind::Usage, message).in_file(source));
-    if source.as_mir().is_some() {
-        return refuse(
-            "MIR text may lack the stages that a report is made from; inspect the LLVM IR".to_owned(),
-        );
-    }
-    let options = &options.clone().file_type(FileType::Object);
-    let lines = &api::lines(source, options)?;
-    let mut watcher = Watcher { only, depth, lines, findings: IndexMap::new(), finished: None };
-    let output = api::compile_watched(source, options, &mut |pass, stage| watcher.see(pass, stage))?;
+pub(crate) enum Inspection<'a> {
+    Amdgpu(Box<Subject<'a>>),
+    Spirv(SpirvModule),
+}
 
-    let names = || output.kernels().iter().map(|kernel| kernel.name.as_str());
-    if let Some(only) = only.filter(|&only| names().all(|name| name != only)) {
-        let known = Some(names().collect::<Vec<_>>().join(", ")).filter(|known| !known.is_empty());
-        return refuse(format!(
-            "there is no kernel `{only}`; the module has {}",
-            known.as_deref().unwrap_or("none")
-        ));
+/// The chosen kernels of a code object, and the functions that they call.
+pub(crate) struct Subject<'a> {
+    pub(crate) code_object: Vec<u8>,
+    /// That of a launch of its only kernel.
+    pub(crate) profile: Option<Profile>,
+    subtarget: Subtarget,
+    lines: Lines<'a>,
+    /// First one for each of `kernels`, and then the callees.
+    functions: Vec<Function>,
+    kernels: Vec<Entry>,
+}
+
+pub(crate) fn is_code_object(bytes: &[u8]) -> bool {
+    bytes.starts_with(&object::elf::ELFMAG)
+}
+
+/// `source` is IR or a code object. Also gives the times of the passes.
+pub(crate) fn inspect<'a>(
+    source: &'a Source,
+    options: &'a Options,
+    request: Request<'a>,
+) -> Result<(Inspection<'a>, Vec<PassTime>), Error> {
+    let refuse = |message: &dyn Display| Error::new(ErrorKind::Usage, message).in_file(source);
+    let unreadable = |problem: String| refuse(&problem);
+    if is_code_object(source.bytes()) {
+        let subject = Subject::new(source.bytes().to_vec(), None, request).map_err(unreadable)?;
+        return Ok((Inspection::Amdgpu(subject.into()), Vec::new()));
     }
-    let (target, views) = match watcher.finished {
-        Some(finished) => finished,
-        None if depth > Depth::Figures => {
-            return refuse(
-                "SPIR-V leaves lanes and registers to the driver; name a chip with -mcpu".to_owned(),
-            );
+    if source.as_mir().is_some() {
+        return Err(refuse(&"MIR text may lack the stages that a report is made from; inspect the LLVM IR"));
+    }
+    let lines = api::lines(source, options)?;
+    let mut watcher = compiled::Watcher::new(request, &lines);
+    let options = &options.clone().file_type(FileType::Object).line_info(request.has_launch);
+    let output = api::compile_watched(source, options, &mut |pass, stage| watcher.see(pass, stage))?;
+    let inspection = match watcher.notes {
+        Some(notes) => {
+            let subject = Subject::new(output.bytes, Some((notes, lines)), request).map_err(unreadable)?;
+            Inspection::Amdgpu(subject.into())
+        }
+        None if request.depth > Depth::Figures || request.has_launch => {
+            return Err(refuse(&"SPIR-V leaves lanes and registers to the driver; name a chip with -mcpu"));
         }
         None => {
-            let module = spirv::describe(output.bytes(), only);
-            (Target::Spirv(module.map_err(|error| Error::new(ErrorKind::Internal, error))?), Vec::new())
+            let names: Vec<&str> = output.kernels().iter().map(|kernel| kernel.name.as_str()).collect();
+            names::check_choice(request.only, &names).map_err(unreadable)?;
+            let module = spirv::describe(output.bytes(), request.only);
+            Inspection::Spirv(module.map_err(|error| Error::new(ErrorKind::Internal, error))?)
         }
     };
-    Ok(Inspection { target, views, output })
+    Ok((inspection, output.times))
 }
 
-struct Watcher<'a> {
-    only: Option<&'a str>,
-    depth: Depth,
-    lines: &'a Lines<'a>,
-    /// By the kernel's name.
-    findings: IndexMap<String, Findings>,
-    finished: Option<(Target, Vec<page::View>)>,
+impl<'a> Subject<'a> {
+    /// If lanec has just compiled it, `own` has notes for each function, and the lines that they refer to.
+    fn new(
+        code_object: Vec<u8>,
+        own: Option<(Vec<Notes>, Lines<'a>)>,
+        request: Request<'a>,
+    ) -> Result<Self, String> {
+        let unreadable = |problem: &dyn Display| format!("cannot read the code object: {problem}");
+        let object = CodeObject::read(&code_object).map_err(|error| unreadable(&error))?;
+        let (routines, references) =
+            (object.routines().map_err(|error| unreadable(&error))?, object.references());
+        let mut kernels =
+            kernels::read(&object, &routines, request.dynamic_lds).map_err(|error| unreadable(&error))?;
+        let names: Vec<&str> = kernels.iter().map(|kernel| routines[kernel.routine].name.as_str()).collect();
+        names::check_choice(request.only, &names)?;
+        kernels.retain(|kernel| names::is_chosen(request.only, &routines[kernel.routine].name));
+
+        let listings: Vec<Listing> =
+            routines.par_iter().map(|it| Listing::new(it.bytes, it.subtarget)).collect();
+        let calls: Vec<Calls> = listings
+            .iter()
+            .zip(&routines)
+            .map(|(listing, own)| Calls::of(listing, own, &routines, &references))
+            .collect();
+        let order = kernels::add_callees(&mut kernels, &routines, &calls);
+
+        let table = if own.is_some() { LineTable::default() } else { LineTable::of(&object) };
+        let (notes, lines) = own.unwrap_or_else(|| (Vec::new(), foreign::lines(&table, request.sources)));
+        let mut notes = notes.into_iter();
+        let mut parts: Vec<_> = listings.into_iter().map(|listing| Some((listing, notes.next()))).collect();
+        let chosen: Vec<_> = order.iter().filter_map(|&index| Some((index, parts[index].take()?))).collect();
+        let analyse = |(index, (listing, notes)): (usize, (Listing, Option<Notes>))| {
+            let (routine, flow) = (&routines[index], Flow::of(&listing));
+            let notes = notes.unwrap_or_else(|| {
+                let code = foreign::Code { routine, listing: &listing, flow: &flow, calls: &calls[index] };
+                code.notes(index, &table, &lines, request.depth)
+            });
+            Function::new(routine, listing, flow, notes)
+        };
+        let functions = chosen.into_par_iter().map(analyse).collect();
+        let subtarget = object.subtarget;
+        Ok(Self { code_object, profile: None, subtarget, lines, functions, kernels })
+    }
+
+    /// The name of the kernel, if there is just one.
+    pub(crate) fn only_kernel(&self) -> Option<&str> {
+        (self.kernels.len() == 1).then(|| self.functions[0].name.as_str())
+    }
+
+    fn chip(&self) -> Chip {
+        let describe = |f: &Function| f.report(&self.lines, self.profile.as_ref());
+        let mut own: Vec<_> = self.functions.iter().map(describe).collect();
+        names::tell_apart(own.iter_mut().map(|function| &mut function.title));
+        let functions = own.split_off(self.kernels.len());
+        let kernels =
+            self.kernels.iter().zip(own).map(|(entry, own)| entry.report(own, &functions)).collect();
+        let wave =
+            self.functions.first().map_or(self.subtarget.chip.usual_wave(), |f| f.listing.subtarget.wave);
+        Chip { cpu: self.subtarget.target_id().to_string(), wave_size: wave.lanes(), kernels, functions }
+    }
 }
 
-/// What the stages so far have shown of one kernel.
-#[derive(Default)]
-struct Findings {
-    divergent_branches: Vec<Branch>,
-    peaks: [Peak; 2],
-    sketch: page::Sketch,
-}
-
-impl Watcher<'_> {
-    fn see(&mut self, next_pass: &str, stage: Stage) {
-        let (lines, draws) = (self.lines, self.depth == Depth::Page);
-        match stage {
-            Stage::Program(program) => self.finished = Some(self.finish(program)),
-            _ if self.depth == Depth::Figures => {}
-            Stage::Generic(module) => self.each_kernel(module, |cx, f, found| {
-                let uniformity = (next_pass == "select").then(|| divergence::analyse(cx, f)).flatten();
-                if let Some(uniformity) = &uniformity {
-                    found.divergent_branches = divergence::explain(f, uniformity, lines);
-                }
-                if draws {
-                    found.sketch.add_generic(cx, f, next_pass, uniformity.as_ref());
-                }
-            }),
-            Stage::Machine(module) => self.each_kernel(module, |cx, f, found| {
-                let pressure = (next_pass == "regalloc").then(|| Pressure::of(f));
-                if let Some(pressure) = &pressure {
-                    found.peaks = pressure::peaks(f, pressure, lines);
-                }
-                if draws {
-                    found.sketch.add_machine(cx, f, next_pass, pressure.as_ref());
-                }
-            }),
+impl Inspection<'_> {
+    pub(crate) fn target(&self) -> Target {
+        match self {
+            Self::Amdgpu(subject) => Target::Amdgpu(subject.chip()),
+            Self::Spirv(module) => Target::Spirv(module.clone()),
         }
-    }
-
-    fn wants(&self, name: &str) -> bool {
-        self.only.is_none_or(|only| only == name)
-    }
-
-    fn each_kernel<I: InstSet>(
-        &mut self,
-        Module { context, functions }: &Module<I>,
-        look: impl Fn(&Context, &Function<I>, &mut Findings),
-    ) {
-        for f in functions {
-            let name = &context.symbols[f.symbol].name;
-            if context.is_kernel(f.symbol) && self.wants(name) {
-                look(context, f, self.findings.entry(name.clone()).or_default());
-            }
-        }
-    }
-
-    fn finish(&mut self, program: &Program) -> (Target, Vec<page::View>) {
-        let (mut kernels, mut views) = (Vec::new(), Vec::new());
-        for (index, kernel) in program.kernels.iter().enumerate() {
-            let Some(summary) = program.summary(kernel).filter(|_| self.wants(&kernel.name)) else {
-                continue;
-            };
-            let mut kernel = Kernel::new(&kernel.name, &summary);
-            if let Some(Findings { divergent_branches, peaks, sketch }) =
-                self.findings.swap_remove(&kernel.name)
-            {
-                let [scalar_peak, vector_peak] = peaks;
-                kernel.explanation = Some(Explanation { divergent_branches, vector_peak, scalar_peak });
-                views.extend(
-                    (self.depth == Depth::Page)
-                        .then(|| sketch.finish(&program.statements(index), self.lines)),
-                );
-            }
-            kernels.push(kernel);
-        }
-        let (cpu, wave_size) = (program.subtarget.target_id().to_string(), program.subtarget.wave.lanes());
-        (Target::Amdgpu(report::Chip { cpu, wave_size, kernels }), views)
     }
 }

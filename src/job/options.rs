@@ -254,7 +254,8 @@ impl Options {
         Self { has_listing, ..self }
     }
 
-    /// Whether SPIR-V gets an `OpLine` for each line of the input's debug information.
+    /// Whether the output says which line each instruction comes from: by `OpLine` in SPIR-V, and by a DWARF
+    /// line table for AMDGPU.
     pub fn line_info(self, line_info: bool) -> Self {
         Self { line_info, ..self }
     }

@@ -58,16 +58,17 @@ impl<'s> Lines<'s> {
         self.files.push(File::new(name.into(), text, is_main));
     }
 
-    /// Ends the list of files with those that debug information names. `given` is the path and the text of one.
-    pub(crate) fn with_origins(mut self, origins: SourceLines, given: Option<(&str, &'s [u8])>) -> Self {
+    /// Ends the list of files with those that debug information names. `given` has the path and the text of some,
+    /// from the main one on.
+    pub(crate) fn with_origins(mut self, origins: SourceLines, given: &[(&str, &'s [u8])]) -> Self {
         let mut names: Vec<&Arc<str>> = origins.files().collect();
         names.sort();
         self.files.extend(names.into_iter().map(|name| {
             // clang drops what the path has in common with the working directory.
             let tail: PathBuf =
                 Path::new(&**name).components().filter(|&it| it != Component::CurDir).collect();
-            let text = given.filter(|(path, _)| Path::new(path).ends_with(&tail)).map(|(_, text)| text);
-            File::new(name.clone(), text.unwrap_or_default(), text.is_some())
+            let index = given.iter().position(|(path, _)| Path::new(path).ends_with(&tail));
+            File::new(name.clone(), index.map_or(&[], |index| given[index].1), index == Some(0))
         }));
         Self { origins, ..self }
     }
@@ -90,6 +91,16 @@ impl<'s> Lines<'s> {
     /// What debug information says of a line of IR text.
     pub(crate) fn origin_of_ir(&self, loc: Loc) -> Option<&SourceLine> {
         self.in_ir(loc).and(self.origins.at(loc))
+    }
+
+    /// For a line table: what debug information says or, if there is none at all, the line of IR text.
+    pub(crate) fn for_debugger(&self, loc: Loc) -> Option<SourceLine> {
+        if !self.origins.is_empty() {
+            return self.origins.at(loc).cloned();
+        }
+        let Line { file, number } = self.in_ir(loc)?;
+        let file = self.files[file].name.clone();
+        Some(SourceLine { file, folder: Arc::default(), line: number as u32, column: 0 })
     }
 
     fn is_ir(&self, line: Line) -> bool {

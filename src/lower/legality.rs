@@ -43,7 +43,7 @@ impl Operation {
         Self {
             op,
             ty: type_of(f.defs(inst).first().or(args.first())),
-            source: type_of(args.get(usize::from(matches!(op, Op::Store(_))))),
+            source: type_of(args.get(op.address_position().unwrap_or(0))),
             flags: f.flags(inst),
             repeats_operand: matches!(args, [a, b, ..] if a == b),
         }

@@ -10,9 +10,11 @@ use rustc_hash::FxHashMap;
 
 use super::Loc;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct SourceLine {
     pub(crate) file: Arc<str>,
+    /// What `file` is relative to. It may be empty.
+    pub(crate) folder: Arc<str>,
     pub(crate) line: u32,
     /// 0 if it is not known.
     pub(crate) column: u32,
@@ -29,18 +31,30 @@ impl Display for SourceLine {
 pub(crate) struct SourceLines {
     /// In ascending order.
     lines: Vec<(Range<Loc>, SourceLine)>,
-    files: FxHashMap<Box<[u8]>, Arc<str>>,
+    files: Names,
+    folders: Names,
+}
+
+type Names = FxHashMap<Box<[u8]>, Arc<str>>;
+
+fn intern(names: &mut Names, name: &[u8]) -> Arc<str> {
+    if let Some(known) = names.get(name) {
+        return known.clone();
+    }
+    names.entry(name.into()).or_insert(String::from_utf8_lossy(name).into()).clone()
 }
 
 impl SourceLines {
     /// `locs` must follow those that were added before. Line 0 stands for no line.
-    pub(crate) fn add(&mut self, locs: Range<Loc>, file: &[u8], line: u64, column: u64) {
-        if !self.files.contains_key(file) {
-            self.files.insert(file.into(), String::from_utf8_lossy(file).into());
-        }
+    pub(crate) fn add(&mut self, locs: Range<Loc>, [folder, file]: [&[u8]; 2], line: u64, column: u64) {
+        let (folder, file) = (intern(&mut self.folders, folder), intern(&mut self.files, file));
         if let (Ok(line @ 1..), Ok(column)) = (line.try_into(), column.try_into()) {
-            self.lines.push((locs, SourceLine { file: self.files[file].clone(), line, column }));
+            self.lines.push((locs, SourceLine { file, folder, line, column }));
         }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.lines.is_empty()
     }
 
     pub(crate) fn files(&self) -> impl Iterator<Item = &Arc<str>> {

@@ -77,10 +77,9 @@ pub(super) fn run(cx: &Context, f: &mut Function) -> bool {
 
 fn address_operands(f: &Function, inst: Inst) -> Range<usize> {
     match f.op(inst) {
-        Op::Load(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. } | Op::MemSet { .. } => 0..1,
-        Op::Store(_) => 1..2,
+        Op::MemSet { .. } => 0..1,
         Op::MemCpy { .. } | Op::MemMove { .. } => 0..2,
-        _ => 0..0,
+        op => op.address_position().map_or(0..0, |position| position..position + 1),
     }
 }
 

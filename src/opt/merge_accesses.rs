@@ -262,5 +262,8 @@ fn replace(cx: &Context, f: &mut Function, run: &[Member], end: i64, align: Alig
         let whole = b.value(Op::BuildVector, ty, &parts);
         b.with(flags).store(whole, address, align);
     }
-    run.iter().for_each(|member| f.remove_inst(member.inst));
+    for member in run {
+        f.absorb_loc(place.inst, member.inst);
+        f.remove_inst(member.inst);
+    }
 }

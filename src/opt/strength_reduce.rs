@@ -91,11 +91,7 @@ fn shift_counters(
 type Counters = Vec<(Value, Value)>;
 
 fn address(f: &Function, inst: Inst) -> Option<Value> {
-    let address = match f.op(inst) {
-        Op::Load(_) => f.args(inst)[0],
-        Op::Store(_) => f.args(inst)[1],
-        _ => return None,
-    };
+    let address = f.address(inst).filter(|_| matches!(f.op(inst), Op::Load(_) | Op::Store(_)))?;
     match f.def_op(address) {
         Some((Op::PtrAdd, &[base, offset])) if f.as_bits(offset).is_some() => Some(base),
         _ => Some(address),

@@ -1,7 +1,7 @@
 //! The passes for AMDGPU, in order.
 
 use super::{Chain, Halt, Runner, Stage, clean_up, target};
-use crate::amdgpu::emit::Listing;
+use crate::amdgpu::emit::{Listing, Notes};
 use crate::amdgpu::machine::Function;
 use crate::amdgpu::modes::Modes;
 use crate::amdgpu::program::{self, Symbols};
@@ -62,13 +62,18 @@ pub(super) fn compile(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
     let (symbols, lines) = (Symbols::new(&m, modes.common, is_loadable)?, run.lines.take());
     let mut listings: Vec<_> = m.functions.iter().map(|f| Listing::new(f, modes.common)).collect();
     let doubt = options.verify || options.start.is_some() || cfg!(debug_assertions);
+    let notes = lines.as_ref().map(|lines| Notes {
+        lines,
+        has_comments: run.annotates,
+        has_line_table: options.line_info,
+    });
     let emission = Chain::<Listing>::new()
         .then("emit", |cx, listing| listing.start(cx, &symbols))
         .then("waits", |_, listing| listing.insert_waits())
         .then_if(optimise, "dual-issue", |_, listing| listing.pair())
         .then("hazards", |_, listing| listing.close_hazards())
         .then("hints", |_, listing| listing.insert_hints())
-        .then("encode", |cx, listing| listing.check(doubt).and_then(|()| listing.encode(cx, lines.as_ref())));
+        .then("encode", |cx, listing| listing.check(doubt).and_then(|()| listing.encode(cx, notes)));
     run.list(&m.context, &mut listings, emission)?;
     let program = program::assemble(&m, modes.common, symbols, listings)?;
     run.show("write", Stage::Program(&program));

@@ -89,6 +89,8 @@ pub(crate) struct Runner<'a> {
     pub(crate) times: Vec<PassTime>,
     /// The input's text, if the output is to refer to it.
     pub(crate) lines: Option<Lines<'a>>,
+    /// Whether machine code gets comments.
+    pub(crate) annotates: bool,
     pub(crate) watcher: Option<Watcher<'a>>,
 }
 
@@ -101,6 +103,7 @@ impl<'a> Runner<'a> {
             passed: Vec::new(),
             times: Vec::new(),
             lines: None,
+            annotates: false,
             watcher: None,
         }
     }

@@ -30,6 +30,8 @@ pub enum ErrorKind {
     StepLimit,
     /// The kernel trapped.
     Trap,
+    /// Two waves touch the same memory, one changes it, and nothing orders them.
+    Race,
 }
 
 impl ErrorKind {

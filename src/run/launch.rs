@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::profile::Profile;
 use super::{Error, ImageLayout, Sampler, Signature};
 
 /// What a kernel receives for one parameter.
@@ -34,6 +35,8 @@ pub struct Launch<'a> {
     pub(super) dynamic_local_bytes: u32,
     pub(super) step_limit: u64,
     pub(super) is_timed: bool,
+    pub(super) detects_races: bool,
+    pub(super) profile: Option<&'a mut Profile>,
     pub(super) shared: Vec<&'a mut [u8]>,
     pub(super) trace: Option<&'a mut dyn FnMut(&Step<'_>)>,
 }
@@ -53,6 +56,8 @@ impl<'a> Launch<'a> {
             dynamic_local_bytes: 0,
             step_limit,
             is_timed: false,
+            detects_races: false,
+            profile: None,
             shared: Vec::new(),
             trace: None,
         }
@@ -82,6 +87,15 @@ impl<'a> Launch<'a> {
     /// On the emulator, says whether the summary should have a [`Speed`](super::Speed).
     pub fn timed(self, is_timed: bool) -> Self {
         Self { is_timed, ..self }
+    }
+
+    /// On the emulator, says whether a data race between waves is an [error](super::ErrorKind::Race). By default it is not.
+    pub fn detect_races(self, detects_races: bool) -> Self {
+        Self { detects_races, ..self }
+    }
+
+    pub(crate) fn profile(self, profile: &'a mut Profile) -> Self {
+        Self { profile: Some(profile), is_timed: true, ..self }
     }
 
     /// On the emulator, lets the kernel reach `memory` at the address that it has in this process. So several
@@ -159,8 +173,6 @@ pub struct Step<'a> {
     pub exec: u64,
     /// Where the instruction is, as `symbol+0x1c`.
     pub place: &'a dyn fmt::Display,
-    /// The bytes from the kernel's first instruction to this one.
-    pub(crate) offset: u64,
     /// Its assembly.
     pub instruction: &'a dyn fmt::Display,
 }

@@ -19,6 +19,7 @@ mod image;
 mod launch;
 mod opencl;
 mod printf;
+pub(crate) mod profile;
 mod signature;
 mod summary;
 mod vulkan;

@@ -11,6 +11,7 @@ mod launches;
 mod lds;
 mod packed;
 mod products;
+mod races;
 mod schedules;
 mod small_floats;
 mod speed;

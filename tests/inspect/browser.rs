@@ -6,8 +6,12 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
+pub(crate) const ENTER: &str = "\u{e007}";
+pub(crate) const HOME: &str = "\u{e011}";
+pub(crate) const ARROW_DOWN: &str = "\u{e015}";
+
 /// How long a search waits for the page to show an element.
-const PATIENCE_MS: u32 = 120_000;
+const PATIENCE_MS: u32 = 60_000;
 
 struct Driver(Child);
 
@@ -82,6 +86,20 @@ impl Browser {
         let script = "return [...document.querySelectorAll(arguments[0])].map((found) => found.textContent)";
         serde_json::from_value(self.post("/execute/sync", json!({ "script": script, "args": [selector] })))
             .unwrap()
+    }
+
+    /// The value of a JavaScript expression.
+    pub(crate) fn evaluate(&self, expression: &str) -> Value {
+        self.post("/execute/sync", json!({ "script": format!("return {expression}"), "args": [] }))
+    }
+
+    /// `back`, `forward` or `refresh`.
+    pub(crate) fn command(&self, name: &str) {
+        self.post(&format!("/{name}"), json!({}));
+    }
+
+    pub(crate) fn resize(&self, width: u32, height: u32) {
+        self.post("/window/rect", json!({ "width": width, "height": height }));
     }
 
     /// Uncaught exceptions, and whatever the page has tried to load.

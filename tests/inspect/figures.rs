@@ -2,9 +2,7 @@
 
 use object::{Object, ObjectSection, ObjectSymbol};
 
-use crate::{input, lanec, list, report};
-
-const CHIPS: [&str; 5] = ["gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1201"];
+use crate::{CHIPS, input, lanec, list, report};
 
 const IN_METADATA: [(&str, &str); 6] = [
     ("sgprs", ".sgpr_count"),

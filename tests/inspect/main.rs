@@ -3,12 +3,16 @@
 mod browser;
 mod explanations;
 mod figures;
+mod navigation;
+mod objects;
 mod page;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
+
+const CHIPS: [&str; 5] = ["gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1201"];
 
 fn input(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/filetests/inspect/inputs").join(name)

@@ -6,39 +6,36 @@ use std::path::Path;
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::browser::Browser;
+use crate::browser::{ARROW_DOWN, Browser, ENTER, HOME};
+use crate::objects::convert;
 use crate::{input, lanec};
 
-const ENTER: &str = "\u{e007}";
-const HOME: &str = "\u{e011}";
-const ARROW_DOWN: &str = "\u{e015}";
-
-fn open(file: &Path, flags: &[&str]) -> (Browser, TempDir) {
+pub(crate) fn open(file: &Path, flags: &[&str]) -> (Browser, TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let page = folder.path().join("a page.html");
     lanec(&["inspect", "-mcpu=gfx1100", "--html", page.to_str().unwrap()], file, flags);
     (Browser::open(&page), folder)
 }
 
-fn open_text(text: &str) -> (Browser, TempDir) {
+pub(crate) fn open_text(text: &str) -> (Browser, TempDir) {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
     open(file.path(), &[])
 }
 
-fn turn_to(browser: &Browser, tab: &str, shows: &str) {
+pub(crate) fn turn_to(browser: &Browser, tab: &str, shows: &str) {
     browser.click(&format!("//nav/button[.='{tab}']"));
     browser.find(shows);
 }
 
-fn row(list: &str, text: &str) -> String {
+pub(crate) fn row(list: &str, text: &str) -> String {
     format!("//*[@id='{list}']//div[contains(@class, 'row')][contains(., '{text}')]")
 }
 
 #[test]
 fn a_kernel_is_explored() {
     let (browser, _folder) = open(&input("causes.ll"), &[]);
-    browser.click("//table[@class='kernels']//tr[td='gather']");
+    browser.click("//tr[td='gather']");
 
     browser.click(&row("source", "%loaded = load"));
     let marked = browser.texts("#assembly .marked");
@@ -98,6 +95,52 @@ fn a_callee_adds_no_runs_to_the_blocks_of_the_kernel() {
     turn_to(&browser, "Lanes", &row("path", "%then"));
     let runs: Vec<String> = browser.texts("#blocks .gutter").into_iter().step_by(2).collect();
     assert!(runs.len() > 1 && runs.iter().all(|runs| runs == "1"), "{runs:?}");
+}
+
+#[test]
+fn a_page_is_made_from_opencl_c() {
+    let (browser, _folder) = open(&input("callee.cl"), &["-DSTRIDE=32", "--grid", "32", "zeros:i32:1024"]);
+    browser.click(&row("source", "data[id * STRIDE] ="));
+    assert!(browser.texts("#assembly .marked").iter().any(|text| text.contains("bank conflicts: 32.0×")));
+    turn_to(&browser, "Divergence", "//*[contains(., 'each lane passes its own argument')]");
+    turn_to(&browser, "Time", "//*[@id='time']");
+    browser.click("//tr[contains(., 'loop ')][td='31']");
+    browser.find(&row("source", "value * 3 + round"));
+    browser.find("//*[@id='assembly']//div[contains(@class, 'found')]");
+    assert_eq!(browser.errors(), json!([]));
+}
+
+#[test]
+fn a_page_is_made_from_a_code_object() {
+    let (source, folder) = (input("callee.cl"), tempfile::tempdir().unwrap());
+    let clang = "clang-22 -target amdgcn-amd-amdhsa -mcpu=gfx1100 -nogpulib -O2 -g -DSTRIDE=1 -c";
+    let object = convert(clang, &source, &folder);
+    let (browser, _folder) = open(&object, &["--source", source.to_str().unwrap()]);
+    browser.click(&row("source", "data[id * STRIDE] ="));
+    assert!(browser.texts("#assembly .marked").iter().any(|text| text.contains("global_store_b32")));
+    browser.click("//select/option[starts-with(., 'spin')]");
+    browser.find(&row("assembly", "loop: repeat"));
+    turn_to(&browser, "Control flow", "//*[@class='graph']");
+    assert_eq!(browser.texts(".graph g.divergent").len(), 2);
+    turn_to(&browser, "Registers", "//h2[contains(., 'live at the peak')]");
+    for tab in ["Kernels", "Divergence", "Passes", "Lanes", "Time"] {
+        turn_to(&browser, tab, &format!("//nav/button[@aria-current='true'][.='{tab}']"));
+    }
+    assert_eq!(browser.errors(), json!([]));
+}
+
+#[test]
+fn a_comparison_has_both_sides_of_a_loop() {
+    let (file, folder) = (input("nest.ll"), tempfile::tempdir().unwrap());
+    let page = folder.path().join("diff.html");
+    let flags = ["diff", "-mcpu=gfx942,gfx1100", "--html", page.to_str().unwrap(), file.to_str().unwrap()];
+    lanec(&flags, &file, &[]);
+    let browser = Browser::open(&page);
+    browser.click("//*[@id='parts']/button[starts-with(., 'loop %walk')]");
+    browser.find("//*[@id='parts']/button[@aria-current='true'][starts-with(., 'loop %walk')]");
+    browser.find(&row("a", "global_load_dword"));
+    browser.find(&row("b", "global_load_b32"));
+    assert_eq!(browser.errors(), json!([]));
 }
 
 #[test]

@@ -116,7 +116,7 @@ fn run_case(case: &Case, program: &mut run::Program, applies: impl Fn(Rule) -> b
             }
         })
         .collect();
-    let mut launch = Launch::new(&case.kernel, &case.grid).step_limit(STEP_LIMIT);
+    let mut launch = Launch::new(&case.kernel, &case.grid).step_limit(STEP_LIMIT).detect_races(true);
     if let Some(group) = &case.group {
         launch = launch.group(group);
     }

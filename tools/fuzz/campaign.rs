@@ -275,7 +275,10 @@ fn launch_each(programs: &[Program], mut loaded: run::Program) -> Vec<Result<Vec
             Argument::Value(&a),
             Argument::Value(&b),
         ];
-        loaded.run(Launch::new(&name, &lanes).group(&lanes).step_limit(20_000_000), arguments)?;
+        loaded.run(
+            Launch::new(&name, &lanes).group(&lanes).step_limit(20_000_000).detect_races(true),
+            arguments,
+        )?;
         Ok(output)
     };
     programs.iter().map(launch).collect()

@@ -24,12 +24,15 @@ def install(*, emulate: str | None = None, fallback: bool = False) -> None:
     _stages.install(fallback)
 
 
-def use_emulator(chip: str, *, step_limit: int = 10**10) -> None:
-    """Runs kernels on the emulator, whoever compiles them. A launch fails after `step_limit` instructions."""
+def use_emulator(chip: str, *, step_limit: int = 10**10, detect_races: bool = False) -> None:
+    """Runs kernels on the emulator, whoever compiles them.
+
+    A launch fails after `step_limit` instructions and, with `detect_races`, at a data race between waves.
+    """
     _check_version()
     from ._driver import EmulatorDriver
 
-    triton.runtime.driver.set_active(EmulatorDriver(chip, step_limit))
+    triton.runtime.driver.set_active(EmulatorDriver(chip, step_limit, detect_races))
 
 
 def _check_version() -> None:

@@ -28,11 +28,11 @@ _ADDRESSES = range(1 << 22, 1 << 47)
 class EmulatorDriver(DriverBase):
     """It is its own `utils`."""
 
-    def __init__(self, chip: str, step_limit: int) -> None:
+    def __init__(self, chip: str, step_limit: int, detect_races: bool) -> None:
         chips = {known.name: known for known in lanec.chips()}
         if chip not in chips:
             raise ValueError(f"lanec cannot emulate `{chip}`; it has {', '.join(chips)}")
-        self.chip, self.step_limit = chips[chip], step_limit
+        self.chip, self.step_limit, self.detect_races = chips[chip], step_limit, detect_races
         self.utils = self
         #: While the autotuner measures, the modelled cycles of each launch.
         self.timings: list[int] | None = None
@@ -138,6 +138,7 @@ class Launcher:
             dynamic_lds=self.metadata.shared,
             memory=_reachable_memory(arguments),
             step_limit=self.driver.step_limit,
+            detect_races=self.driver.detect_races,
             timed=self.driver.timings is not None,
         )
         if self.driver.timings is not None and summary is not None and summary.cycles is not None:

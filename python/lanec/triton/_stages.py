@@ -63,9 +63,9 @@ class Hook:
 
 
 @functools.cache
-def _compiler(chip: str, fuses: bool) -> lanec.Compiler:
+def _compiler(chip: str, fuses: bool, has_lines: bool) -> lanec.Compiler:
     # Programs search `asm["amdgcn"]`, and comments that quote the IR would mislead them.
-    return lanec.Compiler(cpu=chip, fp_contract="fast" if fuses else "on", comments=False)
+    return lanec.Compiler(cpu=chip, fp_contract="fast" if fuses else "on", comments=False, line_info=has_lines)
 
 
 class Compilation:
@@ -106,7 +106,9 @@ class Compilation:
     def compile(self, llir: str) -> lanec.Output | None:
         try:
             _refuse_llvm_passes()
-            return _compiler(self.options.arch, self.options.enable_fp_fusion).compile(llir, name="<llir>")
+            has_lines = not knobs.compilation.disable_line_info
+            compiler = _compiler(self.options.arch, self.options.enable_fp_fusion, has_lines)
+            return compiler.compile(llir, name="<llir>")
         except lanec.CompileError as error:
             if not self.fallback:
                 error.add_note(

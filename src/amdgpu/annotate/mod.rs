@@ -2,6 +2,7 @@
 //!
 //! Needs a kernel's finished code. Changes nothing: the reasons for waits and remedies are found by
 //! going over the code again with the models that inserted them, so an object file pays for none of it.
+//! The same origins give the line table.
 //!
 //! ```text
 //! s_and_saveexec_b32 s0, vcc_lo    ; if (line 9): keep the lanes that go this way
@@ -9,17 +10,18 @@
 //! s_waitcnt vmcnt(0)               ; | wait for v1 (global_load_b32, line 12)
 //! ```
 
-mod stalls;
+pub(super) mod stalls;
 
 use cranelift_entity::EntityRef;
 
-use super::isa::{Opcode, Subtarget, Tag};
+use self::stalls::Stalls;
+use super::isa::{Flags, Opcode, Tag};
 use super::machine::{Function, Op};
 use super::nesting::Step;
-use super::object::{Annotations, Code, Comment, Item, Topic, shortened};
+use super::object::{Annotations, Code, Comment, Heading, Item, LineRow, Topic, shortened};
 use super::pairing::partner;
 use crate::llvm::{Line, Lines};
-use crate::mir::{Block, Inst};
+use crate::mir::{self, Block, Inst, Loc};
 
 /// Remembers which instruction of MIR each item was made for, while later passes add and move items.
 #[derive(Default)]
@@ -50,38 +52,57 @@ impl Origins {
     }
 }
 
-pub(super) fn run(
-    f: &Function,
-    items: &[Item],
-    origins: Origins,
-    code: &Code,
-    subtarget: Subtarget,
-    lines: &Lines,
-) -> Annotations {
-    let annotator = Annotator { f, items, origins: origins.resolve(items), subtarget, lines };
-    let is_uniform_branch = |item: &&Item| {
-        use Opcode::*;
-        matches!(item, Item::Branch(S_CBRANCH_SCC0 | S_CBRANCH_SCC1 | S_CBRANCH_VCCZ | S_CBRANCH_VCCNZ, _))
-    };
-    Annotations {
-        comments: annotator.comments(code),
-        divergent_branches: f.info.nesting.constructs,
-        uniform_branches: items.iter().filter(is_uniform_branch).count() as u32,
-    }
-}
-
-struct Annotator<'a> {
+pub(super) struct Annotator<'a> {
     f: &'a Function,
     items: &'a [Item],
     /// For each item. One that a later pass has added has none.
     origins: Vec<Option<Inst>>,
-    subtarget: Subtarget,
     lines: &'a Lines<'a>,
 }
 
-impl Annotator<'_> {
+impl<'a> Annotator<'a> {
+    pub(super) fn new(f: &'a Function, items: &'a [Item], origins: Origins, lines: &'a Lines) -> Self {
+        Self { f, items, origins: origins.resolve(items), lines }
+    }
+
+    pub(super) fn annotations(&self, code: &Code) -> Annotations {
+        Annotations {
+            comments: self.comments(code),
+            divergent_branches: self.f.info.nesting.constructs,
+            uniform_branches: self.items.iter().filter(|item| item.is_uniform_branch()).count() as u32,
+        }
+    }
+
+    /// A row for each instruction that differs from the one before.
+    pub(super) fn line_table(&self, code: &Code) -> Vec<(usize, LineRow)> {
+        let mut rows = Vec::<(usize, LineRow)>::new();
+        let mut previous = None;
+        for (index, inst) in self.owners() {
+            let is_access = self.f.op(inst).flags().intersects(Flags::LOAD | Flags::STORE);
+            let is_atomic = is_access && self.f.flags(inst).contains(mir::Flags::VOLATILE);
+            let is_second_half = index > 0 && partner(self.items, index - 1).is_some();
+            let loc = self.f.loc(inst);
+            if is_second_half || previous.replace((loc, is_atomic)) == Some((loc, is_atomic)) {
+                continue;
+            }
+            let row = LineRow { line: self.lines.for_debugger(loc), is_atomic };
+            if rows.last().is_none_or(|(_, last)| *last != row) {
+                // The frame has no line of its own.
+                rows.push((if rows.is_empty() { 0 } else { code.offset_of_item(index) }, row));
+            }
+        }
+        rows
+    }
+
     fn comments(&self, code: &Code) -> Vec<Comment> {
-        let (f, mut reasons) = (self.f, self.reasons_for_stalls());
+        let f = self.f;
+        let mut reasons = Stalls {
+            items: self.items,
+            subtarget: code.subtarget,
+            is_added: &|index| self.origins[index].is_none(),
+            place: &|index| Some(self.lines.place(self.line(self.origins[index]?)?)),
+        }
+        .reasons();
         let mut comments = Vec::<Comment>::new();
         let (mut last_block, mut last_inst, mut last_line) = (None, None, None);
         for (index, inst) in self.owners() {
@@ -105,20 +126,21 @@ impl Annotator<'_> {
                 Op::Jump => None,
                 _ => (self.line(inst))
                     .filter(|&line| last_line.replace(line) != Some(line))
-                    .map(|line| (Topic::Source, self.quote(inst, line))),
+                    .map(|line| (Topic::Source, quote(self.lines, f.loc(inst), line))),
             };
             let is_else = is_own && f.info.nesting.steps[inst] == Some(Step::Else);
             if let Some(pair) = comments.last_mut().filter(|_| partner(self.items, index - 1).is_some()) {
                 // A pair has one remark. The next instruction of this line quotes it instead.
                 last_line.take_if(|_| pair.remark.is_some() && remark.is_some());
                 pair.remark = pair.remark.take().or(remark);
+                pair.sources.extend(f.locs(inst));
                 continue;
             }
             comments.push(Comment {
                 offset: code.offset_of_item(index),
                 heading: opens_block.then(|| self.heading(block)),
                 depth: f.info.nesting.depths[block].saturating_sub(is_else.into()),
-                source: f.loc(inst).0,
+                sources: f.locs(inst).collect(),
                 remark,
             });
         }
@@ -147,20 +169,10 @@ impl Annotator<'_> {
         self.lines.at(self.f.loc(inst))
     }
 
-    fn quote(&self, inst: Inst, line: Line) -> String {
-        let (place, text) = (self.lines.place(line), shortened(self.lines.statement(line)));
-        let origin = self.lines.origin_of_ir(self.f.loc(inst)).map(|origin| format!(" ({origin})"));
-        format!("{place}{}{}{text}", origin.unwrap_or_default(), if text.is_empty() { "" } else { ": " })
-    }
-
-    fn heading(&self, block: Block) -> String {
+    fn heading(&self, block: Block) -> Heading {
         let f = self.f;
-        let name = match f.block_name(block) {
-            Some(name) => format!("%{name}"),
-            None if block == f.entry() => "entry".to_owned(),
-            None => block.to_string(),
-        };
-        if f.info.nesting.heads_loop[block] { format!("{name}, a divergent loop") } else { name }
+        let (number, title) = (f.block_number(block), f.block_title(block));
+        Heading { number, title, heads_loop: f.info.nesting.heads_loop[block] }
     }
 
     /// The first register that `inst` writes or, if there is none, reads.
@@ -172,17 +184,13 @@ impl Annotator<'_> {
     fn mask_step(&self, inst: Inst, step: Step) -> (Topic, String) {
         let is_branch = matches!(self.f.op(inst), Op::Branch(_));
         let place = self.line(inst).map(|line| format!(" ({})", self.lines.place(line))).unwrap_or_default();
-        let text = match step {
-            Step::Repeat if is_branch => "loop: repeat while any lane is left".to_owned(),
-            _ if is_branch => "skip the arm if no lane takes it".to_owned(),
-            Step::If => format!("if{place}: keep the lanes that go this way"),
-            Step::Else => "else: turn to the other lanes".to_owned(),
-            Step::EndIf => "end if: bring back the lanes".to_owned(),
-            Step::Break => format!("break{place}: add the lanes that leave to {}", self.first_reg(inst)),
-            Step::Repeat => "loop: drop the lanes that have left".to_owned(),
-            Step::EndLoop => "end loop: bring back the lanes".to_owned(),
-        };
-        let widens = !is_branch && matches!(step, Step::Else | Step::EndIf | Step::EndLoop);
-        (if widens { Topic::Widening } else { Topic::Narrowing }, text)
+        step.remark(is_branch, &place, &self.first_reg(inst))
     }
+}
+
+/// The remark that names the `line` at `loc`, and says what it holds.
+pub(super) fn quote(lines: &Lines, loc: Loc, line: Line) -> String {
+    let (place, text) = (lines.place(line), shortened(lines.statement(line)));
+    let origin = lines.origin_of_ir(loc).map(|origin| format!(" ({origin})"));
+    format!("{place}{}{}{text}", origin.unwrap_or_default(), if text.is_empty() { "" } else { ": " })
 }

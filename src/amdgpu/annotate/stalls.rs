@@ -1,9 +1,8 @@
 //! Which loads a wait is for, and which hazard a remedy keeps off.
 
-use super::Annotator;
 use crate::amdgpu::dataflow::{self, State};
 use crate::amdgpu::hazards::{Hazards, Rigour};
-use crate::amdgpu::isa::{Instruction, Opcode, Span};
+use crate::amdgpu::isa::{Instruction, Opcode, Span, Subtarget};
 use crate::amdgpu::object::{Item, Topic};
 use crate::amdgpu::pairing::partner;
 use crate::amdgpu::waits::Scoreboard;
@@ -29,9 +28,18 @@ impl State for InFlight {
     }
 }
 
-impl Annotator<'_> {
+pub(in crate::amdgpu) struct Stalls<'a> {
+    pub(in crate::amdgpu) items: &'a [Item],
+    pub(in crate::amdgpu) subtarget: Subtarget,
+    /// Whether the item of this index is only there to hold another back.
+    pub(in crate::amdgpu) is_added: &'a dyn Fn(usize) -> bool,
+    /// What a person would call its line.
+    pub(in crate::amdgpu) place: &'a dyn Fn(usize) -> Option<String>,
+}
+
+impl Stalls<'_> {
     /// By the index of the item.
-    pub(super) fn reasons_for_stalls(&self) -> Vec<Option<(Topic, String)>> {
+    pub(in crate::amdgpu) fn reasons(&self) -> Vec<Option<(Topic, String)>> {
         let mut reasons = vec![None; self.items.len()];
         for (index, loads) in self.awaited_loads() {
             reasons[index] = Some((Topic::Wait, self.describe_wait(&loads)));
@@ -44,9 +52,11 @@ impl Annotator<'_> {
 
     /// The instruction that the added item at `index` holds back, or both halves of a pair.
     fn held_back(&self, index: usize) -> Vec<Instruction> {
-        let Some(next) = (index..self.items.len()).find(|&later| self.origins[later].is_some()) else {
-            return Vec::new();
-        };
+        /// More than any wait or remedy takes.
+        const REACH: usize = 32;
+        let is_held =
+            |&later: &usize| !(self.is_added)(later) && !matches!(self.items[later], Item::Label(_));
+        let Some(next) = (index..self.items.len()).take(REACH).find(is_held) else { return Vec::new() };
         match self.items[next] {
             Item::Instruction(first) => {
                 [first].into_iter().chain(partner(self.items, next).copied()).collect()
@@ -84,8 +94,7 @@ impl Annotator<'_> {
     fn describe_wait(&self, loads: &[usize]) -> String {
         let describe = |&index: &usize| {
             let Item::Instruction(load) = self.items[index] else { return None };
-            let line = self.origins[index].and_then(|inst| self.line(inst));
-            let place = line.map(|line| format!(", {}", self.lines.place(line))).unwrap_or_default();
+            let place = (self.place)(index).map(|place| format!(", {place}")).unwrap_or_default();
             Some(format!("{} ({}{place})", load.defs[0], load.opcode.mnemonic(self.subtarget.chip)))
         };
         let mut named: Vec<String> = loads.iter().take(MOST_LOADS_NAMED).filter_map(describe).collect();
@@ -102,7 +111,7 @@ impl Annotator<'_> {
             self.items,
             Hazards::new(self.subtarget, Rigour::Cautious),
             |hazards, index, inst, found| {
-                if self.origins[index].is_none()
+                if (self.is_added)(index)
                     && matches!(inst.opcode, S_NOP | V_NOP | V_MOV_B32 | S_WAITCNT_DEPCTR)
                 {
                     found.extend(

@@ -17,7 +17,9 @@ fn listing<'a>(subtarget: Subtarget, lines: impl Iterator<Item = &'a str>) -> Li
     );
     let elf = convert(&command, text.join("\n"));
     let file = object::File::parse(&*elf).unwrap();
-    Listing::new(file.section_by_name(".text").unwrap().data().unwrap(), subtarget).unwrap()
+    let listing = Listing::new(file.section_by_name(".text").unwrap().data().unwrap(), subtarget);
+    assert!(listing.unknown.is_empty());
+    listing
 }
 
 fn check_on(subtarget: Subtarget, case: &str) {

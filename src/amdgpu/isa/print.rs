@@ -106,6 +106,11 @@ impl fmt::Display for Assembly {
                 return write!(f, " {wait}");
             }
         }
+        if let (Opcode::S_DELAY_ALU, Operand::Imm(bits)) = (self.opcode, self.srcs[0])
+            && let Some(delay) = spell_delay(bits as usize)
+        {
+            return write!(f, " {delay}");
+        }
         match extension {
             Some(_) if matches!(format, Format::Vop3 | Format::Vop3p) => f.write_str("_e64_dpp")?,
             Some(extension) => f.write_str(extension.suffix())?,
@@ -353,6 +358,21 @@ fn looks_inline(literal: u32, ty: OperandType) -> bool {
         OperandType::B16 => inline_code(literal.into(), OperandType::F16).is_some(),
         _ => false,
     }
+}
+
+/// The operand of `s_delay_alu`: what the next instruction waits for, and perhaps what a later one does.
+fn spell_delay(bits: usize) -> Option<String> {
+    #[rustfmt::skip]
+    const CAUSES: [&str; 12] = [
+        "NO_DEP", "VALU_DEP_1", "VALU_DEP_2", "VALU_DEP_3", "VALU_DEP_4", "TRANS32_DEP_1", "TRANS32_DEP_2",
+        "TRANS32_DEP_3", "FMA_ACCUM_CYCLE_1", "SALU_CYCLE_1", "SALU_CYCLE_2", "SALU_CYCLE_3",
+    ];
+    const SKIPS: [&str; 6] = ["SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4"];
+    let (first, skip, second) = (CAUSES.get(bits & 0xf)?, SKIPS.get(bits >> 4 & 7)?, CAUSES.get(bits >> 7)?);
+    Some(match bits >> 4 {
+        0 => format!("instid0({first})"),
+        _ => format!("instid0({first}) | instskip({skip}) | instid1({second})"),
+    })
 }
 
 fn fmt_bits(name: &str, bits: u8, count: usize, f: &mut Formatter<'_>) -> fmt::Result {

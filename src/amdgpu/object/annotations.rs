@@ -2,8 +2,11 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use smallvec::SmallVec;
+
 use super::{Kernel, Program};
-use crate::amdgpu::isa::{Flags, Occupancy, Opcode, Unit, WaveSize, decode};
+use crate::amdgpu::isa::{Flags, Occupancy, Opcode, Unit, decode};
+use crate::mir::Loc;
 
 /// What a code generator knows about a kernel, and its bytes do not show.
 #[derive(Debug, Default)]
@@ -14,17 +17,32 @@ pub(crate) struct Annotations {
     pub(crate) divergent_branches: u32,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Comment {
     /// Of the instruction, in bytes.
     pub(crate) offset: usize,
-    /// The name of the block that starts here.
-    pub(crate) heading: Option<String>,
+    pub(crate) heading: Option<Heading>,
     /// How many divergent `if`s and loops are around it.
     pub(crate) depth: u32,
-    /// The code generator's number for the place in its input.
-    pub(crate) source: u32,
+    /// It has several if it does the work of several instructions.
+    pub(crate) sources: SmallVec<[Loc; 2]>,
     pub(crate) remark: Option<(Topic, String)>,
+}
+
+/// The start of a block.
+#[derive(Clone, Debug)]
+pub(crate) struct Heading {
+    /// No other block of the function has it.
+    pub(crate) number: u32,
+    pub(crate) title: String,
+    /// Whether it is the first of a divergent loop.
+    pub(crate) heads_loop: bool,
+}
+
+impl Display for Heading {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", one_line(&self.title), if self.heads_loop { ", a divergent loop" } else { "" })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +55,8 @@ pub(crate) enum Topic {
     Wait,
     Hazard,
     Spill,
+    /// The symbol that a number stands for.
+    Address,
 }
 
 /// What an instruction is counted as.
@@ -64,7 +84,7 @@ impl Kind {
         (Self::Other, "other"),
     ];
 
-    fn of(opcode: Opcode) -> Self {
+    pub(crate) fn of(opcode: Opcode) -> Self {
         let info = opcode.info();
         match info.unit() {
             _ if opcode == Opcode::S_ENDPGM => Self::Other,
@@ -84,25 +104,24 @@ impl Kind {
 
 /// What a kernel takes of the chip. The figures that the metadata has too are the same there.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Summary {
+pub(super) struct Summary {
     /// By [`Kind`]. A dual-issue pair is one.
-    pub(crate) instructions: [u32; Kind::ALL.len()],
-    pub(crate) wave: WaveSize,
-    pub(crate) code_bytes: usize,
-    pub(crate) sgprs: u16,
-    pub(crate) vgprs: u16,
-    pub(crate) sgpr_spills: u32,
-    pub(crate) vgpr_spills: u32,
-    pub(crate) lds_bytes: u32,
-    pub(crate) scratch_bytes: u32,
-    pub(crate) occupancy: Occupancy,
-    pub(crate) uniform_branches: u32,
-    pub(crate) divergent_branches: u32,
+    instructions: [u32; Kind::ALL.len()],
+    code_bytes: usize,
+    sgprs: u16,
+    vgprs: u16,
+    sgpr_spills: u32,
+    vgpr_spills: u32,
+    lds_bytes: u32,
+    scratch_bytes: u32,
+    occupancy: Occupancy,
+    uniform_branches: u32,
+    divergent_branches: u32,
 }
 
 impl Program {
     /// For a kernel that has annotations.
-    pub(crate) fn summary(&self, kernel: &Kernel) -> Option<Summary> {
+    pub(super) fn summary(&self, kernel: &Kernel) -> Option<Summary> {
         let (annotations, resources) = (kernel.annotations.as_ref()?, kernel.resources);
         let (mut instructions, mut rest) = ([0; Kind::ALL.len()], &kernel.code.bytes[..]);
         while let Some(decoded) = decode(rest, kernel.code.subtarget) {
@@ -114,7 +133,6 @@ impl Program {
             kernel.required_workgroup_size.map(|sizes| sizes.into_iter().fold(1, u32::saturating_mul));
         Some(Summary {
             instructions,
-            wave: kernel.code.subtarget.wave,
             code_bytes: kernel.code.size(),
             sgprs,
             vgprs: kernel.vector_registers(),

@@ -1,45 +1,31 @@
-//! Prints a program as assembly. The instructions are decoded from its bytes, so the two cannot differ.
+//! Prints a program as assembly.
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::annotations::{bars, one_line};
-use super::code::Mark;
 use super::descriptor::{self, Descriptor};
 use super::image::{Padding, SectionKind};
+use super::lines::Files;
 use super::metadata::Node;
-use super::{Address, Callee, Comment, Contents, Global, Kernel, Label, Linkage, Program, metadata};
-use crate::amdgpu::isa::decode;
+use super::{
+    Address, Callee, Contents, Function, Global, Kernel, Label, Linkage, Program, Spelling, Statement,
+    metadata,
+};
 
 pub(super) struct Assembly<'a> {
     program: &'a Program,
     /// Starts every label, and no symbol.
     label_prefix: String,
+    files: Files<'a>,
 }
 
-/// One instruction, with what stands before and beside it.
-pub(crate) struct Statement<'a> {
-    pub(crate) offset: usize,
-    pub(crate) labels: Vec<String>,
-    pub(crate) text: String,
-    /// How many divergent `if`s and loops are around it.
-    pub(crate) depth: u32,
-    /// An item of several instructions has its comment at the first.
-    pub(crate) comment: Option<&'a Comment>,
-}
+/// For the function of this index.
+impl Spelling for (&Assembly<'_>, usize) {
+    fn label(&self, Label(number): Label) -> String {
+        format!("{}{}_{number}", self.0.label_prefix, self.1)
+    }
 
-impl Display for Statement<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        const COMMENT_COLUMN: usize = 44;
-        self.labels.iter().try_for_each(|label| writeln!(f, "{label}:"))?;
-        if let Some(heading) = self.comment.and_then(|comment| comment.heading.as_ref()) {
-            writeln!(f, "; {}", one_line(heading))?;
-        }
-        let remark = self.comment.and_then(|comment| comment.remark.as_ref()).map_or("", |remark| &remark.1);
-        let comment = format!("{}{}", bars(self.depth), one_line(remark));
-        match comment.trim_end() {
-            "" => writeln!(f, "\t{}", self.text),
-            comment => writeln!(f, "\t{:COMMENT_COLUMN$} ; {comment}", self.text),
-        }
+    fn address(&self, address: Address, variant: &str) -> String {
+        self.0.address(address, variant).to_string()
     }
 }
 
@@ -48,6 +34,9 @@ impl Display for Assembly<'_> {
         let program = self.program;
         writeln!(f, "\t.amdgcn_target \"{}\"", program.target_id())?;
         writeln!(f, "\t.amdhsa_code_object_version {}", program.version as u8)?;
+        for ([folder, file], number) in self.files.iter().zip(1..) {
+            writeln!(f, "\t.file {number} {} {}", string(folder), string(file))?;
+        }
         for (index, kernel) in program.kernels.iter().enumerate() {
             self.code(&[&kernel.name], Linkage::EXPORTED, Descriptor::ENTRY_ALIGN, index, f)?;
             program.summary(kernel).iter().try_for_each(|summary| summary.fmt(f))?;
@@ -79,56 +68,13 @@ impl<'a> Assembly<'a> {
     pub(super) fn new(program: &'a Program) -> Self {
         let longest_clash =
             program.names().filter_map(|name| Some(name.strip_prefix(".LBB")?.len() + 1)).max();
-        Self { program, label_prefix: format!(".LBB{}", "_".repeat(longest_clash.unwrap_or(0))) }
+        let label_prefix = format!(".LBB{}", "_".repeat(longest_clash.unwrap_or(0)));
+        Self { program, label_prefix, files: Files::of(program) }
     }
 
-    /// The callees are numbered on from the kernels.
-    pub(super) fn statements(&self, index: usize) -> Vec<Statement<'a>> {
-        let program = self.program;
-        let (code, annotations) = match index.checked_sub(program.kernels.len()) {
-            None => (&program.kernels[index].code, &program.kernels[index].annotations),
-            Some(callee) => (&program.callees[callee].code, &program.callees[callee].annotations),
-        };
-        let subtarget = code.subtarget;
-        let label = |Label(number)| format!("{}{index}_{number}", self.label_prefix);
-        let (bytes, mut marks) = (&code.bytes, code.marks.iter().peekable());
-        let mut comments = annotations.iter().flat_map(|it| &it.comments).peekable();
-        let (mut statements, mut labels, mut offset, mut depth) = (Vec::new(), Vec::new(), 0, 0);
-        loop {
-            let mark = marks.next_if(|mark| mark.0 == offset).map(|mark| mark.1);
-            if let Some(Mark::Label(defined)) = mark {
-                labels.push(label(defined));
-                continue;
-            }
-            if offset == bytes.len() {
-                let last = Statement { offset, labels, text: String::new(), depth: 0, comment: None };
-                statements.extend(Some(last).filter(|last| !last.labels.is_empty()));
-                return statements;
-            }
-            let decoded = decode(&bytes[offset..], subtarget).expect("what was encoded decodes");
-            let (instruction, name) =
-                (decoded.instruction, decoded.instruction.opcode.mnemonic(subtarget.chip));
-            let reg = instruction.defs[0];
-            let text = match mark {
-                Some(Mark::Branch(to)) => format!("{name} {}", label(to)),
-                Some(Mark::JumpDistance(to, since)) => {
-                    format!("{name} {reg}, {reg}, ({}-.+{since})&0xffffffff", label(to))
-                }
-                Some(Mark::Low(to)) => format!("{name} {reg}, {reg}, {}", self.address(to, "@rel32@lo")),
-                Some(Mark::High(to)) => format!("{name} {reg}, {reg}, {}", self.address(to, "@rel32@hi")),
-                _ if instruction.needs_named_halves(subtarget.chip) && !subtarget.names_halves => {
-                    let (dwords, _) = bytes[offset..offset + decoded.size].as_chunks();
-                    let dwords: Vec<_> =
-                        dwords.iter().map(|&it| format!("{:#010x}", u32::from_le_bytes(it))).collect();
-                    format!(".long {} /* {} */", dwords.join(", "), decoded.assembly(subtarget))
-                }
-                Some(Mark::Label(_)) | None => decoded.assembly(subtarget),
-            };
-            let comment = std::iter::from_fn(|| comments.next_if(|comment| comment.offset <= offset)).last();
-            depth = comment.map_or(depth, |comment| comment.depth);
-            statements.push(Statement { offset, labels: std::mem::take(&mut labels), text, depth, comment });
-            offset += decoded.size;
-        }
+    pub(super) fn statements(&self, index: usize) -> impl Iterator<Item = Statement<'a>> {
+        let Function { code, annotations, .. } = self.program.function(index);
+        code.statements(annotations.map_or(&[], |it| &it.comments), (self, index))
     }
 
     fn code(
@@ -141,7 +87,16 @@ impl<'a> Assembly<'a> {
     ) -> fmt::Result {
         f.write_str("\n\t.text\n")?;
         names.iter().try_for_each(|name| define(name, linkage, "function", align, f))?;
-        self.statements(index).iter().try_for_each(|statement| statement.fmt(f))?;
+        let mut rows = self.program.function(index).code.lines.iter().peekable();
+        for statement in self.statements(index) {
+            if let Some((_, row)) = rows.next_if(|(offset, _)| *offset <= statement.offset)
+                && let Some((file, line, column)) = self.files.locate(row)
+            {
+                let discriminator = if row.is_atomic { " discriminator 1" } else { "" };
+                writeln!(f, "\t.loc {} {line} {column}{discriminator}", file + 1)?;
+            }
+            statement.fmt(f)?;
+        }
         names.iter().try_for_each(|name| writeln!(f, "\t.size {0}, .-{0}", Name(name)))
     }
 
@@ -218,8 +173,21 @@ fn data(bytes: &[u8], f: &mut Formatter<'_>) -> fmt::Result {
     Ok(())
 }
 
+fn string(text: &str) -> impl Display {
+    fmt::from_fn(move |f| {
+        f.write_char('"')?;
+        for byte in text.bytes() {
+            match byte {
+                b' '..=b'~' if !b"\"\\".contains(&byte) => f.write_char(byte.into()),
+                _ => write!(f, "\\{byte:03o}"),
+            }?;
+        }
+        f.write_char('"')
+    })
+}
+
 /// A symbol's name, quoted unless it is an identifier.
-struct Name<'a>(&'a str);
+pub(crate) struct Name<'a>(pub(crate) &'a str);
 
 impl Display for Name<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {

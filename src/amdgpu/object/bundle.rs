@@ -2,13 +2,10 @@
 //!
 //! The magic and a count are followed by each entry's offset, size, length of id, and id. Numbers have 64 bits.
 
-use object::LittleEndian as LE;
-use object::elf::{EM_AMDGPU, FileHeader64};
-use object::read::elf::FileHeader;
-
-use crate::amdgpu::isa::{Subtarget, WaveSize};
+use crate::amdgpu::disassembly::CodeObject;
 
 const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
+const COMPRESSED_MAGIC: &[u8] = b"CCOB";
 /// Every bundle has an entry for the host. For HIP it is empty, and the runtime skips it.
 const HOST: &str = "host-x86_64-unknown-linux-gnu-";
 const DEVICE: &str = "amdgcn-amd-amdhsa--";
@@ -16,15 +13,17 @@ const DEVICE: &str = "amdgcn-amd-amdhsa--";
 const ALIGN: usize = 4096;
 
 /// A code object, and its chip with settings such as `:xnack-`.
-pub(crate) struct Entry<'a> {
-    pub(crate) target: &'a str,
-    pub(crate) code_object: &'a [u8],
+struct Entry<'a> {
+    target: &'a str,
+    code_object: &'a [u8],
 }
 
 pub(crate) fn write(code_objects: &[&[u8]]) -> Result<Vec<u8>, String> {
     let mut entries = vec![(HOST.to_owned(), &[][..])];
     for &code_object in code_objects {
-        let target = target_of(code_object).ok_or("a bundle can hold only code objects for known chips")?;
+        let object =
+            CodeObject::read(code_object).or(Err("a bundle can hold only code objects for known chips"))?;
+        let target = object.subtarget.target_id();
         let id = format!("hipv4-{DEVICE}{target}");
         if entries.iter().any(|entry| entry.0 == id) {
             return Err(format!("a bundle cannot hold two code objects for {target}"));
@@ -43,17 +42,29 @@ pub(crate) fn write(code_objects: &[&[u8]]) -> Result<Vec<u8>, String> {
     Ok(bundle)
 }
 
-fn target_of(code_object: &[u8]) -> Option<String> {
-    let header = FileHeader64::<LE>::parse(code_object).ok().filter(|it| it.e_machine(LE) == EM_AMDGPU)?;
-    Some(Subtarget::from_elf_flags(header.e_flags(LE).0, WaveSize::Wave64)?.target_id().to_string())
+pub(crate) fn is_bundle(bytes: &[u8]) -> bool {
+    bytes.starts_with(MAGIC) || bytes.starts_with(COMPRESSED_MAGIC)
 }
 
-pub(crate) fn is_bundle(bytes: &[u8]) -> bool {
-    bytes.starts_with(MAGIC)
+/// The code objects for `chip`, or else for any AMD GPU. There is at least one.
+pub(crate) fn choose<'a>(bundle: &'a [u8], chip: Option<&str>) -> Result<Vec<&'a [u8]>, String> {
+    if bundle.starts_with(COMPRESSED_MAGIC) {
+        return Err("the bundle is compressed; build it with --no-offload-compress".to_owned());
+    }
+    let entries = read(bundle).ok_or("the bundle is damaged")?;
+    let is_chosen = |&&Entry { target, .. }: &&Entry| {
+        chip.is_none_or(|chip| target == chip || target.split(':').next() == Some(chip))
+    };
+    let chosen: Vec<&[u8]> = entries.iter().filter(is_chosen).map(|entry| entry.code_object).collect();
+    if chosen.is_empty() {
+        let others: String = entries.iter().map(|entry| format!("\n  it has {}", entry.target)).collect();
+        return Err(format!("the bundle has no code for {}{others}", chip.unwrap_or("an AMD GPU")));
+    }
+    Ok(chosen)
 }
 
 /// The entries for AMD GPUs, unless the bundle is damaged.
-pub(crate) fn read(bundle: &[u8]) -> Option<Vec<Entry<'_>>> {
+fn read(bundle: &[u8]) -> Option<Vec<Entry<'_>>> {
     fn number(header: &mut &[u8]) -> Option<usize> {
         u64::from_le_bytes(header.split_off(..8)?.try_into().ok()?).try_into().ok()
     }

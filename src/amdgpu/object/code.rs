@@ -15,7 +15,7 @@
 //! Every branch starts long, and those that then reach are shortened. That only brings labels closer,
 //! so the result is right after any number of rounds, and a fixed number keeps the time linear.
 
-use super::{Address, ObjectError};
+use super::{Address, LineRow, ObjectError};
 use crate::amdgpu::isa::{DepCtr, Features, Generation, Half, Instruction, Opcode, Operand, Reg, Subtarget};
 
 /// Numbered densely within a kernel.
@@ -32,9 +32,17 @@ pub(crate) enum Item {
     Address(Reg, Address),
 }
 
+impl Item {
+    /// Whether it is a conditional branch that does not look at the exec mask.
+    pub(crate) fn is_uniform_branch(&self) -> bool {
+        use Opcode::*;
+        matches!(self, Self::Branch(S_CBRANCH_SCC0 | S_CBRANCH_SCC1 | S_CBRANCH_VCCZ | S_CBRANCH_VCCNZ, _))
+    }
+}
+
 /// What the bytes at an offset mean, where they do not say so themselves.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Mark {
+pub(crate) enum Mark {
     Label(Label),
     Branch(Label),
     /// An `s_add_u32` whose literal is the distance to the label from so many bytes before its own start.
@@ -42,6 +50,8 @@ pub(super) enum Mark {
     /// An `s_add_u32` or `s_addc_u32`, whose literal is half the distance from itself to the address.
     Low(Address),
     High(Address),
+    /// No text assembles to these bytes.
+    Verbatim,
 }
 
 /// A kernel's machine code.
@@ -51,6 +61,8 @@ pub(crate) struct Code {
     pub(super) bytes: Vec<u8>,
     /// In ascending order of offset.
     pub(super) marks: Vec<(usize, Mark)>,
+    /// The same. Each row holds until the next.
+    pub(crate) lines: Vec<(usize, LineRow)>,
     /// The SGPR pair of long jumps, if there are any.
     jump_pair: Option<Reg>,
     item_offsets: Vec<usize>,
@@ -102,7 +114,7 @@ impl Code {
         let size = plain.len() + gaps.iter().map(|gap| gap.size).sum::<usize>();
         make_room_for(&gaps, &mut item_offsets);
         let (bytes, marks) = (Vec::with_capacity(size), Vec::with_capacity(gaps.len()));
-        let code = Self { subtarget, bytes, marks, jump_pair: None, item_offsets };
+        let code = Self { item_offsets, ..Self::of_bytes(bytes, marks, subtarget) };
         let mut writer = Writer { code };
         let mut copied = 0;
         for gap in gaps {
@@ -120,6 +132,10 @@ impl Code {
         }
         writer.code.bytes.extend_from_slice(&plain[copied..]);
         Ok(writer.code)
+    }
+
+    pub(crate) fn of_bytes(bytes: Vec<u8>, marks: Vec<(usize, Mark)>, subtarget: Subtarget) -> Self {
+        Self { subtarget, bytes, marks, lines: Vec::new(), jump_pair: None, item_offsets: Vec::new() }
     }
 
     /// In bytes, by the item's index.

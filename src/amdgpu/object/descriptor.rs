@@ -184,8 +184,14 @@ impl Descriptor {
         self.0[field.dword] >> field.shift & u32::MAX >> (32 - field.width)
     }
 
-    pub(crate) fn wave_size(&self) -> WaveSize {
-        if self.get(WAVE32) == 1 { WaveSize::Wave32 } else { WaveSize::Wave64 }
+    /// That of its code object, with its own wave size and its own way to place work-groups.
+    pub(crate) fn subtarget(&self, common: Subtarget) -> Subtarget {
+        let wave = if self.get(WAVE32) == 1 { WaveSize::Wave32 } else { WaveSize::Wave64 };
+        let spreads_groups = match common.chip.generation {
+            Generation::Gfx9 => common.has(Features::CDNA2) && self.get(SPLIT_GROUPS) == 1,
+            _ => self.get(WGP_MODE) == 1,
+        };
+        Subtarget { wave, spreads_groups, ..common }
     }
 
     /// The VGPRs and the AGPRs that the kernel may use.

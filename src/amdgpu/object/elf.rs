@@ -15,6 +15,7 @@ pub(crate) mod relocation {
 
     /// S + A
     pub(crate) const ABS64: RelocationType = RelocationType(3);
+    pub(crate) const ABS32: RelocationType = RelocationType(6);
     /// S + A - P, and its halves
     pub(crate) const REL64: RelocationType = RelocationType(5);
     pub(crate) const REL32_LO: RelocationType = RelocationType(10);
@@ -26,17 +27,19 @@ pub(crate) mod relocation {
 const PAGE: u64 = 0x1000;
 
 pub(super) fn relocatable(program: &Program, image: &Image) -> Result<Vec<u8>> {
-    let rela_names = SectionKind::ALL.map(|kind| format!(".rela{}", kind.name()));
+    let rela_names: Vec<String> =
+        image.sections.iter().map(|it| format!(".rela{}", it.kind.name())).collect();
     let mut out = Vec::new();
     let mut w = Writer::new(Endianness::Little, true, &mut out);
 
     w.reserve_file_header();
     w.reserve_null_section_index();
-    let placed = image.sections.each_ref().map(|section| Placed::reserve(&mut w, section, 1));
+    let placed: Vec<Placed> =
+        image.sections.iter().map(|section| Placed::reserve(&mut w, section, 1)).collect();
     let mut relas = Vec::new();
     for section in image.sections.iter().filter(|section| !section.relocations.is_empty()) {
         w.reserve_section_index();
-        let name = w.add_section_name(rela_names[section.kind as usize].as_bytes());
+        let name = w.add_section_name(rela_names[section.kind.index()].as_bytes());
         relas.push((section, name, w.reserve_relocations(section.relocations.len(), true)));
     }
     let symbols =
@@ -60,7 +63,7 @@ pub(super) fn relocatable(program: &Program, image: &Image) -> Result<Vec<u8>> {
     image.sections.iter().for_each(|section| write_header(&mut w, section, &placed));
     let symtab = w.symtab_index();
     for (section, name, offset) in relas {
-        let target = placed[section.kind as usize].index;
+        let target = placed[section.kind.index()].index;
         w.write_relocation_section_header(name, target, symtab, offset, section.relocations.len(), true);
     }
     symbols.write_headers(&mut w);
@@ -77,7 +80,7 @@ pub(super) fn loadable(program: &Program, mut image: Image) -> Result<Vec<u8>> {
     let is_exported = |it: &&Definition| matches!(it.linkage, Linkage::Exported { .. });
     let exported: Vec<&Definition> = definitions.iter().filter(is_exported).collect();
     let dynamic_symbols = exported.len() as u32 + 1;
-    let pointers = [Relocated, Data].map(|kind| image.sections[kind as usize].relocations.len()).iter().sum();
+    let pointers = [Relocated, Data].map(|kind| image.sections[kind.index()].relocations.len()).iter().sum();
     let mut out = Vec::new();
     let mut w = Writer::new(Endianness::Little, true, &mut out);
 
@@ -112,19 +115,20 @@ pub(super) fn loadable(program: &Program, mut image: Image) -> Result<Vec<u8>> {
         (elf::DT_NULL, 0),
     ];
     let mut dynamic = 0..0;
-    let placed = image.sections.each_ref().map(|section| {
+    let place = |section: &Section| {
         if section.kind == Relocated {
             w.reserve_dynamic_section_index();
             w.reserve(0, PAGE);
             dynamic = w.reserve_dynamic(tags.len())..w.reserved_len();
         }
         let placed = Placed::reserve(&mut w, section, if section.kind == Text { PAGE } else { 1 });
-        Placed { address: placed.offset, ..placed }
-    });
+        Placed { address: if section.kind.is_loaded() { placed.offset } else { 0 }, ..placed }
+    };
+    let placed: Vec<Placed> = image.sections.iter().map(place).collect();
     let symbols = SymbolTable::reserve(&mut w, &definitions, &placed, |it| !is_exported(&it))?;
 
-    let start = |kind: SectionKind| placed[kind as usize].address;
-    let end = |kind: SectionKind| start(kind) + image.sections[kind as usize].size;
+    let start = |kind: SectionKind| placed[kind.index()].address;
+    let end = |kind: SectionKind| start(kind) + image.sections[kind.index()].size;
     let page = image.sections.iter().map(|section| section.align).fold(PAGE, u64::max);
     let segments = [
         segment(elf::PT_LOAD, elf::PF_R, 0, end(ReadOnly), page),
@@ -152,7 +156,7 @@ pub(super) fn loadable(program: &Program, mut image: Image) -> Result<Vec<u8>> {
     for section in &mut image.sections {
         link(section, &definitions, &placed, |for_loader| w.write_relocation(true, &for_loader));
     }
-    let (constant, writable) = image.sections.split_at(Relocated as usize);
+    let (constant, writable) = image.sections.split_at(Relocated.index());
     constant.iter().for_each(|section| write_contents(&mut w, section, &placed));
     w.pad_until(dynamic.start);
     tags.into_iter().try_for_each(|(tag, value)| w.write_dynamic(tag, value))?;
@@ -182,7 +186,7 @@ pub(super) fn loadable(program: &Program, mut image: Image) -> Result<Vec<u8>> {
     Ok(out)
 }
 
-/// Applies the relative relocations, and turns the absolute ones into relocations for the loader.
+/// Applies the relative relocations, and turns the absolute ones of loaded sections into relocations for the loader.
 fn link(
     section: &mut Section,
     definitions: &[Definition],
@@ -191,12 +195,14 @@ fn link(
 ) {
     for it in &section.relocations {
         let target = address(&definitions[it.symbol], placed).wrapping_add_signed(it.addend);
-        let place = placed[section.kind as usize].address + it.offset;
-        let distance = target.wrapping_sub(place).to_le_bytes();
+        let place = placed[section.kind.index()].address + it.offset;
+        let (absolute, distance) = (target.to_le_bytes(), target.wrapping_sub(place).to_le_bytes());
         let bytes = match it.kind {
             relocation::REL32_LO => &distance[..4],
             relocation::REL32_HI => &distance[4..],
             relocation::REL64 => &distance,
+            relocation::ABS32 => &absolute[..4],
+            _ if !section.kind.is_loaded() => &absolute,
             _ => {
                 for_loader(Rel {
                     r_offset: place,
@@ -263,7 +269,7 @@ impl Placed {
 }
 
 fn write_contents(w: &mut Writer<'_>, section: &Section, placed: &[Placed]) {
-    w.pad_until(placed[section.kind as usize].offset);
+    w.pad_until(placed[section.kind.index()].offset);
     w.write(&section.bytes);
 }
 
@@ -274,8 +280,9 @@ fn write_header(w: &mut Writer<'_>, section: &Section, placed: &[Placed]) {
         SectionKind::Text => (elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_EXECINSTR),
         SectionKind::Relocated | SectionKind::Data => (elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_WRITE),
         SectionKind::Zeros => (elf::SHT_NOBITS, elf::SHF_ALLOC | elf::SHF_WRITE),
+        SectionKind::Debug(_) => (elf::SHT_PROGBITS, elf::SectionFlags::default()),
     };
-    let Placed { name, offset, address, .. } = placed[section.kind as usize];
+    let Placed { name, offset, address, .. } = placed[section.kind.index()];
     w.write_section_header(&SectionHeader {
         sh_name: w.section_name_offset(Some(name)),
         sh_type,
@@ -291,7 +298,7 @@ fn write_header(w: &mut Writer<'_>, section: &Section, placed: &[Placed]) {
 }
 
 fn address(definition: &Definition, placed: &[Placed]) -> u64 {
-    definition.section.map_or(0, |section| placed[section as usize].address + definition.offset)
+    definition.section.map_or(0, |section| placed[section.index()].address + definition.offset)
 }
 
 fn symbol(definition: &Definition, st_name: u32, is_local: bool, placed: &[Placed]) -> Sym {
@@ -306,12 +313,13 @@ fn symbol(definition: &Definition, st_name: u32, is_local: bool, placed: &[Place
         (false, false) => elf::STB_GLOBAL,
     };
     let kind = match definition.section {
+        _ if definition.name.is_empty() => elf::STT_SECTION,
         Some(SectionKind::Text) => elf::STT_FUNC,
         Some(_) => elf::STT_OBJECT,
         None => elf::STT_NOTYPE,
     };
     Sym {
-        section: definition.section.map(|section| placed[section as usize].index.0),
+        section: definition.section.map(|section| placed[section.index()].index.0),
         st_name,
         st_info: elf::SymbolInfo::new(binding, kind),
         st_other: elf::SymbolOther::default().with_visibility(visibility),
@@ -344,7 +352,7 @@ impl<'a> SymbolTable<'a> {
         w.reserve_null_symbol_index();
         for (index, definition) in locals.into_iter().chain(others) {
             table.indices[index] =
-                w.reserve_symbol_index(definition.section.map(|section| placed[section as usize].index)).0;
+                w.reserve_symbol_index(definition.section.map(|section| placed[section.index()].index)).0;
             table.symbols.push((definition, w.add_string(definition.name.as_bytes())));
         }
         w.reserve_symtab_section_index();

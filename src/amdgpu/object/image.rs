@@ -1,13 +1,14 @@
 //! Lays a program out in sections, with symbols and relocations.
 
+use gimli::write::RelocationTarget;
 use object::elf;
 use rustc_hash::FxHashSet;
 
-use super::code::Mark;
 use super::descriptor::Descriptor;
 use super::elf::relocation;
 use super::{
-    Address, Callee, Code, Contents, Global, Kernel, Linkage, ObjectError, Program, Symbol, metadata,
+    Address, Callee, Code, Contents, Global, Kernel, Linkage, Mark, ObjectError, Program, Symbol, lines,
+    metadata,
 };
 use crate::amdgpu::isa::{Features, Generation, Subtarget};
 
@@ -21,14 +22,36 @@ pub(super) enum SectionKind {
     Relocated,
     Data,
     Zeros,
+    /// One of [`lines::SECTIONS`], by its index. It is not loaded, and only there with a line table.
+    Debug(usize),
 }
 
 impl SectionKind {
-    pub(super) const ALL: [Self; 6] =
+    const LOADED: [Self; 6] =
         [Self::Note, Self::ReadOnly, Self::Text, Self::Relocated, Self::Data, Self::Zeros];
 
-    pub(super) const fn name(self) -> &'static str {
-        [".note", ".rodata", ".text", ".data.rel.ro", ".data", ".bss"][self as usize]
+    /// Into [`Image::sections`].
+    pub(super) const fn index(self) -> usize {
+        match self {
+            Self::Note => 0,
+            Self::ReadOnly => 1,
+            Self::Text => 2,
+            Self::Relocated => 3,
+            Self::Data => 4,
+            Self::Zeros => 5,
+            Self::Debug(index) => Self::LOADED.len() + index,
+        }
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Debug(index) => lines::SECTIONS[index].name(),
+            _ => [".note", ".rodata", ".text", ".data.rel.ro", ".data", ".bss"][self.index()],
+        }
+    }
+
+    pub(super) const fn is_loaded(self) -> bool {
+        !matches!(self, Self::Debug(_))
     }
 
     pub(super) fn of(global: &Global) -> Self {
@@ -73,6 +96,10 @@ pub(super) struct Section {
 }
 
 impl Section {
+    fn new(kind: SectionKind) -> Self {
+        Self { kind, bytes: Vec::new(), size: 0, align: 1, relocations: Vec::new() }
+    }
+
     /// Makes room for `size` bytes, and returns their offset.
     fn allocate(&mut self, size: u64, align: u64) -> u64 {
         let offset = self.size.next_multiple_of(align);
@@ -103,6 +130,7 @@ pub(super) struct Relocation {
 }
 
 pub(super) struct Definition {
+    /// Empty for the symbol that stands for a section.
     pub(super) name: String,
     pub(super) linkage: Linkage,
     /// None for a symbol of another object.
@@ -112,10 +140,9 @@ pub(super) struct Definition {
 }
 
 pub(super) struct Image {
-    /// Indexed by kind.
-    pub(super) sections: [Section; 6],
-    /// Each kernel and its descriptor, and then the callees, the globals, the external symbols and
-    /// the plain names of callees.
+    pub(super) sections: Vec<Section>,
+    /// Each kernel and its descriptor, and then the callees, the globals, the external symbols,
+    /// the plain names of callees, and the sections that a line table refers to.
     pub(super) definitions: Vec<Definition>,
     /// Where the callees, the globals and the external symbols start.
     starts: [usize; 3],
@@ -143,11 +170,10 @@ pub(super) fn check(program: &Program) -> Result<(), ObjectError> {
 impl Image {
     pub(super) fn new(program: &Program) -> Result<Self, ObjectError> {
         check(program)?;
-        let empty = |kind| Section { kind, bytes: Vec::new(), size: 0, align: 1, relocations: Vec::new() };
         let callees = 2 * program.kernels.len();
         let globals = callees + program.callees.len();
         let mut image = Self {
-            sections: SectionKind::ALL.map(empty),
+            sections: SectionKind::LOADED.map(Section::new).into(),
             definitions: Vec::new(),
             starts: [callees, globals, globals + program.globals.len()],
         };
@@ -177,11 +203,45 @@ impl Image {
             let withheld = callee.withheld_name().map(|name| external(name, Linkage::Hidden { weak: false }));
             image.definitions.extend(alias.or(withheld));
         }
+        image.add_line_table(program)?;
         Ok(image)
     }
 
+    /// It refers to sections and not to functions, since a linker may take another object's function of the same name.
+    fn add_line_table(&mut self, program: &Program) -> Result<(), ObjectError> {
+        let sections = lines::sections(program)?;
+        if sections.is_empty() {
+            return Ok(());
+        }
+        let is_code = |it: &&Definition| it.section == Some(SectionKind::Text);
+        let entries: Vec<u64> = self.definitions.iter().filter(is_code).map(|it| it.offset).collect();
+        let text = self.definitions.len();
+        for kind in [SectionKind::Text].into_iter().chain((0..sections.len()).map(SectionKind::Debug)) {
+            let (name, linkage) = (String::new(), Linkage::Local);
+            self.definitions.push(Definition { name, linkage, section: Some(kind), offset: 0, size: 0 });
+        }
+        for (index, written) in sections.into_iter().enumerate() {
+            let mut section = Section::new(SectionKind::Debug(index));
+            section.append(written.bytes.slice(), 1);
+            for it in written.relocations {
+                let (symbol, offset) = match it.target {
+                    RelocationTarget::Symbol(function) => (text, entries[function]),
+                    RelocationTarget::Section(id) => {
+                        let index = lines::SECTIONS.iter().position(|&known| known == id);
+                        (text + 1 + index.expect("no other section is written"), 0)
+                    }
+                };
+                let kind = if it.size == 8 { relocation::ABS64 } else { relocation::ABS32 };
+                let addend = it.addend + offset.cast_signed();
+                section.relocations.push(Relocation { offset: it.offset as u64, kind, symbol, addend });
+            }
+            self.sections.push(section);
+        }
+        Ok(())
+    }
+
     fn section(&mut self, kind: SectionKind) -> &mut Section {
-        &mut self.sections[kind as usize]
+        &mut self.sections[kind.index()]
     }
 
     fn relocate(&mut self, section: SectionKind, offset: u64, kind: elf::RelocationType, to: Address) {
@@ -233,7 +293,7 @@ impl Image {
             match mark {
                 Mark::Low(to) => self.relocate(SectionKind::Text, literal, relocation::REL32_LO, to),
                 Mark::High(to) => self.relocate(SectionKind::Text, literal, relocation::REL32_HI, to),
-                Mark::Label(_) | Mark::Branch(_) | Mark::JumpDistance(..) => {}
+                Mark::Label(_) | Mark::Branch(_) | Mark::JumpDistance(..) | Mark::Verbatim => {}
             }
         }
     }

@@ -11,7 +11,9 @@ mod code;
 pub(crate) mod descriptor;
 mod elf;
 mod image;
+mod lines;
 mod metadata;
+mod statements;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -19,10 +21,12 @@ pub(crate) use abi::{
     Access, AddressSpace, Argument, ArgumentKind, Arguments, Arrival, Hidden, Inputs, MOST_USER_SGPRS,
     Qualifiers,
 };
-pub(crate) use annotations::{Annotations, Comment, Kind, Summary, Topic, one_line, shortened};
-pub(crate) use assembly::Statement;
-pub(crate) use code::{Code, Item, Label};
+pub(crate) use annotations::{Annotations, Comment, Heading, Kind, Topic, one_line, shortened};
+pub(crate) use assembly::Name;
+pub(crate) use code::{Code, Item, Label, Mark};
 pub(crate) use elf::relocation;
+pub(crate) use lines::LineRow;
+pub(crate) use statements::{Spelling, Statement};
 
 use super::isa::{Generation, IllegalInstruction, Subtarget};
 use super::modes::FloatMode;
@@ -50,6 +54,8 @@ pub(crate) enum ObjectError {
     TooLarge(String),
     #[error("cannot write ELF: {0}")]
     Elf(#[from] object::write::Error),
+    #[error("cannot write the line table: {0}")]
+    Dwarf(#[from] gimli::write::Error),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -82,9 +88,31 @@ impl Program {
         Ok(assembly::Assembly::new(self).to_string())
     }
 
-    /// The labels and instructions in the assembly of the kernel with this index.
-    pub(crate) fn statements(&self, kernel: usize) -> Vec<Statement<'_>> {
-        assembly::Assembly::new(self).statements(kernel)
+    /// The kernels, and then the callees.
+    pub(crate) fn functions(&self) -> impl Iterator<Item = Function<'_>> {
+        (0..self.kernels.len() + self.callees.len()).map(|index| self.function(index))
+    }
+
+    fn function(&self, index: usize) -> Function<'_> {
+        match index.checked_sub(self.kernels.len()) {
+            None => {
+                let Kernel { name, code, annotations, .. } = &self.kernels[index];
+                Function { name, code, annotations: annotations.as_ref() }
+            }
+            Some(callee) => {
+                let Callee { name, code, annotations, .. } = &self.callees[callee];
+                Function { name, code, annotations: annotations.as_ref() }
+            }
+        }
+    }
+
+    /// The labels and instructions in the assembly of each of [`Self::functions`] whose index is `wanted`.
+    pub(crate) fn statements(&self, wanted: impl Fn(usize) -> bool) -> Vec<Vec<Statement<'static>>> {
+        let assembly = assembly::Assembly::new(self);
+        let of = |index| {
+            assembly.statements(index).take_while(|_| wanted(index)).map(Statement::into_owned).collect()
+        };
+        (0..self.functions().count()).map(of).collect()
     }
 
     /// An ELF object for `ld.lld -shared`.
@@ -119,6 +147,13 @@ impl Program {
             Symbol::External(index) => &self.externals[index],
         }
     }
+}
+
+/// What kernels and callees have in common.
+pub(crate) struct Function<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) code: &'a Code,
+    pub(crate) annotations: Option<&'a Annotations>,
 }
 
 /// An index into one of the lists of [`Program`].

@@ -20,7 +20,7 @@ impl Colouring<'_> {
         for position in 0..self.f.args(inst).len() {
             let value = self.f.args(inst)[position];
             if let Some(reg) = op.fixed_source(position).filter(|_| self.is_ours(value)) {
-                moves.push(Move { to: Location::Register(index_of(reg)), from: self.location(value) });
+                moves.push(Move::new(Location::Register(index_of(reg)), self.location(value)));
                 self.note_written(index_of(reg));
                 self.f.args_mut(inst)[position] = self.f.physical(reg);
             }
@@ -36,7 +36,7 @@ impl Colouring<'_> {
             while !is_constant && self.free(self.clobbered).len() == 0 && self.raise_bound() {}
             match self.free(self.clobbered).iter().next().filter(|_| !is_constant) {
                 Some(refuge) => {
-                    moves.push(Move { to: Location::Register(refuge), from: Location::Register(index) });
+                    moves.push(Move::new(Location::Register(refuge), Location::Register(index)));
                     self.file.release(index);
                     self.occupy(refuge, value);
                 }

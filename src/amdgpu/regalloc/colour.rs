@@ -178,7 +178,7 @@ impl<'a> Colouring<'a> {
         widths.src_ranges().into_iter().all(|range| {
             let values = &self.f.args(inst)[range];
             let is_row = |start: Index| {
-                start % alignment(self.bank, values.len() as u16, self.affinities.subtarget) == 0
+                start.is_multiple_of(alignment(self.bank, values.len() as u16, self.affinities.subtarget))
                     && values.iter().zip(start..).all(|(&value, index)| self.file.home(value) == Some(index))
             };
             !values.iter().any(|&value| self.is_ours(value)) || self.file.home(values[0]).is_some_and(is_row)
@@ -331,7 +331,7 @@ impl<'a> Colouring<'a> {
                 continue;
             }
             if !self.file.holds(index, value) {
-                self.insert_move(Move { to: Location::Register(index), from: self.location(value) });
+                self.insert_move(Move::new(Location::Register(index), self.location(value)));
                 self.file.note_copy(index, value);
             }
             if self.file.home(value).is_none() && !is_tied {

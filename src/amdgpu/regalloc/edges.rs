@@ -75,13 +75,14 @@ impl Colouring<'_> {
 
         let busy = (self.graph.succs(primary).len() > 1).then(|| self.ends[primary].busy);
         let homes = self.place_phis(&phis, &primary_sources, secondary_sources.as_deref(), busy, latch);
-        let set_phis =
-            |sources: Vec<Location>| homes.iter().zip(sources).map(|(&to, from)| Move { to, from });
+        let set_phis = |sources: Vec<Location>| {
+            phis.iter().zip(&homes).zip(sources).map(|((&phi, &to), from)| Move::new(to, from).setting(phi))
+        };
         self.edits.add(Site::At(self.f.before_terminators(primary)), set_phis(primary_sources));
         if let (Some(secondary), Some(sources)) = (secondary, secondary_sources) {
             let kept = from_secondary.into_iter().filter(|&(_, value, _)| self.file.home(value).is_some());
             let restore = kept.filter_map(|(to, _, from)| {
-                Some(Move { to: Location::Register(to), from: Location::Register(from?) })
+                Some(Move::new(Location::Register(to), Location::Register(from?)))
             });
             self.edits.add(Site::At(self.f.before_terminators(secondary)), restore.chain(set_phis(sources)));
         }
@@ -113,7 +114,8 @@ impl Colouring<'_> {
             carried.home = Location::Slot(value);
             let (phi, preheader) = (carried.phi, start.preheader);
             let to = self.phi_in_memory(phi);
-            self.edits.add(Site::At(self.f.before_terminators(preheader)), [Move { to, from }]);
+            self.edits
+                .add(Site::At(self.f.before_terminators(preheader)), [Move::new(to, from).setting(phi)]);
             self.edits.births[value] = Some(to);
             self.file.forget(value);
         }
@@ -213,9 +215,9 @@ impl Colouring<'_> {
         let end = self.liveness.blocks[latch].end;
         let residents = start.residents.iter().filter_map(|&(index, value, first_use)| {
             let is_needed = first_use <= end || self.file.home(value).is_some();
-            is_needed.then(|| Move { to: Location::Register(index), from: self.location(value) })
+            is_needed.then(|| Move::new(Location::Register(index), self.location(value)))
         });
-        let phis = start.phis.iter().map(|it| Move { to: it.home, from: self.source(it.phi, latch) });
+        let phis = start.phis.iter().map(|it| Move::new(it.home, self.source(it.phi, latch)).setting(it.phi));
         let moves: Vec<Move> = residents.chain(phis).filter(|step| !step.is_idle()).collect();
 
         let mut outlives_loop = |value| self.liveness.is_live_after(value, self.bank, latch, end);

@@ -13,7 +13,7 @@ use super::file::{Index, register};
 use super::slots::{self, Tenant};
 use crate::amdgpu::isa::Reg;
 use crate::amdgpu::machine::{Bank, Builder, Function, Op};
-use crate::mir::{Block, Loc, Position, Value};
+use crate::mir::{Block, Inst, Loc, Position, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Location {
@@ -29,9 +29,19 @@ pub(super) enum Location {
 pub(super) struct Move {
     pub(super) to: Location,
     pub(super) from: Location,
+    /// The phi that it sets, and whose line it gets.
+    phi: PackedOption<Inst>,
 }
 
 impl Move {
+    pub(super) fn new(to: Location, from: Location) -> Self {
+        Self { to, from, phi: None.into() }
+    }
+
+    pub(super) fn setting(self, phi: Inst) -> Self {
+        Self { phi: phi.into(), ..self }
+    }
+
     pub(super) fn is_idle(&self) -> bool {
         self.from == self.to || self.from == Location::Anywhere
     }
@@ -125,7 +135,7 @@ impl Edits {
             let (position, from) = self.after_definition(f, bank, value);
             let loc = f.loc(f.def_inst(value).expect("only results are spilled"));
             let to = Cell::Slot(self.slot_numbers[value]);
-            Copier { builder: Builder::new(f, position, loc), temporaries }.copy(to, from);
+            Copier { builder: Builder::new(f, position, loc), temporaries }.copy(to, from, loc);
         }
         for (site, range) in &self.copies {
             let position = match *site {
@@ -137,9 +147,12 @@ impl Edits {
                 }
             };
             let loc = loc_at(f, position);
-            let moves = self.moves[range.clone()].iter();
-            let moves = moves.map(|step| (self.cell(bank, step.to), self.cell(bank, step.from)));
-            Copier { builder: Builder::new(f, position, loc), temporaries }.copy_all(moves.collect());
+            let resolve = |step: &Move| {
+                let loc = step.phi.expand().map_or(loc, |phi| f.loc(phi));
+                (self.cell(bank, step.to), self.cell(bank, step.from), loc)
+            };
+            let moves = self.moves[range.clone()].iter().map(resolve).collect();
+            Copier { builder: Builder::new(f, position, loc), temporaries }.copy_all(moves);
         }
     }
 
@@ -167,7 +180,7 @@ impl Edits {
     }
 }
 
-fn is_scalar_edit(f: &Function, inst: crate::mir::Inst) -> bool {
+fn is_scalar_edit(f: &Function, inst: Inst) -> bool {
     let op = f.op(inst);
     let is_edit =
         matches!(op, Op::Spill(_) | Op::Reload(_)) || op.opcode() == Some(Bank::Scalar.move_opcode());
@@ -189,40 +202,42 @@ struct Copier<'f> {
 }
 
 impl Copier<'_> {
-    /// Makes each `(to, from)` as if all happened at once.
-    fn copy_all(&mut self, mut moves: Vec<(Cell, Cell)>) {
-        if let [(to, from)] = *moves {
-            return self.copy(to, from);
+    /// Makes each `(to, from, _)` as if all happened at once.
+    fn copy_all(&mut self, mut moves: Vec<(Cell, Cell, Loc)>) {
+        if let [(to, from, loc)] = *moves {
+            return self.copy(to, from, loc);
         }
-        moves.retain(|(to, from)| to != from);
-        let mut sources: FxHashMap<Cell, Cell> = moves.iter().copied().collect();
+        moves.retain(|(to, from, _)| to != from);
+        let mut sources: FxHashMap<Cell, (Cell, Loc)> =
+            moves.iter().map(|&(to, from, loc)| (to, (from, loc))).collect();
         let mut readers = FxHashMap::<Cell, u32>::default();
-        moves.iter().for_each(|&(_, from)| *readers.entry(from).or_default() += 1);
+        moves.iter().for_each(|&(_, from, _)| *readers.entry(from).or_default() += 1);
         // A cell that nothing reads can be written, which may free its source in turn.
-        for &(mut to, _) in &moves {
+        for &(mut to, ..) in &moves {
             while readers.get(&to).is_none_or(|&count| count == 0)
-                && let Some(from) = sources.remove(&to)
+                && let Some((from, loc)) = sources.remove(&to)
             {
-                self.copy(to, from);
+                self.copy(to, from, loc);
                 readers.entry(from).and_modify(|count| *count -= 1);
                 to = from;
             }
         }
         // Only cycles remain.
         let saved = Cell::Register(self.temporaries[0]);
-        for &(first, _) in &moves {
+        for &(first, _, loc) in &moves {
             if sources.contains_key(&first) {
-                self.copy(saved, first);
+                self.copy(saved, first, loc);
             }
             let mut to = first;
-            while let Some(from) = sources.remove(&to) {
-                self.copy(to, if from == first { saved } else { from });
+            while let Some((from, loc)) = sources.remove(&to) {
+                self.copy(to, if from == first { saved } else { from }, loc);
                 to = from;
             }
         }
     }
 
-    fn copy(&mut self, to: Cell, from: Cell) {
+    fn copy(&mut self, to: Cell, from: Cell, loc: Loc) {
+        self.builder.loc = loc;
         let f = &mut *self.builder.f;
         let moves = |to, source| Op::copy(Bank::of(to), source);
         let (op, def, arg) = match (to, from) {
@@ -238,8 +253,8 @@ impl Copier<'_> {
             (Cell::Slot(slot), Cell::Register(from)) => (Op::Spill(slot), None, Some(f.physical(from))),
             _ => {
                 let carrier = Cell::Register(self.temporaries[1]);
-                self.copy(carrier, from);
-                return self.copy(to, carrier);
+                self.copy(carrier, from, loc);
+                return self.copy(to, carrier, loc);
             }
         };
         self.builder.inst(op, def.as_slice(), arg.as_slice());

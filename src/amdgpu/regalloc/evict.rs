@@ -81,7 +81,7 @@ impl Colouring<'_> {
         }
         self.add_slot(value, SmallVec::new());
         if self.liveness.values[value].start >= self.liveness.blocks[self.block].start {
-            self.insert_move(Move { to: Location::Slot(value), from: Location::Register(index) });
+            self.insert_move(Move::new(Location::Slot(value), Location::Register(index)));
         } else {
             self.edits.store_at_definition.push(value);
         }

@@ -226,7 +226,7 @@ impl Colouring<'_> {
             self.file.home(value).map(|_| coldest)
         });
         if let Some(target) = target {
-            self.insert_move(Move { to: Location::Register(target), from: Location::Register(index) });
+            self.insert_move(Move::new(Location::Register(target), Location::Register(index)));
             self.file.release(index);
             self.occupy(target, value);
         }

@@ -21,7 +21,7 @@ impl Colouring<'_> {
     pub(super) fn reload_ahead(&mut self, inst: Inst) {
         for (value, needed) in self.wanted_after(inst) {
             let Some(index) = self.room_for(value, needed) else { return };
-            self.insert_move(Move { to: Location::Register(index), from: Location::Slot(value) });
+            self.insert_move(Move::new(Location::Register(index), Location::Slot(value)));
             self.occupy(index, value);
         }
     }

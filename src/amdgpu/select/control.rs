@@ -56,6 +56,7 @@ impl Selector<'_> {
         }
         if let Some(branch) = narrowed_by.filter(|&branch| self.uniformity.is_divergent_branch(branch)) {
             let mask = self.regions[branch].mask.clone();
+            self.e.loc = self.f.last_loc(branch);
             self.e.pseudo(Op::EndCf, 0, &mask);
         }
     }
@@ -65,6 +66,7 @@ impl Selector<'_> {
         let Branch::If { join, .. } = self.structure.branch(header) else { return };
         self.e.f.place_block(turn, self.blocks[otherwise]);
         self.e.move_to(Position::End(turn));
+        self.e.loc = self.f.last_loc(header);
         let inst = self.e.pseudo(Op::Else, 0, &mask);
         self.e.f.set_targets(inst, &[self.machine_block(join)]);
     }
@@ -106,6 +108,7 @@ impl Selector<'_> {
     fn close_loop(&mut self, latch: Block, header: Block, exit: Block) {
         self.close_loop_phis(header, latch);
         self.exit_phis(header, latch, exit);
+        self.e.loc = self.f.last_loc(latch);
         if !self.uniformity.is_divergent_branch(latch) {
             return self.branch_on_scc(latch, header);
         }

@@ -91,9 +91,7 @@ pub(crate) fn run(
     let environment = Environment::new(cx, f, &out.info)?;
     let mut blocks = f.block_table();
     for block in f.blocks() {
-        let copy = out.append_block();
-        f.block_name(block).into_iter().for_each(|name| out.set_block_name(copy, name));
-        blocks[block] = Some(copy);
+        blocks[block] = Some(out.append_block_like(f, block));
     }
     let mut selector = Selector {
         cx,
@@ -120,6 +118,7 @@ pub(crate) fn run(
     }
     f.blocks().try_for_each(|block| selector.select_block(block))?;
     selector.declare_inputs()?;
+    selector.e.f.inherit_absorbed_locs(f);
     Ok(selector.e.f)
 }
 

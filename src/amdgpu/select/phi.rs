@@ -206,6 +206,7 @@ impl Selector<'_> {
 
     pub(super) fn close_loop_phis(&mut self, header: Block, latch: Block) {
         for phi in self.f.phis(header) {
+            self.e.loc = self.f.loc(phi);
             for (word, input) in
                 self.words(self.f.result(phi)).into_iter().zip(self.words(self.incoming(phi, latch)))
             {
@@ -239,6 +240,7 @@ impl Selector<'_> {
         let older_values = self.regions[header].older_values;
         let varies = |word: &Word| matches!(word, Word::Value(value) if value.index() >= older_values);
         for phi in self.f.phis(exit) {
+            self.e.loc = self.f.loc(phi);
             let (result, mut words) = (self.f.result(phi), self.words(self.incoming(phi, latch)));
             if self.uniformity.is_divergent_branch(latch) && words.iter().any(varies) {
                 if self.f.ty(result) == Type::I1 {

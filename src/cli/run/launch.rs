@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::EMULATOR;
 use super::given::{Given, names_file};
-use crate::run::{Error, Launch, Program, Signature, Step, Summary};
+use crate::run::{Error, Launch, Program, Signature, Summary};
 
 #[derive(Args)]
 pub(in crate::cli) struct LaunchArgs {
@@ -24,7 +24,10 @@ pub(in crate::cli) struct LaunchArgs {
     step_limit: u64,
     /// LDS for a variable of unknown size
     #[arg(long, value_name = "BYTES", default_value_t = 0, help_heading = EMULATOR)]
-    dynamic_lds: u32,
+    pub(in crate::cli) dynamic_lds: u32,
+    /// Go on after a data race between waves
+    #[arg(long, help_heading = EMULATOR)]
+    allow_races: bool,
 }
 
 impl LaunchArgs {
@@ -43,36 +46,33 @@ impl LaunchArgs {
             let refuse = |problem| signature.refuse(format!("argument {number}, `{text}`: {problem}"));
             Given::parse(text, parameter).map_err(refuse)
         };
-        (1..).zip(self.arguments.iter().zip(signature.parameters())).map(parse).collect()
+        let mut given: Vec<Given> = (1..)
+            .zip(self.arguments.iter().zip(signature.parameters()))
+            .map(parse)
+            .collect::<Result<_, _>>()?;
+        signature.check(&given.iter_mut().map(Given::argument).collect::<Vec<_>>())?;
+        Ok(given)
     }
 
     /// Without a grid, there is one work-group.
-    pub(super) fn launch_of<'a>(&'a self, kernel: &'a Signature) -> Launch<'a> {
+    pub(in crate::cli) fn launch_of<'a>(&'a self, kernel: &'a Signature) -> Launch<'a> {
         let one_group = self.group.as_deref().or(kernel.required_group.as_ref().map(|size| &size[..]));
         let grid = if self.is_given() { &self.grid } else { one_group.unwrap_or(&[64]) };
         let launch = Launch::new(kernel.name(), grid)
             .step_limit(self.step_limit)
+            .detect_races(!self.allow_races)
             .dynamic_local_bytes(self.dynamic_lds);
         match &self.group {
             Some(group) => launch.group(group),
             None => launch,
         }
     }
+}
 
-    pub(in crate::cli) fn run(
-        &self,
-        program: &mut Program,
-        signature: &Signature,
-        given: &mut [Given],
-        observer: Option<&mut dyn FnMut(&Step<'_>)>,
-        is_timed: bool,
-    ) -> Result<Option<Summary>, Error> {
-        let mut launch = self.launch_of(signature).timed(is_timed);
-        if let Some(observer) = observer {
-            launch = launch.trace(observer);
-        }
-        let mut arguments: Vec<_> = given.iter_mut().map(Given::argument).collect();
-        signature.check(&arguments)?;
-        program.run(launch, &mut arguments)
-    }
+pub(in crate::cli) fn run(
+    program: &mut Program,
+    launch: Launch<'_>,
+    given: &mut [Given],
+) -> Result<Option<Summary>, Error> {
+    program.run(launch, &mut given.iter_mut().map(Given::argument).collect::<Vec<_>>())
 }

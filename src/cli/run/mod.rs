@@ -2,7 +2,7 @@
 
 mod array;
 mod given;
-mod launch;
+pub(super) mod launch;
 
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -116,7 +116,10 @@ fn saved(text: &str) -> Result<(usize, PathBuf), String> {
 
 impl From<run::Error> for Failure {
     fn from(error: run::Error) -> Self {
-        Self::Message(error.to_string())
+        match error.kind() {
+            run::ErrorKind::Race => Self::Message(format!("{error}\n  --allow-races turns this check off")),
+            _ => Self::Message(error.to_string()),
+        }
     }
 }
 
@@ -140,8 +143,11 @@ pub(super) fn run(args: &RunArgs) -> Result<(), Failure> {
     let mut is_open = true;
     let mut trace = |step: &Step<'_>| is_open = is_open && writeln!(out, "{step}").is_ok();
     let sums_up = args.summary || args.trace;
-    let summary =
-        args.launch.run(&mut program, &signature, &mut given, args.trace.then_some(&mut trace), sums_up)?;
+    let mut launch = args.launch.launch_of(&signature).timed(sums_up);
+    if args.trace {
+        launch = launch.trace(&mut trace);
+    }
+    let summary = launch::run(&mut program, launch, &mut given)?;
     let mut contents = Vec::new();
     for ((number, path), destination) in args.save.iter().zip(destinations) {
         if let Given::Buffer { array, .. } = &given[number - 1] {
@@ -183,7 +189,10 @@ fn load(args: &RunArgs) -> Result<(Program, api::ParameterTypes), Failure> {
     let source =
         compile::source(&args.input, &args.common, &for_device(device, for_clang, &api::Outline::default()))?;
     let mut types_in_ir = Vec::new();
-    let bytes = unbundle(source.bytes(), options.cpu.as_deref())?;
+    let mut bytes = source.bytes();
+    if bundle::is_bundle(bytes) {
+        bytes = bundle::choose(bytes, options.cpu.as_deref()).map_err(Failure::Message)?[0];
+    }
     let (device, binary) = match Device::of(bytes) {
         Some(own) => (args.device.map_or(own, Device::from), bytes.to_vec()),
         None => {
@@ -220,20 +229,6 @@ fn load(args: &RunArgs) -> Result<(Program, api::ParameterTypes), Failure> {
     Ok((program, types_in_ir))
 }
 
-/// Of a bundle, the code object for `chip`, or else the first. Any other file stays as it is.
-fn unbundle<'a>(file: &'a [u8], chip: Option<&str>) -> Result<&'a [u8], Failure> {
-    if !bundle::is_bundle(file) {
-        return Ok(file);
-    }
-    let entries = bundle::read(file).ok_or_else(|| Failure::Message("the bundle is damaged".to_owned()))?;
-    let is_chosen =
-        |target: &str| chip.is_none_or(|chip| target == chip || target.split(':').next() == Some(chip));
-    entries.iter().find(|entry| is_chosen(entry.target)).map(|entry| entry.code_object).ok_or_else(|| {
-        let others: String = entries.iter().map(|entry| format!("\n  it has {}", entry.target)).collect();
-        Failure::Message(format!("the bundle has no code for {}{others}", chip.unwrap_or("an AMD GPU")))
-    })
-}
-
 /// The signature of the kernel with this name, or of the only one.
 pub(super) fn choose_kernel(
     program: &Program,
@@ -261,7 +256,8 @@ fn for_device(device: DeviceName, mut options: Options, outline: &api::Outline) 
     if !is_spirv && !outline.names_chip {
         options.cpu.get_or_insert_with(|| DEFAULT_CHIP.to_owned());
     }
-    Options { file_type: FileType::Object, ..options }
+    // The emulator's errors name lines.
+    Options { file_type: FileType::Object, line_info: !is_spirv, ..options }
 }
 
 fn print(

@@ -1,16 +1,16 @@
-//! Which lanes were active in each block of a kernel, from the emulator's trace of one launch.
+//! Which lanes were active in each block of a function, in one launch.
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::View;
 use super::listing::Row;
 use crate::amdgpu::object::Topic;
-use crate::run::Step;
+use crate::inspect::function::Function;
+use crate::run::profile::Profile;
 
 const LONGEST_PATH: usize = 10_000;
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 pub(super) struct Lanes {
     blocks: Vec<Activity>,
     /// The blocks that the first wave ran, as indices into `blocks`, each with its mask in hexadecimal.
@@ -27,40 +27,30 @@ struct Activity {
     lanes: Vec<u64>,
 }
 
-/// Takes the steps of a launch.
-pub(crate) struct Recorder<'v> {
-    lanes: &'v mut Lanes,
-    /// The offset of the instruction that stands for each block.
-    probes: FxHashMap<u64, usize>,
-}
-
-impl<'v> Recorder<'v> {
-    pub(crate) fn new(view: &'v mut View) -> Self {
-        let (lanes, mut probes, mut row) = (view.lanes.insert(Lanes::default()), FxHashMap::default(), 0);
-        for block in view.assembly.chunk_by(|_, next| !matches!(next, Row::Block { .. })) {
+impl Lanes {
+    pub(super) fn of(f: &Function, assembly: &[Row], profile: &Profile) -> Self {
+        // The address of the instruction that stands for each block.
+        let (mut blocks, mut probes, mut row) = (Vec::new(), FxHashMap::default(), 0);
+        for block in assembly.chunk_by(|_, next| !matches!(next, Row::Block { .. })) {
             // A block's mask is the one that it has once it has brought lanes back.
             let widens = |row: &Row| matches!(row, Row::Instruction { remark: Some(it), .. } if it.topic == Topic::Widening);
             if let Some(&Row::Instruction { offset, .. }) =
                 block.get(block.iter().rposition(widens).unwrap_or(0) + 1)
             {
-                probes.insert(offset as u64, lanes.blocks.len());
-                lanes.blocks.push(Activity { row, visits: 0, lanes: Vec::new() });
+                probes.insert(f.address.wrapping_add(offset as u64), blocks.len());
+                let tally = f.tally(offset, profile).cloned().unwrap_or_default();
+                let visits = tally.cost.runs;
+                let active = |lane| visits - tally.idle.get(lane).copied().unwrap_or_default();
+                let lanes = (0..f.listing.subtarget.wave.lanes() as usize).map(active).collect();
+                blocks.push(Activity { row, visits, lanes });
             }
             row += block.len();
         }
-        Self { lanes, probes }
-    }
-
-    pub(crate) fn record(&mut self, step: &Step<'_>) {
-        let Some(&index) = self.probes.get(&step.offset) else { return };
-        let Lanes { blocks, path, is_path_cut } = self.lanes;
-        let block = &mut blocks[index];
-        block.visits += 1;
-        block.lanes.resize(step.lanes, 0);
-        block.lanes.iter_mut().enumerate().for_each(|(lane, count)| *count += step.exec >> lane & 1);
-        if (step.group, step.wave) == ([0; 3], 0) {
-            *is_path_cut = path.len() == LONGEST_PATH;
-            path.extend((!*is_path_cut).then(|| (index, format!("{:x}", step.exec))));
-        }
+        let mut steps = profile
+            .path
+            .iter()
+            .filter_map(|(address, exec)| Some((*probes.get(address)?, format!("{exec:x}"))));
+        let path = steps.by_ref().take(LONGEST_PATH).collect();
+        Self { blocks, path, is_path_cut: profile.is_path_cut || steps.next().is_some() }
     }
 }

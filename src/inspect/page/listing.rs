@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::amdgpu::object::{Statement, Topic};
 use crate::llvm::{Line, Lines};
 use crate::mir::Loc;
+use crate::run::profile::Cost;
 
 #[derive(Serialize)]
 pub(super) struct SourceLine {
@@ -57,6 +58,8 @@ impl<'a> Excerpt<'a> {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(super) enum Row {
     Block {
+        /// None if only labels stand here.
+        number: Option<u32>,
         name: String,
         labels: Vec<String>,
         depth: u32,
@@ -65,7 +68,9 @@ pub(super) enum Row {
         offset: usize,
         text: String,
         depth: u32,
-        source: Option<usize>,
+        sources: Vec<usize>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        cost: Option<Cost>,
         #[serde(skip_serializing_if = "Option::is_none")]
         remark: Option<Remark>,
     },
@@ -87,21 +92,32 @@ enum TopicName {
     Wait,
     Hazard,
     Spill,
+    Address,
 }
 
-pub(super) fn rows(statements: &[Statement], source_row: impl Fn(Loc) -> Option<usize>) -> Vec<Row> {
-    let (mut rows, mut source) = (Vec::new(), None);
-    for &Statement { offset, ref labels, ref text, depth, comment } in statements {
-        source = comment.map_or(source, |comment| source_row(Loc(comment.source)));
-        let heading = comment.and_then(|comment| comment.heading.clone());
+pub(super) fn rows(
+    statements: &[Statement],
+    excerpt: &Excerpt,
+    cost: impl Fn(usize) -> Option<Cost>,
+) -> Vec<Row> {
+    let (mut rows, mut sources) = (Vec::new(), Vec::new());
+    for &Statement { offset, ref labels, ref text, depth, ref comment, .. } in statements {
+        if let Some(comment) = comment {
+            sources = comment.sources.iter().filter_map(|&loc| excerpt.row(loc)).collect();
+            sources.sort_unstable();
+            sources.dedup();
+        }
+        let heading = comment.as_ref().and_then(|comment| comment.heading.as_ref());
         if heading.is_some() || !labels.is_empty() {
-            rows.push(Row::Block { name: heading.unwrap_or_default(), labels: labels.clone(), depth });
+            let (number, name) = heading.map(|heading| (heading.number, heading.to_string())).unzip();
+            rows.push(Row::Block { number, name: name.unwrap_or_default(), labels: labels.clone(), depth });
         }
         // The page links to the source, so it need not quote it.
+        let remark = comment.as_ref().and_then(|comment| comment.remark.clone());
         let remark =
-            comment.and_then(|comment| comment.remark.clone()).filter(|remark| remark.0 != Topic::Source);
-        let remark = remark.map(|(topic, text)| Remark { topic, text });
-        rows.push(Row::Instruction { offset, text: text.clone(), depth, source, remark });
+            remark.filter(|remark| remark.0 != Topic::Source).map(|(topic, text)| Remark { topic, text });
+        let (text, sources, cost) = (text.clone(), sources.clone(), cost(offset));
+        rows.push(Row::Instruction { offset, text, depth, sources, cost, remark });
     }
     rows
 }

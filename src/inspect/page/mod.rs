@@ -1,7 +1,7 @@
 //! One HTML page that needs no network.
 //!
 //! The page is a fixed frame and fixed scripts. All that comes from the input is JSON, compressed and
-//! in base64, so no name can be taken for markup; the scripts only ever show it as text. Each kernel's
+//! in base64, so no name can be taken for markup; the scripts only ever show it as text. Each function's
 //! data is unpacked when it is first shown, and only the rows in sight are in the document.
 
 mod graph;
@@ -19,32 +19,36 @@ use serde::Serialize;
 
 use self::graph::Graph;
 use self::lanes::Lanes;
-pub(crate) use self::lanes::Recorder;
 use self::listing::{Excerpt, Row, SourceLine};
-use self::passes::{History, Pass};
+use self::passes::History;
+use super::comparison::Comparison;
 use super::report::Report;
+use super::{Subject, function};
+use crate::amdgpu::disassembly::{Flow, Listing, LiveRegisters, Masks};
 use crate::amdgpu::machine;
-use crate::amdgpu::object::Statement;
 use crate::amdgpu::pressure::Pressure;
-use crate::llvm::Lines;
 use crate::lower::structure::Structure;
 use crate::lower::uniformity::Uniformity;
 use crate::mir::{Context, Function, Loc};
 
 const FRAME: &str = include_str!("frame.html");
 const STYLE: &str = include_str!("style.css");
-const SCRIPTS: [&str; 8] = [
+const SCRIPTS: [&str; 12] = [
+    include_str!("scripts/address.js"),
     include_str!("scripts/elements.js"),
+    include_str!("scripts/rows.js"),
     include_str!("scripts/code.js"),
     include_str!("scripts/explanation.js"),
     include_str!("scripts/graph.js"),
     include_str!("scripts/pressure.js"),
     include_str!("scripts/passes.js"),
     include_str!("scripts/lanes.js"),
+    include_str!("scripts/time.js"),
+    include_str!("scripts/comparison.js"),
     include_str!("scripts/main.js"),
 ];
 
-/// What the page shows of a kernel, as the compilation goes on.
+/// What the page shows of a function, as the compilation goes on.
 #[derive(Default)]
 pub(super) struct Sketch {
     history: History,
@@ -53,18 +57,16 @@ pub(super) struct Sketch {
     pressure: Vec<(Loc, [u32; 2])>,
 }
 
-/// What the page shows of a kernel. A `usize` that stands for a line of the input indexes `source`.
+/// What the page shows of a function. A `usize` that stands for a line of the input indexes `source`.
 #[derive(Serialize)]
-pub(crate) struct View {
+struct View {
     source: Vec<SourceLine>,
     assembly: Vec<Row>,
     unstructured: Graph<Option<usize>>,
     structured: Graph<Option<usize>>,
-    /// For each instruction before allocation: its line, and the scalar and vector values live after it.
+    /// For each instruction: its line, and the scalar and vector values live after it.
     pressure: Vec<(Option<usize>, u32, u32)>,
     lanes: Option<Lanes>,
-    #[serde(skip)]
-    passes: Vec<Pass>,
 }
 
 impl Sketch {
@@ -98,35 +100,54 @@ impl Sketch {
         }
     }
 
-    pub(super) fn finish(self, statements: &[Statement], lines: &Lines) -> View {
-        let of_assembly = statements.iter().filter_map(|statement| Some(Loc(statement.comment?.source)));
-        let excerpt = Excerpt::new(
-            lines,
-            of_assembly.chain(self.structured.places()).chain(self.unstructured.places()),
-        );
-        let row = |loc| excerpt.row(loc);
-        View {
-            assembly: listing::rows(statements, row),
-            unstructured: self.unstructured.with_places(row),
-            structured: self.structured.with_places(row),
-            pressure: self
-                .pressure
-                .iter()
-                .map(|&(loc, [scalar, vector])| (row(loc), scalar, vector))
-                .collect(),
-            source: excerpt.source_lines(),
-            lanes: None,
-            passes: self.history.passes,
+    /// A code object has no passes, and one graph.
+    pub(super) fn of_machine_code(
+        listing: &Listing,
+        flow: &Flow,
+        masks: &Masks,
+        live: &LiveRegisters,
+        locs: &[Loc],
+    ) -> Self {
+        let instructions = (0..locs.len()).filter(|&index| listing.starts_instruction(index));
+        Self {
+            structured: Graph::of_machine_code(listing, flow, masks, locs),
+            pressure: instructions.map(|index| (locs[index], live.counts[index])).collect(),
+            ..Self::default()
         }
     }
 }
 
-/// `views` has one for each kernel of each target, in the order of the report.
-pub(crate) fn write(report: &Report, views: &[View]) -> String {
-    let kernels = views.par_iter().enumerate().map(|(index, view)| {
-        packed(&format!("view-{index}"), view) + &packed(&format!("passes-{index}"), &view.passes)
+impl View {
+    fn of(Subject { lines, profile, .. }: &Subject, f: &function::Function) -> Self {
+        let (statements, Sketch { unstructured, structured, pressure, .. }) =
+            (&f.notes.statements, &f.notes.sketch);
+        let of_assembly =
+            statements.iter().flat_map(|it| &it.comment).flat_map(|it| it.sources.iter().copied());
+        let excerpt =
+            Excerpt::new(lines, of_assembly.chain(structured.places()).chain(unstructured.places()));
+        let row = |loc| excerpt.row(loc);
+        let assembly =
+            listing::rows(statements, &excerpt, |offset| Some(f.tally(offset, profile.as_ref()?)?.cost));
+        Self {
+            source: excerpt.source_lines(),
+            unstructured: unstructured.with_places(row),
+            structured: structured.with_places(row),
+            pressure: pressure.iter().map(|&(loc, [scalar, vector])| (row(loc), scalar, vector)).collect(),
+            lanes: profile.as_ref().map(|profile| Lanes::of(f, &assembly, profile)),
+            assembly,
+        }
+    }
+}
+
+/// `subjects` has one for each target of the report.
+pub(crate) fn write(report: &Report, subjects: &[&Subject], comparison: Option<&Comparison>) -> String {
+    let functions: Vec<_> =
+        subjects.iter().flat_map(|&it| it.functions.iter().map(move |f| (it, f))).collect();
+    let functions = functions.into_par_iter().enumerate().map(|(index, (subject, f))| {
+        packed(&format!("view-{index}"), &View::of(subject, f))
+            + &packed(&format!("passes-{index}"), &f.notes.sketch.history.passes)
     });
-    let data = packed("report", report) + &kernels.collect::<String>();
+    let data = packed("report", report) + &packed("comparison", &comparison) + &functions.collect::<String>();
     FRAME.replacen("/* style */", STYLE, 1).replacen("/* scripts */", &SCRIPTS.concat(), 1).replacen(
         "<!-- data -->\n",
         &data,

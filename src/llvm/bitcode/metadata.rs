@@ -84,14 +84,15 @@ impl<'m> Visible<'m> {
     }
 
     /// The name of the file that a debug scope is in. Nodes refer to others by their id plus one.
-    fn file_of(self, scope: u64) -> Option<&'m [u8]> {
+    fn file_of(self, scope: u64) -> Option<[&'m [u8]; 2]> {
         let file = match self.row(scope.checked_sub(1)?)? {
             (metadata::SUBPROGRAM, &[_, _, _, _, file]) => file,
             (metadata::LEXICAL_BLOCK | metadata::LEXICAL_BLOCK_FILE, &[_, _, file, ..]) => file,
             _ => return None,
         };
-        let (metadata::FILE, &[_, name, ..]) = self.row(file.checked_sub(1)?)? else { return None };
-        self.string(name.checked_sub(1)?)
+        let (metadata::FILE, &[_, name, folder, ..]) = self.row(file.checked_sub(1)?)? else { return None };
+        let string = |id: u64| self.string(id.checked_sub(1)?);
+        Some([string(folder).unwrap_or_default(), string(name)?])
     }
 }
 

@@ -27,14 +27,16 @@ pub(super) fn source_lines(source: &[u8], tokens: Tokens, outline: &Outline) -> 
     for start in memchr::memmem::find_iter(source, b"!dbg !") {
         let node = tokens.at(start + "!dbg".len());
         let Some(scope) = field(node, b"scope") else { continue };
-        let file = files
-            .entry(scope.text)
-            .or_insert_with(|| Some(field(field(scope, b"file")?, b"filename")?.unquoted()));
+        let path = files.entry(scope.text).or_insert_with(|| {
+            let file = field(scope, b"file")?;
+            let folder = field(file, b"directory").map(|folder| folder.unquoted());
+            Some((folder.unwrap_or_default(), field(file, b"filename")?.unquoted()))
+        });
         let line_start = memchr::memrchr(b'\n', &source[done..start]).map_or(done, |newline| done + newline);
         done = start;
-        if let Some(file) = file {
+        if let Some((folder, file)) = path {
             let locs = tokens.loc_of(line_start)..tokens.loc_of(start);
-            lines.add(locs, file, number(node, b"line"), number(node, b"column"));
+            lines.add(locs, [folder, file], number(node, b"line"), number(node, b"column"));
         }
     }
     lines

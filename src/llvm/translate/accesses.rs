@@ -171,7 +171,7 @@ impl Translator<'_> {
         let (Op::Load(whole) | Op::Store(whole) | Op::AtomicRmw(_, whole)) = op else {
             unreachable!("only these have a form for elements")
         };
-        let base = args[usize::from(matches!(op, Op::Store(_)))];
+        let base = args[op.address_position().expect("each of them has an address")];
         let mut results = Operands::new();
         for ((address, align), lane) in self.lane_places((base, whole.align), ty)?.into_iter().zip(0..) {
             let (access, mut b) = (Access { align, ..whole }, self.builder(Flags::empty()));

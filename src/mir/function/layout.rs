@@ -128,7 +128,8 @@ impl<I: InstSet> Function<I> {
     /// A block that is not in the layout yet.
     pub(crate) fn new_block(&mut self) -> Block {
         self.block_links.add_node();
-        self.blocks.push(BlockData::default())
+        self.next_block_number += 1;
+        self.blocks.push(BlockData { number: self.next_block_number - 1, ..BlockData::default() })
     }
 
     /// A new block at the end of the layout.

@@ -9,6 +9,7 @@ mod insts;
 mod layout;
 mod links;
 mod operands;
+mod origins;
 mod values;
 
 use std::sync::OnceLock;
@@ -16,6 +17,7 @@ use std::sync::OnceLock;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityList, ListPool, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use self::links::{Links, List};
 use self::operands::{Operands, Pool};
@@ -59,6 +61,8 @@ struct InstData<O> {
 struct BlockData {
     insts: List<Inst>,
     name: Name,
+    /// For people. Unlike the id, it stays the same through selection.
+    number: u32,
 }
 
 /// A range of [`Function::names`]; empty for no name.
@@ -84,8 +88,11 @@ pub(crate) struct Function<I: InstSet = Generic> {
     inst_links: Links<Inst>,
     operand_pool: Pool,
     target_pool: ListPool<Block>,
+    /// The locations of the instructions whose work another has taken over.
+    absorbed: FxHashMap<Inst, SmallVec<[Loc; 2]>>,
 
     blocks: PrimaryMap<Block, BlockData>,
+    next_block_number: u32,
     block_links: Links<Block>,
     layout: List<Block>,
     pub(super) known_cfg: OnceLock<Cfg>,
@@ -111,7 +118,9 @@ impl<I: InstSet> Function<I> {
             inst_links: Links::new(),
             operand_pool: Pool::default(),
             target_pool: ListPool::new(),
+            absorbed: FxHashMap::default(),
             blocks: PrimaryMap::new(),
+            next_block_number: 0,
             block_links: Links::new(),
             layout: List::default(),
             known_cfg: OnceLock::new(),

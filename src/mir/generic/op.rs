@@ -287,6 +287,15 @@ impl Op {
         }
     }
 
+    /// Which operand a load, a store or an atomic operation takes its address from.
+    pub(crate) fn address_position(self) -> Option<usize> {
+        match self {
+            Op::Load(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. } => Some(0),
+            Op::Store(_) => Some(1),
+            _ => None,
+        }
+    }
+
     /// Whether the first two operands can be exchanged.
     pub(crate) fn is_commutative(self) -> bool {
         use Op::*;

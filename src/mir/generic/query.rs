@@ -1,7 +1,7 @@
 //! Questions about generic instructions.
 
 use super::{Op, Ordering, Shape};
-use crate::mir::{Block, Const, Context, Flags, FnAttrs, Function, Inst, Intrinsic, Symbol, Value};
+use crate::mir::{Block, Const, Context, Flags, FnAttrs, Function, Inst, Intrinsic, Symbol, Type, Value};
 
 /// A two-way branch: `G_BRCOND` and the `G_BR` after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +25,18 @@ bitflags::bitflags! {
 }
 
 impl Function {
+    /// The address and the type of what a load, a store or an atomic operation accesses.
+    pub(crate) fn access(&self, inst: Inst) -> Option<(Value, Type)> {
+        let args = self.args(inst);
+        let address = args[self.op(inst).address_position()?];
+        let value = self.defs(inst).first().unwrap_or(&args[0]);
+        Some((address, self.ty(*value)))
+    }
+
+    pub(crate) fn address(&self, inst: Inst) -> Option<Value> {
+        Some(self.args(inst)[self.op(inst).address_position()?])
+    }
+
     /// The two-way branch that ends `block`, if one does.
     pub(crate) fn branch(&self, block: Block) -> Option<Branch> {
         let jump = self.last_inst(block)?;

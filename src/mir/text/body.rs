@@ -10,11 +10,8 @@ use super::{Reader, Syntax, Writer};
 use crate::mir::{Block, Const, Fault, Function, Inst, Loc, Position, Reg, RegSet, Value};
 
 pub(super) fn write<I: Syntax>(f: &Function<I>, w: &mut Writer) {
-    let mut body = BodyWriter {
-        f,
-        values: Labels::new("%", w.numbers_by_id),
-        blocks: Labels::new("bb.", w.numbers_by_id),
-    };
+    let mut body =
+        BodyWriter { f, values: Labels::new("%", w.numbers_by_id), blocks: Labels::new("bb.", false) };
     // Labels are handed out in the order of definition, not of first use.
     for block in f.blocks() {
         body.blocks.of(block, f.block_name(block));
@@ -62,7 +59,11 @@ impl<I: Syntax> BodyWriter<'_, I> {
     }
 
     fn block(&mut self, block: Block, w: &mut Writer) {
-        w.put(self.blocks.of(block, self.f.block_name(block)));
+        if w.numbers_by_id {
+            w.put(self.f.block_title(block).escape_debug());
+        } else {
+            w.put(self.blocks.of(block, self.f.block_name(block)));
+        }
     }
 
     fn def(&mut self, value: Value, w: &mut Writer) {

@@ -89,7 +89,7 @@ pub(crate) fn print_function<I: Syntax>(cx: &Context, f: &Function<I>) -> String
     w.finish()
 }
 
-/// As [`print_function`], but what has no name keeps its number from one pass to the next.
+/// As [`print_function`], but values keep their numbers from one pass to the next, and blocks have their titles.
 pub(crate) fn print_function_by_id<I: Syntax>(cx: &Context, f: &Function<I>) -> String {
     let mut w = Writer::new(cx);
     w.numbers_by_id = true;

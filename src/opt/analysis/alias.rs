@@ -165,12 +165,8 @@ impl<'a> Aliases<'a> {
 
     /// What a load, a store or an atomic update accesses, whatever its ordering.
     pub(in crate::opt) fn accessed(&self, f: &Function, inst: Inst) -> Option<Location> {
-        let (pointer, value) = match f.op(inst) {
-            Op::Load(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. } => (f.args(inst)[0], f.result(inst)),
-            Op::Store(_) => (f.args(inst)[1], f.args(inst)[0]),
-            _ => return None,
-        };
-        Some(self.location(f, pointer, Some(self.cx.layout.store_size(f.ty(value)))))
+        let (pointer, ty) = f.access(inst)?;
+        Some(self.location(f, pointer, Some(self.cx.layout.store_size(ty))))
     }
 
     /// What a load or a copy reads.

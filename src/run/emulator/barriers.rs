@@ -48,6 +48,11 @@ impl Barriers {
             || wave.joined.is_some_and(|it| self.0[it].rounds < wave.awaited[1])
     }
 
+    /// How often any barrier has had all its signals.
+    pub(super) fn rounds(&self) -> u64 {
+        self.0.iter().map(|barrier| barrier.rounds).sum()
+    }
+
     pub(super) fn run(&mut self, inst: &Instruction, wave: &mut Membership, state: &mut State) -> Result {
         let operand = state.scalar(inst.srcs[0]);
         let (number, members) = match inst.srcs[0] {

@@ -1,6 +1,7 @@
 //! Decodes each instruction when it is first reached, into a form that is quick to run again.
 
 use std::fmt;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
@@ -10,12 +11,15 @@ use super::alu::{Operation, has_floats};
 use super::barriers;
 use super::counts::Counts;
 use super::loader::{Image, Symbol};
+use super::races::{CacheCommand, Role};
 use super::scoreboard::Event;
+use crate::amdgpu::disassembly::LineTable;
 use crate::amdgpu::isa::Opcode::*;
 use crate::amdgpu::isa::{
     Conversion, Decoded, Flags, Format, Halves, Instruction, Matrix, Opcode, Operand, Reg, Slot, Subtarget,
     Wait, decode, describe_unknown,
 };
+use crate::amdgpu::object::{LineRow, one_line};
 use crate::run::{Error, ErrorKind};
 
 /// The trap that only a debugger takes notice of.
@@ -39,7 +43,8 @@ pub(super) enum Action {
     CrossLane,
     /// A move whose registers are M0 places further on than its operands say.
     Indexed,
-    Access(Access),
+    Access(Access, Role),
+    Cache(CacheCommand),
     /// `ds_append` and `ds_consume`
     Count,
     Image,
@@ -47,7 +52,7 @@ pub(super) enum Action {
     Barrier,
     Sleep,
     End,
-    /// A hint, or something that only caches and pipelines would notice.
+    /// A hint, or something that only pipelines would notice.
     Nothing,
 }
 
@@ -65,10 +70,10 @@ pub(super) struct Op {
 }
 
 impl Op {
-    fn new(decoded: Decoded, subtarget: Subtarget) -> Result<Self> {
+    fn new(decoded: Decoded, is_atomic: bool, subtarget: Subtarget) -> Result<Self> {
         let inst = decoded.instruction;
         let halves = || std::iter::once(inst).chain(decoded.dual);
-        let action = Self::action(&decoded, subtarget)?;
+        let action = Self::action(&decoded, is_atomic, subtarget)?;
         let (mut reads, mut writes) = (SmallVec::new(), SmallVec::new());
         for half in halves() {
             let info = half.opcode.info();
@@ -106,7 +111,8 @@ impl Op {
         })
     }
 
-    fn action(decoded: &Decoded, subtarget: Subtarget) -> Result<Action> {
+    /// `is_atomic` is what the line table says.
+    fn action(decoded: &Decoded, is_atomic: bool, subtarget: Subtarget) -> Result<Action> {
         let inst = &decoded.instruction;
         let info = inst.opcode.info();
         if let Some(wait) = inst.wait(subtarget.chip.generation) {
@@ -125,15 +131,16 @@ impl Op {
             _ if HINTS.contains(&inst.opcode) => Action::Nothing,
             // The others that have no operands look after caches.
             _ if info.srcs().is_empty() && info.defs().is_empty() && info.format != Format::Sopp => {
-                Action::Nothing
+                Action::Cache(CacheCommand::of(inst))
             }
             _ if info.format == Format::Mimg => Action::Image,
             _ if let Some(matrix) = info.matrix() => Action::Matrix(matrix),
             _ if let Some(conversion) = info.conversion() => Action::Conversion(conversion),
             _ if info.is(Flags::INDEXED) => Action::Indexed,
-            _ if info.flags.intersects(Flags::ATOMIC) => {
-                Action::Access(Access::of(inst, subtarget).ok_or_else(unsupported)?)
-            }
+            _ if info.flags.intersects(Flags::ATOMIC) => Action::Access(
+                Access::of(inst, subtarget).ok_or_else(unsupported)?,
+                Role::of(inst, is_atomic, subtarget),
+            ),
             V_MBCNT_LO_U32_B32 | V_MBCNT_HI_U32_B32 => Action::Alu(Operation::of(inst, subtarget)),
             _ if info.is(Flags::CROSS_LANE) => Action::CrossLane,
             _ if info.format.is_valu() || has_floats(inst.opcode) => {
@@ -152,6 +159,7 @@ pub(super) fn unsupported() -> Error {
 /// One section of code.
 struct Text {
     start: u64,
+    start_in_file: u64,
     bytes: Vec<u8>,
     /// For each dword, one more than the index of the op that starts there, or zero.
     ops: Vec<u32>,
@@ -161,15 +169,21 @@ pub(super) struct Code {
     subtarget: Subtarget,
     texts: Vec<Text>,
     symbols: Vec<Symbol>,
+    lines: Arc<LineTable>,
     ops: Vec<Op>,
 }
 
 impl Code {
     pub(super) fn new(image: &Image, subtarget: Subtarget) -> Self {
         let texts = (image.sections.iter().filter(|section| section.is_code))
-            .map(|it| Text { start: it.start, bytes: it.bytes.clone(), ops: vec![0; it.bytes.len() / 4] })
+            .map(|it| Text {
+                start: it.start,
+                start_in_file: it.start_in_file,
+                bytes: it.bytes.clone(),
+                ops: vec![0; it.bytes.len() / 4],
+            })
             .collect();
-        Self { subtarget, texts, symbols: image.symbols.clone(), ops: Vec::new() }
+        Self { subtarget, texts, symbols: image.symbols.clone(), lines: image.lines.clone(), ops: Vec::new() }
     }
 
     /// The index of the text that holds an address, and the dword there.
@@ -201,7 +215,8 @@ impl Code {
 
     #[cold]
     fn add_op(&mut self, address: u64) -> Result<&Op> {
-        self.ops.push(Op::new(self.decode(address)?, self.subtarget)?);
+        let is_atomic = self.row(address).is_some_and(|row| row.is_atomic);
+        self.ops.push(Op::new(self.decode(address)?, is_atomic, self.subtarget)?);
         let (text, dword) = self.locate(address).expect("it was decoded");
         self.texts[text].ops[dword] = self.ops.len() as u32;
         Ok(&self.ops[self.ops.len() - 1])
@@ -212,6 +227,22 @@ impl Code {
             let text = self.decode(address).map(|decoded| decoded.assembly(self.subtarget));
             f.write_str(text.as_deref().unwrap_or("?"))
         })
+    }
+
+    pub(super) fn address_in_file(&self, address: u64) -> Option<u64> {
+        let (text, dword) = self.locate(address)?;
+        Some(self.texts[text].start_in_file + 4 * dword as u64)
+    }
+
+    fn row(&self, address: u64) -> Option<&LineRow> {
+        self.lines.at(self.address_in_file(address)?)
+    }
+
+    /// An instruction with its place and, if that is known, its line.
+    pub(super) fn describe(&self, address: u64) -> String {
+        let line = self.row(address).and_then(|row| row.line.as_ref());
+        let line = line.map(|it| format!(", {}:{}", one_line(&it.file), it.line)).unwrap_or_default();
+        format!("`{}` ({}{line})", self.assembly(address), self.place(address))
     }
 
     /// An address as `symbol+0x1c`.

@@ -9,12 +9,15 @@ use super::history::{Histories, History};
 use super::host_calls::HostCalls;
 use super::lds_loads::LdsLoads;
 use super::memory::Memory;
+use super::profiler::Profiler;
+use super::races::{Race, Races};
 use super::scoreboard::Scoreboard;
 use super::simd::{self, Trace};
 use super::state::Mode;
 use super::worlds::Worlds;
 use super::{JUNK, Result, image, lanes, scalar};
 use crate::amdgpu::hazards::{Hazards, Rigour};
+use crate::amdgpu::isa::Opcode::{S_BARRIER, S_BARRIER_SIGNAL, S_BARRIER_SIGNAL_ISFIRST, S_BARRIER_WAIT};
 use crate::run::{Error, ErrorKind, Launch, Step, Summary};
 
 /// How many instructions a wave runs before the next has a turn, so that one can spin on a lock.
@@ -34,7 +37,6 @@ struct Wave {
     index: usize,
     status: Status,
     membership: Membership,
-    entry: u64,
     /// The address of the instruction that it began last.
     current: u64,
     worlds: Worlds,
@@ -55,19 +57,24 @@ pub(super) struct Machine<'a, 'memory, 'launch> {
     barriers: Barriers,
     histories: Histories,
     places: Places,
+    races: Option<Races>,
+    profiler: Option<Profiler>,
     summary: Summary,
 }
 
 impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
     pub(super) fn new(
         code: &'a mut Code,
-        memory: Memory<'memory>,
+        mut memory: Memory<'memory>,
         dispatch: &'a Dispatch<'a>,
         launch: Launch<'launch>,
         host: Option<HostCalls>,
     ) -> Self {
         let summary = Summary { lanes: dispatch.subtarget.wave.lanes().into(), ..Summary::default() };
+        memory.stores = launch.detects_races.then(Vec::new);
         Self {
+            races: launch.detects_races.then(|| Races::new(dispatch.subtarget)),
+            profiler: launch.profile.is_some().then(|| Profiler::new(dispatch.subtarget)),
             code,
             memory,
             dispatch,
@@ -83,6 +90,9 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
 
     pub(super) fn run(mut self) -> Result<Summary> {
         self.dispatch.group_ids().try_for_each(|id| self.run_group(id))?;
+        if let (Some(profile), Some(profiler)) = (self.launch.profile, self.profiler) {
+            *profile = profiler.finish(self.code);
+        }
         Ok(self.summary)
     }
 
@@ -94,7 +104,6 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
                 index,
                 status: Status::Running,
                 membership: Membership::default(),
-                entry: first.pc,
                 current: first.pc,
                 worlds: Worlds { first, second: None },
                 scoreboard: Scoreboard::new(),
@@ -103,6 +112,9 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
             })
             .collect();
         (self.barriers, self.memory.lds_loads) = (Barriers::new(waves.len()), LdsLoads::default());
+        if let Some(races) = &mut self.races {
+            races.start_group(group, waves.len());
+        }
         loop {
             for wave in &mut waves {
                 self.take_turn(wave).map_err(|error| self.locate(error, wave))?;
@@ -112,6 +124,9 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
             };
             for wave in waves.iter_mut().filter(is_released) {
                 wave.status = Status::Running;
+                if let Some(races) = &mut self.races {
+                    races.order.pass_barrier(wave.index);
+                }
             }
             let find = |status| waves.iter().find(|wave| wave.status == status);
             match (find(Status::Running), find(Status::AtBarrier)) {
@@ -129,14 +144,26 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
         self.summary.stall_cycles += waves.iter().map(|wave| wave.scoreboard.stall_cycles).sum::<u64>();
         if let Some(traces) = waves.into_iter().map(|wave| wave.trace).collect::<Option<Vec<Trace>>>() {
             let (occupancy, subtarget) = (self.dispatch.occupancy(), self.dispatch.subtarget);
-            self.summary.speed = Some(simd::replay(self.code, &traces, occupancy, subtarget)?);
+            self.summary.speed =
+                Some(simd::replay(self.code, &traces, occupancy, subtarget, self.profiler.as_mut())?);
         }
         Ok(())
     }
 
     fn locate(&self, error: Error, wave: &Wave) -> Error {
-        let (assembly, place) = (self.code.assembly(wave.current), self.code.place(wave.current));
-        error.at(format!("at `{assembly}` ({place}) in work-group {:?}, wave {}", wave.group, wave.index))
+        error.at(format!("at {}", self.describe(wave.current, (wave.group, wave.index))))
+    }
+
+    fn describe(&self, pc: u64, (group, wave): ([u32; 3], usize)) -> String {
+        format!("{} in work-group {group:?}, wave {wave}", self.code.describe(pc))
+    }
+
+    fn report(&mut self, race: &Race) -> Error {
+        let (place, kind) = (self.memory.describe(race.place), race.earlier_kind());
+        let earlier = self.describe(race.earlier, race.wave);
+        ErrorKind::Race
+            .because(format!("a data race on {place}: {race}\n  after the {kind} {earlier}"))
+            .in_lane(race.lane)
     }
 
     fn take_turn(&mut self, wave: &mut Wave) -> Result {
@@ -165,8 +192,11 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
         }
         if let Some(observer) = &mut self.launch.trace {
             let (place, instruction) = (&self.code.place(pc), &self.code.assembly(pc));
-            let (lanes, offset) = (worlds.first.lanes(), pc.wrapping_sub(wave.entry));
-            observer(&Step { group: wave.group, wave: wave.index, lanes, exec, place, offset, instruction });
+            let lanes = worlds.first.lanes();
+            observer(&Step { group: wave.group, wave: wave.index, lanes, exec, place, instruction });
+        }
+        if let Some(profiler) = &mut self.profiler {
+            profiler.count_run(pc, exec, self.summary.waves == 0 && wave.index == 0);
         }
         if self.summary.instructions == self.launch.step_limit {
             let problem =
@@ -203,7 +233,22 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
             Action::FourDistances => worlds.step(|state| alu::four_distances(&op.inst, state))?,
             Action::Count => access::count_lanes(&op.inst, worlds, &mut self.memory)?,
             Action::CrossLane => worlds.step(|state| lanes::run(&op.inst, state))?,
-            Action::Access(access) => access.run(&op.inst, worlds, &mut self.memory, &mut self.places)?,
+            Action::Access(access, role) => {
+                let footprint = access.run(&op.inst, worlds, &mut self.memory, &mut self.places)?;
+                if let Some(profiler) = &mut self.profiler {
+                    profiler.count_access(pc, &op.inst, footprint);
+                }
+                if let (Some(races), Some(stores)) = (&mut self.races, &mut self.memory.stores) {
+                    let race = races.check((wave.index, scoreboard), (pc, *role), footprint, stores)?;
+                    stores.clear();
+                    return race.map_or(Ok(()), |race| Err(self.report(&race)));
+                }
+            }
+            &Action::Cache(command) => {
+                if let Some(races) = &mut self.races {
+                    races.order.command(wave.index, scoreboard, command);
+                }
+            }
             Action::Image => image::run(&op.inst, worlds, &mut self.memory, self.dispatch, scoreboard)?,
             Action::Wait(wait) => {
                 scoreboard.wait(*wait);
@@ -216,6 +261,16 @@ impl<'a, 'memory, 'launch> Machine<'a, 'memory, 'launch> {
                 self.barriers.run(&op.inst, &mut wave.membership, &mut worlds.first)?;
                 if self.barriers.hold_back(&wave.membership) {
                     wave.status = Status::AtBarrier;
+                }
+                if let Some(Races { order, .. }) = &mut self.races {
+                    if matches!(op.inst.opcode, S_BARRIER | S_BARRIER_SIGNAL | S_BARRIER_SIGNAL_ISFIRST) {
+                        order.signal(wave.index, scoreboard);
+                    }
+                    order.count_rounds(self.barriers.rounds());
+                    if matches!(op.inst.opcode, S_BARRIER | S_BARRIER_WAIT) && wave.status == Status::Running
+                    {
+                        order.pass_barrier(wave.index);
+                    }
                 }
             }
             Action::End => {

@@ -1,14 +1,17 @@
 //! Places a code object's sections in memory and applies its relocations, as a linker and the runtime would.
 
+use std::sync::Arc;
+
 use object::elf::{self, RelocationType};
-use object::read::elf::{ElfFile64, ElfSymbol64, FileHeader, SectionHeader};
+use object::read::elf::{ElfFile64, ElfSymbol64, SectionHeader};
 use object::{LittleEndian as LE, Object, ObjectKind, ObjectSection, ObjectSymbol, ObjectSymbolTable};
 use object::{Relocation, RelocationFlags, RelocationTarget, SymbolSection};
 
 use super::Result;
 use super::memory::{LARGEST_REGION, region_start};
-use crate::amdgpu::isa::{Subtarget, WaveSize};
-use crate::amdgpu::object::{NOTE_METADATA, NOTE_OWNER, relocation};
+use crate::amdgpu::disassembly::{CodeObject, LineTable};
+use crate::amdgpu::isa::Subtarget;
+use crate::amdgpu::object::relocation;
 use crate::run::{Error, ErrorKind};
 
 const BASE: u64 = region_start(0);
@@ -16,6 +19,8 @@ const BASE: u64 = region_start(0);
 pub(super) struct Section {
     pub(super) name: String,
     pub(super) start: u64,
+    /// Where [`CodeObject`] says that it starts.
+    pub(super) start_in_file: u64,
     pub(super) bytes: Vec<u8>,
     pub(super) is_writable: bool,
     pub(super) is_code: bool,
@@ -35,6 +40,7 @@ pub(super) struct Image {
     pub(super) symbols: Vec<Symbol>,
     /// The MessagePack of each metadata note. A linked object has one for each of its inputs.
     pub(super) notes: Vec<Vec<u8>>,
+    pub(super) lines: Arc<LineTable>,
 }
 
 pub(super) fn malformed(problem: impl std::fmt::Display) -> Error {
@@ -43,17 +49,16 @@ pub(super) fn malformed(problem: impl std::fmt::Display) -> Error {
 
 impl Image {
     pub(super) fn load(bytes: &[u8]) -> Result<Self> {
-        let file = ElfFile64::<LE>::parse(bytes).map_err(malformed)?;
-        if file.elf_header().e_machine(LE) != elf::EM_AMDGPU {
-            return Err(malformed("it is not for an AMD GPU"));
-        }
-        let flags = file.elf_header().e_flags(LE).0;
-        let subtarget = Subtarget::from_elf_flags(flags, WaveSize::Wave64).ok_or_else(|| {
-            malformed(format!("its processor, number {:#x}, is not supported", flags as u8))
-        })?;
-        let image = Self { subtarget, sections: Vec::new(), symbols: Vec::new(), notes: Vec::new() };
-        let mut linker = Linker { file: &file, image, shifts: Vec::new(), end: BASE };
-        linker.place_sections()?;
+        let object = CodeObject::read(bytes).map_err(malformed)?;
+        let image = Self {
+            subtarget: object.subtarget,
+            sections: Vec::new(),
+            symbols: Vec::new(),
+            notes: object.notes().map_err(malformed)?.into_iter().map(<[u8]>::to_vec).collect(),
+            lines: LineTable::of(&object).into(),
+        };
+        let mut linker = Linker { file: &object.file, image, shifts: Vec::new(), end: BASE };
+        linker.place_sections(&object)?;
         linker.relocate()?;
         linker.finish()
     }
@@ -72,18 +77,11 @@ struct Linker<'a> {
     end: u64,
 }
 
-impl Linker<'_> {
-    fn place_sections(&mut self) -> Result {
+impl<'f> Linker<'f> {
+    fn place_sections(&mut self, object: &CodeObject<'f>) -> Result {
         self.shifts = vec![None; self.file.elf_section_table().len()];
         for section in self.file.sections() {
-            let header = section.elf_section_header();
-            for note in header.notes(LE, self.file.data()).map_err(malformed)?.into_iter().flatten() {
-                let note = note.map_err(malformed)?;
-                if note.name() == NOTE_OWNER && note.n_type(LE).0 == NOTE_METADATA {
-                    self.image.notes.push(note.desc().to_vec());
-                }
-            }
-            let flags = header.sh_flags(LE);
+            let flags = section.elf_section_header().sh_flags(LE);
             if !flags.contains(elf::SHF_ALLOC) {
                 continue;
             }
@@ -107,6 +105,7 @@ impl Linker<'_> {
             self.image.sections.push(Section {
                 name: section.name().map_err(malformed)?.to_owned(),
                 start,
+                start_in_file: object.address_of(&section),
                 bytes,
                 is_writable: flags.contains(elf::SHF_WRITE),
                 is_code: flags.contains(elf::SHF_EXECINSTR),
@@ -119,8 +118,14 @@ impl Linker<'_> {
 
     fn relocate(&mut self) -> Result {
         let start = (self.end + 256).next_multiple_of(8);
-        let mut got =
-            Section { name: ".got".into(), start, bytes: vec![], is_writable: false, is_code: false };
+        let mut got = Section {
+            name: ".got".into(),
+            start,
+            start_in_file: 0,
+            bytes: vec![],
+            is_writable: false,
+            is_code: false,
+        };
         let file = self.file;
         if file.kind() == ObjectKind::Relocatable {
             for section in file.sections() {
@@ -148,7 +153,6 @@ impl Linker<'_> {
         const ABS32_LO: RelocationType = RelocationType(1);
         const ABS32_HI: RelocationType = RelocationType(2);
         const REL32: RelocationType = RelocationType(4);
-        const ABS32: RelocationType = RelocationType(6);
         const GOTPCREL32_LO: RelocationType = RelocationType(8);
         const GOTPCREL32_HI: RelocationType = RelocationType(9);
 
@@ -168,7 +172,7 @@ impl Linker<'_> {
         let relative = absolute.wrapping_sub(place);
         let (value, size) = match r_type {
             relocation::ABS64 | relocation::RELATIVE64 => (absolute, 8),
-            ABS32 | ABS32_LO => (absolute, 4),
+            relocation::ABS32 | ABS32_LO => (absolute, 4),
             ABS32_HI => (absolute >> 32, 4),
             relocation::REL64 => (relative, 8),
             REL32 | relocation::REL32_LO | GOTPCREL32_LO => (relative, 4),

@@ -55,6 +55,17 @@ pub(super) struct Memory<'a> {
     /// That of the running work-group.
     pub(super) lds: Vec<u8>,
     pub(super) lds_loads: LdsLoads,
+    /// If races are looked for, what the last instruction has stored.
+    pub(super) stores: Option<Vec<Stored>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Stored {
+    pub(super) place: Place,
+    pub(super) lane: usize,
+    pub(super) size: usize,
+    /// A bit for each byte that had another value before.
+    pub(super) changed: u64,
 }
 
 /// Where one lane's access goes.
@@ -83,6 +94,7 @@ impl<'a> Memory<'a> {
             recent: (0, 0..0),
             lds: Vec::new(),
             lds_loads: LdsLoads::default(),
+            stores: None,
         }
     }
 
@@ -154,6 +166,16 @@ impl<'a> Memory<'a> {
         ))
     }
 
+    pub(super) fn describe(&mut self, place: Place) -> String {
+        match place {
+            Place::Global(address) if let Ok((region, offset)) = self.locate(address) => {
+                format!("offset {offset} of {}", region.name)
+            }
+            Place::Lds(offset) => format!("offset {offset} of LDS"),
+            Place::Global(_) | Place::Scratch(_) | Place::Nowhere => "memory".to_owned(),
+        }
+    }
+
     /// Everything from a place to the end of its allocation. `scratch` is that of the lane.
     #[inline]
     pub(super) fn read<'s>(&'s mut self, place: Place, scratch: &'s [u8]) -> Result<&'s [u8]> {
@@ -166,6 +188,20 @@ impl<'a> Memory<'a> {
             Place::Nowhere => (&[0; 64][..], 0),
         };
         Ok(bytes.get(offset..).unwrap_or_default())
+    }
+
+    /// A write by a wave. `scratch` is that of the lane.
+    #[inline]
+    pub(super) fn store(&mut self, place: Place, lane: usize, new: &[u8], scratch: &mut [u8]) -> Result {
+        let is_logged = self.stores.is_some() && !matches!(place, Place::Scratch(_));
+        let Some(old) = self.write(place, new.len(), scratch)? else { return Ok(()) };
+        let differences = old.iter().zip(new).rev().map(|(old, new)| u64::from(old != new));
+        let changed = is_logged.then(|| differences.fold(0, |bits, bit| bits << 1 | bit));
+        old.copy_from_slice(new);
+        if let (Some(stores), Some(changed)) = (&mut self.stores, changed) {
+            stores.push(Stored { place, lane, size: new.len(), changed });
+        }
+        Ok(())
     }
 
     /// The bytes to overwrite, unless the place is nowhere.

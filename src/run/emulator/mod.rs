@@ -9,8 +9,9 @@
 //! | [`scalar`], [`alu`], [`lanes`], [`access`], [`image`] | What instructions do, from AMD's ISA guides. |
 //! | [`state`], [`counts`], [`memory`] | Registers and address spaces with their bounds. |
 //! | [`worlds`], [`scoreboard`], [`lds_loads`], [`history`] | Values read past an end, missing waits, and missed hazards. |
+//! | [`races`] | Accesses of two waves that nothing orders. |
 //! | [`printf`], [`host_calls`] | Serve a kernel as the runtime does. |
-//! | [`simd`] | Replay one work-group for its timing. |
+//! | [`simd`], [`profiler`] | Replay one work-group for its timing; count what each instruction costs. |
 //!
 //! Results appear at once and in program order. Timing is checked beside that, and modelled afterwards.
 
@@ -30,6 +31,8 @@ mod loader;
 mod memory;
 mod metadata;
 mod printf;
+mod profiler;
+mod races;
 mod scalar;
 mod scoreboard;
 mod simd;
@@ -45,7 +48,7 @@ use self::host_calls::HostCalls;
 use self::loader::Image;
 use self::metadata::Kernel;
 use super::{Argument, Error, Launch, Loaded, Shape, Signature, Summary};
-use crate::amdgpu::isa::{Subtarget, WaveSize};
+use crate::amdgpu::isa::WaveSize;
 
 type Result<T = ()> = std::result::Result<T, Error>;
 
@@ -81,7 +84,7 @@ impl Loaded for Emulator {
         arguments: &mut [Argument<'_>],
     ) -> Result<Option<Summary>> {
         let kernel = &self.kernels[kernel];
-        let subtarget = Subtarget { wave: kernel.descriptor.wave_size(), ..self.image.subtarget };
+        let subtarget = kernel.descriptor.subtarget(self.image.subtarget);
         let code = self.code.entry(subtarget.wave).or_insert_with(|| Code::new(&self.image, subtarget));
         let mut records = if kernel.printf_formats.is_empty() { Vec::new() } else { printf::empty_buffer() };
         let calls_host = kernel.hidden.iter().any(|slot| slot.value_kind == "hidden_hostcall_buffer");

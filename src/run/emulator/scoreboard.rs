@@ -69,7 +69,7 @@ struct Pending {
     event: Event,
     /// The lanes whose registers it writes.
     lanes: u64,
-    finishes_at: u64,
+    issued_at: u64,
 }
 
 /// How an instruction uses a register.
@@ -93,9 +93,12 @@ pub(super) struct Scoreboard {
     pending: Vec<Pending>,
     /// How many of those are yet to write each register.
     writers: [u16; Reg::COUNT],
+    /// When the first of them was issued, for each kind.
+    oldest: [Option<u64>; Counter::ALL.len()],
     /// How many loads to LDS have finished.
     pub(super) finished_lds_loads: u64,
-    clock: u64,
+    /// No two instructions have the same time.
+    pub(super) clock: u64,
     pub(super) stall_cycles: u64,
 }
 
@@ -105,6 +108,7 @@ impl Scoreboard {
             pending: Vec::new(),
             writers: [0; Reg::COUNT],
             finished_lds_loads: 0,
+            oldest: Default::default(),
             clock: 0,
             stall_cycles: 0,
         }
@@ -129,7 +133,8 @@ impl Scoreboard {
                 Counter::ALL.into_iter().for_each(|counter| _ = self.retire(counter, COUNTER_LIMIT));
             }
             event.result.regs().for_each(|reg| self.writers[usize::from(reg.number())] += 1);
-            self.pending.push(Pending { event, lanes, finishes_at: self.clock + latency(event.kind) });
+            self.pending.push(Pending { event, lanes, issued_at: self.clock });
+            self.oldest[event.kind as usize].get_or_insert(self.clock);
         }
         Ok(())
     }
@@ -155,6 +160,11 @@ impl Scoreboard {
         Err(ErrorKind::MissingWait.because(format!("{reg} is {verb} before a wait covers its {source} load")))
     }
 
+    /// All instructions of this kind that were issued before this time have finished.
+    pub(super) fn finished_before(&self, kind: Counter) -> u64 {
+        self.oldest[kind as usize].unwrap_or(self.clock + 1)
+    }
+
     pub(super) fn wait(&mut self, wait: Wait) {
         for (counter, limit) in wait.limits() {
             let stall = self.retire(counter, limit.into()).saturating_sub(self.clock);
@@ -168,13 +178,16 @@ impl Scoreboard {
         let is_in_line = |event: &Event| event.counter == counter && event.finishes_in_order;
         let mut later = self.pending.iter().filter(|it| is_in_line(&it.event)).count();
         let mut finished_at = 0;
-        self.pending.retain(|Pending { event, finishes_at, .. }| {
+        self.oldest = Default::default();
+        self.pending.retain(|&Pending { ref event, issued_at, .. }| {
             later -= usize::from(is_in_line(event));
             let is_finished = event.counter == counter && (limit == 0 || is_in_line(event) && later >= limit);
             if is_finished {
                 event.result.regs().for_each(|reg| self.writers[usize::from(reg.number())] -= 1);
                 self.finished_lds_loads += u64::from(event.loads_to_lds);
-                finished_at = finished_at.max(*finishes_at);
+                finished_at = finished_at.max(issued_at + latency(event.kind));
+            } else {
+                self.oldest[event.kind as usize].get_or_insert(issued_at);
             }
             !is_finished
         });

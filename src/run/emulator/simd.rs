@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::Result;
 use super::code::{Action, Code, Op};
+use super::profiler::Profiler;
 use crate::amdgpu::isa::Opcode::{S_BARRIER, S_BARRIER_WAIT, S_CLAUSE, S_DELAY_ALU, S_NOP};
 use crate::amdgpu::isa::{Counter, Features, Generation, Reg, Subtarget, WaveSize};
 use crate::amdgpu::machine::{Native, Widths};
@@ -28,6 +29,10 @@ struct Wave<'t> {
     rest: &'t [u64],
     /// When it can issue again, as far as its next instruction's operands and waits go. None at a barrier.
     turn: Option<u64>,
+    /// The address of the instruction that it issued last, and the turn after that.
+    last: (u64, u64),
+    /// When its own last instruction in each pipe leaves that.
+    leaves: [u64; Pipe::ALL.len()],
     pipe: Pipe,
     /// When each register has its value. Those of loads are awaited by their counters.
     results: Vec<u64>,
@@ -42,6 +47,8 @@ struct Simd<'t> {
     free: [u64; Pipe::ALL.len()],
     worked: [u64; Pipe::ALL.len()],
     end: u64,
+    /// With the cycles that one turn of one wave adds to the average.
+    profiler: Option<(&'t mut Profiler, f64)>,
 }
 
 /// `traces` has one for each wave of a work-group, and `occupancy` waves fit a SIMD.
@@ -50,17 +57,22 @@ pub(super) fn replay(
     traces: &[Trace],
     occupancy: u16,
     subtarget: Subtarget,
+    profiler: Option<&mut Profiler>,
 ) -> Result<Speed> {
     let of_each_group = traces.len().div_ceil(subtarget.simds() as usize);
     let groups = (usize::from(occupancy) / of_each_group).max(1);
-    let mut simd =
-        Simd { subtarget, waves: Vec::new(), free: Default::default(), worked: Default::default(), end: 0 };
+    let clocks: u64 = if subtarget.chip.generation == Generation::Gfx9 { 4 } else { 1 };
+    let profiler = profiler.map(|profiler| (profiler, clocks as f64 / (groups * of_each_group) as f64));
+    let (waves, free, worked) = Default::default();
+    let mut simd = Simd { subtarget, waves, free, worked, end: 0, profiler };
     for index in 0..groups * of_each_group {
         let trace = &traces[index % traces.len()];
         simd.waves.push(Wave {
             group: index / of_each_group,
             rest: trace,
             turn: Some(0),
+            last: (0, 0),
+            leaves: Default::default(),
             pipe: Pipe::Scalar,
             results: vec![0; Reg::COUNT],
             counted: Default::default(),
@@ -82,7 +94,6 @@ pub(super) fn replay(
         Pipe::Lds => Bottleneck::Lds,
         Pipe::Memory => Bottleneck::Memory,
     };
-    let clocks = if subtarget.chip.generation == Generation::Gfx9 { 4 } else { 1 };
     Ok(Speed { cycles: (clocks * end).div_ceil(waves), waves, bottleneck, busy_percent: percent })
 }
 
@@ -131,12 +142,22 @@ impl Simd<'_> {
             _ => 1,
         };
         let start = turn.max(self.free[pipe as usize]);
-        let busy = if matches!(op.action, Action::Nothing | Action::Wait(_)) { 0 } else { u64::from(busy) };
+        let busy = if matches!(op.action, Action::Nothing | Action::Cache(_) | Action::Wait(_)) {
+            0
+        } else {
+            u64::from(busy)
+        };
         self.free[pipe as usize] = start + busy;
         self.worked[pipe as usize] += busy;
         self.end = self.end.max(start + busy).max(turn + length);
 
+        // The turns that other waves take are no cost of this instruction.
+        let Wave { turn: ready, last: (_, since), leaves, .. } = self.waves[index];
+        let ready = ready.unwrap_or(turn);
+        self.charge(*address, leaves[pipe as usize].clamp(ready, turn) + length - since, ready - since);
+
         let (wave, finish) = (&mut self.waves[index], start + u64::from(latency));
+        (wave.last, wave.leaves[pipe as usize]) = ((*address, turn + length), start + busy);
         for counter in op.inst.counted_as().iter().map(|kind| kind.on(generation)) {
             let queue = &mut wave.counted[counter as usize];
             queue.push_front(finish.max(queue.front().copied().unwrap_or_default()));
@@ -155,12 +176,28 @@ impl Simd<'_> {
         }
     }
 
+    fn charge(&mut self, address: u64, turns: u64, stalled: u64) {
+        if let Some((profiler, cycles)) = &mut self.profiler {
+            let cost = profiler.cost(address);
+            cost.cycles += turns as f64 * *cycles;
+            cost.stall_cycles += stalled as f64 * *cycles;
+        }
+    }
+
     /// Lets the waves of a work-group go on, if all are at the barrier or have ended.
     fn release(&mut self, code: &mut Code, group: usize, turn: u64) -> Result {
         let members: Vec<usize> =
             (0..self.waves.len()).filter(|&index| self.waves[index].group == group).collect();
         if members.iter().all(|&index| self.waves[index].turn.is_none()) {
-            members.into_iter().try_for_each(|index| self.prepare(code, index, turn))?;
+            for index in members {
+                let Wave { last: (barrier, since), rest, .. } = self.waves[index];
+                if !rest.is_empty() {
+                    let turn = turn.max(since);
+                    self.charge(barrier, turn - since, turn - since);
+                    self.waves[index].last.1 = turn;
+                    self.prepare(code, index, turn)?;
+                }
+            }
         }
         Ok(())
     }

@@ -277,7 +277,9 @@ impl<'a, 'm> Body<'a, 'm> {
 
     /// Says where the instructions up to the next such call, or to the end of the block, come from.
     fn write_line(&mut self, source: Option<&'m SourceLine>) {
-        let Some(SourceLine { file, line, column }) = source else { return self.statement(Spv::NoLine, []) };
+        let Some(SourceLine { file, line, column, .. }) = source else {
+            return self.statement(Spv::NoLine, []);
+        };
         let file = self.e.file(file);
         self.statement(Spv::Line, [IdRef(file), LiteralBit32(*line), LiteralBit32(*column)]);
     }

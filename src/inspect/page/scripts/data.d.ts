@@ -2,23 +2,58 @@
 
 interface InspectReport {
   input: string;
-  targets: { cpu: string; kernels: Kernel[] }[];
+  targets: { cpu: string; kernels: Kernel[]; functions: Code[] }[];
 }
 
-interface Kernel {
-  name: string;
-  wave_size: number;
+interface Size {
   instructions: { total: number };
   code_bytes: number;
+  uniform_branches: number;
+  divergent_branches: number;
+}
+
+/** A kernel, or a function that is called. */
+interface Code extends Size {
+  name: string;
+  title: string;
+  loops: { block: string; offset: number; depth: number; place: Place | null; rounds?: number; cost?: Cost }[];
+  cost?: Cost;
+  costliest?: { offset: number; text: string; place: Place | null; cost: Cost }[];
+  explanation: { divergent_branches: Branch[]; vector_peak: Peak; scalar_peak: Peak };
+}
+
+interface Kernel extends Code {
   sgprs: number;
   vgprs: number;
+  sgpr_spills: number;
+  vgpr_spills: number;
   lds_bytes: number;
   scratch_bytes: number;
   waves_per_simd: number;
   limited_by: "wave_slots" | "vgprs" | "sgprs" | "lds";
-  uniform_branches: number;
-  divergent_branches: number;
-  explanation: { divergent_branches: Branch[]; vector_peak: Peak; scalar_peak: Peak };
+  calls: number[];
+  with_callees: Size;
+}
+
+interface Cost {
+  runs: number;
+  cycles: number;
+  stall_cycles: number;
+  lds_passes: number;
+  least_lds_passes: number;
+  used_bytes: number;
+  line_bytes: number;
+}
+
+interface Comparison {
+  labels: string[];
+  kernels: { parts: ComparedPart[] }[];
+}
+
+interface ComparedPart {
+  title: string;
+  places: ([entry: number, offset: number] | null)[];
+  rows: { name: string; values: string[]; change: string }[];
 }
 
 interface Place {
@@ -32,6 +67,7 @@ interface Branch {
   kind: "if" | "loop";
   block: string | null;
   place: Place | null;
+  offset?: number;
   chain: { skipped: number; opcode: string; place: Place | null; reason: string; description: string }[];
 }
 
@@ -52,6 +88,7 @@ interface View {
 
 interface BlockRow {
   kind: "block";
+  number: number | null;
   name: string;
   labels: string[];
   depth: number;
@@ -62,12 +99,15 @@ interface InstructionRow {
   offset: number;
   text: string;
   depth: number;
-  source: number | null;
+  sources: number[];
+  cost?: Cost;
   remark?: { topic: string; text: string };
 }
 
 interface GraphNode {
   name: string;
+  number: number;
+  is_added: boolean;
   instructions: number;
   place: number | null;
   diverges: boolean | null;
@@ -88,17 +128,32 @@ interface Pass {
   text: string;
 }
 
-/** A kernel on one chip, as a tab gets it. */
-interface Subject {
+/** A function on one chip. */
+interface Entry {
   index: number;
-  kernel: Kernel;
-  waveSize: number;
-  view: View;
-  /** Turns to the code, at a row of either side. */
-  reveal(target: Target): void;
+  chip: string;
+  code: Code;
+  /** That of a kernel includes its callees. */
+  size: Size;
+  kernel?: Kernel;
+  callees: Entry[];
 }
 
-interface Target {
-  source?: number | null;
-  assembly?: number;
+/** What a tab shows. */
+interface Subject {
+  index: number;
+  view: View;
+  /** The function itself, and for a kernel those that it calls. */
+  reached: Entry[];
+  /** Turns to a place in the code of this function, or of another. */
+  reveal(target: Target, entry?: Entry): void;
+}
+
+type Target = { line: string } | { row: number } | { offset: number };
+
+interface Tab {
+  nodes: Node[];
+  /** Called once they are in the document. */
+  onShown?(): void;
+  onKey?(event: KeyboardEvent): void;
 }

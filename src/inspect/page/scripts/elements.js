@@ -45,7 +45,8 @@ function linked(target, action) {
   target.classList.add("link");
   target.tabIndex = 0;
   target.addEventListener("click", action);
-  target.addEventListener("keydown", (event) => event.key === "Enter" && action());
+  // A button clicks itself.
+  if (target.tagName !== "BUTTON") target.addEventListener("keydown", (event) => event.key === "Enter" && action());
   return target;
 }
 
@@ -65,71 +66,12 @@ function bars(depth) {
   return element("span", "bars", depth <= MOST ? "│ ".repeat(depth) : `│ × ${depth}`.padEnd(2 * MOST));
 }
 
-/** A list of any length, of which only the rows in sight are in the document. */
-class RowList {
-  static HEIGHT = 18;
-  static MARGIN = 20;
+/** A scrolling area, whose position the address keeps by its `id`. @param {string} id @param {Node[]} children */
+function sheet(id, children) {
+  return Object.assign(filled(element("div", "sheet"), children), { id });
+}
 
-  /** @param {number} count @param {(index: number) => HTMLElement} draw @param {(index: number) => void} [choose] */
-  constructor(count, draw, choose) {
-    this.count = count;
-    this.draw = draw;
-    this.choose = choose;
-    this.found = -1;
-    this.content = element("div", "");
-    this.content.style.height = `${count * RowList.HEIGHT}px`;
-    this.element = element("div", "rows", this.content);
-    this.element.tabIndex = 0;
-    this.element.addEventListener("scroll", () => this.refresh());
-    new ResizeObserver(() => this.refresh()).observe(this.element);
-  }
-
-  refresh() {
-    const { scrollTop, clientHeight } = this.element;
-    const first = Math.max(0, Math.floor(scrollTop / RowList.HEIGHT) - RowList.MARGIN);
-    const end = Math.min(this.count, Math.ceil((scrollTop + clientHeight) / RowList.HEIGHT) + RowList.MARGIN);
-    const rows = Array.from({ length: end - first }, (_, step) => this.row(first + step));
-    this.content.style.paddingTop = `${first * RowList.HEIGHT}px`;
-    this.content.replaceChildren(...rows);
-  }
-
-  /** @param {number} index */
-  row(index) {
-    const row = this.draw(index);
-    row.classList.add("row");
-    row.classList.toggle("found", index === this.found);
-    // A drag that selects text is no click.
-    row.addEventListener("click", () => getSelection()?.isCollapsed !== false && this.choose?.(index));
-    return row;
-  }
-
-  /** Scrolls to a row, unless it is in sight. @param {number} index */
-  reveal(index) {
-    const { scrollTop, clientHeight } = this.element;
-    const top = index * RowList.HEIGHT;
-    if (top < scrollTop || top + RowList.HEIGHT > scrollTop + clientHeight) {
-      this.element.scrollTop = top - clientHeight / 3;
-    }
-    this.refresh();
-  }
-
-  /** The browser's own search sees only the rows in sight. @param {(index: number) => string} text */
-  finder(text) {
-    const input = element("input", "");
-    input.type = "search";
-    input.placeholder = "Find, then Enter";
-    input.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter") return;
-      const step = event.shiftKey ? this.count - 1 : 1;
-      let index = this.found;
-      this.found = -1;
-      for (let tried = 0; tried < this.count && this.found < 0; tried++) {
-        index = (index + step + this.count) % this.count;
-        if (text(index).includes(input.value)) this.found = index;
-      }
-      if (this.found < 0) this.refresh();
-      else this.reveal(this.found);
-    });
-    return input;
-  }
+/** What stands for a line of the input in the address. @param {string} file @param {number} number */
+function lineKey(file, number) {
+  return `${file}:${number}`;
 }

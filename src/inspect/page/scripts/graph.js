@@ -1,4 +1,4 @@
-// The control-flow graph before and after structurization.
+// The control-flow graph: before and after structurization, or that of a code object.
 //
 // A block lies one rank below its lowest predecessor. An edge that passes a rank, or goes back, takes a
 // track beside the blocks: to the right or to the left.
@@ -11,17 +11,34 @@ function graphTab({ view, reveal }) {
     element("span", "divergent", "■ divergent"),
     element("span", "uniform", "■ uniform"),
     element("span", "back", "— back edge"),
-    element("span", "", "⬚ not in the input"),
+    ...(view.unstructured.length ? [element("span", "", "⬚ added")] : []),
   ];
-  /** @param {string} title @param {GraphNode[]} nodes @param {Node[]} extras */
-  const side = (title, nodes, extras) => {
-    const drawing = drawGraph(nodes, reveal);
-    const canvas = element("div", "graph", drawing);
-    // The entry is in the middle of its rank, however wide the tracks are.
-    requestAnimationFrame(() => canvas.querySelector("g")?.scrollIntoView({ block: "end", inline: "center" }));
-    return pane(title, [element("span", "", counted(nodes.length, "block")), ...extras, zoomer(canvas, drawing)], canvas);
+  const blocks = view.assembly.map((row) => (row.kind === "block" ? row : undefined));
+  const numbers = new Set(blocks.map((block) => block?.number));
+
+  /** Structurization may hand a block's name on to another. @param {GraphNode} node */
+  function open({ number, name, place }) {
+    const row = blocks.findIndex((block) => (numbers.has(number) ? block?.number === number : block?.name.split(", ")[0] === name));
+    const line = view.source[place ?? -1];
+    if (row >= 0) reveal({ row });
+    else if (line) reveal({ line: lineKey(line.file, line.number) });
+  }
+
+  /** @param {string} id @param {string} title @param {GraphNode[]} nodes @param {Node[]} extras */
+  const side = (id, title, nodes, extras) => {
+    const drawing = drawGraph(nodes, open);
+    const canvas = Object.assign(element("div", "graph", drawing), { id });
+    const zoom = element("div", "tools", zoomer(canvas, drawing));
+    return pane(title, [element("span", "", counted(nodes.length, "block")), ...extras, zoom], canvas);
   };
-  return [side("Before structurization", view.unstructured, []), side("After", view.structured, legend)];
+  const nodes = view.unstructured.length
+    ? [side("before", "Before structurization", view.unstructured, []), side("after", "After", view.structured, legend)]
+    : [side("after", "Machine code", view.structured, legend)];
+  // The entry is in the middle of its rank, however wide the tracks are.
+  function onShown() {
+    for (const node of nodes) node.querySelector("g")?.scrollIntoView({ block: "end", inline: "center" });
+  }
+  return { nodes, onShown };
 }
 
 /** A slider that keeps the middle of `canvas` where it is. @param {HTMLElement} canvas @param {SVGElement} drawing */
@@ -81,8 +98,8 @@ function takeTrack(taken, first, last) {
   return track;
 }
 
-/** @param {GraphNode[]} nodes @param {Subject["reveal"]} reveal */
-function drawGraph(nodes, reveal) {
+/** @param {GraphNode[]} nodes @param {(node: GraphNode) => void} open */
+function drawGraph(nodes, open) {
   const { places, widths } = placeNodes(nodes);
   /** @param {number} rank */
   const top = (rank) => NODE.margin + rank * (NODE.height + NODE.gapY);
@@ -102,19 +119,18 @@ function drawGraph(nodes, reveal) {
     return shape("path", { d, class: isBack ? "back" : "", "marker-end": "url(#arrow)" });
   });
 
-  const hasNames = nodes.slice(1).some(({ name }) => name);
-  const boxes = nodes.map(({ name, instructions, diverges, place }, index) => {
+  const boxes = nodes.map(({ name, instructions, diverges, is_added }, index) => {
     const { x, rank } = places[index];
     const branch = diverges === null ? "" : diverges ? "divergent" : "uniform";
     const box = shape(
       "g",
-      { transform: `translate(${x} ${top(rank)})`, class: `${branch} ${hasNames && !name ? "synthetic" : ""}` },
+      { transform: `translate(${x} ${top(rank)})`, class: `${branch} ${is_added ? "synthetic" : ""}` },
       shape("title", {}, name),
       shape("rect", { x: -NODE.width / 2, width: NODE.width, height: NODE.height, rx: 5 }),
       shape("text", { y: 16 }, name.length > 14 ? `${name.slice(0, 13)}…` : name),
-      shape("text", { y: name ? 29 : 22, class: "size" }, counted(instructions, "instr")),
+      shape("text", { y: 29, class: "size" }, counted(instructions, "instr")),
     );
-    box.addEventListener("click", () => reveal({ source: place }));
+    box.addEventListener("click", () => open(nodes[index]));
     return box;
   });
 

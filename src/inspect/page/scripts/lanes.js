@@ -1,11 +1,9 @@
 // The lanes that were active in each block, in one launch on the emulator.
 
 /** @param {Subject} subject */
-function lanesTab({ view, waveSize, reveal }) {
-  if (!view.lanes) {
-    const help = "To see lanes, give lanec inspect a launch as lanec run takes it: --grid and the kernel's arguments.";
-    return [element("div", "sheet", element("p", "", help))];
-  }
+function lanesTab({ view, reveal }) {
+  if (!view.lanes) return { nodes: [sheet("lanes", [element("p", "", NEEDS_LAUNCH)])] };
+  const waveSize = view.lanes.blocks[0]?.lanes.length ?? 64;
   const { blocks, path, is_path_cut } = view.lanes;
 
   /** @param {(lane: number) => number} share @param {number} block @param {string[]} figures */
@@ -37,18 +35,17 @@ function lanesTab({ view, waveSize, reveal }) {
     return row((lane) => Number((mask >> BigInt(lane)) & 1n), path[index][0], [String(index + 1), String(active)]);
   }
 
-  const all = new RowList(blocks.length, drawBlock, (index) => reveal({ assembly: blocks[index].row }));
-  const first = new RowList(path.length, drawStep, (index) => reveal({ assembly: blocks[path[index][0]].row }));
-  all.element.id = "blocks";
-  first.element.id = "path";
+  const all = new RowList("blocks", blocks.length, drawBlock, (index) => reveal({ row: blocks[index].row }));
+  const first = new RowList("path", path.length, drawStep, (index) => reveal({ row: blocks[path[index][0]].row }));
   /** @param {RowList} list @param {string} firstColumn */
   const withHeads = (list, firstColumn) => {
     const cells = [firstColumn, "lanes"].map((head) => element("span", "gutter", head));
     return element("div", "pane", element("div", "heads", ...cells, `lane 0 to ${waveSize - 1}`), list.element);
   };
   const order = is_path_cut ? `its first ${counted(path.length, "block")}` : "its blocks, in the order that it ran them";
-  return [
+  const nodes = [
     pane("All waves", [element("span", "", "the stronger a lane, the more often it was active")], withHeads(all, "runs")),
     pane("The first wave", [element("span", "", order)], withHeads(first, "step")),
   ];
+  return { nodes };
 }

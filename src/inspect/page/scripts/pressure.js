@@ -1,22 +1,38 @@
-// How many values are live along the kernel, and which at the peak.
+// How many values are live along a function, and which at the peak.
 
 /** @param {Subject} subject */
 function pressureTab(subject) {
-  const { explanation, vgprs, sgprs } = subject.kernel;
-  /** @param {string} title @param {1 | 2} bank @param {Peak} peak @param {number} given */
-  const side = (title, bank, peak, given) => {
-    const sheet = element("div", "sheet", ...plot(subject, bank, peak.registers, given), peakTable(subject, peak));
-    return pane(title, [element("span", "", "live after each instruction, before allocation")], sheet);
+  const { code, kernel } = subject.reached[0];
+  const when = subject.view.unstructured.length ? ", before allocation" : "";
+  /** @param {string} title @param {1 | 2} bank @param {Peak} peak @param {number} [given] @param {number} [spills] */
+  const side = (title, bank, peak, given, spills) => {
+    const children = [...plot(subject, bank, peak.registers, given), ...spillList(subject, bank, spills), peakTable(subject, peak)];
+    return pane(title, [element("span", "", `live after each instruction${when}`)], element("div", "sheet", ...children));
   };
-  return [
-    side("Vector registers", 2, explanation.vector_peak, vgprs),
-    side("Scalar registers", 1, explanation.scalar_peak, sgprs),
+  const nodes = [
+    side("Vector registers", 2, code.explanation.vector_peak, kernel?.vgprs, kernel?.vgpr_spills),
+    side("Scalar registers", 1, code.explanation.scalar_peak, kernel?.sgprs, kernel?.sgpr_spills),
   ];
+  return { nodes };
 }
 
-/** @param {Subject} subject @param {1 | 2} bank @param {number} peak @param {number} given */
+/** @param {Subject} subject @param {1 | 2} bank @param {number} [slots] */
+function spillList({ view, reveal }, bank, slots) {
+  const pattern = bank === 1 ? /^\w+ (s|vcc)/ : /^\w+ [va]\d/;
+  const rows = [...view.assembly.keys()].filter((index) => {
+    const row = view.assembly[index];
+    return row.kind === "instruction" && row.remark?.topic === "spill" && pattern.test(row.remark.text);
+  });
+  if (!slots && !rows.length) return [];
+  const first = linked(element("button", "", "Show the first"), () => reveal({ row: rows[0] }));
+  const figures = [slots ? counted(slots, "slot") : "", rows.length ? counted(rows.length, "transfer") : ""];
+  return [element("h2", "spill", `Spills: ${figures.filter(Boolean).join(", ")} `, rows.length ? first : "")];
+}
+
+/** @param {Subject} subject @param {1 | 2} bank @param {number} peak @param {number} [given] */
 function plot({ view, reveal }, bank, peak, given) {
   const points = view.pressure;
+  if (!points.length) return [];
   // Each column stands for the highest of its instructions, so that no peak is lost.
   const columns = Math.min(points.length, 600);
   const highest = new Array(columns).fill(-1);
@@ -25,7 +41,7 @@ function plot({ view, reveal }, bank, peak, given) {
     if (highest[column] < 0 || point[bank] > points[highest[column]][bank]) highest[column] = index;
   });
 
-  const ceiling = Math.max(peak, given) * 1.15;
+  const ceiling = Math.max(peak, given ?? 1) * 1.15;
   const steps = highest.map((index) => `V${ceiling - points[index][bank]}h1`).join("");
   const area = shape("path", { class: "area", d: `M0 ${ceiling}${steps}V${ceiling}` });
   const frame = { viewBox: `0 0 ${columns} ${ceiling}`, preserveAspectRatio: "none" };
@@ -43,7 +59,7 @@ function plot({ view, reveal }, bank, peak, given) {
     shape("svg", frame, area),
     ...level(half, String(half), false),
     ...level(peak, `peak ${peak}`, false),
-    ...level(given, `the kernel takes ${given}`, true),
+    ...(given === undefined ? [] : level(given, `the kernel takes ${given}`, true)),
   );
 
   const readout = element("div", "readout", "Point at the plot to see a line; click to go there.");
@@ -58,6 +74,9 @@ function plot({ view, reveal }, bank, peak, given) {
     const line = point[0] === null ? null : view.source[point[0]];
     readout.textContent = `${point[bank]} live${line ? ` after ${line.name}: ${line.text.trim()}` : ""}`;
   });
-  canvas.addEventListener("click", (event) => reveal({ source: pointAt(event)[0] }));
+  canvas.addEventListener("click", (event) => {
+    const line = view.source[pointAt(event)[0] ?? -1];
+    if (line) reveal({ line: lineKey(line.file, line.number) });
+  });
   return [canvas, readout];
 }

@@ -48,6 +48,15 @@ pub(super) struct Access {
 #[derive(Default)]
 pub(super) struct Places([Vec<PerLane<Place>>; 2]);
 
+/// Where an access has gone.
+#[derive(Clone, Copy)]
+pub(super) struct Footprint<'a> {
+    pub(super) lanes: u64,
+    /// The size of each piece.
+    pub(super) bytes: usize,
+    pub(super) pieces: &'a [PerLane<Place>],
+}
+
 impl Access {
     pub(super) fn of(inst: &Instruction, subtarget: Subtarget) -> Option<Self> {
         let (info, transfer) = (inst.opcode.info(), inst.opcode.transfer()?);
@@ -83,13 +92,13 @@ impl Access {
         })
     }
 
-    pub(super) fn run(
+    pub(super) fn run<'p>(
         &self,
         inst: &Instruction,
         worlds: &mut Worlds,
         memory: &mut Memory<'_>,
-        Places([places, second_places]): &mut Places,
-    ) -> Result {
+        Places([places, second_places]): &'p mut Places,
+    ) -> Result<Footprint<'p>> {
         let is_scalar = inst.opcode.info().format == Format::Smem;
         let lanes = if is_scalar { 1 } else { worlds.first.exec() };
         self.find_places(inst, &worlds.first, lanes, places)?;
@@ -105,8 +114,9 @@ impl Access {
                 });
             }
         }
+        let footprint = Footprint { lanes, bytes: self.bytes, pieces: places };
         if let Kind::LoadToLds = self.kind {
-            return self.load_to_lds(inst, &worlds.first, places, memory);
+            return self.load_to_lds(inst, &worlds.first, places, memory).map(|()| footprint);
         }
         for (piece, places) in places.iter().enumerate() {
             for lane in lanes_in(lanes) {
@@ -114,10 +124,10 @@ impl Access {
                 done.map_err(|error| if is_scalar { error } else { error.in_lane(lane) })?;
             }
         }
-        match self.transfer.transposed {
-            Some(bits) => worlds.step(|state| spread::transpose(inst.defs[0], bits.into(), state)),
-            None => Ok(()),
+        if let Some(bits) = self.transfer.transposed {
+            worlds.step(|state| spread::transpose(inst.defs[0], bits.into(), state))?;
         }
+        Ok(footprint)
     }
 
     #[inline]
@@ -213,13 +223,8 @@ impl Access {
         };
         let first = data(&worlds.first);
         let first = &first.as_flattened()[..self.bytes];
-        let mut write = |state: &mut State, bytes: &[u8]| -> Result {
-            memory
-                .write(place, bytes.len(), state.scratch(lane))?
-                .into_iter()
-                .for_each(|to| to.copy_from_slice(bytes));
-            Ok(())
-        };
+        let mut write =
+            |state: &mut State, bytes: &[u8]| memory.store(place, lane, bytes, state.scratch(lane));
         if let Some(state) = &mut worlds.second {
             let second = data(state);
             match (place, &second.as_flattened()[..self.bytes]) {
@@ -286,8 +291,7 @@ impl Access {
         // Each world has its own scratch.
         let states = std::iter::once(&mut worlds.first).chain(worlds.second.as_deref_mut());
         for (state, (value, size)) in states.zip(news.into_iter().flatten()) {
-            let bytes = memory.write(place, size, state.scratch(lane))?;
-            bytes.into_iter().for_each(|bytes| bytes.copy_from_slice(&value.to_le_bytes()[..size]));
+            memory.store(place, lane, &value.to_le_bytes()[..size], state.scratch(lane))?;
         }
         Ok(())
     }

@@ -30,9 +30,9 @@ impl Access {
             data[..self.bytes]
                 .copy_from_slice(source.get(..self.bytes).ok_or_else(|| decides("a store").in_lane(lane))?);
             let place = Place::Lds((base + lane * stride + piece * self.bytes) as u64);
-            let target =
-                memory.write(place, self.bytes.max(4), &mut []).map_err(|error| error.in_lane(lane))?;
-            target.into_iter().for_each(|bytes| bytes.copy_from_slice(&data[..bytes.len()]));
+            memory
+                .store(place, lane, &data[..self.bytes.max(4)], &mut [])
+                .map_err(|error| error.in_lane(lane))?;
         }
         let ranges = lanes_in(state.exec()).map(|lane| base + lane * stride..base + lane * stride + size);
         memory.lds_loads.issue(ranges.collect());

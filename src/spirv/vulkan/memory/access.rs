@@ -5,7 +5,7 @@ use rspirv::spirv::Op as Spv;
 use smallvec::{SmallVec, smallvec};
 
 use super::arrays::{Array, Place, is_atomic};
-use super::{address_of, points_into};
+use super::points_into;
 use crate::lower::expand::{Results, control, updated, within_long_word};
 use crate::lower::legality::Operation;
 use crate::mir::generic::{Access, IntCond, Ordering, RmwOp, Scope};
@@ -28,7 +28,7 @@ struct Accessor<'a, 'm> {
 pub(super) fn replace(natives: &mut Natives, f: &mut Function, inst: Inst, places: &[Place]) {
     f.resolve_args(inst);
     let Operation { op, ty, flags, .. } = Operation::of(f, inst);
-    let address = address_of(f, inst).expect("the instruction is an access");
+    let address = f.address(inst).expect("the instruction is an access");
     let mut accessor = Accessor { natives, inst, op, flags, ty, address, args: f.args(inst).into() };
 
     let defs = Results::from_slice(f.defs(inst));
@@ -92,7 +92,7 @@ impl Accessor<'_, '_> {
     /// The same instruction with another address.
     fn repeat_with(&mut self, b: &mut Builder, pointer: Value) -> Results {
         let mut args = self.args.clone();
-        args[usize::from(matches!(self.op, Op::Store(_)))] = pointer;
+        args[self.op.address_position().expect("the instruction is an access")] = pointer;
         let results: Results =
             b.f.defs(self.inst).to_vec().into_iter().map(|def| b.f.new_value(b.f.ty(def))).collect();
         b.with(self.flags).inst(self.op, &results, &args);

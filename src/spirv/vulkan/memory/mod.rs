@@ -64,21 +64,12 @@ pub(crate) fn run(module: &mut Module, target: &Target, reflection: &mut Reflect
     Ok(())
 }
 
-/// The operand that a load, a store or an atomic operation accesses.
-fn address_of(f: &Function, inst: Inst) -> Option<Value> {
-    match f.op(inst) {
-        Op::Load(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. } => Some(f.args(inst)[0]),
-        Op::Store(_) => Some(f.args(inst)[1]),
-        _ => None,
-    }
-}
-
 /// Returns the kernel's bytes of local memory.
 fn lower(natives: &mut Natives, known: &Known, f: &mut Function, target: &Target) -> Result<u64, Fault> {
     let insts = f.list_insts();
     let arrays = Arrays::of(natives, known, f, &insts, target)?;
     let mut accesses = Vec::new();
-    for (inst, address) in insts.iter().filter_map(|&inst| Some((inst, address_of(f, inst)?))) {
+    for (inst, address) in insts.iter().filter_map(|&inst| Some((inst, f.address(inst)?))) {
         let places = arrays.places(f, address);
         let is_bound = |place: &Place| matches!(place, Place::Array(array) if array.space == STORAGE_BUFFER);
         if f.defs(inst).iter().any(|&def| f.ty(def).addr_space().is_some()) && places.iter().any(is_bound) {

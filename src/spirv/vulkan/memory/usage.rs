@@ -3,7 +3,6 @@
 use rspirv::spirv::Op as Spv;
 use rustc_hash::FxHashMap;
 
-use super::address_of;
 use super::arrays::is_atomic;
 use super::classes::Classes;
 use crate::lower::legality::Operation;
@@ -40,7 +39,7 @@ pub(super) fn survey(
     classes: &Classes,
 ) -> FxHashMap<(Value, AddrSpace), Usage> {
     let mut all = FxHashMap::<_, Usage>::default();
-    for (inst, address) in insts.iter().filter_map(|&inst| Some((inst, address_of(f, inst)?))) {
+    for (inst, address) in insts.iter().filter_map(|&inst| Some((inst, f.address(inst)?))) {
         let spaces: &[AddrSpace] = match f.ty(address).addr_space().unwrap_or_default() {
             PRIVATE | PUSH_CONSTANT => &[],
             LOCAL => &[LOCAL],
@@ -68,7 +67,7 @@ pub(super) fn synchronises(known: &Known, f: &Function, insts: &[Inst]) -> bool 
     insts.iter().any(|&inst| {
         let native = f.callee(inst).and_then(|callee| known[callee]);
         let is_in_buffer =
-            address_of(f, inst).is_some_and(|address| !matches!(f.ty(address), Type::Ptr(PRIVATE | LOCAL)));
+            f.address(inst).is_some_and(|address| !matches!(f.ty(address), Type::Ptr(PRIVATE | LOCAL)));
         matches!(native, Some(Native::Core(Spv::ControlBarrier | Spv::MemoryBarrier)))
             || matches!(f.op(inst), Op::Fence(..))
             || is_atomic(f.op(inst))
