@@ -30,7 +30,9 @@ impl History {
             self.current.take().unwrap_or_else(|| ("read".to_owned(), "", String::new()));
         self.passes.push(if set == I::NAME {
             let input = InternedInput::new(before.as_str(), after.as_str());
-            let mut diff = Diff::compute(Algorithm::Histogram, &input);
+            // The histogram reads better, but takes quadratic time where changes are spread evenly.
+            let algorithm = if input.after.len() < 2000 { Algorithm::Histogram } else { Algorithm::Myers };
+            let mut diff = Diff::compute(algorithm, &input);
             diff.postprocess_lines(&input);
             let printer = BasicLineDiffPrinter(&input.interner);
             let text = diff.unified_diff(&printer, UnifiedDiffConfig::default(), &input).to_string();

@@ -9,6 +9,8 @@ use crate::mir::{AddrSpace, Align, Builder, Context, Flags, Inst, Op, Region, Sc
 const WIDEST: u64 = 16;
 /// The most accesses of the widest kind that stand in line.
 const MOST_IN_LINE: u64 = 16;
+/// How many a longer copy of known length makes in each round, so that their loads wait together.
+const IN_A_ROUND: u64 = 8;
 
 #[derive(Clone, Copy)]
 struct Place {
@@ -21,6 +23,14 @@ struct Place {
 enum Source {
     Memory(Place),
     Byte(Value),
+}
+
+/// `start + more` bytes, which is a multiple of the lowest bit of `multiple`.
+#[derive(Clone, Copy)]
+struct Offset {
+    start: Value,
+    more: u64,
+    multiple: u64,
 }
 
 struct Transfer<'a> {
@@ -50,7 +60,8 @@ pub(super) fn expand(cx: &Context, b: &mut Builder, inst: Inst, target: &dyn Leg
 
     let known = b.f.as_bits(length);
     if let Some(length) = known.filter(|&length| length <= MOST_IN_LINE * unit) {
-        return transfer.in_line(b, 0, length);
+        let start = b.f.zero(Type::I64);
+        return transfer.in_line(b, start, 0, length);
     }
     let length = b.resize(Op::ZExt, cx.layout.offset_type(destination.space), length);
     if let (Op::MemMove { .. }, Source::Memory(from)) = (op, source)
@@ -61,10 +72,11 @@ pub(super) fn expand(cx: &Context, b: &mut Builder, inst: Inst, target: &dyn Leg
         let size = known.map_or(1, |length| Align::covering(unit).at_offset(length).bytes());
         return transfer.in_loop(b, None, length, size, Some(runs_backwards));
     }
-    let bulk = b.and(length, -(unit as i64));
-    transfer.in_loop(b, None, bulk, unit, None);
+    let round = if known.is_some() && matches!(source, Source::Memory(_)) { IN_A_ROUND * unit } else { unit };
+    let bulk = b.and(length, -(round as i64));
+    transfer.in_loop(b, None, bulk, round, None);
     match known {
-        Some(length) => transfer.in_line(b, length - length % unit, length),
+        Some(length) => transfer.in_line(b, bulk, round, length % round),
         None if unit > 1 => transfer.in_loop(b, Some(bulk), length, 1, None),
         None => {}
     }
@@ -77,17 +89,18 @@ fn common_space(cx: &Context, a: AddrSpace, b: AddrSpace) -> Option<AddrSpace> {
 }
 
 impl Transfer<'_> {
-    /// Moves the bytes `start..end`. All loads come first, so the two sides may overlap.
-    fn in_line(&self, b: &mut Builder, mut start: u64, end: u64) {
-        let mut pieces = Vec::new();
-        while start < end {
-            let size = self.unit.min(1 << (end - start).ilog2());
-            let offset = b.f.int(Type::I64, start as i64);
-            pieces.push((self.read(b, offset, start, size), offset, start));
-            start += size;
+    /// Moves `length` bytes from `start` on, which is a multiple of `multiple`. All loads come first, so the two sides
+    /// may overlap.
+    fn in_line(&self, b: &mut Builder, start: Value, multiple: u64, length: u64) {
+        let (mut pieces, mut done) = (Vec::new(), 0);
+        while done < length {
+            let size = self.unit.min(1 << (length - done).ilog2());
+            let offset = Offset { start, more: done, multiple: multiple | done };
+            pieces.push((self.read(b, offset, size), offset));
+            done += size;
         }
-        for (value, offset, start) in pieces {
-            self.write(b, value, offset, start);
+        for (value, offset) in pieces {
+            self.write(b, value, offset);
         }
     }
 
@@ -109,27 +122,27 @@ impl Transfer<'_> {
                     let from_end = b.sub(end, next);
                     b.select(backwards, from_end, done)
                 });
-                let value = self.read(b, offset, size, size);
-                self.write(b, value, offset, size);
+                self.in_line(b, offset, size, size);
                 ([next], b.icmp(IntCond::Ult, next, end))
             });
             []
         });
     }
 
-    /// The address `offset` bytes into `place`, the offset being a multiple of `multiple`.
-    fn locate(&self, b: &mut Builder, place: Place, offset: Value, multiple: u64) -> (Value, Access) {
-        let offset = b.resize(Op::ZExt, self.cx.layout.offset_type(place.space), offset);
-        let address = b.with(Flags::INBOUNDS | Flags::NUW).binary(Op::PtrAdd, place.base, offset);
-        (address, Access::plain(place.align.at_offset(multiple)))
+    fn locate(&self, b: &mut Builder, place: Place, offset: Offset) -> (Value, Access) {
+        let ty = self.cx.layout.offset_type(place.space);
+        let (start, more) = (b.resize(Op::ZExt, ty, offset.start), b.f.int(ty, offset.more as i64));
+        let first = b.with(Flags::INBOUNDS | Flags::NUW).binary(Op::PtrAdd, place.base, start);
+        let address = b.with(Flags::INBOUNDS | Flags::NUW).binary(Op::PtrAdd, first, more);
+        (address, Access::plain(place.align.at_offset(offset.multiple)))
     }
 
-    fn read(&self, b: &mut Builder, offset: Value, multiple: u64, size: u64) -> Value {
+    fn read(&self, b: &mut Builder, offset: Offset, size: u64) -> Value {
         let lane = Scalar::Int(8 * size.min(4) as u16);
         let ty = if size > 4 { Type::Vector(lane, size as u16 / 4) } else { lane.into() };
         match self.source {
             Source::Memory(place) => {
-                let (address, access) = self.locate(b, place, offset, multiple);
+                let (address, access) = self.locate(b, place, offset);
                 b.with(self.flags).value(Op::Load(access), ty, &[address])
             }
             Source::Byte(byte) => {
@@ -144,8 +157,8 @@ impl Transfer<'_> {
         }
     }
 
-    fn write(&self, b: &mut Builder, value: Value, offset: Value, multiple: u64) {
-        let (address, access) = self.locate(b, self.destination, offset, multiple);
+    fn write(&self, b: &mut Builder, value: Value, offset: Offset) {
+        let (address, access) = self.locate(b, self.destination, offset);
         b.with(self.flags).inst(Op::Store(access), &[], &[value, address]);
     }
 }
