@@ -61,13 +61,15 @@ impl Plan {
     fn new(cx: &Context, id: SignatureId, callee: Option<Symbol>, loc: Loc) -> Result<Self, Fault> {
         let signature = cx.signature(id).clone();
         let values = || signature.params.iter().chain([&signature.result]);
-        let construct = match () {
-            () if signature.variadic => Some("a variadic function"),
-            () if signature.conv.is_kernel() => Some("an indirect or recursive call of a kernel"),
-            () if callee.is_some_and(|callee| cx.symbols[callee].linkage.is_local()) => None,
-            () => values()
-                .any(|param| param.attrs.contains(ParamAttrs::IN_REG))
-                .then_some("an `inreg` parameter of an indirect call or of a function that is not internal"),
+        let is_internal = callee.is_some_and(|callee| cx.symbols[callee].linkage.is_local());
+        let construct = if signature.variadic {
+            Some("a variadic function")
+        } else if signature.conv.is_kernel() {
+            Some("an indirect or recursive call of a kernel")
+        } else if !is_internal && values().any(|param| param.attrs.contains(ParamAttrs::IN_REG)) {
+            Some("an `inreg` parameter of an indirect call or of a function that is not internal")
+        } else {
+            None
         };
         construct.map_or(Ok(()), |construct| Err(Fault::unsupported(construct, loc)))?;
         if values().any(|param| cx.layout.size_of(copied(param).unwrap_or(param.ty)) > LARGEST_VALUE) {

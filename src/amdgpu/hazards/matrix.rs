@@ -140,14 +140,17 @@ pub(super) struct Products {
 impl Products {
     pub(super) fn new(subtarget: Subtarget, rigour: Rigour) -> Option<Self> {
         let chip = subtarget.chip;
-        let cdna = match () {
-            () if !chip.has(Features::MATRIX_CORES) => return None,
-            () if chip.has(Features::CDNA4) || chip.has(Features::GENERIC) && rigour == Rigour::Cautious => {
-                Cdna::Four
-            }
-            () if chip.has(Features::CDNA3) => Cdna::Three,
-            () if chip.has(Features::CDNA2) => Cdna::Two,
-            () => Cdna::One,
+        if !chip.has(Features::MATRIX_CORES) {
+            return None;
+        }
+        let cdna = if chip.has(Features::CDNA4) || chip.has(Features::GENERIC) && rigour == Rigour::Cautious {
+            Cdna::Four
+        } else if chip.has(Features::CDNA3) {
+            Cdna::Three
+        } else if chip.has(Features::CDNA2) {
+            Cdna::Two
+        } else {
+            Cdna::One
         };
         Some(Self { chip, cdna, running: Vec::new(), written: None, hidden: None })
     }

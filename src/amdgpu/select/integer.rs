@@ -142,10 +142,12 @@ impl Selector<'_> {
         let words = [self.word(a), self.word(b)];
         let is_trivial = |word: &Word| word.constant().is_some_and(|bits| bits.count_ones() <= 1);
         let known = [self.known(a), self.known(b)];
-        let opcode = match () {
-            () if self.e.are_scalar(&words) || words.iter().any(is_trivial) => None,
-            () if bits <= 24 || known.iter().all(|known| known.fits_unsigned(24)) => Some(V_MUL_U32_U24),
-            () => known.iter().all(|known| known.fits_signed(24)).then_some(V_MUL_I32_I24),
+        let opcode = if self.e.are_scalar(&words) || words.iter().any(is_trivial) {
+            None
+        } else if bits <= 24 || known.iter().all(|known| known.fits_unsigned(24)) {
+            Some(V_MUL_U32_U24)
+        } else {
+            known.iter().all(|known| known.fits_signed(24)).then_some(V_MUL_I32_I24)
         };
         match opcode {
             Some(opcode) => self.e.word(opcode, &words.map(Into::into)),

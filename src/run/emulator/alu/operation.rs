@@ -90,10 +90,12 @@ impl Operation {
                     .iter()
                     .position(|def| def.ty == LaneMask)
                     .map_or(Operand::Off, |index| inst.defs[index]),
-                match () {
-                    () if info.is(Flags::WRITES_EXEC) => mask_at(Reg::EXEC_LO),
-                    () if info.is(Flags::WRITES_SCC) => Reg::SCC.into(),
-                    () => Operand::Off,
+                if info.is(Flags::WRITES_EXEC) {
+                    mask_at(Reg::EXEC_LO)
+                } else if info.is(Flags::WRITES_SCC) {
+                    Reg::SCC.into()
+                } else {
+                    Operand::Off
                 },
             ],
             is_scalar: twin.is_some() || !info.format.is_vector(),
