@@ -30,10 +30,9 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
     let (mut stretch, mut accesses) = (0, Vec::new());
     for inst in f.all_insts() {
         stretches[inst] = stretch;
-        match f.op(inst) {
-            Op::Load(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. } => accesses.push((inst, 0)),
-            Op::Store(_) => accesses.push((inst, 1)),
-            _ => stretch += u32::from(f.effects(cx, inst).contains(Effects::CONTROL)),
+        match f.op(inst).address_position() {
+            Some(position) => accesses.push((inst, position)),
+            None => stretch += u32::from(f.effects(cx, inst).contains(Effects::CONTROL)),
         }
     }
     let mut splitter = Splitter { sharers: f.value_table(), ..Splitter::default() };
@@ -70,12 +69,20 @@ fn offsets(f: &Function, mut address: Value) -> SmallVec<[Term; DEEPEST]> {
 }
 
 impl Term {
-    /// The value without the constants that are added to it last.
-    fn core(self, f: &Function) -> Self {
-        match self.form(f) {
-            Form::Sum(_, rest, constant) if matches!(constant.form(f), Form::Constant(_)) => rest.core(f),
-            _ => self,
+    /// The value without the constants that are added to it last, and their sum.
+    fn peeled(mut self, f: &Function) -> (Self, i64) {
+        let mut sum = 0_i64;
+        while let Form::Sum(op, rest, last) = self.form(f)
+            && let Some(constant) = last.constant(f)
+        {
+            sum = if op == Op::Sub { sum.wrapping_sub(constant) } else { sum.wrapping_add(constant) };
+            self = rest;
         }
+        (self, sum)
+    }
+
+    fn core(self, f: &Function) -> Self {
+        self.peeled(f).0
     }
 
     /// The value without the constants that it is added to and multiplied by.
@@ -111,11 +118,12 @@ struct Splitter {
 
 impl Splitter {
     fn sum(&self, f: &Function, op: Op, a: Term, b: Term) -> Option<Sum> {
+        let extension = a.extension?;
         let mut operands = [a, b].map(|term| term.core(f).value);
         if op == Op::Add {
             operands.sort_unstable();
         }
-        let sum = Sum { stretch: self.stretch, op, extension: a.extension?, operands };
+        let sum = Sum { stretch: self.stretch, op, extension, operands };
         operands.iter().all(|&operand| f.as_const(operand).is_none()).then_some(sum)
     }
 
@@ -165,9 +173,7 @@ impl Splitter {
             Form::Constant(constant) => constant,
             Form::Sum(op, a, b) => {
                 let [a, b] = match self.sightings(f, op, a, b) {
-                    Some(Sightings { is_safe: true, .. }) => {
-                        [a, b].map(|term| self.constant(f, term).wrapping_sub(self.constant(f, term.core(f))))
-                    }
+                    Some(Sightings { is_safe: true, .. }) => [a, b].map(|term| term.peeled(f).1),
                     Some(Sightings { count: ..2, .. }) => [0, 0],
                     _ => [a, b].map(|term| self.constant(f, term)),
                 };

@@ -61,7 +61,7 @@ impl Parser<'_, '_> {
 
     fn number(&mut self, ty: Type) -> Option<Value> {
         match ty {
-            Type::Int(bits @ ..=64) if let Some(number) = decimal(self.tokens.text) => {
+            Type::Int(bits @ ..=64) if let Some(number) = signed_decimal(self.tokens.text) => {
                 Some(self.out.f.constant(ty, Const::Bits(number & u64::MAX >> (64 - bits))))
             }
             Type::Int(bits) => Some(self.out.integer(bits, &integer_limbs(self.tokens.text, bits)?)),
@@ -148,4 +148,12 @@ pub(super) fn integer_limbs(text: &[u8], bits: u16) -> Option<SmallVec<[u64; 2]>
         multiply_add(&mut limbs, 1, 1);
     }
     (!digits.is_empty()).then_some(limbs)
+}
+
+/// In two's complement.
+fn signed_decimal(text: &[u8]) -> Option<u64> {
+    match text {
+        [b'-', digits @ ..] => decimal(digits).map(u64::wrapping_neg),
+        _ => decimal(text),
+    }
 }

@@ -33,12 +33,18 @@ impl Term {
         self.extension.map_or(self.value, |op| b.cast(op, ty, self.value))
     }
 
+    #[inline]
+    pub(in crate::opt) fn constant(self, f: &Function) -> Option<i64> {
+        match self.extension {
+            Some(Op::ZExt) => f.as_bits(self.value).map(|bits| bits as i64),
+            _ => f.as_signed(self.value),
+        }
+    }
+
     /// An extension passes into the operands of an operation that does not wrap in its sense.
     pub(in crate::opt) fn form(self, f: &Function) -> Form {
         let is_unsigned = self.extension == Some(Op::ZExt);
-        let read =
-            |value| if is_unsigned { f.as_bits(value).map(|bits| bits as i64) } else { f.as_signed(value) };
-        if let Some(constant) = read(self.value) {
+        if let Some(constant) = self.constant(f) {
             return Form::Constant(constant);
         }
         let Some(def) = f.def_inst(self.value).filter(|_| self.depth < DEEPEST) else { return Form::Opaque };
@@ -48,7 +54,7 @@ impl Term {
         match (f.op(def), f.args(def)) {
             (Op::Or, &[a, b]) if flags.contains(Flags::DISJOINT) => Form::Sum(Op::Add, inner(a), inner(b)),
             (op @ (Op::Add | Op::Sub), &[a, b]) if is_exact => Form::Sum(op, inner(a), inner(b)),
-            (Op::Mul, &[a, b]) if is_exact => match read(b) {
+            (Op::Mul, &[a, b]) if is_exact => match inner(b).constant(f) {
                 Some(factor) => Form::Scaled(inner(a), factor),
                 None => Form::Product(inner(a), inner(b)),
             },
