@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::args::CommonArgs;
+use super::bundles;
 use super::report::{self, Failure};
 use super::run::{ARGUMENT_FORMS, LaunchArgs, choose_kernel, launch};
 use super::{compile, files, outputs};
-use crate::amdgpu::object::bundle;
 use crate::api::{self, Options, Source};
 use crate::inspect::report::Report;
 use crate::inspect::{self, Depth, Inspection, Request, Subject, page};
@@ -18,7 +18,7 @@ use crate::run::{Device, Program};
 #[derive(Args)]
 #[command(args_override_self = true, after_help = ARGUMENT_FORMS)]
 pub(super) struct InspectArgs {
-    /// LLVM IR, OpenCL C, HIP, an AMDGPU code object, an offload bundle, or `-` for standard input
+    /// LLVM IR, OpenCL C, HIP, an AMDGPU code object, an offload bundle or a program with one, or `-` for standard input
     input: PathBuf,
     /// Say why each branch is divergent, and what is live where most registers are needed
     #[arg(long)]
@@ -99,15 +99,15 @@ impl SubjectArgs {
         let (level, spirv_extensions) = (compile::level(self.level), self.spirv_ext.clone());
         let options =
             Options { level, spirv_extensions, cpu: chip.cloned(), ..compile::common_options(&self.common)? };
-        if !bundle::is_bundle(file.bytes()) {
+        let Some(bundles) = bundles::find(file.bytes()) else {
             return Ok(vec![Input {
                 source: self.common.clang.to_ir(path, file.clone(), &options)?,
                 options,
             }]);
-        }
-        let code_objects = bundle::choose(file.bytes(), options.cpu.as_deref()).map_err(Failure::Message)?;
+        };
+        let code_objects = bundles::choose(bundles, options.cpu.as_deref(), self.kernel.as_deref())?;
         let input =
-            |bytes: &[u8]| Input { source: Source::new(file.name(), bytes), options: options.clone() };
+            |bytes: Vec<u8>| Input { source: Source::new(file.name(), bytes), options: options.clone() };
         Ok(code_objects.into_iter().map(input).collect())
     }
 

@@ -2,6 +2,7 @@
 
 mod args;
 mod batch;
+mod bundles;
 mod check;
 mod clang;
 mod compile;

@@ -12,9 +12,9 @@ use clap::{Args, ValueEnum};
 use self::given::Given;
 pub(super) use self::launch::LaunchArgs;
 use super::args::CommonArgs;
+use super::bundles;
 use super::report::Failure;
 use super::{compile, outputs};
-use crate::amdgpu::object::bundle;
 use crate::api::{self, FileType, Options};
 use crate::run::{self, Device, Program, Signature, Step, Summary};
 use crate::spirv;
@@ -189,10 +189,9 @@ fn load(args: &RunArgs) -> Result<(Program, api::ParameterTypes), Failure> {
     let source =
         compile::source(&args.input, &args.common, &for_device(device, for_clang, &api::Outline::default()))?;
     let mut types_in_ir = Vec::new();
-    let mut bytes = source.bytes();
-    if bundle::is_bundle(bytes) {
-        bytes = bundle::choose(bytes, options.cpu.as_deref()).map_err(Failure::Message)?[0];
-    }
+    let choose = |bundles| bundles::choose(bundles, options.cpu.as_deref(), args.kernel.as_deref());
+    let code_objects = bundles::find(source.bytes()).map(choose).transpose()?;
+    let bytes = code_objects.as_ref().map_or(source.bytes(), |all| &all[0]);
     let (device, binary) = match Device::of(bytes) {
         Some(own) => (args.device.map_or(own, Device::from), bytes.to_vec()),
         None => {
