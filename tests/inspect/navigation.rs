@@ -66,8 +66,9 @@ fn nothing_leads_to_unrelated_code() {
     browser.find("//*[@class='status'][contains(., 'none of its own')]");
     assert_eq!(top_of(&browser, "assembly"), 90);
 
-    browser.click(&row("source", "%column = uitofp"));
-    browser.click(&row("assembly", "s_delay_alu"));
+    let (browser, _folder) = open(&input("callee.cl"), &["-DSTRIDE=1"]);
+    browser.click(&row("source", "int id ="));
+    browser.click(&row("assembly", "s_mov_b32 s32, 0"));
     browser.find("//*[@class='status'][.='This instruction has no line.']");
     assert_eq!(marked(&browser, "source"), "");
 }

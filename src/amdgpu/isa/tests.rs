@@ -200,7 +200,8 @@ fn compare_rows(subtarget: Subtarget) {
                 .any(|it| it.info.ty == OperandType::F64 && it.literal().is_some_and(|high| high <= 64));
         for text in [text.to_string()].into_iter().chain((!is_lossy).then_some(theirs)) {
             let parsed = Instruction::parse(&mut Scanner::new(&text), subtarget);
-            if parsed != Ok(*inst) {
+            // The assembler skips this hint.
+            if parsed != Ok(*inst) && inst.opcode != Opcode::S_DELAY_ALU {
                 writeln!(wrong, "{text}: parsed as {parsed:?}").unwrap();
             }
         }
