@@ -46,8 +46,9 @@ def test_the_kernel_is_lanecs(chip):
     x = torch.arange(100.0)
     compiled = kernels.add[(1,)](x, x, x, 100, BLOCK=128)
     assert x.equal(2 * torch.arange(100.0))
-    ours = lanec.compile(compiled.asm["llir"], cpu=chip, fp_contract="fast", comments=False)
+    ours = lanec.compile(compiled.asm["llir"], cpu=chip, fp_contract="fast", comments=False, line_info=True)
     assert (compiled.asm["hsaco"], compiled.asm["amdgcn"]) == (ours.bytes, ours.assembly)
+    assert b".debug_line" in ours.bytes and b"kernels.py" in ours.bytes
     assert (compiled.n_regs, compiled.n_spills) == (ours.kernels[0].vgprs, 0)
     assert ") local_unnamed_addr" not in compiled.asm["llir"], "LLVM's optimiser has run"
 
