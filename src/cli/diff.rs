@@ -23,23 +23,11 @@ pub(super) struct DiffArgs {
     /// The same, and perhaps the same file
     b: PathBuf,
     /// More flags for A only, such as '-O1 -mcpu=gfx942'
-    #[arg(
-        long,
-        value_name = "FLAGS",
-        allow_hyphen_values = true,
-        default_value = "",
-        hide_default_value = true
-    )]
-    a_flags: String,
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
+    a_flags: Option<String>,
     /// More flags for B only
-    #[arg(
-        long,
-        value_name = "FLAGS",
-        allow_hyphen_values = true,
-        default_value = "",
-        hide_default_value = true
-    )]
-    b_flags: String,
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
+    b_flags: Option<String>,
     #[command(flatten)]
     subject: SubjectArgs,
 }
@@ -55,6 +43,7 @@ impl Side {
     /// Its flags are those of the whole `command_line`, and then its own.
     fn new(command_line: &[OsString], shared: &DiffArgs, index: usize) -> Result<Self, Failure> {
         let (path, flags) = [(&shared.a, &shared.a_flags), (&shared.b, &shared.b_flags)][index];
+        let flags = flags.as_deref().unwrap_or_default();
         let refuse = |problem: &str| Failure::Message(format!("in the flags `{flags}`: {problem}"));
         let words = shlex::split(flags).ok_or_else(|| refuse("a quote is not closed"))?;
         let end = command_line.iter().position(|word| word == "--").unwrap_or(command_line.len());

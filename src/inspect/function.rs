@@ -1,10 +1,8 @@
 //! The figures of one function and of its loops.
 
-use std::collections::BTreeMap;
-
 use cranelift_entity::SecondaryMap;
 
-use super::report::{self, Costly, Explanation, Instructions, Place, Size};
+use super::report::{self, Costly, Explanation, Instructions, Opcodes, Place, Size};
 use super::{names, page};
 use crate::amdgpu::disassembly::{Flow, Listing, Routine};
 use crate::amdgpu::object::{Kind, Statement};
@@ -14,7 +12,7 @@ use crate::mir::{Block, Loc};
 use crate::run::profile::{Cost, Profile, Tally};
 
 /// So many of a function's instructions are named as its costliest.
-const COSTLIEST: usize = 10;
+pub(super) const COSTLIEST: usize = 10;
 
 /// What is said of a function beside its bytes: by the compiler, or by a look at the code.
 #[derive(Default)]
@@ -39,7 +37,7 @@ pub(super) struct Function {
 #[derive(Clone, Default)]
 struct Sums {
     instructions: Instructions,
-    opcodes: BTreeMap<&'static str, u32>,
+    opcodes: Opcodes,
     cost: Cost,
 }
 

@@ -5,7 +5,6 @@
 //! instruction goes as soon as its last user does. A branch on a constant is cut at once, and the
 //! blocks behind it are removed unvisited, so that a whole chain of such choices folds in one sweep.
 
-use std::cell::OnceCell;
 use std::sync::Arc;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
@@ -31,7 +30,6 @@ pub(super) struct Rewriter<'a> {
     uses: SecondaryMap<Value, u32>,
     /// The edges at the start of the sweep. Cutting some keeps every dominator a dominator.
     cfg: Cfg,
-    tree: OnceCell<Arc<DomTree<Block>>>,
     /// How many more times rules may apply, so that two that undo each other cannot loop for ever.
     fuel: usize,
     changed: bool,
@@ -50,7 +48,7 @@ pub(super) fn run(
     let cfg = f.cfg();
     let (uses, fuel) = (f.use_counts(), FUEL_PER_INSTRUCTION * f.inst_count());
     let b = Builder::new(f, Position::End(cfg.entry()), Loc::default());
-    let mut rewriter = Rewriter { cx, b, uses, cfg: cfg.clone(), tree: OnceCell::new(), fuel, changed };
+    let mut rewriter = Rewriter { cx, b, uses, cfg: cfg.clone(), fuel, changed };
     let is_complete = rewriter.sweep(cfg.reverse_post_order(), may_cut, &mut rules);
     let changed = rewriter.changed;
     f.resolve_aliases();
@@ -65,8 +63,8 @@ impl Rewriter<'_> {
         self.uses[value] == 1
     }
 
-    pub(super) fn tree(&self) -> &DomTree<Block> {
-        self.tree.get_or_init(|| self.cfg.dominators())
+    pub(super) fn tree(&self) -> Arc<DomTree<Block>> {
+        self.cfg.dominators()
     }
 
     /// The blocks that still lead to `block`.

@@ -28,9 +28,6 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
     }
     let cfg = f.cfg();
     let forest = cfg.loops();
-    if forest.loops().next().is_none() {
-        return false;
-    }
     let (tree, uses) = (cfg.dominators(), f.use_counts());
     let mut counters = SecondaryMap::<Loop, Counters>::new();
     for &block in forest.order() {

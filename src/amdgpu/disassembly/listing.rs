@@ -2,6 +2,7 @@
 
 use crate::amdgpu::isa::{Decoded, Flags, Format, Instruction, Opcode, Operand, Subtarget, decode};
 use crate::amdgpu::object::{Item, Label};
+use crate::amdgpu::pairing::partner;
 
 /// Each label's number is its offset in dwords.
 pub(crate) struct Listing {
@@ -55,8 +56,7 @@ impl Listing {
 
     /// Whether the item is an instruction, and not the second half of a pair.
     pub(crate) fn starts_instruction(&self, index: usize) -> bool {
-        let follows_half =
-            matches!(self.items[..index], [.., Item::Instruction(Instruction { leads_pair: true, .. })]);
+        let follows_half = index > 0 && partner(&self.items, index - 1).is_some();
         !follows_half && !matches!(self.items[index], Item::Label(_))
     }
 }

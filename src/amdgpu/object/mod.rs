@@ -26,7 +26,7 @@ pub(crate) use assembly::Name;
 pub(crate) use code::{Code, Item, Label, Mark};
 pub(crate) use elf::relocation;
 pub(crate) use lines::LineRow;
-pub(crate) use statements::{Spelling, Statement};
+pub(crate) use statements::{COMMENT_COLUMN, Spelling, Statement};
 
 use super::isa::{Generation, IllegalInstruction, Subtarget};
 use super::modes::FloatMode;

@@ -7,6 +7,8 @@ use super::annotations::{bars, one_line};
 use super::{Address, Code, Comment, Label, Mark};
 use crate::amdgpu::isa::decode;
 
+pub(crate) const COMMENT_COLUMN: usize = 44;
+
 /// One instruction, with what stands before and beside it.
 pub(crate) struct Statement<'a> {
     pub(crate) offset: usize,
@@ -30,7 +32,6 @@ impl Statement<'_> {
 
     /// With `figures` at the start of the comment.
     pub(crate) fn write(&self, figures: &str, out: &mut impl fmt::Write) -> fmt::Result {
-        const COMMENT_COLUMN: usize = 44;
         let comment = self.comment.as_deref();
         self.labels.iter().try_for_each(|label| writeln!(out, "{label}:"))?;
         if let Some(heading) = comment.and_then(|comment| comment.heading.as_ref()) {

@@ -2,6 +2,7 @@
 
 use super::{heading, table};
 use crate::amdgpu::object::{one_line, shortened};
+use crate::inspect::function::COSTLIEST;
 use crate::inspect::report::Chip;
 use crate::run::profile::Cost;
 
@@ -50,7 +51,7 @@ pub(super) fn tables(chip: &Chip, kernel: usize) -> Vec<String> {
         instructions.extend(function.costliest.iter().flatten());
     }
     instructions.sort_by(|a, b| b.cost.cycles.total_cmp(&a.cost.cycles));
-    let instructions = instructions.into_iter().take(10).map(|it| {
+    let instructions = instructions.into_iter().take(COSTLIEST).map(|it| {
         let place = it.place.as_ref().map(|place| one_line(&place.name).to_string());
         row([shortened(it.text.clone()), place.unwrap_or_default()], &it.cost)
     });

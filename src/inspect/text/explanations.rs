@@ -31,8 +31,8 @@ fn cells(place: Option<&Place>, fallback: &str) -> [String; 2] {
     [one_line(&place.name).to_string(), shortened(one_line(&place.text).to_string())]
 }
 
-fn at(place: Option<&Place>) -> String {
-    place.map(|place| format!(" at {}", one_line(&place.name))).unwrap_or_default()
+fn located(preposition: &str, place: Option<&Place>) -> String {
+    place.map(|place| format!(" {preposition} {}", one_line(&place.name))).unwrap_or_default()
 }
 
 fn indented(table: &str) -> String {
@@ -47,7 +47,10 @@ fn branch(branch: &Branch) -> String {
     if let Some(offset) = branch.offset {
         let [_, text] = cells(branch.place.as_ref(), "");
         let text = if text.is_empty() { ".".to_owned() } else { format!(": {text}") };
-        return format!("The {kind}{} (offset {offset:#x}) is divergent{text}", at(branch.place.as_ref()));
+        return format!(
+            "The {kind}{} (offset {offset:#x}) is divergent{text}",
+            located("at", branch.place.as_ref())
+        );
     }
     let block = branch.block.as_ref().map(|name| format!(" in %{}", one_line(name))).unwrap_or_default();
     let rows = branch.chain.iter().flat_map(|link| {
@@ -59,7 +62,7 @@ fn branch(branch: &Branch) -> String {
     let chain = indented(&table(Vec::new(), rows, |_| false));
     format!(
         "The {kind}{}{block} is divergent, as its condition comes from:{chain}",
-        at(branch.place.as_ref())
+        located("at", branch.place.as_ref())
     )
 }
 
@@ -77,12 +80,8 @@ fn peak(bank: &str, peak: &Peak) -> String {
             let live = indented(&table(Vec::new(), rows.chain(others), |column| column == 0));
             format!(
                 "The need for {bank} registers peaks at {count}{}, with the results of:{live}",
-                after(peak)
+                located("after", peak.place.as_ref())
             )
         }
     }
-}
-
-fn after(peak: &Peak) -> String {
-    peak.place.as_ref().map(|place| format!(" after {}", one_line(&place.name))).unwrap_or_default()
 }

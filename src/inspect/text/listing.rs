@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::COST_FIGURES;
-use crate::amdgpu::object::Name;
+use crate::amdgpu::object::{COMMENT_COLUMN, Name};
 use crate::inspect::{Subject, names};
 use crate::run::profile::Cost;
 
@@ -23,7 +23,7 @@ impl Subject<'_> {
             writeln!(out, "{}:", Name(&f.name))?;
             if self.profile.is_some() {
                 let heads = ["runs"].into_iter().chain(COST_FIGURES.map(|figure| figure.0));
-                writeln!(out, "\t{:44} ; {}", "", columns(heads).trim_end())?;
+                writeln!(out, "\t{:COMMENT_COLUMN$} ; {}", "", columns(heads).trim_end())?;
             }
             for statement in &f.notes.statements {
                 let figures = self.profile.as_ref().map(|profile| match f.tally(statement.offset, profile) {

@@ -27,10 +27,8 @@ bitflags::bitflags! {
 impl Function {
     /// The address and the type of what a load, a store or an atomic operation accesses.
     pub(crate) fn access(&self, inst: Inst) -> Option<(Value, Type)> {
-        let args = self.args(inst);
-        let address = args[self.op(inst).address_position()?];
-        let value = self.defs(inst).first().unwrap_or(&args[0]);
-        Some((address, self.ty(*value)))
+        // It is the result, or else the first argument.
+        Some((self.address(inst)?, self.ty(self.operands(inst)[0])))
     }
 
     pub(crate) fn address(&self, inst: Inst) -> Option<Value> {

@@ -134,7 +134,7 @@ struct Callee {
 }
 
 impl Callee {
-    fn new(cx: &Context, body: Function) -> Self {
+    fn new(cx: &Context, body: Function, size: usize, is_formula: bool) -> Self {
         let f = &body;
         let obstacle = if cx.signature(cx.decl(f.symbol).signature).variadic {
             Some("a call of the variadic function")
@@ -144,14 +144,7 @@ impl Callee {
         let is_dynamic_alloca = |inst| matches!(f.op(inst), Op::Alloca { .. }) && !is_static_alloca(f, inst);
         let has_dynamic_alloca = f.all_insts().any(is_dynamic_alloca);
         let may_duplicate = !f.all_insts().any(|inst| f.call_attrs(cx, inst).contains(FnAttrs::NO_DUPLICATE));
-        Self {
-            size: f.all_insts().count(),
-            is_formula: false,
-            obstacle,
-            has_dynamic_alloca,
-            may_duplicate,
-            body,
-        }
+        Self { size, is_formula, obstacle, has_dynamic_alloca, may_duplicate, body }
     }
 }
 
@@ -217,7 +210,8 @@ impl Inliner<'_> {
     fn finish(&self, body: Function) -> Callee {
         let deferred = body.all_insts().filter_map(|inst| self.deferred_at(&body, inst));
         let size = deferred.fold(body.all_insts().count(), |size, callee| size.saturating_add(callee.size));
-        Callee { size, is_formula: self.is_formula(&body), ..Callee::new(self.cx, body) }
+        let is_formula = self.is_formula(&body);
+        Callee::new(self.cx, body, size, is_formula)
     }
 
     fn is_formula(&self, f: &Function) -> bool {
@@ -239,7 +233,7 @@ impl Inliner<'_> {
                     && args.iter().all(is_number)
             }
             (Op::Trap | Op::Fence(..) | Op::Intrinsic(_), ..) => false,
-            (_, _, args) => args.iter().chain(f.defs(inst)).all(is_number),
+            _ => f.operands(inst).iter().all(is_number),
         };
         !self.cx.is_kernel(f.symbol)
             && signature.params.iter().chain([&signature.result]).all(|param| is_passed(param.ty))

@@ -47,10 +47,9 @@ impl Plan {
         };
         for inst in f.list_insts().into_iter().rev() {
             let (ty, pointers) = match (f.op(inst), f.args(inst)) {
-                (Op::Load(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. }, args) => {
-                    (Some(f.ty(f.result(inst))), &args[..1])
+                (op, args) if let Some(at) = op.address_position() => {
+                    (f.access(inst).map(|(_, ty)| ty), &args[at..=at])
                 }
-                (Op::Store(_), args) => (Some(f.ty(args[0])), &args[1..]),
                 (Op::PtrAdd, args) => (Some(plan.choose_step(e, f, inst)), &args[..1]),
                 (Op::Phi | Op::Select, args) => (plan.accessed[f.result(inst)], args),
                 _ => continue,

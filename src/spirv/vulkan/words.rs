@@ -18,7 +18,7 @@ pub(crate) fn with_fewest_integers(module: &Module, target: &Target) -> Target {
                 f.op(inst),
                 Op::Call(_) | Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. }
             );
-            for &value in f.args(inst).iter().chain(f.defs(inst)) {
+            for &value in f.operands(inst) {
                 match f.ty(value).lane() {
                     Type::Int(bits) if is_fixed => avoided_integers.retain(|&avoided| avoided != bits),
                     // Nothing else shows its bits.
