@@ -168,8 +168,8 @@ pub(super) fn inspect(
     let page_output = args.html.as_ref().map(|path| outputs.claim(path)).transpose()?;
     let (file, sources, mut inputs) = (files::read(input)?, args.read_sources()?, Vec::new());
     let chips = &args.common.mcpu;
-    // A code object is for one chip.
-    for index in 0..if inspect::is_code_object(file.bytes()) { 1 } else { chips.len().max(1) } {
+    let is_for_one_chip = inspect::is_code_object(file.bytes()) && bundles::find(file.bytes()).is_none();
+    for index in 0..if is_for_one_chip { 1 } else { chips.len().max(1) } {
         inputs.extend(args.inputs(input, &file, chips.get(index))?);
     }
     let inspections: Vec<_> =
