@@ -1,8 +1,11 @@
 //! Tables and sets over dense ids.
 
+use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
 
+use cranelift_entity::packed_option::{PackedOption, ReservedValue};
 use cranelift_entity::{EntityRef, SecondaryMap};
+use rustc_hash::FxBuildHasher;
 
 /// A side table for `size` ids, since growing it id by id is slow. It can take some more without moving.
 pub(crate) fn table<K: EntityRef, T: Clone + Default>(size: usize) -> SecondaryMap<K, T> {
@@ -74,5 +77,29 @@ impl<K: EntityRef> IdSet<K> {
 impl<K: EntityRef> Extend<K> for IdSet<K> {
     fn extend<T: IntoIterator<Item = K>>(&mut self, ids: T) {
         ids.into_iter().for_each(|id| _ = self.insert(id));
+    }
+}
+
+/// The latest id for each hash, in a table that cannot grow. Value numbering asks it about every instruction, and a
+/// `HashMap` takes three times as long. Two hashes may share an entry, so the caller compares what they stand for.
+pub(crate) struct Latest<K: ReservedValue>(Vec<(u32, PackedOption<K>)>);
+
+impl<K: EntityRef + ReservedValue> Latest<K> {
+    /// For at most so many hashes.
+    pub(crate) fn new(hashes: usize) -> Self {
+        Self(vec![(0, None.into()); (2 * hashes + 1).next_power_of_two()])
+    }
+
+    #[inline]
+    pub(crate) fn entry(&mut self, key: impl Hash) -> &mut PackedOption<K> {
+        const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+        let hash = (FxBuildHasher.hash_one(key).wrapping_mul(GOLDEN_RATIO) >> 32) as u32;
+        let last = self.0.len() - 1;
+        let mut index = hash as usize & last;
+        while self.0[index].1.is_some() && self.0[index].0 != hash {
+            index = (index + 1) & last;
+        }
+        self.0[index].0 = hash;
+        &mut self.0[index].1
     }
 }

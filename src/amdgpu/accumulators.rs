@@ -18,8 +18,8 @@ use rustc_hash::FxHashMap;
 
 use super::frame::Budget;
 use super::isa::{Banks, Features, Flags, Subtarget};
-use super::liveness::Spans;
 use super::machine::{Bank, Builder, Function, Op};
+use super::schedule::Survey;
 use crate::ids::IdSet;
 use crate::mir::{Context, Inst, Position, Users, Value};
 
@@ -34,11 +34,9 @@ pub(crate) fn is_required(subtarget: Subtarget) -> bool {
 pub(crate) fn run(cx: &Context, f: &mut Function, subtarget: Subtarget) {
     let budget = Budget::new(cx.decl(f.symbol), subtarget);
     if is_required(subtarget) {
+        f.info.survey = None;
         move_sums(f, true);
-    } else if budget.allows_agprs(&f.info)
-        && f.all_insts().any(|inst| is_product(f, inst))
-        && !fits(f, budget)
-    {
+    } else if budget.allows_agprs(&f.info) && f.has_notable(|inst| is_product(f, inst)) && !fits(f, budget) {
         move_sums(f, false);
         if !fits(f, budget) {
             move_factors(f, subtarget);
@@ -50,10 +48,12 @@ fn is_product(f: &Function, inst: Inst) -> bool {
     f.op(inst).flags().contains(Flags::MATRIX)
 }
 
-fn fits(f: &Function, budget: Budget) -> bool {
-    let pressure = Spans::of(f).pressure(f);
+fn fits(f: &mut Function, budget: Budget) -> bool {
+    let survey = Survey::take(f);
     let most = budget.bounds(Bank::Vector, &f.info).pop().map_or(0, i32::from);
-    pressure.iter().all(|counts| counts[Bank::Vector as usize] + SLACK <= most)
+    let fits = survey.pressure.iter().all(|counts| counts[Bank::Vector as usize] + SLACK <= most);
+    f.info.survey = fits.then(|| survey.into());
+    fits
 }
 
 /// The arguments that share a bank with the results.

@@ -28,6 +28,10 @@ const MOST_HOISTED: usize = 16;
 type Operand = SmallVec<[Value; 4]>;
 
 pub(crate) fn run(f: &mut Function, subtarget: Subtarget) {
+    let is_buffer_access = |inst| f.op(inst).opcode().is_some_and(|it| it.info().format == Format::Mubuf);
+    if subtarget.has(Features::LONG_LITERALS) && !f.has_notable(is_buffer_access) {
+        return;
+    }
     let mut sharer = Sharer {
         preheaders: f.preheaders(),
         order: f.inst_table(),

@@ -51,7 +51,7 @@ pub(super) fn solve<S: State, N>(
                 pending.insert(target);
             }
         };
-        for (index, item) in items.iter().enumerate().skip(start) {
+        for (index, item) in (start..).zip(&items[start..]) {
             let opcode = match item {
                 &Item::Label(label) => {
                     go_to(label, &state);

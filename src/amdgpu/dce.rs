@@ -17,34 +17,37 @@ use crate::ids::IdSet;
 use crate::mir::{self, Inst};
 
 pub(crate) fn run(f: &mut Function) {
-    let mut scc_sources = f.inst_table::<PackedOption<Inst>>();
-    let mut scc_source = None;
-    let mut pending = Vec::new();
-    let insts = f.list_insts();
-    for &inst in &insts {
-        let flags = f.op(inst).flags();
-        if flags.contains(Flags::READS_SCC) {
-            scc_sources[inst] = scc_source.into();
-        }
-        if flags.contains(Flags::WRITES_SCC) {
-            scc_source = Some(inst);
-        }
-        if has_effect(f, inst) {
-            pending.push(inst);
+    // From the end, nearly all users come before what they use.
+    let (mut is_read, mut doubtful) = (f.value_table::<bool>(), Vec::new());
+    let (mut scc_sources, mut scc_readers) = (f.inst_table::<PackedOption<Inst>>(), Vec::new());
+    let mut needs_scc = false;
+    for block in f.blocks().rev() {
+        for inst in f.insts(block).rev() {
+            let flags = f.op(inst).flags();
+            let mut is_needed = f.defs(inst).iter().any(|&def| is_read[def]) || has_effect(f, inst);
+            if flags.contains(Flags::WRITES_SCC) {
+                is_needed |= std::mem::take(&mut needs_scc);
+                scc_readers.drain(..).for_each(|reader| scc_sources[reader] = inst.into());
+            }
+            if is_needed {
+                f.args(inst).iter().for_each(|&arg| is_read[arg] = true);
+                needs_scc |= flags.contains(Flags::READS_SCC);
+            } else {
+                doubtful.push(inst);
+                scc_readers.extend(flags.contains(Flags::READS_SCC).then_some(inst));
+            }
         }
     }
-    let mut needed = IdSet::with_capacity(f.inst_count());
+    let mut pending: Vec<Inst> =
+        doubtful.iter().copied().filter(|&inst| f.defs(inst).iter().any(|&def| is_read[def])).collect();
+    let mut needed = IdSet::new();
     while let Some(inst) = pending.pop() {
         if needed.insert(inst) {
-            f.args(inst)
-                .iter()
-                .filter_map(|&arg| f.def_inst(arg))
-                .filter(|&def| !needed.contains(def))
-                .for_each(|def| pending.push(def));
-            scc_sources[inst].expand().into_iter().for_each(|source| pending.push(source));
+            let unread = f.args(inst).iter().filter(|&&arg| !std::mem::replace(&mut is_read[arg], true));
+            pending.extend(unread.filter_map(|&arg| f.def_inst(arg)).chain(scc_sources[inst].expand()));
         }
     }
-    insts.into_iter().filter(|&inst| !needed.contains(inst)).for_each(|inst| f.remove_inst(inst));
+    doubtful.into_iter().filter(|&inst| !needed.contains(inst)).for_each(|inst| f.remove_inst(inst));
 }
 
 /// Whether `inst` must stay even if nothing uses its results.

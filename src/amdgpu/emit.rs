@@ -229,7 +229,10 @@ fn emit(f: &Function, inst: Inst, frame: &Frame, symbols: &Symbols, items: &mut 
     let mut push = |instruction| items.push(Item::Instruction(instruction));
     match f.op(inst) {
         Op::Native(native) | Op::Terminator(native) => {
-            quirks::emit(shortest(instruction(f, inst, native)?, frame.subtarget), frame, push);
+            let mut instruction = instruction(f, inst, native)?;
+            shorten(&mut instruction, frame.subtarget);
+            quirks::work_around(&mut instruction, frame, &mut push);
+            push(instruction);
             if native.opcode == Opcode::S_TRAP {
                 quirks::after_trap(frame, Label((f.block_count() + inst.index()) as u32), items);
             }
@@ -260,37 +263,37 @@ fn emit(f: &Function, inst: Inst, frame: &Frame, symbols: &Symbols, items: &mut 
     Some(())
 }
 
+#[inline(always)]
 fn instruction(f: &Function, inst: Inst, Native { opcode, mods, widths }: Native) -> Option<Instruction> {
-    let operand = |values: &[Value]| match *values {
-        [] => Some(Operand::Off),
-        [first, ..] if let Some(first) = f.as_physical(first) => {
-            Some(Operand::tuple(first, values.len() as u8))
+    let mut values = f.operands(inst);
+    let mut next = |width: u8| {
+        let operand = values.split_off(..width.into())?;
+        match *operand {
+            [] => Some(Operand::Off),
+            [first, ..] if let Some(first) = f.as_physical(first) => Some(Operand::tuple(first, width)),
+            _ => f.constant_operand(operand).map(Operand::Imm),
         }
-        _ => f.constant_operand(values).map(Operand::Imm),
     };
     let mut instruction = Instruction::new(opcode, &[], &[]).with(mods);
-    for (def, range) in instruction.defs.iter_mut().zip(widths.def_ranges()) {
-        *def = operand(&f.defs(inst)[range])?;
-    }
+    instruction.defs = [next(widths.defs[0])?, next(widths.defs[1])?];
     // An implied VCC is no operand.
-    for (src, range) in instruction.srcs.iter_mut().zip(widths.src_ranges()).take(opcode.info().srcs().len())
-    {
-        *src = operand(&f.args(inst)[range])?;
+    for (src, &width) in instruction.srcs.iter_mut().zip(&widths.srcs[..opcode.info().srcs().len()]) {
+        *src = next(width)?;
     }
     Some(instruction)
 }
 
-/// An equivalent instruction with a shorter encoding, if the registers allow one.
-fn shortest(mut instruction: Instruction, subtarget: Subtarget) -> Instruction {
-    let accumulates = instruction.defs[0] == instruction.srcs[2] && instruction.mods == Default::default();
+/// Makes it an equivalent instruction with a shorter encoding, if the registers allow one.
+fn shorten(instruction: &mut Instruction, subtarget: Subtarget) {
+    let accumulates = |it: &Instruction| it.defs[0] == it.srcs[2] && it.mods == Default::default();
     match instruction.opcode {
         Opcode::V_MOV_B32_DPP => {
             (instruction.opcode, instruction.srcs[1]) = (Opcode::V_MOV_B32, Operand::Off)
         }
-        Opcode::V_FMA_F32 if accumulates && Opcode::V_FMAC_F32.exists_on(subtarget.chip) => {
+        Opcode::V_FMA_F32 if accumulates(instruction) && Opcode::V_FMAC_F32.exists_on(subtarget.chip) => {
             instruction.opcode = Opcode::V_FMAC_F32
         }
-        Opcode::V_FMA_F32 => instruction = with_literal(&instruction, subtarget).unwrap_or(instruction),
+        Opcode::V_FMA_F32 if let Some(short) = with_literal(instruction, subtarget) => *instruction = short,
         // One that writes half a register need not name what the other half holds.
         opcode
             if let Some(tied) = opcode.info().tied()
@@ -300,7 +303,7 @@ fn shortest(mut instruction: Instruction, subtarget: Subtarget) -> Instruction {
         }
         _ => {}
     }
-    instruction.shrunk()
+    instruction.shrink();
 }
 
 /// The short form of a `v_fma_f32` that has one literal.
@@ -320,16 +323,17 @@ fn with_literal(fma: &Instruction, subtarget: Subtarget) -> Option<Instruction> 
 
 /// The hardware writes the first `input_sgprs` and one VGPR, whether or not they are read.
 fn count_registers(items: &[Item], input_sgprs: u16, subtarget: Subtarget) -> Resources {
-    let mut resources = Resources { sgprs: input_sgprs, vgprs: 1, ..Resources::default() };
+    // For each of the three files, where the registers that are used end.
+    let mut ends = [input_sgprs, Reg::vgpr(1).number(), Reg::agpr(0).number()];
+    let mut uses_vcc = false;
     let mut note = |operand: Operand| {
         let Operand::Reg { first, count } = operand else { return };
-        if let Some(index) = first.vector_index() {
-            let used = if first.is_agpr() { &mut resources.agprs } else { &mut resources.vgprs };
-            *used = (*used).max(index + u16::from(count));
-        } else if let Some(index) = first.sgpr_index().filter(|&index| index < subtarget.chip.sgprs) {
-            resources.sgprs = resources.sgprs.max(index + u16::from(count));
+        if first.is_vgpr() || first.number() < subtarget.chip.sgprs {
+            let end = &mut ends[Bank::of(first) as usize];
+            *end = (*end).max(first.number() + u16::from(count));
+        } else {
+            uses_vcc |= matches!(first, Reg::VCC_LO | Reg::VCC_HI);
         }
-        resources.uses_vcc |= matches!(first, Reg::VCC_LO | Reg::VCC_HI);
     };
     for item in items {
         match *item {
@@ -342,5 +346,7 @@ fn count_registers(items: &[Item], input_sgprs: u16, subtarget: Subtarget) -> Re
             _ => {}
         }
     }
-    resources
+    let [sgprs, vgprs, agprs] = ends;
+    let (vgprs, agprs) = (vgprs - Reg::vgpr(0).number(), agprs - Reg::agpr(0).number());
+    Resources { sgprs, vgprs, agprs, uses_vcc, ..Resources::default() }
 }

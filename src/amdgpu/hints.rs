@@ -14,7 +14,7 @@
 //! ```
 
 use super::dataflow::insert_all;
-use super::isa::{Counter, DepCtr, Flags, Format, Instruction, Opcode, Operand, Reg, Span, Subtarget};
+use super::isa::{Counter, DepCtr, Flags, Format, Instruction, Opcode, Operand, Reg, Subtarget};
 use super::object::Item;
 use super::pairing::partner;
 
@@ -25,15 +25,23 @@ pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget) {
         return;
     }
     let mut delays = Opcode::S_DELAY_ALU.exists_on(subtarget.chip).then(|| Delays::new(subtarget));
-    let (mut hints, mut index) = (Vec::with_capacity(items.len() / 4), 0);
-    let runs = items.chunk_by(|a, b| clause_kind(a).is_some_and(|kind| clause_kind(b) == Some(kind)));
-    for run in runs.flat_map(|run| run.chunks(LONGEST_CLAUSE)) {
-        if run.len() > 1 {
-            hints.push((index, hint(Opcode::S_CLAUSE, run.len() as u64 - 1)));
+    let (mut hints, mut clause_end) = (Vec::with_capacity(items.len() / 4), 0);
+    for (index, item) in items.iter().enumerate() {
+        if index >= clause_end
+            && let Some(kind) = clause_kind(item)
+        {
+            let length = items[index..]
+                .iter()
+                .take(LONGEST_CLAUSE)
+                .take_while(|it| clause_kind(it) == Some(kind))
+                .count();
+            clause_end = index + length;
+            if length > 1 {
+                hints.push((index, hint(Opcode::S_CLAUSE, length as u64 - 1)));
+            }
         }
-        for _ in run {
-            delays.iter_mut().for_each(|delays| delays.before(items, index, &mut hints));
-            index += 1;
+        if let Some(delays) = &mut delays {
+            delays.before(items, index, &mut hints);
         }
     }
     insert_all(items, &hints);
@@ -63,8 +71,8 @@ struct Delays {
     /// For each pipeline: how many instructions it has taken, and how many of those are known to be done.
     issued: [u32; 2],
     done: [u32; 2],
-    /// The pipeline that last wrote each register, and its count then.
-    writers: [(u8, u32); Reg::COUNT],
+    /// For each register, the count of the pipeline that last wrote it, and zero for the other.
+    writers: [[u32; 2]; Reg::COUNT],
     /// The number of a hint whose second half is free, and how many dual-issue pairs came before it.
     open: Option<(usize, usize)>,
     pairs: usize,
@@ -72,25 +80,23 @@ struct Delays {
 
 impl Delays {
     fn new(subtarget: Subtarget) -> Self {
-        Self { subtarget, issued: [0; 2], done: [0; 2], writers: [(0, 0); Reg::COUNT], open: None, pairs: 0 }
+        Self { subtarget, issued: [0; 2], done: [0; 2], writers: [[0; 2]; Reg::COUNT], open: None, pairs: 0 }
     }
 
     /// Branches are not followed: the layout is the likely path.
     fn before(&mut self, items: &[Item], index: usize, hints: &mut Vec<(usize, Instruction)>) {
         let Item::Instruction(inst) = &items[index] else { return self.open = None };
         let (info, wave) = (inst.opcode.info(), self.subtarget.wave);
-        let mut writer = (VALU, 0);
+        let mut writer = [0; 2];
         if index > 0 && partner(items, index - 1).is_some() {
-            (writer, self.pairs) = ((VALU, self.issued[VALU]), self.pairs + 1);
+            writer[VALU] = self.issued[VALU];
+            self.pairs += 1;
         } else if info.format.is_valu() {
             let mut needed = self.done;
-            let mut read = |regs: Span| {
-                for &(pipeline, count) in &self.writers[regs.start.into()..regs.end.into()] {
-                    needed[usize::from(pipeline)] = needed[usize::from(pipeline)].max(count);
-                }
-            };
-            inst.reads(wave).for_each(&mut read);
-            partner(items, index).into_iter().for_each(|second| second.reads(wave).for_each(&mut read));
+            self.note_reads(inst, &mut needed);
+            if let Some(second) = partner(items, index) {
+                self.note_reads(second, &mut needed);
+            }
             for (pipeline, (latest, reach)) in PIPELINES.into_iter().enumerate() {
                 let distance = self.issued[pipeline] - needed[pipeline];
                 if needed[pipeline] > self.done[pipeline] && distance < reach {
@@ -100,12 +106,20 @@ impl Delays {
             let pipeline = if info.is(Flags::TRANSCENDENTAL) { TRANSCENDENTAL } else { VALU };
             self.done = needed;
             self.issued[pipeline] += 1;
-            writer = (pipeline, self.issued[pipeline]);
+            writer[pipeline] = self.issued[pipeline];
         } else if info.format.is_vector() || inst.awaits(DepCtr::VALU_RESULTS) {
             self.done = self.issued;
         }
-        inst.writes(wave).for_each(|regs| {
-            self.writers[regs.start.into()..regs.end.into()].fill((writer.0 as u8, writer.1))
+        inst.for_each_write(wave, |regs| self.writers[regs.numbers()].fill(writer));
+    }
+
+    /// Raises the count that each pipeline must have reached.
+    #[inline]
+    fn note_reads(&self, inst: &Instruction, needed: &mut [u32; 2]) {
+        inst.for_each_read(self.subtarget.wave, |regs| {
+            for counts in &self.writers[regs.numbers()] {
+                *needed = [needed[0].max(counts[0]), needed[1].max(counts[1])];
+            }
         });
     }
 

@@ -28,9 +28,16 @@ const PAIRS: [(Opcode, i32, [Opcode; 2]); 4] = [
 const REACH: usize = 24;
 
 pub(crate) fn run(f: &mut Function) {
+    if !f.has_notable(|inst| row(f, inst).is_some()) {
+        return;
+    }
     // The accesses without a partner that could still move to here, and where each stood.
     let mut singles = Vec::<(Inst, usize)>::new();
     for (position, inst) in f.list_insts().into_iter().enumerate() {
+        if singles.is_empty() {
+            singles.extend(row(f, inst).map(|_| (inst, position)));
+            continue;
+        }
         let block = f.block_of(inst);
         singles.retain(|&(single, at)| position - at <= REACH && f.block_of(single) == block);
         let pair = singles.iter().find_map(|&(single, _)| Some((single, joined(f, single, inst)?)));
@@ -87,6 +94,7 @@ fn join(f: &mut Function, first: Inst, second: Inst, both: Native) {
     let defs: SmallVec<[Value; 4]> = f.defs(first).iter().chain(f.defs(second)).copied().collect();
     let args: SmallVec<[Value; 5]> = f.args(first).iter().chain(&f.args(second)[1..]).copied().collect();
     let (kept, dropped) = if stores(f, first) { (second, first) } else { (first, second) };
+    f.info.survey = None;
     f.absorb_loc(kept, dropped);
     f.remove_inst(dropped);
     f.set_op(kept, Op::Native(both));

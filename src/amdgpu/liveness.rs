@@ -19,11 +19,15 @@ use crate::mir::{Block, Cfg, Value};
 /// A place in the layout. Each instruction but a phi has one, and so do the start and end of each block.
 pub(crate) type Point = u32;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Span {
     pub(crate) start: Point,
     pub(crate) end: Point,
 }
+
+/// A block's place in the mirrored order of one bank's graph.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Rank(u32);
 
 #[derive(Clone, Copy)]
 struct Use {
@@ -37,6 +41,7 @@ struct Use {
 const NO_USE: Use = Use { point: Point::MAX, reach: 0, next: 0 };
 
 /// Where things are in the layout.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Spans {
     pub(crate) blocks: SecondaryMap<Block, Span>,
     /// From each value's definition to its last use. What no instruction defines starts at 0.
@@ -74,8 +79,10 @@ impl Spans {
                     _ => {}
                 }
                 point += 1;
-                for &def in f.defs(inst).iter().filter(|&&def| f.as_reg(def).is_none()) {
-                    this.values[def] = Span { start: point, end: point };
+                for &def in f.defs(inst) {
+                    if f.as_reg(def).is_none() {
+                        this.values[def] = Span { start: point, end: point };
+                    }
                 }
             }
             point += 1;
@@ -90,9 +97,11 @@ impl Spans {
         // The header's start, the latch and its end for each loop around the current block, outermost first.
         let mut loops: Vec<(Point, Block, Point)> = Vec::new();
         // The inputs of phis, with the end of the block that each comes from.
-        let mut inputs = Vec::new();
-        for phi in f.blocks().flat_map(|block| f.phis(block)) {
-            f.phi_inputs(phi).for_each(|(pred, input)| inputs.push((blocks[pred].end, input)));
+        let mut inputs = Vec::with_capacity(f.block_count());
+        for block in f.blocks() {
+            for phi in f.phis(block) {
+                f.phi_inputs(phi).for_each(|(pred, input)| inputs.push((blocks[pred].end, input)));
+            }
         }
         inputs.sort_unstable_by_key(|input| input.0);
         for block in f.blocks().rev() {
@@ -148,9 +157,12 @@ impl Spans {
     pub(crate) fn pressure(&self, f: &Function) -> Vec<[i32; 3]> {
         let last = f.blocks().rev().next().map_or(0, |block| self.blocks[block].end);
         let mut counts = vec![[0; 3]; last as usize + 2];
-        for (value, span) in self.values.iter().filter(|(_, span)| span.start < span.end) {
-            counts[span.start as usize][f.ty(value) as usize] += 1;
-            counts[span.end as usize][f.ty(value) as usize] -= 1;
+        for (value, span) in self.values.iter() {
+            if span.start < span.end {
+                let bank = f.ty(value) as usize;
+                counts[span.start as usize][bank] += 1;
+                counts[span.end as usize][bank] -= 1;
+            }
         }
         let mut live = [0; 3];
         for count in &mut counts {
@@ -199,10 +211,13 @@ impl Liveness {
     #[inline]
     fn use_after(&mut self, value: Value, point: Point) -> Use {
         let cursor = &mut self.cursors[value];
-        while self.uses[*cursor as usize].point <= point {
-            *cursor = self.uses[*cursor as usize].next;
+        loop {
+            let next = self.uses[*cursor as usize];
+            if next.point > point {
+                return next;
+            }
+            *cursor = next.next;
         }
-        self.uses[*cursor as usize]
     }
 
     /// The first use of `value` after `point` in the layout.
@@ -212,6 +227,16 @@ impl Liveness {
 
     /// Whether a path from `point`, which is in `block`, leads to a use of `value`.
     pub(crate) fn is_live_after(&mut self, value: Value, bank: Bank, block: Block, point: Point) -> bool {
-        self.use_after(value, point).reach >= self.ranks[bank.main()][block]
+        self.reaches(value, self.rank(bank, block), point)
+    }
+
+    pub(crate) fn rank(&self, bank: Bank, block: Block) -> Rank {
+        Rank(self.ranks[bank.main()][block])
+    }
+
+    /// The same, for a caller that asks about many values in the block of this rank.
+    #[inline]
+    pub(crate) fn reaches(&mut self, value: Value, Rank(rank): Rank, point: Point) -> bool {
+        self.use_after(value, point).reach >= rank
     }
 }

@@ -9,26 +9,27 @@
 //! %3 = V_XOR_B32 %2, %0            %3 = V_XOR_B32 %1, %0
 //! ```
 
-use std::hash::BuildHasher;
-
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::dce::has_effect;
 use super::isa::{Flags, Format};
 use super::machine::{Bank, Function, Op};
+use crate::ids::Latest;
 use crate::mir::{self, Inst, Value};
 
 pub(crate) fn run(f: &mut Function) {
-    let tree = f.cfg().dominators();
-    let mut latest = FxHashMap::<u64, Inst>::with_capacity_and_hasher(f.inst_count(), FxBuildHasher);
+    let mut latest = Latest::new(f.inst_count());
     // For an instruction that reads SCC, the first one that gave SCC that value.
     let mut scc_sources = f.inst_table::<PackedOption<Inst>>();
     let mut scc_source = None;
     let mut replacements = f.value_table::<PackedOption<Value>>();
-    let insts = f.list_insts();
-    for &inst in &insts {
+    let mut phis = Vec::new();
+    for inst in f.list_insts() {
+        if f.is_phi(inst) {
+            phis.push(inst);
+            continue;
+        }
         replace_args(f, inst, &replacements);
         let flags = f.op(inst).flags();
         if flags.contains(Flags::READS_SCC) {
@@ -37,13 +38,16 @@ pub(crate) fn run(f: &mut Function) {
         let mut original = inst;
         if is_repeatable(f, inst) {
             let key = |inst| (f.op(inst), f.args(inst), scc_sources[inst]);
-            let earlier = latest.entry(FxBuildHasher.hash_one(key(inst))).or_insert(inst);
-            let (home, block) = (f.block_of(*earlier), f.block_of(inst));
-            let reaches = home == block || !is_local(f, inst) && tree.dominates(home, block);
-            if *earlier == inst || !reaches || key(*earlier) != key(inst) {
-                *earlier = inst;
-            }
-            original = *earlier;
+            let latest = latest.entry(key(inst));
+            let reaches = |earlier: Inst| {
+                let (home, block) = (f.block_of(earlier), f.block_of(inst));
+                home == block || !is_local(f, inst) && f.cfg().dominators().dominates(home, block)
+            };
+            original = latest
+                .expand()
+                .filter(|&earlier| key(earlier) == key(inst) && reaches(earlier))
+                .unwrap_or(inst);
+            *latest = original.into();
         }
         if original != inst {
             f.defs(inst)
@@ -56,15 +60,13 @@ pub(crate) fn run(f: &mut Function) {
         }
     }
     // A loop's phis come before their inputs.
-    for inst in insts {
-        if f.is_phi(inst) {
-            replace_args(f, inst, &replacements);
-        }
-    }
+    phis.into_iter().for_each(|phi| replace_args(f, phi, &replacements));
 }
 
 fn replace_args(f: &mut Function, inst: Inst, replacements: &SecondaryMap<Value, PackedOption<Value>>) {
-    f.args_mut(inst).iter_mut().for_each(|arg| *arg = replacements[*arg].expand().unwrap_or(*arg));
+    if f.args(inst).iter().any(|&arg| replacements[arg].is_some()) {
+        f.args_mut(inst).iter_mut().for_each(|arg| *arg = replacements[*arg].expand().unwrap_or(*arg));
+    }
 }
 
 /// Whether the same operands always give the same results.

@@ -9,55 +9,64 @@
 //! v_add_f32 v1, v6, v7
 //! ```
 
-use smallvec::SmallVec;
+use std::cell::LazyCell;
 
-use super::isa::{Flags, Half, Instruction, Reg, Span, Subtarget};
+use super::isa::{Flags, Half, Instruction, Reg, Subtarget};
 use super::object::Item;
 
 /// How far an instruction may move. Further up, it would more often wait for its operands.
-const REACH: usize = 12;
+const REACH: u32 = 12;
 
 /// An instruction that has no partner yet.
 struct Single {
     half: Half,
     /// Counting from 1, where it stood at first; and its index now.
-    turn: usize,
+    turn: u32,
     index: usize,
+}
+
+/// When a register was last written, and when it was last read or written.
+#[derive(Clone, Copy, Default)]
+struct Turns {
+    written: u32,
+    touched: u32,
 }
 
 pub(crate) fn run(items: &mut [Item], subtarget: Subtarget) {
     if !subtarget.has_dual_issue() {
         return;
     }
-    // For each register, the last turn at which it was written, and at which it was read or written.
-    let (mut written, mut touched) = ([0; Reg::COUNT], [0; Reg::COUNT]);
-    let mut singles = SmallVec::<[Single; REACH]>::new();
+    let mut turns = [Turns::default(); Reg::COUNT];
+    let mut singles = Vec::<Single>::new();
     for index in 0..items.len() {
         let (turn, inst) = match &items[index] {
-            Item::Instruction(inst) if !is_barrier(inst) => (index + 1, inst),
+            Item::Instruction(inst) if !is_barrier(inst) => (index as u32 + 1, inst),
             _ => {
                 singles.clear();
                 continue;
             }
         };
-        let mut latest_conflict = 0;
-        for regs in inst.writes(subtarget.wave) {
-            numbers(regs).for_each(|reg| latest_conflict = latest_conflict.max(touched[reg] as usize));
-        }
-        for regs in inst.reads(subtarget.wave) {
-            for reg in numbers(regs) {
-                latest_conflict = latest_conflict.max(written[reg] as usize);
-                touched[reg] = turn as u32;
+        let (wave, mut latest_conflict) = (subtarget.wave, 0);
+        inst.for_each_write(wave, |regs| {
+            turns[regs.numbers()].iter().for_each(|reg| latest_conflict = latest_conflict.max(reg.touched));
+        });
+        inst.for_each_read(wave, |regs| {
+            for reg in &mut turns[regs.numbers()] {
+                latest_conflict = latest_conflict.max(reg.written);
+                reg.touched = turn;
             }
-        }
-        for regs in inst.writes(subtarget.wave) {
-            numbers(regs).for_each(|reg| (written[reg], touched[reg]) = (turn as u32, turn as u32));
-        }
+        });
+        inst.for_each_write(wave, |regs| turns[regs.numbers()].fill(Turns { written: turn, touched: turn }));
         let Some(half) = Half::of(inst) else { continue };
 
-        singles.retain(|single| single.turn + REACH > turn);
-        let mut free = singles.iter().enumerate().rev().take_while(|(_, it)| it.turn > latest_conflict);
-        let Some((at, second)) = free.find_map(|(at, it)| Some((at, arranged(inst, half, it.half)?))) else {
+        let too_early = latest_conflict.max(turn.saturating_sub(REACH));
+        let mut free = singles.iter().enumerate().rev().take_while(|(_, it)| it.turn > too_early);
+        let swapped = LazyCell::new(|| inst.swapped().and_then(|it| Some((Half::of(&it)?, it))));
+        let arranged = |partner: Half| match partner.goes_with(half) {
+            true => Some(inst),
+            false => swapped.as_ref().filter(|it| partner.goes_with(it.0)).map(|it| &it.1),
+        };
+        let Some((at, &second)) = free.find_map(|(at, it)| Some((at, arranged(it.half)?))) else {
             singles.push(Single { half, turn, index });
             continue;
         };
@@ -71,24 +80,12 @@ pub(crate) fn run(items: &mut [Item], subtarget: Subtarget) {
     }
 }
 
-fn numbers(regs: Span) -> std::ops::Range<usize> {
-    regs.start.into()..regs.end.into()
-}
-
 /// Whether it may depend on more than its operands, or change what other instructions do.
 fn is_barrier(inst: &Instruction) -> bool {
     inst.opcode
         .info()
         .flags
         .intersects(Flags::SIDE_EFFECTS | Flags::BRANCH | Flags::WRITES_EXEC | Flags::READS_M0)
-}
-
-/// `inst`, with its sources in an order in which it goes with `partner`.
-fn arranged(inst: &Instruction, half: Half, partner: Half) -> Option<Instruction> {
-    if partner.goes_with(half) {
-        return Some(*inst);
-    }
-    inst.swapped().filter(|swapped| Half::of(swapped).is_some_and(|half| partner.goes_with(half)))
 }
 
 /// The second half, if the item at `index` is the first.

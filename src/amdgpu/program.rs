@@ -57,7 +57,7 @@ impl Symbols {
             .for_each(|(index, (symbol, ..))| of[symbol] = Some(object::Symbol::Global(index)));
 
         let in_code = functions.iter().flat_map(|f| {
-            f.all_insts().filter_map(|inst| {
+            f.find_notable(|inst| matches!(f.op(inst), Op::Address { .. })).into_iter().filter_map(|inst| {
                 if let Op::Address { symbol, .. } = f.op(inst) { Some((symbol, f.loc(inst))) } else { None }
             })
         });

@@ -14,7 +14,8 @@ use super::isa::{Features, Flags, Format, Instruction, Operand, Reg, Slot, Subta
 use super::machine::Bank;
 use super::object::{Item, Label};
 
-pub(super) fn emit(mut inst: Instruction, frame: &Frame, mut emit: impl FnMut(Instruction)) {
+/// Makes `inst` legal, and gives `emit` what must come before it.
+pub(super) fn work_around(inst: &mut Instruction, frame: &Frame, mut emit: impl FnMut(Instruction)) {
     let subtarget = frame.subtarget;
     if inst.opcode == V_ACCVGPR_MOV_B32 && !inst.opcode.exists_on(subtarget.chip) {
         let carrier = frame.temporaries(Bank::Vector)[1].into();
@@ -26,7 +27,7 @@ pub(super) fn emit(mut inst: Instruction, frame: &Frame, mut emit: impl FnMut(In
             |to: Reg, from| emit(Instruction::new(Bank::of(to).move_opcode(), &[to.into()], &[from]));
         let has_constant = inst.srcs.iter().any(|src| matches!(src, Operand::Imm(_)));
         if has_constant && matches!(inst.format(subtarget.chip.generation), Format::Vop3 | Format::Vop3p) {
-            move_literal(&mut inst, subtarget, frame.temporaries(Bank::Scalar)[0], &mut copy);
+            move_literal(inst, subtarget, frame.temporaries(Bank::Scalar)[0], &mut copy);
         }
         // The constant bus carries the value, so only M0 can name the lane.
         if inst.opcode == V_WRITELANE_B32 && !inst.is_legal(subtarget) {
@@ -43,7 +44,6 @@ pub(super) fn emit(mut inst: Instruction, frame: &Frame, mut emit: impl FnMut(In
             copy(aligned, std::mem::replace(&mut inst.srcs[address], aligned.into()));
         }
     }
-    emit(inst);
 }
 
 /// The message that asks for the id of the doorbell of the wave's queue.

@@ -47,7 +47,9 @@ pub(crate) fn run(cx: &Context, f: &mut Function, subtarget: Subtarget) {
 
 /// The register that `inst` puts a constant in, and the constant.
 fn filled(f: &Function, inst: Inst) -> Option<(Reg, u64)> {
-    let native = f.op(inst).native().filter(|it| it.mods == Modifiers::default())?;
+    f.op(inst)
+        .native()
+        .filter(|it| it.opcode == Bank::Vector.move_opcode() && it.mods == Modifiers::default())?;
     let reg = f.as_physical(*f.defs(inst).first()?).filter(|&reg| Bank::of(reg) == Bank::Vector)?;
-    (native.opcode == Bank::Vector.move_opcode()).then_some((reg, f.as_bits(*f.args(inst).first()?)?))
+    Some((reg, f.as_bits(*f.args(inst).first()?)?))
 }

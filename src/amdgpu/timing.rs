@@ -43,6 +43,7 @@ impl Timing {
         if subtarget.chip.generation == Generation::Gfx9 { 8 } else { 32 }
     }
 
+    #[inline(always)]
     pub(crate) fn of(Native { opcode, mods, widths }: Native, subtarget: Subtarget) -> Self {
         let (info, generation) = (opcode.info(), subtarget.chip.generation);
         if let Some(matrix) = info.matrix() {

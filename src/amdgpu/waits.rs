@@ -25,7 +25,7 @@ pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget) {
     let generation = subtarget.chip.generation;
     let waits =
         dataflow::solve(items, Scoreboard::new(subtarget, Rigour::Cautious), |board, index, inst, waits| {
-            if inst.opcode.info().format.is_valu() && !board.is_touched_by(inst) {
+            if is_arithmetic(inst) && !board.is_touched_by(inst) {
                 return;
             }
             let mut wait = board.missed(inst);
@@ -38,22 +38,32 @@ pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget) {
             }
             board.issue(inst);
         });
+    let is_old = |item: &Item| {
+        matches!(item, Item::Instruction(inst)
+            if !is_arithmetic(inst) && (inst.wait(generation).is_some() || NOTES.contains(&inst.opcode)))
+    };
+    let old: Vec<usize> = (0..items.len()).filter(|&index| is_old(&items[index])).collect();
+    // Those that only old waits stand between become one.
+    let place = |&(index, _): &(usize, Wait)| index - old.partition_point(|&old| old < index);
     let mut insertions = Vec::with_capacity(waits.len());
-    let (mut waits, mut held) = (waits.into_iter().peekable(), Wait::default());
-    let (mut index, mut kept) = (0, 0);
-    items.retain(|item| {
-        if let Some((_, wait)) = waits.next_if(|wait| wait.0 == index) {
-            wait.limits().for_each(|(counter, limit)| held.require(counter, limit));
-        }
-        let is_wait = matches!(item, Item::Instruction(inst) if inst.wait(generation).is_some() || NOTES.contains(&inst.opcode));
-        if !is_wait && held != Wait::default() {
-            insertions
-                .extend(std::mem::take(&mut held).instructions(generation).into_iter().map(|it| (kept, it)));
-        }
-        (index, kept) = (index + 1, kept + usize::from(!is_wait));
-        !is_wait
-    });
+    for neighbours in waits.chunk_by(|a, b| place(a) == place(b)) {
+        let mut all = Wait::default();
+        neighbours
+            .iter()
+            .flat_map(|(_, wait)| wait.limits())
+            .for_each(|(counter, limit)| all.require(counter, limit));
+        insertions.extend(all.instructions(generation).into_iter().map(|it| (place(&neighbours[0]), it)));
+    }
+    if !old.is_empty() {
+        items.retain(|item| !is_old(item));
+    }
     dataflow::insert_all(items, &insertions);
+}
+
+/// Whether it has nothing to do with counters, but through its operands.
+fn is_arithmetic(inst: &Instruction) -> bool {
+    let format = inst.opcode.info().format;
+    format.is_valu() || matches!(format, Format::Sop2 | Format::Sopc)
 }
 
 const NOTES: [Opcode; 3] = [Opcode::S_NOTE_LDS_LOAD, Opcode::S_ASYNC_MARK, Opcode::S_WAIT_ASYNC_MARK];
@@ -114,8 +124,7 @@ impl Scoreboard {
     }
 
     fn is_touched_by(&self, inst: &Instruction) -> bool {
-        let (wave, is_pending) = (self.subtarget.wave, |regs| self.is_pending(regs));
-        !self.pending.is_empty() && (inst.reads(wave).any(is_pending) || inst.writes(wave).any(is_pending))
+        !self.pending.is_empty() && inst.touches(self.subtarget.wave, |regs| self.is_pending(regs))
     }
 
     fn useful_part(&self, mut wait: Wait) -> Wait {
@@ -176,7 +185,7 @@ impl Scoreboard {
         if returns {
             touch(Span::ALL, None);
         }
-        inst.reads(self.subtarget.wave).for_each(|regs| touch(regs, None));
+        inst.for_each_read(self.subtarget.wave, |regs| touch(regs, None));
         for regs in inst.writes(self.subtarget.wave).filter(|&regs| self.is_pending(regs)) {
             touch(regs, self.writes_in_order_with(inst));
         }

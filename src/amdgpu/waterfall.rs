@@ -20,10 +20,9 @@ use crate::mir::generic::{Branch, IntCond};
 use crate::mir::{Builder, Context, Divergence, Fault, Function, Inst, Op, Position, Value, ValueDef};
 
 pub(crate) fn run(cx: &Context, f: &mut Function) -> Result<(), Fault> {
-    let is_doubtful = |&inst: &Inst| {
-        !uniform_operands(f, inst).iter().all(|&index| is_plainly_uniform(cx, f, f.args(inst)[index]))
-    };
-    let calls: Vec<Inst> = f.all_insts().filter(is_doubtful).collect();
+    let is_doubtful =
+        |inst| !uniform_operands(f, inst).iter().all(|&index| is_plainly_uniform(cx, f, f.args(inst)[index]));
+    let calls = f.find_notable(is_doubtful);
     if calls.is_empty() {
         return Ok(());
     }

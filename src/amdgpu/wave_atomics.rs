@@ -19,14 +19,16 @@ use crate::mir::generic::{IntCond, RmwOp};
 use crate::mir::{Builder, Context, Fault, Flags, Function, Inst, Op, Region, Type, Value};
 
 pub(crate) fn run(cx: &Context, f: &mut Function, wave: WaveSize) -> Result<(), Fault> {
-    let atomics: Vec<(Inst, Op)> = f.all_insts().filter_map(|inst| Some((inst, update(f, inst)?))).collect();
+    let atomics = f.find_notable(|inst| update(f, inst).is_some());
     if atomics.is_empty() {
         return Ok(());
     }
     let (uniformity, uses) = (select::uniformity(cx, f, &Structure::of(f)?), f.use_counts());
     // From the end, so that each split moves only what the last one left behind.
-    for (atomic, update) in atomics.into_iter().rev() {
-        if f.args(atomic).iter().all(|&arg| !uniformity.is_divergent(arg)) {
+    for atomic in atomics.into_iter().rev() {
+        if let Some(update) = update(f, atomic)
+            && f.args(atomic).iter().all(|&arg| !uniformity.is_divergent(arg))
+        {
             let is_read = uses[f.result(atomic)] > 0;
             share(f, atomic, update, is_read, wave);
         }

@@ -4,9 +4,10 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
 use super::Graph;
+use super::graph::Nodes;
 use crate::ids::table;
 
 /// The dominator tree of the nodes that a graph's entry reaches.
@@ -14,7 +15,7 @@ use crate::ids::table;
 pub(crate) struct DomTree<N: EntityRef> {
     root: N,
     idom: SecondaryMap<N, Option<N>>,
-    children: SecondaryMap<N, SmallVec<[N; 4]>>,
+    children: SecondaryMap<N, Nodes<N>>,
     /// Answers `dominates` in constant time. An edit drops it and the next query rebuilds it.
     spans: OnceLock<SecondaryMap<N, Span>>,
 }
@@ -50,7 +51,7 @@ impl<N: EntityRef> DomTree<N> {
 
     /// The nodes that `node` immediately dominates; in a fresh tree, in reverse post-order.
     pub(crate) fn children(&self, node: N) -> &[N] {
-        &self.children[node]
+        &self.children[node].0
     }
 
     pub(crate) fn is_reachable(&self, node: N) -> bool {
@@ -84,7 +85,7 @@ impl<N: EntityRef> DomTree<N> {
         if !self.is_reachable(head) {
             return;
         }
-        for child in std::mem::replace(&mut self.children[head], smallvec![tail]) {
+        for child in std::mem::replace(&mut self.children[head].0, smallvec![tail]) {
             self.attach(child, tail);
         }
         self.idom[tail] = Some(head);
@@ -95,8 +96,8 @@ impl<N: EntityRef> DomTree<N> {
     /// straight to its successors. No other node's dominators change, so its children move up.
     pub(crate) fn erase_node(&mut self, node: N) {
         let Some(parent) = self.idom[node].take() else { return };
-        self.children[parent].retain(|child| *child != node);
-        for child in std::mem::take(&mut self.children[node]) {
+        self.children[parent].0.retain(|child| *child != node);
+        for child in std::mem::take(&mut self.children[node].0) {
             self.attach(child, parent);
         }
         self.spans.take();
@@ -104,7 +105,7 @@ impl<N: EntityRef> DomTree<N> {
 
     fn attach(&mut self, node: N, parent: N) {
         self.idom[node] = Some(parent);
-        self.children[parent].push(node);
+        self.children[parent].0.push(node);
     }
 
     fn number_subtrees(&self) -> SecondaryMap<N, Span> {

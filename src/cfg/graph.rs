@@ -11,7 +11,7 @@ use crate::ids::{IdSet, table};
 type Neighbours<N> = SecondaryMap<N, Nodes<N>>;
 
 #[derive(Debug)]
-struct Nodes<N>(SmallVec<[N; 4]>);
+pub(super) struct Nodes<N>(pub(super) SmallVec<[N; 4]>);
 
 impl<N> Default for Nodes<N> {
     fn default() -> Self {

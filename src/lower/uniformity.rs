@@ -23,6 +23,7 @@ impl Uniformity {
         cx: &Context,
         f: &Function,
         structure: &Structure,
+        users: &Users,
         source: impl Fn(Inst) -> Divergence,
     ) -> Self {
         let values = IdSet::with_capacity(f.value_count());
@@ -39,11 +40,11 @@ impl Uniformity {
                 Divergence::AsOperands => _ = undecided.insert(inst),
             }
         }
-        let (users, mut visited) = (Users::new(f), 0);
+        let mut visited = 0;
         while let Some(&(value, _)) = found.causes.get(visited) {
             visited += 1;
             for &user in users.of(value) {
-                if f.op(user) == Op::BrCond {
+                if matches!(f.op(user), Op::BrCond) {
                     let block = f.block_of(user);
                     found.branches.insert(block);
                     found.add(phis_decided_by(f, structure.branch(block)), Some(value));

@@ -132,11 +132,7 @@ impl<I: InstSet> Function<I> {
     pub(crate) fn split_at(&mut self, first: Inst) -> Block {
         let head = self.block_of(first);
         let tail = self.insert_block_after(head);
-        let mut next = Some(first);
-        while let Some(inst) = next {
-            next = self.next_inst(inst);
-            self.place(inst, Position::End(tail));
-        }
+        self.move_rest(first, tail);
         for succ in self.successors(tail).collect::<SmallVec<[Block; 4]>>() {
             self.rename_phi_pred(succ, head, tail);
         }

@@ -38,6 +38,9 @@ pub(crate) trait InstSet: Clone + Debug + Sized {
 
     fn flow(op: Self::Op) -> Flow;
 
+    /// Whether a function lists the instructions with this opcode, for [`Function::find_notable`].
+    fn is_notable(op: Self::Op) -> bool;
+
     /// Turns sets of physical registers that are live after `inst` into those live before it.
     fn step_back<const N: usize>(_f: &Function<Self>, _inst: Inst, _sets: &mut [RegSet; N]) {}
 

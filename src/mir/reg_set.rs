@@ -66,14 +66,15 @@ impl<R: Copy + From<u16> + Into<u16>> RegSet<R> {
     }
 
     /// In ascending order.
-    pub(crate) fn iter(mut self) -> impl Iterator<Item = R> {
-        let mut word = 0;
+    pub(crate) fn iter(self) -> impl Iterator<Item = R> {
+        let (mut word, mut left) = (0, self.0[0]);
         std::iter::from_fn(move || {
-            while *self.0.get(word)? == 0 {
+            while left == 0 {
                 word += 1;
+                left = *self.0.get(word)?;
             }
-            let bit = self.0[word].trailing_zeros() as u16;
-            self.0[word] &= self.0[word] - 1;
+            let bit = left.trailing_zeros() as u16;
+            left &= left - 1;
             Some((64 * word as u16 + bit).into())
         })
     }

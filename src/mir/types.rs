@@ -60,7 +60,9 @@ pub(crate) enum Scalar {
     Ptr(AddrSpace),
 }
 
+/// Its tag has a place of its own, as have those of opcodes: one that is folded into a field's costs every `match` a subtraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
 pub(crate) enum Type {
     Void,
     /// What exception pads define.

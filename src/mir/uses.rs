@@ -2,7 +2,8 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 
-use super::{Function, Inst, InstSet, Value};
+use super::{Const, Function, Inst, InstSet, Symbol, Value};
+use crate::ids::IdSet;
 
 impl<I: InstSet> Function<I> {
     /// How many operands name each value.
@@ -12,6 +13,32 @@ impl<I: InstSet> Function<I> {
             self.args(inst).iter().for_each(|&arg| counts[arg] += 1);
         }
         counts
+    }
+
+    /// The symbols whose addresses are operands, or parts of operands. Some may be listed twice.
+    pub(crate) fn named_symbols(&self) -> Vec<Symbol> {
+        if !self.may_name_symbols() {
+            return Vec::new();
+        }
+        let (mut constants, mut seen) = (Vec::new(), IdSet::with_capacity(self.value_count()));
+        for inst in self.all_insts() {
+            for &arg in self.args(inst) {
+                if self.is_const(arg) && seen.insert(arg) {
+                    constants.push(arg);
+                }
+            }
+        }
+        let mut symbols = Vec::new();
+        while let Some(constant) = constants.pop() {
+            match self.as_const(constant) {
+                Some(&Const::Address { symbol, .. }) => symbols.push(symbol),
+                Some(Const::Composite(parts)) => {
+                    constants.extend(parts.iter().filter(|&&part| seen.insert(part)))
+                }
+                _ => {}
+            }
+        }
+        symbols
     }
 }
 

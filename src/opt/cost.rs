@@ -18,7 +18,7 @@ pub(super) fn of(cx: &Context, f: &Function, inst: Inst) -> u32 {
         | BuildVector => 0,
         ExtractValue(_) | InsertValue(_) | ShuffleVector => 0,
         ExtractElement | InsertElement | PtrAdd
-            if f.args(inst).last().is_some_and(|&last| f.as_const(last).is_some()) =>
+            if f.args(inst).last().is_some_and(|&last| f.is_const(last)) =>
         {
             0
         }

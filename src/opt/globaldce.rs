@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use rayon::prelude::*;
 
 use crate::ids::IdSet;
-use crate::mir::{Const, Function, Linkage, Module, Symbol, SymbolData, SymbolKind, Value};
+use crate::mir::{Linkage, Module, Symbol, SymbolData, SymbolKind};
 
 /// How the name starts of the twin that clang gives an OpenCL kernel, for other kernels to call.
 pub(super) const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
@@ -19,7 +19,7 @@ pub(super) enum Entries {
 pub(super) fn run(module: &mut Module, entries: Entries) {
     let cx = &mut module.context;
     let mut bodies = SecondaryMap::<Symbol, Option<Vec<Symbol>>>::new();
-    let named: Vec<_> = module.functions.par_iter().map(|f| (f.symbol, named_symbols(f))).collect();
+    let named: Vec<_> = module.functions.par_iter().map(|f| (f.symbol, f.named_symbols())).collect();
     named.into_iter().for_each(|(symbol, named)| bodies[symbol] = Some(named));
     let is_root = |&(symbol, data): &(Symbol, &SymbolData)| match &data.kind {
         SymbolKind::Function(_) if bodies[symbol].is_none() => false,
@@ -52,24 +52,4 @@ pub(super) fn is_exported(data: &SymbolData) -> bool {
     !data.linkage.is_local()
         && !data.name.starts_with(KERNEL_BODY)
         && !matches!(data.linkage, Linkage::LinkOnce | Linkage::LinkOnceOdr | Linkage::AvailableExternally)
-}
-
-fn named_symbols(f: &Function) -> Vec<Symbol> {
-    if !f.may_name_symbols() {
-        return Vec::new();
-    }
-    let (mut symbols, mut seen) = (Vec::new(), IdSet::with_capacity(f.value_count()));
-    let operands = f.all_insts().flat_map(|inst| f.args(inst)).copied();
-    let mut constants: Vec<Value> =
-        operands.filter(|&arg| f.as_const(arg).is_some() && seen.insert(arg)).collect();
-    while let Some(constant) = constants.pop() {
-        match f.as_const(constant) {
-            Some(&Const::Address { symbol, .. }) => symbols.push(symbol),
-            Some(Const::Composite(parts)) => {
-                constants.extend(parts.iter().filter(|&&part| seen.insert(part)))
-            }
-            _ => {}
-        }
-    }
-    symbols
 }

@@ -13,15 +13,14 @@
 //!   %c = add 1, %x
 //! ```
 
-use std::hash::BuildHasher;
-
 use cranelift_entity::SecondaryMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
 
 use super::analysis::{Base, MemoryStates, State, split_address};
 use super::{Stage, reinterpret};
 use crate::cfg::DomTree;
+use crate::ids::Latest;
 use crate::mir::generic::{Access, Effects};
 use crate::mir::{Align, Block, Builder, Cfg, Context, Flags, Function, Inst, Op, Type, Value};
 
@@ -37,7 +36,8 @@ pub(crate) fn run(cx: &Context, f: &mut Function, stage: Stage) -> bool {
         cfg: &cfg,
         tree: &tree,
         memory: MemoryStates::new(cx, f, &cfg, &tree),
-        leaders: FxHashMap::with_capacity_and_hasher(f.all_insts().count(), FxBuildHasher),
+        leaders: Latest::new(f.inst_count()),
+        states: f.inst_table(),
         conditions: f.value_table(),
         changed: false,
     };
@@ -55,10 +55,10 @@ pub(crate) fn run(cx: &Context, f: &mut Function, stage: Stage) -> bool {
 
 /// All that decides an instruction's results.
 #[derive(PartialEq, Eq, Hash)]
-struct Expression {
+struct Expression<'f> {
     op: Op,
     ty: Type,
-    operands: Operands,
+    operands: Operands<'f>,
     /// The state of the memory that it reads.
     memory: Option<State>,
     /// Where it runs, if the other lanes count.
@@ -66,15 +66,19 @@ struct Expression {
 }
 
 #[derive(PartialEq, Eq, Hash)]
-enum Operands {
-    Values(SmallVec<[Value; 4]>),
+enum Operands<'f> {
+    One(Value),
+    Two(Value, Value),
+    /// The first two, which may have changed places, and the others.
+    More(Value, Value, &'f [Value]),
+    None,
     Address(Base, i64),
     Phi(Block, SmallVec<[(Block, Value); 2]>),
 }
 
-impl Expression {
+impl<'f> Expression<'f> {
     #[inline(always)]
-    fn of(f: &Function, inst: Inst, memory: Option<State>, is_convergent: bool) -> Self {
+    fn of(f: &'f Function, inst: Inst, memory: Option<State>, is_convergent: bool) -> Self {
         let (mut op, ty) = (f.op(inst), f.ty(f.result(inst)));
         let operands = match op {
             Op::Load(_) => {
@@ -87,16 +91,18 @@ impl Expression {
                 inputs.sort_unstable();
                 Operands::Phi(f.block_of(inst), inputs)
             }
-            _ => {
-                let mut values = SmallVec::from_slice(f.args(inst));
-                if let ([a, b, ..], Some(swapped)) = (&mut values[..], op.with_operands_swapped())
-                    && a > b
-                {
-                    std::mem::swap(a, b);
-                    op = swapped;
+            _ => match *f.args(inst) {
+                [] => Operands::None,
+                [only] => Operands::One(only),
+                [mut a, mut b, ref others @ ..] => {
+                    if a > b
+                        && let Some(swapped) = op.with_operands_swapped()
+                    {
+                        (a, b, op) = (b, a, swapped);
+                    }
+                    if others.is_empty() { Operands::Two(a, b) } else { Operands::More(a, b, others) }
                 }
-                Operands::Values(values)
-            }
+            },
         };
         Self { op, ty, operands, memory, block: is_convergent.then(|| f.block_of(inst)) }
     }
@@ -110,7 +116,9 @@ struct Numbering<'a> {
     memory: MemoryStates<'a>,
     /// The latest instruction for each hash of an expression. In pre-order, one that does not
     /// dominate the current block dominates no later one either, so the table needs no scopes.
-    leaders: FxHashMap<u64, (Inst, Option<State>)>,
+    leaders: Latest<Inst>,
+    /// The state of the memory that each of those reads.
+    states: SecondaryMap<Inst, PackedOption<State>>,
     /// For a condition, a block in whose subtree it has a known value.
     conditions: SecondaryMap<Value, Option<(Block, bool)>>,
     changed: bool,
@@ -120,7 +128,7 @@ impl Numbering<'_> {
     fn learn_condition(&mut self, f: &Function, block: Block) {
         if let &[pred] = self.cfg.preds(block)
             && let Some(branch) = f.branch(pred).filter(|branch| branch.if_true != branch.if_false)
-            && f.as_const(branch.condition).is_none()
+            && !f.is_const(branch.condition)
         {
             self.conditions[branch.condition] = Some((block, block == branch.if_true));
         }
@@ -167,44 +175,23 @@ impl Numbering<'_> {
         is_convergent: bool,
     ) -> Option<Inst> {
         let expression = Expression::of(f, inst, state, is_convergent);
-        let hash = FxBuildHasher.hash_one(&expression);
-        let (leader, leader_state) = self.leaders.insert(hash, (inst, state))?;
+        let latest = self.leaders.entry(&expression);
+        self.states[inst] = state.into();
+        let leader = std::mem::replace(latest, inst.into()).expand()?;
         let types_of = |inst| f.defs(inst).iter().map(|&def| f.ty(def));
-        if Expression::of(f, leader, leader_state, is_convergent) != expression
+        if Expression::of(f, leader, self.states[leader].expand(), is_convergent) != expression
             || types_of(leader).ne(types_of(inst))
         {
             return None;
         }
+        drop(expression);
         if !self.tree.dominates(f.block_of(leader), f.block_of(inst)) {
-            let head = self.common_head(f, leader, inst)?;
+            let head = common_head(self.cx, self.cfg, f, leader, inst)?;
             f.assume_as_little_as(leader, inst);
             f.place(leader, f.before_terminators(head));
         }
-        self.leaders.insert(hash, (leader, state));
+        *latest = leader.into();
         Some(leader)
-    }
-
-    /// The block whose branch leads to one or the other of two equal instructions, if they can run there.
-    fn common_head(&self, f: &Function, first: Inst, second: Inst) -> Option<Block> {
-        let (&[head], &[other]) = (self.cfg.preds(f.block_of(first)), self.cfg.preds(f.block_of(second)))
-        else {
-            return None;
-        };
-        let always_runs = |inst| {
-            let mut earlier = std::iter::successors(f.prev_inst(inst), |&inst| f.prev_inst(inst)).enumerate();
-            earlier.all(|(distance, inst)| {
-                distance < LONGEST_HOIST && !f.effects(self.cx, inst).contains(Effects::CONTROL)
-            })
-        };
-        // Equal addresses can be made in two ways, of which the first need not be at hand or promise the same.
-        let has_operands =
-            !matches!(f.op(first), Op::Load(_)) || f.resolve(f.args(first)[0]) == f.args(second)[0];
-        (head == other
-            && has_operands
-            && f.branch(head).is_some()
-            && always_runs(first)
-            && always_runs(second))
-        .then_some(head)
     }
 
     /// What `load` reads, if `writer` wrote all of it.
@@ -221,4 +208,22 @@ impl Numbering<'_> {
         (f.ty(stored) == ty || can_convert)
             .then(|| reinterpret::extract(layout, &mut Builder::before(f, load), stored, position.into(), ty))
     }
+}
+
+/// The block whose branch leads to one or the other of two equal instructions, if they can run there.
+fn common_head(cx: &Context, cfg: &Cfg, f: &Function, first: Inst, second: Inst) -> Option<Block> {
+    let (&[head], &[other]) = (cfg.preds(f.block_of(first)), cfg.preds(f.block_of(second))) else {
+        return None;
+    };
+    let always_runs = |inst| {
+        let mut earlier = std::iter::successors(f.prev_inst(inst), |&inst| f.prev_inst(inst)).enumerate();
+        earlier.all(|(distance, inst)| {
+            distance < LONGEST_HOIST && !f.effects(cx, inst).contains(Effects::CONTROL)
+        })
+    };
+    // Equal addresses can be made in two ways, of which the first need not be at hand or promise the same.
+    let has_operands =
+        !matches!(f.op(first), Op::Load(_)) || f.resolve(f.args(first)[0]) == f.args(second)[0];
+    (head == other && has_operands && f.branch(head).is_some() && always_runs(first) && always_runs(second))
+        .then_some(head)
 }

@@ -15,7 +15,14 @@ use crate::ids::IdSet;
 use crate::mir::{Block, Builder, Context, Function, Inst, Op, Position, Type, Value};
 
 pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
-    let candidates: Vec<Inst> = f.all_insts().filter(|&inst| has_own_low_half(f, inst)).collect();
+    let (mut candidates, mut readers) = (Vec::new(), Vec::new());
+    for inst in f.all_insts() {
+        if has_own_low_half(f, inst) {
+            candidates.push(inst);
+        } else if f.args(inst).iter().any(|&arg| matches!(f.ty(arg), Type::I64)) {
+            readers.push(inst);
+        }
+    }
     if candidates.is_empty() || !edges::are_plain(f) {
         return false;
     }
@@ -24,21 +31,21 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
 
     // Every candidate counts as narrow until its upper half turns out to be read.
     let mut wide = IdSet::<Inst>::new();
-    let mut readers: Vec<Inst> = f.all_insts().filter(|&inst| !has_own_low_half(f, inst)).collect();
-    while let Some(reader) = readers.pop() {
+    let mut pending = readers.clone();
+    while let Some(reader) = pending.pop() {
         let defs = fully_read(f, reader).iter().filter(|&&arg| f.ty(arg) == Type::I64 && !is_small(arg));
-        readers.extend(
+        pending.extend(
             defs.filter_map(|&arg| f.def_inst(arg))
                 .filter(|&def| has_own_low_half(f, def) && wide.insert(def)),
         );
     }
 
-    let narrow: Vec<Inst> = candidates.into_iter().filter(|&inst| !wide.contains(inst)).collect();
+    let narrow: Vec<Inst> = candidates.iter().copied().filter(|&inst| !wide.contains(inst)).collect();
     let mut halved = IdSet::new();
     halved.extend(narrow.iter().map(|&inst| f.result(inst)).filter(|&value| !is_small(value)));
     // An upper half that no result needs can still decide whether a truncation or a shift overflows.
     let loses_bits = |&inst: &Inst| f.args(inst).iter().any(|&arg| halved.contains(arg));
-    let partial_readers: Vec<Inst> = f.all_insts().filter(loses_bits).collect();
+    let partial_readers: Vec<Inst> = candidates.into_iter().chain(readers).filter(loses_bits).collect();
     partial_readers.into_iter().for_each(|inst| f.drop_promises(inst));
 
     let mut after_phis = SecondaryMap::<Block, Option<Inst>>::new();
@@ -55,6 +62,7 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
 }
 
 /// Whether `inst` gives an `i64` whose lower half depends on no operand's upper half.
+#[inline]
 fn has_own_low_half(f: &Function, inst: Inst) -> bool {
     let is_closed = match f.op(inst) {
         Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Select | Op::Phi => true,

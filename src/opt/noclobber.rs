@@ -53,7 +53,7 @@ impl Written {
 pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
     let (cfg, aliases) = (f.cfg(), Aliases::new(cx, f));
     let forest = cfg.loops();
-    let acquires = f.all_insts().any(|inst| match f.op(inst) {
+    let acquires = f.has_notable(|inst| match f.op(inst) {
         Op::Load(access) | Op::AtomicRmw(_, access) => access.ordering.acquires(),
         Op::CmpXchg { access, on_failure } => access.ordering.acquires() || on_failure.acquires(),
         Op::Fence(ordering, _) => ordering.acquires(),

@@ -133,7 +133,7 @@ fn simplify(cx: &Context, f: &mut Function, peepholes_can_wait: bool) -> bool {
         }
         simplifycfg::run(cx, f);
         // Without loops and variables, nothing below has work that clean-up does not do.
-        if !edges::has_loops(f) && !f.all_insts().any(|inst| matches!(f.op(inst), Op::Alloca { .. })) {
+        if !edges::has_loops(f) && !f.has_notable(|inst| matches!(f.op(inst), Op::Alloca { .. })) {
             dse::run(cx, f);
             return true;
         }

@@ -82,8 +82,7 @@ impl Tiles {
                     (op, args)
                         if op != Op::Phi && f.defs(inst).len() == 1 && f.effects(cx, inst).is_empty() =>
                     {
-                        let times =
-                            args.iter().filter(|&&arg| f.as_const(arg).is_none()).map(|&arg| loaded[arg]);
+                        let times = args.iter().filter(|&&arg| !f.is_const(arg)).map(|&arg| loaded[arg]);
                         if let Some(earliest) = times.min().flatten() {
                             loaded[f.result(inst)] = Some(earliest);
                         }

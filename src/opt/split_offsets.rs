@@ -124,7 +124,7 @@ impl Splitter {
             operands.sort_unstable();
         }
         let sum = Sum { stretch: self.stretch, op, extension, operands };
-        operands.iter().all(|&operand| f.as_const(operand).is_none()).then_some(sum)
+        operands.iter().all(|&operand| !f.is_const(operand)).then_some(sum)
     }
 
     fn note_sums(&mut self, f: &Function, term: Term) {

@@ -65,7 +65,7 @@ fn shift_counters(
         let (phi, of) = (f.def_inst(counter)?, forest.innermost(f.block_of(shift))?);
         let (header, entrance, latch) = forest.simple_edges(cfg, of)?;
         let is_fixed =
-            f.as_const(amount).is_some() && f.def_block(step).is_none_or(|block| !forest.contains(of, block));
+            f.is_const(amount) && f.def_block(step).is_none_or(|block| !forest.contains(of, block));
         let is_counter = f.is_phi(phi) && f.block_of(phi) == header && f.phi_input(phi, latch) == Some(next);
         (is_fixed && is_counter && (uses[counter], uses[next]) == (1, 2)).then_some((shift, phi, entrance))
     };

@@ -30,13 +30,13 @@ pub(super) fn run(Module { context: cx, functions }: &mut Module) -> Result<(), 
     }
     for f in functions {
         let buffer = converted.binary_search(&f.symbol).is_ok().then(|| f.add_param(cursor));
-        let is_affected = |&inst: &Inst| match f.op(inst) {
+        let is_affected = |inst| match f.op(inst) {
             Op::Call(site) | Op::Invoke(site) if cx.signature(site.signature).variadic => {
                 f.callee(inst).is_none_or(|callee| converted.binary_search(&callee).is_ok())
             }
             op => matches!(op, Op::VaStart | Op::VaCopy | Op::VaArg | Op::VaEnd),
         };
-        let affected: Vec<Inst> = f.all_insts().filter(is_affected).collect();
+        let affected = f.find_notable(is_affected);
         for &inst in &affected {
             match f.op(inst) {
                 Op::Call(site) | Op::Invoke(site) => convert_call(cx, f, inst, site, cursor),

@@ -17,7 +17,7 @@ use crate::ids::IdSet;
 use crate::mir::{Builder, Const, Context, Flags, Function, Inst, Op, Type, Value};
 
 pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
-    let mut pending: Vec<Inst> = f.all_insts().filter(|&inst| f.op(inst) == Op::Freeze).collect();
+    let mut pending: Vec<Inst> = f.find_notable(|inst| f.op(inst) == Op::Freeze);
     if pending.is_empty() {
         return false;
     }
@@ -36,7 +36,7 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
         }
         for at in 0..f.args(inst).len() {
             let arg = f.args(inst)[at];
-            f.equal_args_mut(inst)[at] = if f.as_const(arg).is_some() {
+            f.equal_args_mut(inst)[at] = if f.is_const(arg) {
                 without_undef(f, arg)
             } else if comes_from_elsewhere(cx, f, arg) {
                 *copies[arg].get_or_insert_with(|| copy_through_memory(cx, f, arg))

@@ -9,6 +9,7 @@ use cranelift_entity::SecondaryMap;
 use rspirv::grammar::{INSTRUCTION_TABLE, OPENCL_STD_100_INSTRUCTION_TABLE};
 use rspirv::spirv::{self, BuiltIn, FPRoundingMode, OpenclStd100Op as Ocl};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::mir::generic::CallSite;
 use crate::mir::{
@@ -147,6 +148,8 @@ pub(super) fn call(b: &mut Builder, cx: &Context, symbol: Symbol, site: CallSite
     let callee = b.f.constant(Type::Ptr(cx.symbols[symbol].space), Const::Address { symbol, offset: 0 });
     let ty = cx.signature(site.signature).result.ty;
     let result = b.f.new_value(ty);
-    b.inst(Op::Call(site), &[result][..usize::from(ty != Type::Void)], &[&[callee], args].concat());
+    let mut operands = SmallVec::<[Value; 8]>::from_slice(args);
+    operands.insert(0, callee);
+    b.inst(Op::Call(site), &[result][..usize::from(ty != Type::Void)], &operands);
     result
 }

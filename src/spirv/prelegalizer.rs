@@ -29,7 +29,7 @@ use crate::mir::generic::{Branch, IntCond};
 use crate::mir::{Block, Builder, Cfg, Fault, Function, Inst, Op, Position, Value};
 
 pub(crate) fn run(f: &mut Function) -> Result<(), Fault> {
-    let markers: Vec<Inst> = f.all_insts().filter(|&inst| f.op(inst) == Op::SwitchMarker).collect();
+    let markers: Vec<Inst> = f.find_notable(|inst| f.op(inst) == Op::SwitchMarker);
     if markers.is_empty() {
         return Ok(());
     }

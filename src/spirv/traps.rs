@@ -16,20 +16,20 @@ use crate::mir::{
 };
 use crate::spirv::target::PRIVATE;
 
-fn traps(f: &Function) -> impl Iterator<Item = Inst> {
-    f.all_insts().filter(|&inst| f.op(inst) == Op::Trap)
+fn traps(f: &Function) -> Vec<Inst> {
+    f.find_notable(|inst| f.op(inst) == Op::Trap)
 }
 
 /// Runs before inlining.
 pub(crate) fn expose(Module { context: cx, functions }: &mut Module) {
     let mut pending: Vec<Symbol> =
-        functions.iter().filter(|f| traps(f).next().is_some()).map(|f| f.symbol).collect();
+        functions.iter().filter(|f| !traps(f).is_empty()).map(|f| f.symbol).collect();
     if pending.is_empty() {
         return;
     }
     let mut callers = SecondaryMap::<Symbol, Vec<Symbol>>::new();
     for f in functions.iter() {
-        f.all_insts().filter_map(|inst| f.callee(inst)).for_each(|callee| callers[callee].push(f.symbol));
+        f.notable().filter_map(|inst| f.callee(inst)).for_each(|callee| callers[callee].push(f.symbol));
     }
     let mut seen = IdSet::new();
     while let Some(function) = pending.pop() {
@@ -49,7 +49,7 @@ pub(crate) fn expose(Module { context: cx, functions }: &mut Module) {
 /// Runs after inlining, and leaves no trap.
 pub(crate) fn lower(cx: &Context, f: &mut Function) -> bool {
     // From the back, so that each split moves only what lies before the next trap.
-    let traps: Vec<Inst> = traps(f).collect();
+    let traps = traps(f);
     for &trap in traps.iter().rev() {
         let (block, loc) = (f.block_of(trap), f.loc(trap));
         f.split_at(trap);

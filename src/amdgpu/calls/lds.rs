@@ -24,8 +24,8 @@ use super::graph::Calls;
 use crate::amdgpu::kernel::{CONSTANT, LOCAL};
 use crate::amdgpu::platform::STATIC_LDS_SIZE;
 use crate::mir::{
-    Aggregate, Align, Const, Context, Function, Initializer, Linkage, Loc, Module, Symbol, SymbolData,
-    SymbolKind, Type, Variable, Visibility,
+    Aggregate, Align, Context, Function, Initializer, Linkage, Loc, Module, Symbol, SymbolData, SymbolKind,
+    Type, Variable, Visibility,
 };
 
 /// LDS is given out in multiples of at least so many bytes.
@@ -80,17 +80,9 @@ impl Claim {
 
     /// Those of `f` itself, in order.
     fn all_in(cx: &Context, f: &Function) -> Vec<Self> {
-        let (mut claims, names_symbols) = (Vec::new(), f.may_name_symbols());
-        for inst in f.all_insts() {
-            if f.op(inst) == STATIC_LDS_SIZE {
-                claims.push(Self::END);
-            }
-            for &arg in f.args(inst).iter().take_while(|_| names_symbols) {
-                if let Some(&Const::Address { symbol, .. }) = f.as_const(arg) {
-                    claims.extend(Self::of(cx, symbol));
-                }
-            }
-        }
+        let mut claims =
+            Vec::from_iter(f.has_notable(|inst| f.op(inst) == STATIC_LDS_SIZE).then_some(Self::END));
+        claims.extend(f.named_symbols().into_iter().filter_map(|symbol| Self::of(cx, symbol)));
         claims.sort_unstable();
         claims.dedup();
         claims

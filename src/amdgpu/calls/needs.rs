@@ -6,7 +6,7 @@ use super::{Lds, Outside, services};
 use crate::amdgpu::object::Inputs;
 use crate::amdgpu::select::input_read_by;
 use crate::mir::settings::Services;
-use crate::mir::{Context, Function, Module, Op, Symbol};
+use crate::mir::{Context, Function, Module, Op, Symbol, Users};
 
 #[derive(Debug)]
 pub(crate) struct Needs {
@@ -28,8 +28,8 @@ impl Needs {
         let mut callers = SecondaryMap::<Symbol, Vec<Symbol>>::new();
         let mut pending = Vec::new();
         for f in callees() {
-            let (mut inputs, mut services) = (Inputs::empty(), services::read_by(cx, f));
-            for inst in f.all_insts() {
+            let (mut inputs, mut services) = (Inputs::empty(), services::read_by(cx, f, &Users::new(f)));
+            for inst in f.notable() {
                 if let Op::Call(_) = f.op(inst) {
                     let callee = f.callee(inst);
                     callee.into_iter().for_each(|callee| callers[callee].push(f.symbol));
@@ -62,8 +62,8 @@ impl Needs {
     }
 
     /// The services that a kernel or its callees may use.
-    pub(crate) fn services(&self, cx: &Context, kernel: &Function) -> Services {
-        let calls = kernel.all_insts().filter(|&inst| matches!(kernel.op(inst), Op::Call(_)));
-        calls.fold(services::read_by(cx, kernel), |all, call| all | self.reads(kernel.callee(call)).1)
+    pub(crate) fn services(&self, cx: &Context, kernel: &Function, users: &Users) -> Services {
+        let calls = kernel.notable().filter(|&inst| matches!(kernel.op(inst), Op::Call(_)));
+        calls.fold(services::read_by(cx, kernel, users), |all, call| all | self.reads(kernel.callee(call)).1)
     }
 }

@@ -52,12 +52,17 @@ impl Outside {
                 outside.may_use_agprs |= !cx.decl(symbol).settings.needs_no_agprs;
             }
         };
-        for (f, inst) in functions.iter().flat_map(|f| f.all_insts().map(move |inst| (f, inst))) {
-            let is_call = matches!(f.op(inst), Op::Call(_));
-            calls_pointers |= is_call && f.callee(inst).is_none();
-            for (position, &arg) in f.args(inst).iter().enumerate() {
-                if let Some(&Const::Address { symbol, .. }) = f.as_const(arg) {
-                    note(symbol, is_call && position == 0);
+        for f in functions {
+            let is_call = |inst| matches!(f.op(inst), Op::Call(_));
+            calls_pointers |= f.has_notable(|inst| is_call(inst) && f.callee(inst).is_none());
+            if !f.may_name_symbols() {
+                continue;
+            }
+            for inst in f.all_insts() {
+                for (position, &arg) in f.args(inst).iter().enumerate() {
+                    if let Some(&Const::Address { symbol, .. }) = f.as_const(arg) {
+                        note(symbol, is_call(inst) && position == 0);
+                    }
                 }
             }
         }

@@ -3,34 +3,26 @@
 //! Asking for more does harm: HIP launches a kernel with a hostcall buffer only on a machine with PCIe atomics,
 //! and OpenCL takes one with a default queue to enqueue kernels.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use crate::amdgpu::kernel::CONSTANT;
 use crate::amdgpu::object::Hidden;
 use crate::amdgpu::platform::LAUNCH;
 use crate::mir::settings::Services;
-use crate::mir::{Context, Function, Inst, Op, Type, Value};
+use crate::mir::{Context, Function, Op, Users, Value};
 
 /// An address that has moved further than this is not followed.
 const FARTHEST: i64 = 256;
 
 /// Without those of its callees.
-pub(super) fn read_by(cx: &Context, f: &Function) -> Services {
-    let (mut pending, mut users) = (Vec::<(Value, i64)>::new(), FxHashMap::<Value, Vec<Inst>>::default());
-    for inst in f.all_insts() {
-        if matches!(f.op(inst), Op::Intrinsic(it) if it == LAUNCH.record) {
-            pending.push((f.result(inst), 0));
-        }
-        for &address in f.args(inst).iter().filter(|&&arg| f.ty(arg) == Type::Ptr(CONSTANT)) {
-            users.entry(address).or_default().push(inst);
-        }
-    }
+pub(super) fn read_by(cx: &Context, f: &Function, users: &Users) -> Services {
+    let records = f.notable().filter(|&inst| matches!(f.op(inst), Op::Intrinsic(it) if it == LAUNCH.record));
+    let mut pending: Vec<(Value, i64)> = records.map(|inst| (f.result(inst), 0)).collect();
     let (mut seen, mut services) = (FxHashSet::default(), Services::empty());
     while let Some((address, offset)) = pending.pop() {
         if !seen.insert((address, offset)) {
             continue;
         }
-        for &user in users.get(&address).into_iter().flatten() {
+        for &user in users.of(address) {
             match (f.op(user), f.args(user)) {
                 (Op::Load(_), _) => services |= within(offset, cx.layout.store_size(f.ty(f.result(user)))),
                 (Op::Phi | Op::Select | Op::Freeze, _) => pending.push((f.result(user), offset)),

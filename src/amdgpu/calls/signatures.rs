@@ -24,7 +24,7 @@ const LARGEST_VALUE: u64 = 16 << 10;
 
 pub(crate) fn run(Module { context: cx, functions }: &mut Module) -> Result<(), Fault> {
     for f in functions {
-        for call in f.all_insts().filter(|&inst| matches!(f.op(inst), Op::Call(_))).collect::<Vec<_>>() {
+        for call in f.find_notable(|inst| matches!(f.op(inst), Op::Call(_))) {
             convert_call(cx, f, call)?;
         }
         f.resolve_aliases();

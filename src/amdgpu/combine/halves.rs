@@ -65,7 +65,7 @@ impl Combiner<'_> {
 
     /// `v_fma_mix_f32` widens any of its operands from a half. It has no room for a constant.
     pub(super) fn mix_halves(&mut self) -> Option<()> {
-        self.f.args(self.inst).iter().find_map(|&arg| self.widened(Word::of(self.f, arg)))?;
+        self.is_fed_by(|inner| inner == V_CVT_F32_F16).then_some(())?;
         let srcs: [Src; 3] = self.srcs(self.inst).filter(|_| V_FMA_MIX_F32.exists_on(self.subtarget.chip))?;
         srcs.iter().all(|src| src.constant().is_none()).then_some(())?;
         let mut native = Native { opcode: V_FMA_MIX_F32, ..self.f.op(self.inst).native()? };

@@ -87,6 +87,12 @@ impl Combiner<'_> {
         self.producer(src).filter(|&inst| matches!(*self.f.defs(inst), [def] if self.uses[def] == 1))
     }
 
+    /// Whether an instruction that `is_wanted` makes an operand of the current one. Asking is quicker than matching sources.
+    fn is_fed_by(&self, is_wanted: impl Fn(Opcode) -> bool) -> bool {
+        let mut producers = self.f.args(self.inst).iter().filter_map(|&arg| self.f.def_inst(arg));
+        producers.any(|producer| self.f.op(producer).opcode().is_some_and(&is_wanted))
+    }
+
     /// The sources of the `opcode` that makes `src` for the current instruction alone.
     fn inner<const N: usize>(&self, src: &Src, opcode: Opcode) -> Option<[Src; N]> {
         self.srcs(self.sole_producer(src).filter(|&inst| self.f.op(inst).opcode() == Some(opcode))?)
@@ -110,12 +116,9 @@ impl Combiner<'_> {
 
     /// Any further results of `opcode` are new and unused.
     fn replace_defining(&mut self, result: Value, opcode: Opcode, srcs: &[Src]) -> Option<()> {
-        let (info, mut srcs) = (opcode.info(), SmallVec::<[&Src; 4]>::from_iter(srcs));
-        if is_reversed(opcode) {
-            srcs.reverse();
-        }
-        let srcs: SmallVec<[Src; 4]> = srcs.into_iter().cloned().collect();
-        if !opcode.exists_on(self.subtarget.chip) || !fits(self.f, self.subtarget, info, &srcs) {
+        let info = opcode.info();
+        let srcs = if is_reversed(opcode) { &[srcs[1].clone(), srcs[0].clone()] } else { srcs };
+        if !opcode.exists_on(self.subtarget.chip) || !fits(self.f, self.subtarget, info, srcs) {
             return None;
         }
         let (mut mods, mut widths) = (Modifiers::default(), Widths::default());

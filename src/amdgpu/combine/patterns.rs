@@ -82,9 +82,11 @@ impl Combiner<'_> {
     }
 
     fn fuse(&mut self, outer: Opcode) -> Option<()> {
-        let orders = both_orders(self.srcs(self.inst)?);
-        let orders = &orders[..if outer.info().is(Flags::COMMUTES) { 2 } else { 1 }];
-        orders.iter().find_map(|[x, c]| {
+        self.is_fed_by(|inner| FUSIONS.iter().any(|row| (row.0, row.1) == (outer, inner))).then_some(())?;
+        let [first, second] = &self.srcs(self.inst)?;
+        let orders =
+            &[[first, second], [second, first]][..if outer.info().is(Flags::COMMUTES) { 2 } else { 1 }];
+        orders.iter().find_map(|&[x, c]| {
             let producer = self.sole_producer(x)?;
             let inner = self.f.op(producer).opcode()?;
             let fused = FUSIONS.iter().find(|row| (row.0, row.1) == (outer, inner))?.2;
@@ -116,6 +118,7 @@ impl Combiner<'_> {
 
     /// `a * b + c`, as the low half of the 64-bit multiply-add.
     fn multiply_add(&mut self) -> Option<()> {
+        self.is_fed_by(|inner| inner == V_MUL_LO_U32).then_some(())?;
         both_orders(self.srcs(self.inst)?).into_iter().find_map(|[product, mut addend]| {
             let [a, b] = self.inner(&product, V_MUL_LO_U32)?;
             addend.words.push(Word::Undef);

@@ -31,7 +31,7 @@ use crate::opt::KnownBits;
 
 pub(crate) fn run(cx: &Context, f: &mut Function, Mode { subtarget, floats }: Mode) -> Result<(), Fault> {
     reductions::run(f, subtarget.wave);
-    let divides = f.all_insts().any(|inst| is_integer_division(f.op(inst)));
+    let divides = f.has_notable(|inst| is_integer_division(f.op(inst)));
     let target = Target {
         subtarget,
         flushes: floats.f32_denormals == Denormals::Flush,

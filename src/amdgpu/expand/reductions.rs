@@ -14,11 +14,12 @@ use crate::mir::generic::{Branch, IntCond};
 use crate::mir::{Builder, Const, Function, Inst, Op, Position, Type, Value};
 
 pub(super) fn run(f: &mut Function, wave: WaveSize) {
-    let calls: Vec<(Inst, Op)> =
-        f.all_insts().filter_map(|inst| Some((inst, reduction(f.op(inst))?))).collect();
+    let calls = f.find_notable(|inst| reduction(f.op(inst)).is_some());
     // From the end, so that each split moves only what the last one left behind.
-    for &(call, combine) in calls.iter().rev() {
-        if matches!(f.ty(f.result(call)), Type::I32 | Type::I64 | Type::F32 | Type::F64) {
+    for &call in calls.iter().rev() {
+        if let Some(combine) = reduction(f.op(call))
+            && matches!(f.ty(f.result(call)), Type::I32 | Type::I64 | Type::F32 | Type::F64)
+        {
             expand(f, call, combine, Type::Int(wave.lanes() as u16));
         }
     }

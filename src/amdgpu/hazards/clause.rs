@@ -48,16 +48,19 @@ impl Clause {
     pub(super) fn advance(&mut self, inst: &Instruction) {
         let (kind, step) = (kind(inst), u8::from(self.rigour == Rigour::Proven));
         for (index, Run { read, written }) in self.runs.iter_mut().enumerate() {
+            if kind != Some(index) {
+                read.clear();
+                written.clear();
+                continue;
+            }
             for regs in [&mut *read, written] {
                 regs.retain_mut(|(_, age)| {
                     *age += step;
-                    kind == Some(index) && *age < PROVEN_REACH
+                    *age < PROVEN_REACH
                 });
             }
-            if kind == Some(index) {
-                sources(inst).for_each(|regs| _ = unite(read, &[(regs, 0)]));
-                unite(written, inst.defs[0].span().map(|regs| (regs, 0)).as_slice());
-            }
+            sources(inst).for_each(|regs| _ = unite(read, &[(regs, 0)]));
+            unite(written, inst.defs[0].span().map(|regs| (regs, 0)).as_slice());
         }
     }
 }

@@ -38,12 +38,16 @@ pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget, is_callee: boo
     let remedies = dataflow::solve(items, initial, |hazards, index, inst, remedies| {
         // Other code may do anything next, and may have read any SGPR when it comes back.
         let leaves = leaves_function(inst);
-        for half in [Some(inst), partner(items, index)].into_iter().flatten() {
+        let mut protect = |half: &Instruction| {
             while let Some(remedy) = hazards.next_remedy(half, leaves) {
                 if !remedies.last_mut().is_some_and(|(at, last)| *at == index && absorb(last, &remedy)) {
                     remedies.push((index, remedy));
                 }
             }
+        };
+        protect(inst);
+        if let Some(second) = partner(items, index) {
+            protect(second);
         }
         hazards.advance(inst);
         hazards.sgprs.iter_mut().filter(|_| leaves).for_each(SgprWrites::watch_all);
@@ -146,6 +150,7 @@ impl Hazards {
 
     /// An instruction that must come before `inst`, if one still must. It counts as issued. If `inst`
     /// `leaves` the function, any instruction must be safe after it.
+    #[inline(always)]
     pub(super) fn next_remedy(&mut self, inst: &Instruction, leaves: bool) -> Option<Instruction> {
         let hazard = self.find(inst).or_else(|| leaves.then(|| self.any())?)?;
         let remedy = hazard.remedy.instruction(inst);

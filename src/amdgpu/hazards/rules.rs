@@ -138,6 +138,15 @@ const fn rules_caused_by(writes: Part) -> u64 {
     rules
 }
 
+/// The numbers of the rules in a set.
+fn members(mut rules: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let rule = (rules != 0).then(|| rules.trailing_zeros() as usize)?;
+        rules &= rules - 1;
+        Some(rule)
+    })
+}
+
 fn is_valu(inst: &Instruction) -> bool {
     inst.opcode.info().format.is_valu()
 }
@@ -239,8 +248,13 @@ impl Part {
                 inst.writes(wave).for_each(|regs| all.add(Some(regs)));
                 all
             }
-            Self::ScalarWrites => inst.writes(wave).filter(|regs| !regs.is_vector()).collect(),
-            Self::VectorWrites => inst.writes(wave).filter(|regs| regs.is_vector()).collect(),
+            Self::ScalarWrites | Self::VectorWrites => {
+                let (mut some, wants_vectors) = (Footprint::NONE, matches!(self, Self::VectorWrites));
+                inst.for_each_write(wave, |regs| {
+                    some.add((regs.is_vector() == wants_vectors).then_some(regs))
+                });
+                some
+            }
             Self::Sources => {
                 let named = inst.srcs.iter().filter_map(|src| src.span()).filter(|regs| regs.overlaps(exec));
                 inst.reads(wave).filter(|regs| !regs.overlaps(exec)).chain(named).collect()
@@ -293,8 +307,9 @@ impl Windows {
         let (mut seen, mut harmless) = ([false; Opcode::ALL.len()], self.rules);
         for inst in instructions {
             if inst.is_dpp() || !std::mem::replace(&mut seen[inst.opcode as usize], true) {
-                let rules = (0..RULES.len()).filter(move |rule| harmless >> rule & 1 == 1);
-                rules.filter(|&rule| RULES[rule].victim.0(inst)).for_each(|rule| harmless &= !(1 << rule));
+                members(harmless)
+                    .filter(|&rule| RULES[rule].victim.0(inst))
+                    .for_each(|rule| harmless &= !(1 << rule));
             }
         }
         self.rules &= !harmless;
@@ -308,21 +323,19 @@ impl Windows {
         }
     }
 
+    #[inline]
     pub(super) fn find(&self, inst: &Instruction, wave: WaveSize) -> Option<Hazard> {
-        if self.open.is_empty() {
-            return None;
-        }
-        let touched = Part::Touched.of(inst, wave);
-        let is_hit = |window: &&Window| {
-            let (is_victim, part) = RULES[usize::from(window.rule)].victim;
-            let meets =
-                |regs: Span| regs.overlaps(window.regs) && self.halves(inst, regs).intersects(window.halves);
-            let is_implied = matches!(part, Part::Fixed(_) | Part::HardwareRegister);
-            (is_implied || touched.clone().any(|regs| regs.overlaps(window.regs)))
-                && is_victim(inst)
-                && part.of(inst, wave).any(meets)
-        };
-        self.open.iter().find(is_hit).map(Window::hazard)
+        self.open.iter().find(|window| self.is_hit(window, inst, wave)).map(Window::hazard)
+    }
+
+    fn is_hit(&self, window: &Window, inst: &Instruction, wave: WaveSize) -> bool {
+        let (is_victim, part) = RULES[usize::from(window.rule)].victim;
+        let meets =
+            |regs: Span| regs.overlaps(window.regs) && self.halves(inst, regs).intersects(window.halves);
+        let is_implied = matches!(part, Part::Fixed(_) | Part::HardwareRegister);
+        is_victim(inst)
+            && (is_implied || inst.touches(wave, |regs| regs.overlaps(window.regs)))
+            && part.of(inst, wave).any(meets)
     }
 
     /// The hazard that some instruction would meet. A move needs the operand of the instruction after it.
@@ -334,18 +347,17 @@ impl Windows {
         if !self.open.is_empty() {
             self.open.retain_mut(|window| window.stays_open_after(inst));
         }
-        let (mut rules, writes) = (self.rules, inst.writes(wave));
         // Most rules are about what few instructions do.
-        if writes.clone().all(Span::is_vector) {
-            rules &= !const { rules_caused_by(Part::ScalarWrites) };
-        }
-        if !writes.clone().any(Span::is_vector) {
-            rules &= !const { rules_caused_by(Part::VectorWrites) };
-        }
-        while rules != 0 {
-            let rule = rules.trailing_zeros() as u8;
-            rules &= rules - 1;
-            let Rule { cause: (is_cause, part), length, .. } = RULES[usize::from(rule)];
+        let mut possible =
+            const { !(rules_caused_by(Part::ScalarWrites) | rules_caused_by(Part::VectorWrites)) };
+        inst.for_each_write(wave, |regs| {
+            possible |= match regs.is_vector() {
+                true => const { rules_caused_by(Part::VectorWrites) },
+                false => const { rules_caused_by(Part::ScalarWrites) },
+            }
+        });
+        for rule in members(self.rules & possible) {
+            let Rule { cause: (is_cause, part), length, .. } = RULES[rule];
             if !is_cause(inst) {
                 continue;
             }
@@ -355,8 +367,13 @@ impl Windows {
                 Length::Transcendental => 6,
             };
             for regs in part.of(inst, wave) {
-                let window =
-                    Window { rule, regs, halves: self.halves(inst, regs), steps, transcendentals: 2 };
+                let window = Window {
+                    rule: rule as u8,
+                    regs,
+                    halves: self.halves(inst, regs),
+                    steps,
+                    transcendentals: 2,
+                };
                 if let Err(place) = self.open.binary_search(&window) {
                     self.open.insert(place, window);
                 }

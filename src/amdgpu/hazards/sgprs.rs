@@ -14,9 +14,8 @@ type Sgprs = u128;
 
 const VCC: Sgprs = 3 << Reg::VCC_LO.number();
 
-fn set_of(spans: impl Iterator<Item = Span>) -> Sgprs {
-    let scalar = spans.filter(|regs| regs.end <= Reg::NULL.number());
-    scalar.fold(0, |set, regs| set | ((1 << regs.end) - (1 << regs.start)))
+fn set_of(regs: Span) -> Sgprs {
+    if regs.end <= Reg::NULL.number() { (1 << regs.end) - (1 << regs.start) } else { 0 }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -48,7 +47,7 @@ impl SgprWrites {
             _ if format.is_salu() => 0,
             _ => return None,
         };
-        self.among(set_of(inst.reads(wave)), unsettled_valu)
+        self.among(read_by(inst, wave), unsettled_valu)
     }
 
     /// The hazard that some instruction would meet.
@@ -75,19 +74,14 @@ impl SgprWrites {
 
     pub(super) fn advance(&mut self, inst: &Instruction, wave: WaveSize) {
         let format = inst.opcode.info().format;
-        if inst.awaits(DepCtr::SALU_SGPRS) {
-            self.by_salu = 0;
-        }
-        if inst.awaits(DepCtr::VALU_VCC) {
-            self.by_valu &= !VCC;
-        }
-        if inst.awaits(DepCtr::VALU_SGPRS) {
-            self.by_valu &= VCC;
+        if format == Format::Sopp {
+            self.note_wait(inst);
         }
         if !self.affects_masks_only {
-            self.note_reads(format, set_of(inst.reads(wave)));
+            self.note_reads(format, read_by(inst, wave));
         }
-        let written = set_of(inst.writes(wave)) & self.watched;
+        let mut written = 0;
+        inst.for_each_write(wave, |regs| written |= set_of(regs) & self.watched);
         if format.is_valu() {
             self.by_valu |= written;
         } else if format.is_salu() && !inst.opcode.info().is(Flags::BRANCH) {
@@ -97,6 +91,18 @@ impl SgprWrites {
         if self.affects_masks_only {
             // An instruction's own read only affects later writes.
             self.watched = self.watched & !written | masks_read(inst, wave);
+        }
+    }
+
+    fn note_wait(&mut self, inst: &Instruction) {
+        if inst.awaits(DepCtr::SALU_SGPRS) {
+            self.by_salu = 0;
+        }
+        if inst.awaits(DepCtr::VALU_VCC) {
+            self.by_valu &= !VCC;
+        }
+        if inst.awaits(DepCtr::VALU_SGPRS) {
+            self.by_valu &= VCC;
         }
     }
 
@@ -115,12 +121,18 @@ impl SgprWrites {
     }
 }
 
+fn read_by(inst: &Instruction, wave: WaveSize) -> Sgprs {
+    let mut read = 0;
+    inst.for_each_read(wave, |regs| read |= set_of(regs));
+    read
+}
+
 fn masks_read(inst: &Instruction, wave: WaveSize) -> Sgprs {
     let info = inst.opcode.info();
     let masks = info.srcs().iter().zip(inst.srcs).filter(|(src, _)| src.ty == OperandType::LaneMask);
     let implied = (info.format.is_valu() && info.is(Flags::READS_VCC))
         .then(|| Span::new(Reg::VCC_LO, wave.mask_dwords()));
-    set_of(masks.filter_map(|(_, mask)| mask.span()).chain(implied))
+    masks.filter_map(|(_, mask)| mask.span()).chain(implied).fold(0, |set, regs| set | set_of(regs))
 }
 
 impl State for SgprWrites {

@@ -4,9 +4,7 @@ use std::fmt;
 
 use super::constant::LITERAL_CODE;
 use super::layout::{Field, bits};
-use super::{
-    Banks, Format, Generation, Instruction, Modifiers, Opcode, Operand, Reg, Slot, Subtarget, WaveSize,
-};
+use super::{Banks, Generation, Instruction, Modifiers, Opcode, Operand, Reg, Slot, Subtarget, WaveSize};
 
 pub(super) const TAG: u32 = 0x32;
 
@@ -34,6 +32,18 @@ pub(super) const OPCODES: [Option<Opcode>; 19] = {
         Some(V_LSHLREV_B32),
         Some(V_AND_B32),
     ]
+};
+
+/// The inverse of [`OPCODES`].
+static NUMBERS: [Option<u8>; Opcode::ALL.len()] = {
+    let (mut numbers, mut number) = ([None; _], 0);
+    while number < OPCODES.len() {
+        if let Some(opcode) = OPCODES[number] {
+            numbers[opcode as usize] = Some(number as u8);
+        }
+        number += 1;
+    }
+    numbers
 };
 
 /// Where the parts of one half lie.
@@ -69,8 +79,7 @@ pub(crate) struct Half {
 
 impl Half {
     pub(crate) fn of(inst: &Instruction) -> Option<Self> {
-        matches!(inst.opcode.info().format, Format::Vop1 | Format::Vop2).then_some(())?;
-        let number = OPCODES.iter().position(|&opcode| opcode == Some(inst.opcode))? as u8;
+        let number = NUMBERS[inst.opcode as usize]?;
         let dst = inst.defs[0].first_reg().filter(|_| inst.mods == Modifiers::default())?.number();
         let mut half = Self { number, dst, srcs: [0; 2], literal: None, scalars: 0 };
         for operand in inst.sources() {
@@ -101,11 +110,12 @@ impl Half {
     /// Whether the register file and the constant bus can serve both at once. VGPRs lie in four banks for
     /// reading, and in two for writing.
     pub(crate) fn goes_with(self, other: Self) -> bool {
-        let clash = |(a, b): (u16, u16)| Reg::from_number(a.min(b)).is_vgpr() && a % 4 == b % 4;
+        let clash = |a: u16, b: u16| Reg::from_number(a.min(b)).is_vgpr() && a % 4 == b % 4;
         let literal = self.literal.or(other.literal);
         (self.may_lead() || other.may_lead())
             && self.dst % 2 != other.dst % 2
-            && !self.srcs.into_iter().zip(other.srcs).any(clash)
+            && !clash(self.srcs[0], other.srcs[0])
+            && !clash(self.srcs[1], other.srcs[1])
             && other.literal.is_none_or(|other| literal == Some(other))
             && self.scalars + other.scalars + u8::from(literal.is_some()) <= 2
     }
@@ -113,13 +123,15 @@ impl Half {
     /// Appends the encoding of two halves that go together.
     pub(crate) fn encode_with(self, other: Self, out: &mut Vec<u8>) {
         let halves = if self.may_lead() { [self, other] } else { [other, self] };
-        let parts = halves.iter().zip(&FIELDS).flat_map(|(half, fields)| {
-            let values = [half.number.into(), half.dst, half.srcs[0], half.srcs[1]];
-            [fields.opcode, fields.dst, fields.srcs[0], fields.srcs[1]].into_iter().zip(values)
-        });
-        let word = parts.fold(u128::from(TAG) << 26, |word, (field, value)| word | field.place(value.into()));
+        let mut word = u128::from(TAG) << 26;
+        for (half, fields) in halves.iter().zip(&FIELDS) {
+            word |= fields.opcode.place(half.number.into()) | fields.dst.place(half.dst.into());
+            word |= fields.srcs[0].place(half.srcs[0].into()) | fields.srcs[1].place(half.srcs[1].into());
+        }
         out.extend_from_slice(&word.to_le_bytes()[..8]);
-        out.extend(self.literal.or(other.literal).into_iter().flat_map(u32::to_le_bytes));
+        if let Some(literal) = self.literal.or(other.literal) {
+            out.extend_from_slice(&literal.to_le_bytes());
+        }
     }
 }
 

@@ -32,29 +32,32 @@ impl Instruction {
         let number = layout.opcode.place(number.into()) | layout.to_lds.place(number.into());
         let mut word = u128::from(layout.tag.0) | layout.constant | number;
         let mut last_dword = None;
-        let code_of = |operand: Described| {
-            let is_high = layout.dwords == 1 && self.mods.opsel & operand.bit != 0;
-            code_of(operand, layout, generation) | if is_high { HIGH_HALF } else { 0 }
-        };
         let reordered = (format == Format::Ds).then(|| self.reordered(generation));
-        reordered.as_ref().unwrap_or(self).operands().for_each(|operand| {
-            let (slot, mut code) = (operand.info.slot, code_of(operand));
+        let this = reordered.as_ref().unwrap_or(self);
+        for operand in this.results() {
+            word |= layout.field(operand.info.slot).place(code_of(operand, layout, generation).into());
+        }
+        for operand in this.sources() {
+            let code = code_of(operand, layout, generation);
             if code == LITERAL_CODE && last_dword.is_none() {
                 last_dword = operand.literal();
             }
-            if slot == Slot::Src0
-                && let Some((marker, dword)) = self.encode_extension(format, code_of)
-            {
-                (code, last_dword) = (marker, Some(dword));
+            word |= layout.field(operand.info.slot).place(code.into());
+        }
+        if layout.presence.1.width > 0 || !layout.accumulators.is_empty() {
+            word |= this.operand_marks(layout);
+        }
+        if self.mods.opsel != 0 && layout.dwords == 1 {
+            for operand in self.operands().filter(|operand| self.mods.opsel & operand.bit != 0) {
+                word |= layout.field(operand.info.slot).place(HIGH_HALF.into());
             }
-            word |= layout.field(slot).place(code.into());
-            if slot == layout.presence.0 && operand.value != Operand::Off {
-                word |= layout.presence.1.mask();
-            }
-            if operand.value.first_reg().is_some_and(Reg::is_agpr) {
-                word |= layout.accumulator(slot).mask();
-            }
-        });
+        }
+        if let Some((marker, dword)) =
+            self.encode_extension(format, |operand| self.extended_code(operand, layout, generation))
+        {
+            let field = layout.field(Slot::Src0);
+            (word, last_dword) = (word & !field.mask() | field.place(marker.into()), Some(dword));
+        }
         word |= self.implied_bits(layout, generation) | self.modifier_bits(layout);
         if format == Format::Smem && info.srcs().is_empty() {
             word &= !layout.constant;
@@ -66,6 +69,26 @@ impl Instruction {
         if let Some(dword) = last_dword {
             out.extend_from_slice(&dword.to_le_bytes());
         }
+    }
+
+    /// The code of an operand in the dword of DPP or SDWA.
+    fn extended_code(&self, operand: Described, layout: &Layout, generation: Generation) -> u16 {
+        let is_high = layout.dwords == 1 && self.mods.opsel & operand.bit != 0;
+        code_of(operand, layout, generation) | if is_high { HIGH_HALF } else { 0 }
+    }
+
+    /// The bits that say that an operand is there, or is an AGPR.
+    fn operand_marks(&self, layout: &Layout) -> u128 {
+        let mut marks = 0;
+        for Described { info, value, .. } in self.operands() {
+            if info.slot == layout.presence.0 && value != Operand::Off {
+                marks |= layout.presence.1.mask();
+            }
+            if value.first_reg().is_some_and(Reg::is_agpr) {
+                marks |= layout.accumulator(info.slot).mask();
+            }
+        }
+        marks
     }
 
     /// The fields that no one operand fills.
@@ -118,11 +141,12 @@ impl Instruction {
 }
 
 /// The 9-bit source code of an operand, of which narrower fields hold the low bits.
+#[inline(always)]
 fn code_of(operand: Described, layout: &Layout, generation: Generation) -> u16 {
     match operand.value {
         Operand::Off if operand.info.banks.contains(Banks::SGPR) => layout.off,
         Operand::Off => 0,
-        Operand::Reg { first, .. } if first.is_agpr() => first.number() - 256,
+        Operand::Reg { first, .. } if first.is_vgpr() => first.number() % 256 + 256,
         Operand::Reg { first, .. } => first.renumbered(generation).number(),
         Operand::Imm(bits) if operand.info.slot == Slot::Imm => bits as u16,
         Operand::Imm(_) => operand.inline_code().unwrap_or(LITERAL_CODE),

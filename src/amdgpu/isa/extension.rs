@@ -297,6 +297,7 @@ impl Instruction {
     }
 
     /// The code that takes the first source's place, and the dword that then names it.
+    #[inline]
     pub(super) fn encode_extension(
         &self,
         format: Format,

@@ -108,6 +108,7 @@ impl std::hash::Hash for Tag {
 
 impl Instruction {
     /// Panics on more operands than any instruction has.
+    #[inline]
     pub(crate) fn new(opcode: Opcode, defs: &[Operand], srcs: &[Operand]) -> Self {
         let (mods, leads_pair, tag) = Default::default();
         let mut inst =
@@ -131,6 +132,7 @@ impl Instruction {
         self.results().chain(self.sources())
     }
 
+    #[inline(always)]
     pub(super) fn results(&self) -> impl Iterator<Item = Described> {
         self.opcode.info().defs().iter().zip(&self.defs).enumerate().map(|(index, (&info, &value))| {
             Described {
@@ -141,6 +143,7 @@ impl Instruction {
         })
     }
 
+    #[inline(always)]
     pub(super) fn sources(&self) -> impl Iterator<Item = Described> {
         self.opcode.info().srcs().iter().zip(&self.srcs).enumerate().map(|(index, (&info, &value))| {
             let bit = if info.slot == Slot::Tied { 0 } else { 1 << index & 7 };
@@ -224,16 +227,17 @@ impl Instruction {
         info.is(Flags::ATOMIC) && info.format != Format::Ds && self.defs[0] != Operand::Off
     }
 
-    /// The same instruction with its first two sources swapped, if that suits a short form.
-    pub(crate) fn shrunk(self) -> Self {
-        if self.srcs[1].is_vgpr()
-            || self.mods.extension().is_some()
-            || !self.srcs[0].is_vgpr()
-            || self.opcode.info().format == Format::Vop3p
+    /// Swaps the first two sources, if that suits a short form.
+    #[inline]
+    pub(crate) fn shrink(&mut self) {
+        if !self.srcs[1].is_vgpr()
+            && self.srcs[0].is_vgpr()
+            && self.mods.extension().is_none()
+            && self.opcode.info().format != Format::Vop3p
+            && let Some(swapped) = self.swapped().filter(|swapped| swapped.fits_short_form(Generation::Gfx9))
         {
-            return self;
+            *self = swapped;
         }
-        self.swapped().filter(|swapped| swapped.fits_short_form(Generation::Gfx9)).unwrap_or(self)
     }
 
     /// An equivalent instruction with its first two sources in the other order.
@@ -256,20 +260,24 @@ impl Instruction {
     pub(super) fn fits_short_form(&self, generation: Generation) -> bool {
         let Modifiers { flags, neg, abs, opsel, .. } = self.mods;
         let (info, extension) = (self.opcode.info(), flags & ModifierFlags::SDWA);
+        if extension == ModifierFlags::SDWA {
+            return true;
+        }
+        let has_signs = neg | abs != 0 && extension != ModifierFlags::DPP;
+        if has_signs || flags != extension || opsel != 0 && info.lists_opsel() {
+            return false;
+        }
         // From gfx11 on, the top bit of a 16-bit operand's register number selects the half.
         let has_halves = generation >= Generation::Gfx11;
-        let fits = |Described { info, value, bit }| match value.first_reg() {
-            None if value == Operand::Off => true,
-            reg if info.ty == OperandType::LaneMask => reg == Some(Reg::VCC_LO),
-            Some(reg) if reg.is_vgpr() && has_halves => !info.ty.is_16_bit() || reg < Reg::vgpr(128),
-            reg => (info.slot != Slot::Src1 || reg.is_some_and(Reg::is_vgpr)) && opsel & bit == 0,
+        let fits = |Described { info, value, bit }| match value {
+            Operand::Off => true,
+            _ if matches!(info.ty, OperandType::LaneMask) => value.first_reg() == Some(Reg::VCC_LO),
+            Operand::Reg { first, .. } if first.is_vgpr() && has_halves => {
+                first < Reg::vgpr(128) || !info.ty.is_16_bit()
+            }
+            _ => (info.slot != Slot::Src1 || value.is_vgpr()) && opsel & bit == 0,
         };
-        match extension {
-            ModifierFlags::SDWA => true,
-            _ if flags != extension || opsel != 0 && info.lists_opsel() => false,
-            ModifierFlags::DPP => self.operands().all(fits),
-            _ => neg | abs == 0 && self.operands().all(fits),
-        }
+        self.results().all(fits) && self.sources().all(fits)
     }
 }
 

@@ -143,6 +143,8 @@ pub(crate) struct Info {
     /// What follows from the above, for passes that ask about every instruction.
     unit: Unit,
     tied: Option<u8>,
+    read_count: u8,
+    shortest_formats: [Format; Generation::ALL.len()],
     /// The opcode field within `format`, for each generation.
     numbers: [Option<u16>; Generation::ALL.len()],
     pub(super) condition: Condition,
@@ -167,7 +169,15 @@ impl Info {
         let mut numbers = [columns[columns.len() - 1]; Generation::ALL.len()];
         numbers.split_at_mut(columns.len()).0.copy_from_slice(columns);
         let (unit, tied) = (find_unit(format, flags, &profile), find_tied(format, flags, &profile));
-        Self { name, format, flags, profile, unit, tied, numbers, condition }
+        let keeps_half = flags.contains(Flags::LOAD)
+            && matches!(profile.srcs(), [.., OperandInfo { slot: Slot::Tied, .. }]);
+        let read_count = profile.srcs().len() as u8 - keeps_half as u8;
+        let (mut shortest_formats, mut index) = ([format; Generation::ALL.len()], 0);
+        while index < numbers.len() {
+            shortest_formats[index] = find_shortest(format, numbers[index], Generation::ALL[index]);
+            index += 1;
+        }
+        Self { name, format, flags, profile, unit, tied, read_count, shortest_formats, numbers, condition }
     }
 
     pub(crate) const fn defs(&self) -> &[OperandInfo] {
@@ -176,6 +186,11 @@ impl Info {
 
     pub(crate) const fn srcs(&self) -> &[OperandInfo] {
         self.profile.srcs()
+    }
+
+    /// How many of the sources it reads. A load into half a register only names the other half.
+    pub(super) fn read_count(&self) -> usize {
+        self.read_count.into()
     }
 
     /// Whether all of `flags` are set.
@@ -232,18 +247,9 @@ impl Info {
         self.numbers[generation as usize]
     }
 
-    /// The number of a VALU opcode in the `Vop3` form, even if it has no such form.
-    fn vop3_number(&self, generation: Generation) -> Option<u16> {
-        let number =
-            self.number(generation).filter(|_| self.format.is_valu() && self.format != Format::Vop3p)?;
-        Some(if number < 0x100 { vop3_numbers(self.format, generation).start + number } else { number })
-    }
-
     /// Its shortest encoding.
     pub(crate) fn shortest_format(&self, generation: Generation) -> Format {
-        let Some(number) = self.vop3_number(generation) else { return self.format };
-        let holds = |&format: &Format| vop3_numbers(format, generation).contains(&number);
-        [Format::Vop2, Format::Vop1, Format::Vopc].into_iter().find(holds).unwrap_or(Format::Vop3)
+        self.shortest_formats[generation as usize]
     }
 
     /// Whether it can be encoded in 32 bits and as `Vop3`.
@@ -254,10 +260,35 @@ impl Info {
 
     /// What the opcode field holds when it is encoded as `format`.
     pub(super) fn number_in(&self, format: Format, generation: Generation) -> Option<u16> {
-        let short =
-            self.vop3_number(generation).map(|number| number - vop3_numbers(format, generation).start);
-        short.or(self.number(generation))
+        let number = self.number(generation)?;
+        let long = vop3_number(self.format, number, generation);
+        Some(long.map_or(number, |long| long - vop3_numbers(format, generation).start))
     }
+}
+
+/// The number of a VALU opcode in the `Vop3` form, even if it has no such form.
+const fn vop3_number(format: Format, number: u16, generation: Generation) -> Option<u16> {
+    match format {
+        Format::Vop1 | Format::Vop2 | Format::Vopc | Format::Vop3 if number >= 0x100 => Some(number),
+        Format::Vop1 | Format::Vop2 | Format::Vopc | Format::Vop3 => {
+            Some(vop3_numbers(format, generation).start + number)
+        }
+        _ => None,
+    }
+}
+
+const fn find_shortest(format: Format, number: Option<u16>, generation: Generation) -> Format {
+    let Some(number) = number else { return format };
+    let Some(number) = vop3_number(format, number, generation) else { return format };
+    let mut short: &[Format] = &[Format::Vop2, Format::Vop1, Format::Vopc];
+    while let [first, rest @ ..] = short {
+        let numbers = vop3_numbers(*first, generation);
+        if numbers.start <= number && number < numbers.end {
+            return *first;
+        }
+        short = rest;
+    }
+    Format::Vop3
 }
 
 const fn find_unit(format: Format, flags: Flags, profile: &Profile) -> Unit {

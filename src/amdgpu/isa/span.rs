@@ -24,6 +24,11 @@ impl Span {
         self.start < other.end && other.start < self.end
     }
 
+    /// For tables that have an entry for each register.
+    pub(crate) fn numbers(self) -> Range<usize> {
+        self.start.into()..self.end.into()
+    }
+
     pub(crate) const fn is_vector(self) -> bool {
         Reg::from_number(self.start).is_vgpr()
     }
@@ -86,18 +91,38 @@ impl Operand {
 impl Instruction {
     /// Its sources, and VCC, EXEC and M0 where they are implied. A load into half a register does not
     /// read the other half. DPP reads the old result, which it keeps in some lanes.
-    pub(crate) fn reads(&self, wave: WaveSize) -> Footprint {
+    #[inline(always)]
+    pub(crate) fn for_each_read(&self, wave: WaveSize, mut visit: impl FnMut(Span)) {
+        let info = self.opcode.info();
+        for src in &self.srcs[..info.read_count()] {
+            if let Some(regs) = src.span() {
+                visit(regs);
+            }
+        }
+        if info.is(Flags::READS_EXEC) {
+            visit(Span::new(Reg::EXEC_LO, wave.mask_dwords()));
+        }
+        if info.flags.intersects(Flags::READS_VCC | Flags::READS_M0)
+            || self.mods.flags.intersects(ModifierFlags::SDWA | ModifierFlags::SCATTERED)
+        {
+            self.rare_reads(wave).for_each(visit);
+        }
+    }
+
+    fn rare_reads(&self, wave: WaveSize) -> Footprint {
         let (info, mut spans) = (self.opcode.info(), Footprint::NONE);
-        let keeps_half = info.is(Flags::LOAD) && info.srcs().last().is_some_and(|src| src.slot == Slot::Tied);
-        self.srcs[..info.srcs().len() - usize::from(keeps_half)].iter().for_each(|src| spans.add(src.span()));
         spans.add(self.kept_result());
-        let mut imply = |flag, first, count| spans.add(info.is(flag).then(|| Span::new(first, count)));
-        imply(Flags::READS_VCC, Reg::VCC_LO, wave.mask_dwords());
-        imply(Flags::READS_EXEC, Reg::EXEC_LO, wave.mask_dwords());
-        imply(Flags::READS_M0, Reg::M0, 1);
+        spans.add(info.is(Flags::READS_VCC).then(|| Span::new(Reg::VCC_LO, wave.mask_dwords())));
+        spans.add(info.is(Flags::READS_M0).then(|| Span::new(Reg::M0, 1)));
         if self.mods.has(ModifierFlags::SCATTERED) {
             self.scattered_regs().for_each(|reg| spans.add(Some(Span::new(reg, 1))));
         }
+        spans
+    }
+
+    pub(crate) fn reads(&self, wave: WaveSize) -> Footprint {
+        let mut spans = Footprint::NONE;
+        self.for_each_read(wave, |regs| spans.add(Some(regs)));
         spans
     }
 
@@ -143,13 +168,30 @@ impl Instruction {
     }
 
     /// Its results, and EXEC where that is implied.
-    #[inline]
+    #[inline(always)]
+    pub(crate) fn for_each_write(&self, wave: WaveSize, mut visit: impl FnMut(Span)) {
+        for def in &self.defs {
+            if let Some(regs) = def.span() {
+                visit(regs);
+            }
+        }
+        if self.opcode.info().is(Flags::WRITES_EXEC) {
+            visit(Span::new(Reg::EXEC_LO, wave.mask_dwords()));
+        }
+    }
+
     pub(crate) fn writes(&self, wave: WaveSize) -> Footprint {
         let mut spans = Footprint::NONE;
-        self.defs.iter().for_each(|def| spans.add(def.span()));
-        spans.add(
-            self.opcode.info().is(Flags::WRITES_EXEC).then(|| Span::new(Reg::EXEC_LO, wave.mask_dwords())),
-        );
+        self.for_each_write(wave, |regs| spans.add(Some(regs)));
         spans
+    }
+
+    /// Whether `is_wanted` holds for anything that it reads or writes.
+    #[inline(always)]
+    pub(crate) fn touches(&self, wave: WaveSize, is_wanted: impl Fn(Span) -> bool) -> bool {
+        let mut found = false;
+        self.for_each_read(wave, |regs| found |= is_wanted(regs));
+        self.for_each_write(wave, |regs| found |= is_wanted(regs));
+        found
     }
 }

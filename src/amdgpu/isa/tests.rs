@@ -360,7 +360,9 @@ fn commuting_opcodes_have_a_mirror_image() {
     let long =
         Instruction::new(Opcode::V_SUB_F32, &[Reg::vgpr(0).into()], &[Reg::vgpr(1).into(), Reg::M0.into()]);
     assert_eq!(long.to_string(), "v_sub_f32_e64 v0, v1, m0");
-    assert_eq!(long.shrunk().to_string(), "v_subrev_f32_e32 v0, m0, v1");
+    let mut short = long;
+    short.shrink();
+    assert_eq!(short.to_string(), "v_subrev_f32_e32 v0, m0, v1");
 }
 
 #[test]

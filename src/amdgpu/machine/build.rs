@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::operands::{Route, routes};
 use super::{Bank, Builder, Function, Native, Op, Widths};
-use crate::amdgpu::isa::{Modifiers, Opcode, Subtarget};
+use crate::amdgpu::isa::{Banks, Modifiers, Opcode, Subtarget};
 use crate::mir::{Block, Flags, Inst, Loc, Position, Value};
 
 /// One dword of data.
@@ -133,12 +133,21 @@ pub(crate) struct Emitter {
     position: Position,
     /// The copies made since the position was set.
     copies: FxHashMap<(Word, Bank), Value>,
+    /// Room for those of one instruction.
+    operands: Vec<Value>,
 }
 
 impl Emitter {
     pub(crate) fn new(f: Function, subtarget: Subtarget) -> Self {
         let position = Position::End(f.entry());
-        Self { f, subtarget, loc: Loc::default(), position, copies: FxHashMap::default() }
+        Self {
+            f,
+            subtarget,
+            loc: Loc::default(),
+            position,
+            copies: FxHashMap::default(),
+            operands: Vec::new(),
+        }
     }
 
     pub(crate) fn position(&self) -> Position {
@@ -203,16 +212,22 @@ impl Emitter {
 
     /// The first dword of what [`Self::op`] gives.
     pub(crate) fn word(&mut self, opcode: Opcode, srcs: &[Src]) -> Word {
-        self.op(opcode, srcs)[0]
+        let inst = self.sized(opcode, Modifiers::default(), self.def_widths(opcode), srcs, Flags::empty());
+        Word::Value(self.f.result(inst))
     }
 
     pub(crate) fn op_with(&mut self, opcode: Opcode, mods: Modifiers, srcs: &[Src]) -> Words {
+        let inst = self.sized(opcode, mods, self.def_widths(opcode), srcs, Flags::empty());
+        self.results(inst)
+    }
+
+    #[inline]
+    fn def_widths(&self, opcode: Opcode) -> [u8; 2] {
         let mut widths = [0; 2];
         for (width, def) in widths.iter_mut().zip(opcode.info().defs()) {
             *width = def.ty.dwords(self.subtarget.wave).expect("the caller sizes results that vary");
         }
-        let inst = self.sized(opcode, mods, widths, srcs, Flags::empty());
-        self.results(inst)
+        widths
     }
 
     pub(crate) fn results(&self, inst: Inst) -> Words {
@@ -232,30 +247,32 @@ impl Emitter {
         flags: Flags,
     ) -> Inst {
         let info = opcode.info();
-        let mut widths = Widths::new(&def_widths, &[]);
-        let mut args = SmallVec::<[Value; 8]>::new();
-        for (index, (src, route)) in srcs.iter().zip(routes(&self.f, self.subtarget, info, srcs)).enumerate()
-        {
+        let mut widths = Widths { defs: def_widths, srcs: Default::default() };
+        let mut operands = std::mem::take(&mut self.operands);
+        let routes = routes(&self.f, self.subtarget, info, srcs);
+        for (index, (src, &route)) in srcs.iter().zip(&routes).enumerate() {
             widths.srcs[index] = src.words.len() as u8;
             mods.neg |= u8::from(src.neg) << index;
             mods.abs |= u8::from(src.abs) << index;
-            let has_data = src.words.iter().any(|&word| word != Word::Undef);
+            let has_data = || src.words.iter().any(|word| !matches!(word, Word::Undef));
             for &word in &src.words {
-                args.push(match route {
-                    Route::Encoded => self.f.immediate(word.constant().unwrap_or_default()),
-                    Route::Registers(bank) if word == Word::Undef && has_data => self.f.undef(bank),
-                    Route::Registers(bank) => self.in_bank(word, bank),
+                operands.push(match (route, word) {
+                    (Route::Encoded, _) => self.f.immediate(word.constant().unwrap_or_default()),
+                    (Route::Registers(bank), Word::Undef) if has_data() => self.f.undef(bank),
+                    (Route::Registers(bank), _) => self.in_bank(word, bank),
                 });
             }
         }
-        let mut defs = SmallVec::<[Value; 8]>::new();
+        let arg_count = operands.len();
         for (def, width) in info.defs().iter().zip(def_widths) {
-            let is_vector = def.banks.contains(crate::amdgpu::isa::Banks::VGPR);
-            (0..width).for_each(|_| {
-                defs.push(self.f.new_value(if is_vector { Bank::Vector } else { Bank::Scalar }))
-            });
+            let bank = if def.banks.contains(Banks::VGPR) { Bank::Vector } else { Bank::Scalar };
+            (0..width).for_each(|_| operands.push(self.f.new_value(bank)));
         }
-        self.builder().with(flags).inst(Op::Native(Native { opcode, mods, widths }), &defs, &args)
+        let (args, defs) = operands.split_at(arg_count);
+        let inst = self.builder().with(flags).inst(Op::Native(Native { opcode, mods, widths }), defs, args);
+        operands.clear();
+        self.operands = operands;
+        inst
     }
 
     /// Emits a pseudo instruction on scalar registers, with so many dwords of results.

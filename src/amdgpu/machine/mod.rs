@@ -29,9 +29,10 @@ use std::hash::{Hash, Hasher};
 use cranelift_entity::SecondaryMap;
 
 use super::calls;
-use super::isa::{self, Flags, Modifiers, Opcode, Reg, Subtarget, WaveSize};
+use super::isa::{self, Flags, Format, Modifiers, Opcode, Reg, Subtarget, WaveSize};
 use super::nesting::Nesting;
 use super::object::{Arrival, Inputs};
+use super::schedule::Survey;
 use crate::ids::IdSet;
 use crate::mir::settings::Services;
 use crate::mir::{self, Block, Cfg, Flow, Inst, InstSet, RegSet, Symbol, Value};
@@ -117,6 +118,7 @@ impl Native {
 
 /// A row's comment lists operands and results. Each mask is as many values as the wave size needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
 pub(crate) enum Op {
     Phi,
     Native(Native),
@@ -261,6 +263,8 @@ pub(crate) struct Info {
     pub(crate) whole_wave_vgprs: u16,
     pub(crate) assemblies: Vec<Assembly>,
     pub(super) nesting: Nesting,
+    /// What `relieve-pressure` found, for `machine-scheduler`. A pass between the two drops it if it changes anything.
+    pub(super) survey: Option<Box<Survey>>,
 }
 
 impl Info {
@@ -306,6 +310,7 @@ impl Default for Info {
             whole_wave_vgprs: 0,
             assemblies: Vec::new(),
             nesting: Nesting::default(),
+            survey: None,
         }
     }
 }
@@ -425,18 +430,30 @@ impl InstSet for Machine {
         }
     }
 
+    fn is_notable(op: Op) -> bool {
+        match op {
+            Op::Native(Native { opcode, .. }) => {
+                matches!(opcode.info().format, Format::Ds | Format::Mubuf) || opcode.info().is(Flags::MATRIX)
+            }
+            _ => matches!(op, Op::Call(_) | Op::Address { .. } | Op::Group { .. }),
+        }
+    }
+
     /// Tracks SGPRs, VCC, M0 and SCC. Exec is live everywhere, so it is left out.
+    #[inline(always)]
     fn step_back<const N: usize>(f: &Function, inst: Inst, sets: &mut [RegSet; N]) {
         let flags = f.op(inst).flags();
-        let tracked =
-            |&value: &Value| f.as_physical(value).filter(|&reg| reg <= Reg::VCC_HI || reg == Reg::M0);
+        let tracked = |value: Value| match f.ty(value) {
+            Bank::Scalar => f.as_physical(value).filter(|&reg| reg <= Reg::VCC_HI || reg == Reg::M0),
+            Bank::Vector | Bank::Accumulator => None,
+        };
         let mut written = |reg: Reg| sets.iter_mut().for_each(|live| live.remove(reg.into()));
-        f.defs(inst).iter().filter_map(tracked).for_each(&mut written);
+        f.defs(inst).iter().filter_map(|&def| tracked(def)).for_each(&mut written);
         if flags.contains(Flags::WRITES_SCC) {
             written(Reg::SCC);
         }
         let mut read = |reg: Reg| sets.iter_mut().for_each(|live| live.insert(reg.into()));
-        f.args(inst).iter().filter_map(tracked).for_each(&mut read);
+        f.args(inst).iter().filter_map(|&arg| tracked(arg)).for_each(&mut read);
         if flags.contains(Flags::READS_SCC) {
             read(Reg::SCC);
         }

@@ -162,6 +162,9 @@ impl<'a> Bus<'a> {
                 return Route::Encoded;
             }
         }
+        if !takes_vector && self.limit == usize::MAX {
+            return Route::Registers(Bank::Scalar);
+        }
         let takes_scalar = wanted.is_none_or(|wanted| wanted.banks.contains(Banks::SGPR));
         let is_scalar = src.words.iter().all(|word| word.bank(f) != Some(Bank::Vector));
         let has_room = self.reads.len() < self.limit;

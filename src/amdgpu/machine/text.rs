@@ -39,7 +39,7 @@ impl Syntax for Machine {
 
 words!(Bank, "`s`, `v` or `a`": Scalar = "s", Vector = "v", Accumulator = "a");
 words!(WaveSize, "a wave size": Wave32 = "wave32", Wave64 = "wave64");
-record!(Info: wave; spreads_groups, is_callee, uses_stack, grows_stack, is_exposed, callees_keep_sgprs, leaves_agprs, inputs, preloaded, reads_hidden_arguments, unused_services, lds_bytes, frame_bytes, registers, slots, whole_wave_vgprs, assemblies; nesting);
+record!(Info: wave; spreads_groups, is_callee, uses_stack, grows_stack, is_exposed, callees_keep_sgprs, leaves_agprs, inputs, preloaded, reads_hidden_arguments, unused_services, lds_bytes, frame_bytes, registers, slots, whole_wave_vgprs, assemblies; nesting, survey);
 record!(Assembly: text; defs, srcs, settled);
 record!(Demand: start, width; fixed, tie, is_early, name);
 

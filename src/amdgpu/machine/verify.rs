@@ -50,11 +50,10 @@ pub(crate) fn verify(f: &Function) -> Result<(), Fault> {
 fn has_shape(f: &Function, inst: Inst) -> bool {
     let (defs, args, mask) = (f.defs(inst), f.args(inst), usize::from(f.info.wave.mask_dwords()));
     let counts = (defs.len(), args.len(), f.targets(inst).len());
-    let are_registers =
-        |values: &[Value], bank| values.iter().all(|&it| f.ty(it) == bank && f.as_const(it).is_none());
+    let are_registers = |values: &[Value], bank| values.iter().all(|&it| f.ty(it) == bank && !f.is_const(it));
     let is_scalar = are_registers(defs, Bank::Scalar) && are_registers(args, Bank::Scalar);
     match f.op(inst) {
-        Op::Phi => args.iter().all(|&arg| f.as_const(arg).is_some() || are_registers(&[arg], f.ty(defs[0]))),
+        Op::Phi => args.iter().all(|&arg| f.is_const(arg) || are_registers(&[arg], f.ty(defs[0]))),
         Op::Native(native) | Op::Terminator(native) => {
             let (info, def_ranges, src_ranges) =
                 (native.opcode.info(), native.widths.def_ranges(), native.widths.src_ranges());

@@ -312,9 +312,7 @@ impl Hidden {
 
     /// Its `.value_kind` in the metadata.
     pub(crate) fn value_kind(self) -> String {
-        match self.facts() {
-            (name, _, _, Some(axis)) => format!("hidden_{name}_{}", char::from(b'x' + axis)),
-            (name, ..) => format!("hidden_{name}"),
-        }
+        let (name, _, _, axis) = self.facts();
+        ["hidden_", name, axis.map_or("", |axis| ["_x", "_y", "_z"][usize::from(axis)])].concat()
     }
 }

@@ -38,11 +38,11 @@ impl Node<'_> {
     }
 }
 
-/// A map of the entries that have a value. Like LLVM's, its keys are sorted.
+/// A map of the entries that have a value. Like LLVM's, its keys must be sorted.
 fn map<'a, const N: usize>(entries: [(&'static str, Option<Node<'a>>); N]) -> Node<'a> {
-    let mut present = Vec::with_capacity(N);
+    debug_assert!(entries.is_sorted_by_key(|entry| entry.0));
+    let mut present = Vec::with_capacity(entries.iter().filter(|entry| entry.1.is_some()).count());
     present.extend(entries.into_iter().filter_map(|(key, value)| Some((key, value?))));
-    present.sort_unstable_by_key(|entry| entry.0);
     Node::Map(present)
 }
 
@@ -64,17 +64,17 @@ fn numbers<'a, const N: usize>(numbers: [u32; N]) -> Node<'a> {
 
 pub(super) fn metadata(program: &Program) -> Node<'_> {
     map([
-        ("amdhsa.version", Some(numbers([1, 2]))),
-        ("amdhsa.target", text(program.target_id())),
+        (
+            "amdhsa.kernels",
+            Some(Node::List(program.kernels.par_iter().map(|it| kernel(it, program)).collect())),
+        ),
         (
             "amdhsa.printf",
             (!program.printf_formats.is_empty())
                 .then(|| Node::List(program.printf_formats.iter().filter_map(text).collect())),
         ),
-        (
-            "amdhsa.kernels",
-            Some(Node::List(program.kernels.par_iter().map(|it| kernel(it, program)).collect())),
-        ),
+        ("amdhsa.target", text(program.target_id())),
+        ("amdhsa.version", Some(numbers([1, 2]))),
     ])
 }
 
@@ -89,22 +89,23 @@ fn kernel<'a>(kernel: &'a Kernel, program: &Program) -> Node<'a> {
         ])
     });
     map([
-        (".name", text(kernel.name.as_str())),
-        (".symbol", text(kernel.descriptor_name())),
+        (".agpr_count", subtarget.has(Features::MATRIX_CORES).then(|| Node::Number(resources.agprs.into()))),
+        (".args", Some(Node::List(arguments.explicit.iter().map(argument).chain(hidden).collect()))),
+        (".group_segment_fixed_size", number(resources.lds_bytes)),
+        (".kernarg_segment_align", number(arguments.segment_align())),
+        (".kernarg_segment_size", number(arguments.segment_size())),
         (".language", program.opencl_version.and(text("OpenCL C"))),
         (".language_version", program.opencl_version.map(numbers)),
-        (".args", Some(Node::List(arguments.explicit.iter().map(argument).chain(hidden).collect()))),
-        (".kernarg_segment_size", number(arguments.segment_size())),
-        (".kernarg_segment_align", number(arguments.segment_align())),
-        (".group_segment_fixed_size", number(resources.lds_bytes)),
-        (".private_segment_fixed_size", number(resources.scratch_bytes)),
-        (".uses_dynamic_stack", flag(resources.has_dynamic_stack)),
         (".max_flat_workgroup_size", number(kernel.max_flat_workgroup_size)),
+        (".name", text(kernel.name.as_str())),
+        (".private_segment_fixed_size", number(resources.scratch_bytes)),
         (".reqd_workgroup_size", kernel.required_workgroup_size.map(numbers)),
-        (".uniform_work_group_size", kernel.uniform_workgroup_size.then_some(Node::Number(1))),
         (".sgpr_count", number(kernel.all_sgprs())),
-        (".vgpr_count", number(kernel.vector_registers())),
         (".sgpr_spill_count", number(resources.sgpr_spills)),
+        (".symbol", text(kernel.descriptor_name())),
+        (".uniform_work_group_size", kernel.uniform_workgroup_size.then_some(Node::Number(1))),
+        (".uses_dynamic_stack", flag(resources.has_dynamic_stack)),
+        (".vgpr_count", number(kernel.vector_registers())),
         (".vgpr_spill_count", number(resources.vgpr_spills)),
         (".wavefront_size", number(subtarget.wave.lanes())),
         (
@@ -112,7 +113,6 @@ fn kernel<'a>(kernel: &'a Kernel, program: &Program) -> Node<'a> {
             (subtarget.chip.generation > Generation::Gfx9)
                 .then(|| Node::Number(subtarget.spreads_groups.into())),
         ),
-        (".agpr_count", subtarget.has(Features::MATRIX_CORES).then(|| Node::Number(resources.agprs.into()))),
     ])
 }
 
@@ -135,17 +135,17 @@ fn argument(argument: &Argument) -> Node<'_> {
     };
     let qualifier = |qualifier| argument.qualifiers.contains(qualifier).then_some(Node::Flag(true));
     map([
-        (".name", argument.name.as_deref().and_then(text)),
-        (".type_name", argument.type_name.as_deref().and_then(text)),
-        (".offset", number(argument.offset)),
-        (".size", number(argument.size)),
-        (".value_kind", text(kind)),
-        (".address_space", address_space),
-        (".pointee_align", pointee_align),
         (".access", argument.access.and_then(access)),
         (".actual_access", argument.actual_access.and_then(access)),
+        (".address_space", address_space),
         (".is_const", qualifier(Qualifiers::CONST)),
         (".is_restrict", qualifier(Qualifiers::RESTRICT)),
         (".is_volatile", qualifier(Qualifiers::VOLATILE)),
+        (".name", argument.name.as_deref().and_then(text)),
+        (".offset", number(argument.offset)),
+        (".pointee_align", pointee_align),
+        (".size", number(argument.size)),
+        (".type_name", argument.type_name.as_deref().and_then(text)),
+        (".value_kind", text(kind)),
     ])
 }

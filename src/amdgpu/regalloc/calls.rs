@@ -26,9 +26,9 @@ impl Colouring<'_> {
             }
         }
 
-        let mut survivors = self.file.residents();
+        let mut survivors = Vec::from_iter(self.file.residents());
         survivors.retain(|&(_, value)| self.is_live(value));
-        self.file.reset(&survivors);
+        self.file.reset(survivors.iter().map(|&(index, _)| index).collect(), &survivors);
         survivors.retain(|&(index, _)| self.clobbered.contains(index));
         survivors.sort_by_cached_key(|&(_, value)| self.next_use(value));
         for (index, value) in survivors {

@@ -9,7 +9,7 @@ use super::edges::Boundary;
 use super::edits::{Edits, Location, Move, Site};
 use super::file::{File, Index, SIZE, Set, VCC, alignment, index_of, register};
 use crate::amdgpu::isa::{Flags, OperandType};
-use crate::amdgpu::liveness::{Liveness, Point};
+use crate::amdgpu::liveness::{Liveness, Point, Rank};
 use crate::amdgpu::machine::{Bank, Demand, Demands, Function, Op, Widths};
 use crate::ids::IdSet;
 use crate::mir::{Block, Cfg, Fault, Inst, Position, Value};
@@ -53,15 +53,17 @@ pub(super) struct Colouring<'a> {
     pub(super) constants: SecondaryMap<Value, PackedOption<Value>>,
     /// The state at the end of each block, and at the start of each loop.
     pub(super) ends: SecondaryMap<Block, Boundary>,
+    pub(super) residents: Vec<(Index, Value)>,
     /// Between two blocks, the one whose end `file` stands for.
     pub(super) loaded: Option<Block>,
     pub(super) loop_starts: Vec<super::edges::LoopStart>,
 
     pub(super) block: Block,
+    pub(super) rank: Rank,
     pub(super) point: Point,
     position: Position,
     /// The sources of the current instruction that are still to be read.
-    pub(super) operands: SmallVec<[Value; 8]>,
+    pub(super) operands: Vec<Value>,
     /// The registers that the current instruction reads or writes.
     pub(super) pinned: Set,
     /// Those of them that it may write before it has read all its sources.
@@ -100,12 +102,14 @@ impl<'a> Colouring<'a> {
             stored: IdSet::new(),
             constants: SecondaryMap::new(),
             ends,
+            residents: Vec::new(),
             loaded: None,
             loop_starts: Vec::new(),
             block,
+            rank: Rank::default(),
             point: 0,
             position: Position::End(block),
-            operands: SmallVec::new(),
+            operands: Vec::new(),
             pinned: Set::default(),
             written_early: Set::default(),
             is_overfull: false,
@@ -120,23 +124,34 @@ impl<'a> Colouring<'a> {
 
     fn colour_block(&mut self, block: Block) -> Result<(), Fault> {
         (self.block, self.point, self.pinned) = (block, self.liveness.blocks[block].start, Set::default());
+        self.rank = self.liveness.rank(self.bank, block);
         self.enter_block();
         let mut read_by_branch = Set::default();
-        self.position = self.f.after_phis(block);
-        while let Position::Before(inst) = self.position {
+        let mut next = self.f.insts(block).find(|&inst| !self.f.is_phi(inst));
+        while let Some(inst) = next {
             self.point += 1;
-            self.colour_inst(inst)?;
-            if self.f.is_terminator(inst) {
-                read_by_branch = read_by_branch.union(self.pinned);
+            next = self.f.next_inst(inst);
+            if self.concerns(inst) {
+                self.position = Position::Before(inst);
+                self.colour_inst(inst)?;
+                if self.f.is_terminator(inst) {
+                    read_by_branch = read_by_branch.union(self.pinned);
+                }
             }
-            self.position = self.f.after(inst);
         }
+        self.position = Position::End(block);
         self.leave_block(read_by_branch);
         Ok(())
     }
 
     pub(super) fn is_ours(&self, value: Value) -> bool {
         self.f.ty(value) == self.bank && self.f.def_inst(value).is_some()
+    }
+
+    /// A call concerns every bank, whatever its operands.
+    fn concerns(&self, inst: Inst) -> bool {
+        self.f.operands(inst).iter().any(|&value| self.is_ours(value))
+            || matches!(self.f.op(inst), Op::Call(_) | Op::Return)
     }
 
     fn colour_inst(&mut self, inst: Inst) -> Result<(), Fault> {
@@ -151,9 +166,6 @@ impl<'a> Colouring<'a> {
             }
         }
         let has_defs = self.f.defs(inst).iter().any(|&def| self.is_ours(def));
-        if self.operands.is_empty() && !has_defs {
-            return Ok(());
-        }
         match self.f.op(inst).native() {
             Some(native)
                 if native.makes_no_demands(self.affinities.subtarget)
@@ -188,19 +200,21 @@ impl<'a> Colouring<'a> {
     /// What [`Self::colour_by_demands`] comes to for most instructions: no source has to move.
     fn colour_plainly(&mut self, inst: Inst, widths: Widths, has_defs: bool) {
         if !self.operands.is_empty() {
-            for position in 0..self.f.args(inst).len() {
-                if let Some(index) = self.file.home(self.f.args(inst)[position]) {
-                    self.pinned.insert(index);
-                    self.f.args_mut(inst)[position] = self.f.physical(register(self.bank, index));
-                }
-            }
+            self.f.assign_args(inst, self.bank, |arg| {
+                let index = self.file.home(arg)?;
+                self.pinned.insert(index);
+                Some(register(self.bank, index).into())
+            });
             self.release_sources();
         }
         match widths.defs {
             _ if !has_defs => {}
             [width, 0] => {
                 let first = self.f.result(inst);
-                let start = self.clear_window(inst, 0, Demand { width, ..Demand::default() }, Set::default());
+                let start = match width {
+                    1 if let Some(index) = self.lone_register(first) => index,
+                    _ => self.clear_window(inst, 0, Demand { width, ..Demand::default() }, Set::default()),
+                };
                 self.note_constant(first);
                 (0..width).for_each(|dword| self.define(inst, dword.into(), start + Index::from(dword)));
             }
@@ -208,6 +222,19 @@ impl<'a> Colouring<'a> {
         }
     }
 
+    /// What [`Self::clear_window`] comes to for a vector value that has no wishes, while there is room.
+    #[inline]
+    fn lone_register(&mut self, value: Value) -> Option<Index> {
+        let is_plain =
+            self.bank == Bank::Vector && !self.f.info.uses_stack && self.affinities.is_alone(value);
+        let index =
+            self.free(Set::default()).iter().take_while(|_| is_plain).find(|&index| self.is_quiet(index))?;
+        self.affinities.cluster(value).0.base = Some(index as i16);
+        self.pinned.insert(index);
+        Some(index)
+    }
+
+    #[inline]
     fn release_sources(&mut self) {
         self.awaited = self.awaited.without(self.pinned);
         while let Some(value) = self.operands.pop() {
@@ -373,6 +400,7 @@ impl<'a> Colouring<'a> {
         start
     }
 
+    #[inline]
     fn note_constant(&mut self, result: Value) {
         if let Some(constant) = self.f.moved_constant(result) {
             self.constants[result] = constant.into();
@@ -380,6 +408,7 @@ impl<'a> Colouring<'a> {
     }
 
     /// Puts the result of `inst` at `position` in a register.
+    #[inline]
     pub(super) fn define(&mut self, inst: Inst, position: usize, index: Index) {
         let value = self.f.defs(inst)[position];
         self.occupy(index, value);
@@ -415,7 +444,7 @@ impl<'a> Colouring<'a> {
     }
 
     pub(super) fn is_live(&mut self, value: Value) -> bool {
-        self.liveness.is_live_after(value, self.bank, self.block, self.point)
+        self.liveness.reaches(value, self.rank, self.point)
     }
 
     #[inline]
@@ -443,7 +472,7 @@ impl<'a> Colouring<'a> {
     pub(super) fn location(&self, value: Value) -> Location {
         match self.file.home(value) {
             Some(index) => Location::Register(index),
-            None if self.f.as_const(value).is_some() => Location::Constant(value),
+            None if self.f.is_const(value) => Location::Constant(value),
             None => self.constants[value].expand().map_or(Location::Slot(value), Location::Constant),
         }
     }

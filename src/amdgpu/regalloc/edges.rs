@@ -5,6 +5,8 @@
 //! which it does before its branch, in registers that the other successor does not need. So no forward
 //! edge is ever split.
 
+use std::ops::Range;
+
 use super::colour::Colouring;
 use super::edits::{Location, Move, Site};
 use super::file::{Index, Set};
@@ -14,7 +16,9 @@ use crate::mir::{Block, Inst, Value};
 /// The registers at the end of a block.
 #[derive(Clone, Default)]
 pub(super) struct Boundary {
-    residents: Vec<(Index, Value)>,
+    occupied: Set,
+    /// Where [`Colouring::residents`] has what those hold.
+    residents: Range<usize>,
     /// What a move before the block's terminators must not overwrite.
     busy: Set,
 }
@@ -57,7 +61,7 @@ impl Colouring<'_> {
         let mut from_secondary = Vec::new();
         let secondary_sources = secondary.map(|secondary| {
             let sources = self.sources_at_end_of(secondary, &phis);
-            let residents = &self.ends[primary].residents;
+            let residents = &self.residents[self.ends[primary].residents.clone()];
             let elsewhere =
                 residents.iter().filter(|&&(index, value)| self.file.occupant(index) != Some(value));
             from_secondary.extend(elsewhere.map(|&(index, value)| (index, value, self.file.home(value))));
@@ -65,13 +69,13 @@ impl Colouring<'_> {
         });
         let primary_sources = self.sources_at_end_of(primary, &phis);
         from_secondary.iter().filter(|it| it.2.is_none()).for_each(|it| self.file.release(it.0));
-        for &(index, value) in &self.ends[primary].residents {
-            if !self.liveness.is_live_after(value, self.bank, self.block, self.point) {
+        for &(index, value) in &self.residents[self.ends[primary].residents.clone()] {
+            if !self.liveness.reaches(value, self.rank, self.point) {
                 self.file.release(index);
             }
         }
         self.file.forget_copies();
-        let from_outside = latch.map(|_| self.file.residents());
+        let from_outside = latch.map(|_| Vec::from_iter(self.file.residents()));
 
         let busy = (self.graph.succs(primary).len() > 1).then(|| self.ends[primary].busy);
         let homes = self.place_phis(&phis, &primary_sources, secondary_sources.as_deref(), busy, latch);
@@ -124,7 +128,8 @@ impl Colouring<'_> {
     /// Sets the register file to the end of `pred`, and finds the inputs of `phis` there.
     fn sources_at_end_of(&mut self, pred: Block, phis: &[Inst]) -> Vec<Location> {
         if self.loaded.replace(pred) != Some(pred) {
-            self.file.reset(&self.ends[pred].residents);
+            let Boundary { occupied, residents, .. } = self.ends[pred].clone();
+            self.file.reset(occupied, &self.residents[residents]);
         }
         phis.iter().map(|&phi| self.source(phi, pred)).collect()
     }
@@ -186,11 +191,8 @@ impl Colouring<'_> {
     /// Evicts a value from an earlier block that is needed later than the phi.
     fn displace_for_phi(&mut self, result: Value, excluded: Set) -> Option<Index> {
         let mut candidates = Set::default();
-        let older = self
-            .file
-            .residents()
-            .into_iter()
-            .filter(|&(_, value)| self.liveness.values[value].start < self.point);
+        let older =
+            self.file.residents().filter(|&(_, value)| self.liveness.values[value].start < self.point);
         older.for_each(|(index, _)| candidates.insert(index));
         let (index, victim) = self.coldest(candidates.without(excluded))?;
         (self.next_use(victim) > self.next_use(result)).then(|| self.evict(index))?;
@@ -207,8 +209,10 @@ impl Colouring<'_> {
     pub(super) fn leave_block(&mut self, read_by_branch: Set) {
         let (latch, succs) = (self.block, self.graph.succs(self.block));
         self.loaded = Some(latch);
-        self.ends[latch] =
-            Boundary { residents: self.file.residents(), busy: self.file.occupied().union(read_by_branch) };
+        let (occupied, first) = (self.file.occupied(), self.residents.len());
+        self.file.residents().for_each(|resident| self.residents.push(resident));
+        let residents = first..self.residents.len();
+        self.ends[latch] = Boundary { occupied, residents, busy: occupied.union(read_by_branch) };
         let Some(start) = self.loop_starts.pop_if(|start| succs.contains(&start.header)) else { return };
 
         // A value that the loop only carries along may stay in memory once it is there.

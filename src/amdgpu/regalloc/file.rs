@@ -100,17 +100,22 @@ impl File {
         self.written = self.occupied;
     }
 
-    pub(super) fn residents(&self) -> Vec<(Index, Value)> {
-        let mut residents = Vec::with_capacity(self.occupied.len().into());
-        self.occupied
-            .iter()
-            .for_each(|index| residents.push((index, self.occupants[usize::from(index)].unwrap())));
-        residents
+    pub(super) fn residents(&self) -> impl Iterator<Item = (Index, Value)> {
+        self.occupied.iter().map(|index| (index, self.occupants[usize::from(index)].unwrap()))
     }
 
-    pub(super) fn reset(&mut self, residents: &[(Index, Value)]) {
-        self.occupants = [None.into(); SIZE];
-        (self.occupied, self.written) = Default::default();
-        residents.iter().for_each(|&(index, value)| self.occupy(index, value));
+    /// `occupied` are the registers of `residents`.
+    pub(super) fn reset(&mut self, occupied: Set, residents: &[(Index, Value)]) {
+        self.occupied
+            .without(occupied)
+            .iter()
+            .for_each(|index| self.occupants[usize::from(index)] = None.into());
+        (self.occupied, self.written) = (occupied, occupied);
+        for &(index, value) in residents {
+            let index = index as u8;
+            (self.occupants[usize::from(index)], self.contents[usize::from(index)]) =
+                (value.into(), value.into());
+            self.homes[value] = index;
+        }
     }
 }

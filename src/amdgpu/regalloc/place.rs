@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
 use super::colour::Colouring;
 use super::edits::{Location, Move};
 use super::evict::DISTANT;
@@ -33,12 +31,17 @@ impl Colouring<'_> {
         has_next
     }
 
+    /// Whether no cluster is waiting for a register.
+    pub(super) fn is_quiet(&self, index: Index) -> bool {
+        self.reserved[usize::from(index)] < self.point
+    }
+
     /// The lowest window in `free` that no cluster is waiting for, whose register at `aligned` is a
     /// multiple of `align`.
     fn quiet_window(&self, free: Set, width: u16, align: u16, aligned: i16) -> Option<Index> {
         // An unread part of a scalar load is still awaited before its register is written again.
         let free = if self.bank == Bank::Scalar { free.without(self.awaited) } else { free };
-        let is_quiet = |index: Index| self.reserved[usize::from(index)] < self.point;
+        let is_quiet = |index| self.is_quiet(index);
         free.iter().find(|&start| {
             is_quiet(start)
                 && start.wrapping_add_signed(aligned) & align.saturating_sub(1) == 0
@@ -139,29 +142,29 @@ impl Colouring<'_> {
         is_tied: bool,
     ) -> Index {
         const COPY: u64 = 1 << 39;
+        const FORBIDDEN: u64 = 1 << 55;
         while self.free(excluded).len() < width && self.raise_bound() {}
         loop {
-            let (allowed, mut costs) = (self.allowed.without(excluded), [0; SIZE]);
+            let (allowed, mut costs) = (self.allowed.without(excluded), [FORBIDDEN; SIZE]);
             let evicts = width > 1 && self.is_full(width, excluded);
             for index in allowed.iter() {
                 let is_reserved = !values.is_empty() && self.reserved[usize::from(index)] >= self.point;
                 costs[usize::from(index)] =
                     COPY + self.cost_to_vacate(index, evicts) + u64::from(is_reserved);
             }
-            let is_free: SmallVec<[bool; 16]> =
-                values.iter().map(|&it| !is_tied && self.f.is_undef(it)).collect();
-            let cost = |&start: &Index| {
-                let whole: u64 = costs[start.into()..][..width.into()].iter().sum();
-                let there = values
-                    .iter()
-                    .zip(&is_free)
-                    .zip(start..)
-                    .filter(|&((&value, &is_free), index)| is_free || self.file.holds(index, value));
-                whole - there.map(|(_, index)| costs[usize::from(index)]).sum::<u64>()
-            };
-            let starts =
-                (0..self.bound()).step_by(alignment(self.bank, width, self.affinities.subtarget).into());
-            match starts.filter(|&start| allowed.contains_all(start..start + width)).min_by_key(cost) {
+            let (size, align) = (usize::from(width), alignment(self.bank, width, self.affinities.subtarget));
+            let is_there = |value, index| self.file.holds(index, value) || !is_tied && self.f.is_undef(value);
+            let mut best = (FORBIDDEN, None);
+            for (start, costs) in (0..self.bound()).zip(costs.windows(size)).step_by(align.into()) {
+                let mut cost: u64 = costs.iter().sum();
+                for ((&value, index), own) in values.iter().zip(start..).zip(costs) {
+                    cost -= if *own < FORBIDDEN && is_there(value, index) { *own } else { 0 };
+                }
+                if cost < best.0 {
+                    best = (cost, Some(start));
+                }
+            }
+            match best.1 {
                 Some(start) => {
                     if evicts {
                         self.evict_distant(start..start + width);

@@ -24,8 +24,9 @@ mod timely;
 
 use self::frugal::Choice;
 use self::region::{Counts, Region};
-use self::survey::{Stretch, Survey};
-use self::timely::Time;
+use self::survey::Stretch;
+pub(crate) use self::survey::Survey;
+use self::timely::{Time, Timetable};
 use super::frame::Budget;
 use super::isa::{Features, Flags, Subtarget};
 use super::machine::{Bank, Function, Op};
@@ -45,12 +46,13 @@ const WORTH_A_CHANGE: i32 = 8;
 const WORTH_A_STEP: Time = 5;
 
 pub(crate) fn relieve_pressure(cx: &Context, f: &mut Function, subtarget: Subtarget) {
-    if f.all_insts().any(|inst| matches!(f.op(inst), Op::Group { .. })) {
+    if f.has_notable(|inst| matches!(f.op(inst), Op::Group { .. })) {
         follow_groups(f, subtarget);
     }
     let (survey, steps) = (Survey::new(f), Steps::new(cx, f, subtarget));
     let is_crowded = |needs: Counts| steps.price(needs) > steps.price(Counts::default());
     if !is_crowded(peak(&survey.pressure)) {
+        f.info.survey = Some(survey.into());
         return;
     }
     let mut region = Region::new(f, &survey, subtarget);
@@ -79,7 +81,7 @@ fn follow_groups(f: &mut Function, subtarget: Subtarget) {
 }
 
 pub(crate) fn hide_latency(cx: &Context, f: &mut Function, subtarget: Subtarget) {
-    let (mut survey, steps) = (Survey::new(f), Steps::new(cx, f, subtarget));
+    let (mut survey, steps) = (Survey::take(f), Steps::new(cx, f, subtarget));
     if remakes::run(f, &survey, subtarget, steps.limits([i32::MAX; _])[VECTOR] - WIDEST_OPERAND) {
         survey = Survey::new(f);
     }
@@ -88,8 +90,9 @@ pub(crate) fn hide_latency(cx: &Context, f: &mut Function, subtarget: Subtarget)
     }
     let (stretches, needs) = (survey.stretches(f, subtarget), peak(&survey.pressure));
     let (mut region, mut limits) = (Region::new(f, &survey, subtarget), steps.limits(needs));
+    let mut timetable = Timetable::default();
 
-    let products = f.all_insts().filter(|&inst| f.op(inst).flags().contains(Flags::MATRIX));
+    let products = f.notable().filter(|&inst| f.op(inst).flags().contains(Flags::MATRIX));
     if let Some(widest_factor) = products.map(|inst| i32::from(f.widths(inst).srcs[0])).max() {
         // At the last step, the holes that a wide operand cannot use would be paid for with spills.
         let most = steps.limits([i32::MAX; _])[VECTOR] - widest_factor;
@@ -105,17 +108,19 @@ pub(crate) fn hide_latency(cx: &Context, f: &mut Function, subtarget: Subtarget)
     }
     for stretch in &stretches {
         region.build(f, stretch);
-        region.arrange(f, &timely::order(&region, limits).0);
+        timetable.fill(&region, limits);
+        region.arrange(f, &timetable.order);
     }
 }
 
 /// Whether the loops are enough faster with the second limits than with the first.
 fn saves_time(f: &Function, region: &mut Region, stretches: &[Stretch], [low, high]: [Counts; 2]) -> bool {
     let (preheaders, mut with_low, mut with_high) = (f.preheaders(), 0, 0);
+    let mut timetable = Timetable::default();
     for stretch in stretches.iter().filter(|stretch| preheaders[stretch.block].is_some()) {
         region.build(f, stretch);
-        with_low += timely::order(region, low).1;
-        with_high += timely::order(region, high).1;
+        with_low += timetable.fill(region, low);
+        with_high += timetable.fill(region, high);
     }
     with_high < with_low - with_low / WORTH_A_STEP
 }

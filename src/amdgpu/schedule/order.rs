@@ -7,7 +7,7 @@ use crate::amdgpu::isa::Opcode::*;
 use crate::amdgpu::isa::{
     Counter, Flags, Format, Generation, Info, Instruction, Opcode, Operand, Reg, Subtarget, Unit,
 };
-use crate::amdgpu::machine::{Function, Op};
+use crate::amdgpu::machine::{Function, Native, Op};
 use crate::amdgpu::numbering::reads_unwritten_memory;
 use crate::mir::{self, Inst, Value};
 
@@ -78,7 +78,7 @@ const FENCES: [Opcode; 15] = [
     S_WAIT_LOADCNT_DSCNT, S_WAIT_STORECNT_DSCNT,
 ];
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Effects {
     pub(super) reads: Resources,
     /// What it reads, but nothing before it writes. It may rise past a write, but not sink past one.
@@ -90,7 +90,26 @@ pub(super) struct Effects {
 
 impl Effects {
     /// Nothing may cross an instruction that has none.
+    #[inline]
     pub(super) fn of(f: &Function, inst: Inst, generation: Generation) -> Option<Self> {
+        let is_special = Flags::SIDE_EFFECTS | Flags::WRITES_EXEC | Flags::READS_M0 | Flags::CROSS_LANE;
+        match f.op(inst) {
+            Op::Native(Native { opcode, .. })
+                if opcode.info().format.is_valu()
+                    && !opcode.info().flags.intersects(is_special)
+                    && opcode != V_WRITELANE_B32
+                    && !f.flags(inst).contains(mir::Flags::VOLATILE)
+                    && f.operands(inst).iter().all(|&value| f.as_reg(value).is_none()) =>
+            {
+                let effects = Self { reads: Resources::kind_of(opcode.info()), ..Self::default() };
+                debug_assert!(Self::of_any(f, inst, generation) == Some(effects));
+                Some(effects)
+            }
+            _ => Self::of_any(f, inst, generation),
+        }
+    }
+
+    fn of_any(f: &Function, inst: Inst, generation: Generation) -> Option<Self> {
         let mut effects = Self::default();
         let opcode = match f.op(inst) {
             Op::Native(native) => native.opcode,
@@ -103,15 +122,6 @@ impl Effects {
             _ => return None,
         };
         let info = opcode.info();
-        let is_special = Flags::SIDE_EFFECTS | Flags::WRITES_EXEC | Flags::READS_M0 | Flags::CROSS_LANE;
-        if info.format.is_valu()
-            && !info.flags.intersects(is_special)
-            && opcode != V_WRITELANE_B32
-            && !f.flags(inst).contains(mir::Flags::VOLATILE)
-            && f.operands(inst).iter().all(|&value| f.as_reg(value).is_none())
-        {
-            return Some(Self { reads: Resources::kind_of(info), ..effects });
-        }
         let is_m0 = |&value| f.as_physical(value) == Some(Reg::M0);
         let is_access = matches!(info.unit(), Unit::Lds | Unit::Vmem);
         effects.reads = Resources::kind_of(info);

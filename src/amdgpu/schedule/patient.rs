@@ -25,9 +25,15 @@ use crate::mir::{Block, Cfg, Inst, Users, Value};
 const MOST_MOVED: usize = 96;
 const LONGEST_IF: Point = 256;
 
+/// When values are there, if that is after the end of their blocks.
+struct Arrivals {
+    of: SecondaryMap<Value, Point>,
+    last: Point,
+}
+
 /// Returns whether anything moved.
 pub(super) fn run(f: &mut Function, survey: &Survey, subtarget: Subtarget, limits: Counts) -> bool {
-    let mut arrivals = f.value_table::<Point>();
+    let mut arrivals = Arrivals { of: f.value_table(), last: 0 };
     let (mut facts, mut waiting, mut has_moved) = (None, Vec::new(), false);
     for block in f.blocks().collect::<Vec<_>>() {
         if f.next_block(block).is_none() {
@@ -61,13 +67,16 @@ fn note_arrivals(
     block: Block,
     survey: &Survey,
     subtarget: Subtarget,
-    arrivals: &mut SecondaryMap<Value, Point>,
+    arrivals: &mut Arrivals,
     waiting: &mut Vec<Inst>,
 ) {
     let span = survey.spans.blocks[block];
     waiting.clear();
     for (inst, now) in f.insts(block).zip(span.start..) {
-        let mut arrival = f.args(inst).iter().map(|&arg| arrivals[arg]).max().unwrap_or_default();
+        let mut arrival = 0;
+        if arrivals.last > span.end {
+            f.args(inst).iter().for_each(|&arg| arrival = arrival.max(arrivals.of[arg]));
+        }
         if arrival > span.end && !f.is_phi(inst) {
             waiting.push(inst);
         }
@@ -75,7 +84,8 @@ fn note_arrivals(
             arrival = now.min(span.end) + Point::from(Timing::of(load, subtarget).latency);
         }
         if arrival > span.end {
-            f.defs(inst).iter().for_each(|&def| arrivals[def] = arrival);
+            f.defs(inst).iter().for_each(|&def| arrivals.of[def] = arrival);
+            arrivals.last = arrivals.last.max(arrival);
         }
     }
 }
@@ -118,7 +128,7 @@ fn fits(f: &Function, survey: &Survey, moved: &[Inst], [block, join]: [Block; 2]
     let [start, end] = [block, join].map(|block| survey.spans.blocks[block].start);
     let outlives = |value: Value| survey.spans.values[value].end >= end;
     let mut needs = super::peak(&survey.pressure[start as usize..=end as usize]);
-    let mut seen = FxHashSet::default();
+    let mut seen = FxHashSet::with_capacity_and_hasher(3 * moved.len(), Default::default());
     for &inst in moved {
         for &arg in f.args(inst) {
             needs[f.ty(arg) as usize] +=

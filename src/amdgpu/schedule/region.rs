@@ -11,7 +11,7 @@ use super::order::{Effects, Resources};
 use super::survey::{Bundle, Stretch, Survey};
 use crate::amdgpu::isa::{Features, Flags, ModifierFlags, Subtarget};
 use crate::amdgpu::liveness::Point;
-use crate::amdgpu::machine::{Bank, Function};
+use crate::amdgpu::machine::{Bank, Function, Native};
 use crate::amdgpu::timing::{Pipe, Timing};
 use crate::mir::{Inst, Position, Value};
 
@@ -27,6 +27,8 @@ pub(super) struct Node {
     reads: Range<usize>,
     /// Its results that anything else reads.
     pub(super) born: Counts,
+    /// Whether one of those is read after the region.
+    pub(super) is_read_later: bool,
     is_load: bool,
     pub(super) kinds: Resources,
     /// Whether a load must come before it, though it does not read that load's result.
@@ -121,8 +123,13 @@ impl<'s> Region<'s> {
         self.edges.clear();
         self.locals.clear();
         self.reads.clear();
+        let size = stretch.insts.len();
+        self.nodes.reserve(size);
+        self.edges.reserve(2 * size);
+        self.locals.reserve(2 * size);
+        self.reads.reserve(2 * size);
         self.written = stretch.bundles.iter().map(|bundle| bundle.effects.writes).collect();
-        for traffic in &mut self.traffic {
+        for traffic in self.traffic.iter_mut().filter(|_| !self.written.is_empty()) {
             traffic.writer = None;
             traffic.readers.clear();
         }
@@ -136,6 +143,7 @@ impl<'s> Region<'s> {
                 preds: edges..edges,
                 reads: reads..reads,
                 born: Counts::default(),
+                is_read_later: false,
                 is_load,
                 kinds: effects.reads & Resources::KINDS,
                 holds_up_load: false,
@@ -148,6 +156,7 @@ impl<'s> Region<'s> {
         for local in self.locals.iter().filter(|local| local.is_live_out || local.last_read.is_some()) {
             if let Some(producer) = local.producer {
                 self.nodes[producer].born[local.bank as usize] += 1;
+                self.nodes[producer].is_read_later |= local.is_live_out;
             }
         }
     }
@@ -166,29 +175,31 @@ impl<'s> Region<'s> {
 
     #[inline]
     fn local(&mut self, f: &Function, value: Value) -> usize {
-        if self.numbers[value].0 != self.builds {
-            self.numbers[value] = (self.builds, self.locals.len() as u32);
+        let (build, number) = &mut self.numbers[value];
+        if *build != self.builds {
+            (*build, *number) = (self.builds, self.locals.len() as u32);
             let is_live_out = self.survey.spans.values[value].end >= self.points.end;
             self.locals.push(Local { bank: f.ty(value), producer: None, is_live_out, last_read: None });
         }
-        self.numbers[value].1 as usize
+        *number as usize
     }
 
     fn add_operands(&mut self, f: &Function, index: usize) {
         let (inst, node) = (self.insts[index], self.nodes.len() - 1);
-        let native = f.op(inst).native();
-        let tied =
-            native.and_then(|it| it.opcode.info().tied().map(|tied| it.widths.src_ranges()[tied].clone()));
-        let reads_lanes = native.is_some_and(|it| {
-            it.opcode.info().is(Flags::CROSS_LANE) || it.mods.flags.intersects(ModifierFlags::SDWA)
-        });
+        let (mut tied, mut reads_lanes) = (0..0, false);
+        if let Some(Native { opcode, mods, widths }) = f.op(inst).native() {
+            if let Some(source) = opcode.info().tied() {
+                tied = widths.src_ranges()[source].clone();
+            }
+            reads_lanes = opcode.info().is(Flags::CROSS_LANE) || mods.flags.intersects(ModifierFlags::SDWA);
+        }
         for (position, &arg) in f.args(inst).iter().enumerate().filter(|it| f.def_inst(*it.1).is_some()) {
             let local = self.local(f, arg);
             let Local { producer, last_read, bank, .. } = self.locals[local];
             if producer == Some(node) {
                 continue;
             }
-            let is_tied = tied.as_ref().is_some_and(|tied| tied.contains(&position));
+            let is_tied = tied.contains(&position);
             if let Some(producer) = producer {
                 let latency = self.latency(producer, bank, is_tied, reads_lanes);
                 self.add_edge(producer, latency);

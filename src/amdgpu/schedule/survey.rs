@@ -9,10 +9,11 @@ use crate::amdgpu::liveness::{Point, Spans};
 use crate::amdgpu::machine::Function;
 use crate::mir::{Block, Inst};
 
-pub(super) struct Survey {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Survey {
     pub(super) spans: Spans,
     /// After each point.
-    pub(super) pressure: Vec<Counts>,
+    pub(crate) pressure: Vec<Counts>,
 }
 
 pub(super) struct Stretch {
@@ -35,6 +36,13 @@ impl Survey {
         Self { pressure: spans.pressure(f), spans }
     }
 
+    /// The one that an earlier pass has left in [`Info::survey`](crate::amdgpu::machine::Info::survey), or a new one.
+    pub(crate) fn take(f: &mut Function) -> Self {
+        let kept = f.info.survey.take();
+        debug_assert!(kept.as_ref().is_none_or(|kept| **kept == Self::new(f)));
+        kept.map_or_else(|| Self::new(f), |kept| *kept)
+    }
+
     /// Before each of its instructions.
     pub(super) fn pressure_in(&self, stretch: &Stretch) -> &[Counts] {
         &self.pressure[stretch.start as usize - 1..][..stretch.insts.len()]
@@ -42,10 +50,14 @@ impl Survey {
 
     /// Those that have more than two bundles.
     pub(super) fn stretches(&self, f: &Function, subtarget: Subtarget) -> Vec<Stretch> {
-        let (mut stretches, mut insts, mut pieces) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut stretches, mut insts, mut pieces) =
+            (Vec::new(), Vec::with_capacity(f.inst_count()), Vec::new());
         for block in f.blocks() {
             insts.clear();
-            insts.extend(f.insts(block).filter(|&inst| !f.is_phi(inst)));
+            f.insts(block).filter(|&inst| !f.is_phi(inst)).for_each(|inst| insts.push(inst));
+            if insts.len() <= 2 {
+                continue;
+            }
             cut(f, &insts, subtarget, &mut pieces);
             for pieces in pieces.split(|(_, effects)| effects.is_none()).filter(|pieces| pieces.len() > 2) {
                 let (first, end) = (pieces[0].0.start, pieces[pieces.len() - 1].0.end);
@@ -70,6 +82,7 @@ type Piece = (Range<usize>, Option<Effects>);
 
 fn cut(f: &Function, insts: &[Inst], subtarget: Subtarget, pieces: &mut Vec<Piece>) {
     pieces.clear();
+    pieces.reserve(insts.len());
     let mut needs_scc = false;
     for (index, &inst) in insts.iter().enumerate().rev() {
         let own = Effects::of(f, inst, subtarget.chip.generation);

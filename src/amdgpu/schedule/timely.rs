@@ -67,50 +67,6 @@ impl Clock {
     }
 }
 
-fn deadlines(region: &Region) -> Vec<Time> {
-    let mut clock = Clock::default();
-    let mut deadlines: Vec<Time> = (0..region.nodes.len()).map(|node| clock.issue(region, node)).collect();
-    for producer in region.locals.iter().filter(|local| local.is_live_out).filter_map(|local| local.producer)
-    {
-        let latency = Time::from(region.nodes[producer].timing.latency);
-        deadlines[producer] = deadlines[producer].min(clock.now - latency);
-    }
-    for node in (0..region.nodes.len()).rev() {
-        for edge in region.preds(node) {
-            deadlines[edge.node] =
-                deadlines[edge.node].min(deadlines[node] - Time::from(edge.latency.max(1)));
-        }
-    }
-    deadlines
-}
-
-/// The edges that leave each node.
-struct Successors {
-    starts: Vec<usize>,
-    edges: Vec<Edge>,
-}
-
-impl Successors {
-    fn new(region: &Region) -> Self {
-        let count = region.nodes.len();
-        let mut starts = vec![0; count + 1];
-        region.edges.iter().for_each(|edge| starts[edge.node] += 1);
-        (1..=count).for_each(|node| starts[node] += starts[node - 1]);
-        let mut edges = vec![Edge { node: 0, latency: 0 }; starts[count]];
-        for node in 0..count {
-            for &Edge { node: pred, latency } in region.preds(node) {
-                starts[pred] -= 1;
-                edges[starts[pred]] = Edge { node, latency };
-            }
-        }
-        Self { starts, edges }
-    }
-
-    fn of(&self, node: usize) -> &[Edge] {
-        &self.edges[self.starts[node]..self.starts[node + 1]]
-    }
-}
-
 /// The registers that the nodes without a place need, if they keep their order.
 struct Ledger<'r> {
     region: &'r Region<'r>,
@@ -210,60 +166,132 @@ impl<'r> Ledger<'r> {
     }
 }
 
-/// The order, and when its last result is there.
-pub(super) fn order(region: &Region, limits: Counts) -> (Vec<usize>, Time) {
-    let count = region.nodes.len();
-    let (deadlines, successors) = (deadlines(region), Successors::new(region));
-    let mut ledger = (count > REACH || region.may_exceed(limits)).then(|| Ledger::new(region, limits));
-    // For each node, how many predecessors have no place yet, and when the operands from the others are there.
-    let mut waits: Vec<(usize, Time)> = (0..count).map(|node| (region.preds(node).len(), 0)).collect();
+/// What is known of a node.
+#[derive(Clone, Copy)]
+struct Entry {
+    deadline: Time,
+    /// How many predecessors have no place yet, and when the operands from the others are there.
+    unplaced: u32,
+    arrival: Time,
+    /// The first of the edges that leave it.
+    first_successor: u32,
+}
 
-    // A node whose predecessors have their places waits for its operands, for its pipe, and perhaps for registers.
-    let (mut clock, mut awaiting, mut held) = (Clock::default(), Queue::default(), Queue::default());
-    let mut ready: [Queue; Pipe::ALL.len()] = Default::default();
-    let make_ready = |ready: &mut [Queue], node: usize| {
-        ready[region.nodes[node].timing.pipe as usize].push(deadlines[node], node)
-    };
-    (0..count).filter(|&node| waits[node].0 == 0).for_each(|node| make_ready(&mut ready, node));
-    let (mut order, mut end) = (Vec::with_capacity(count), 0);
-    while order.len() < count {
-        while let Some(node) =
-            awaiting.pop_below(clock.now + 1).or_else(|| held.pop_below(ledger.as_ref()?.front as i32))
-        {
-            make_ready(&mut ready, node);
-        }
-        let mut best = (Time::MAX, (0, 0));
-        for (pipe, queue) in Pipe::ALL.into_iter().zip(&ready) {
-            if let Some(first) = queue.first() {
-                best = best.min((clock.turn(pipe), first));
+/// An edge, in the list of those that leave one node.
+#[derive(Clone, Copy)]
+struct Successor {
+    node: u32,
+    latency: u16,
+    next: u32,
+}
+
+/// Ends each list of successors.
+const NO_EDGE: u32 = u32::MAX;
+
+/// An order, and the room in which it is found, which serves for region after region.
+#[derive(Default)]
+pub(super) struct Timetable {
+    pub(super) order: Vec<usize>,
+    entries: Vec<Entry>,
+    successors: Vec<Successor>,
+    /// A node whose predecessors have their places waits for its operands, for its pipe, and perhaps for registers.
+    awaiting: Queue,
+    ready: [Queue; Pipe::ALL.len()],
+    held: Queue,
+}
+
+impl Timetable {
+    /// Orders `region`, and returns when its last result is there.
+    pub(super) fn fill(&mut self, region: &Region, limits: Counts) -> Time {
+        let count = region.nodes.len();
+        self.find_deadlines(region);
+        let mut ledger = (count > REACH || region.may_exceed(limits)).then(|| Ledger::new(region, limits));
+        (0..count)
+            .filter(|&node| region.preds(node).is_empty())
+            .for_each(|node| self.make_ready(region, node));
+        self.order.clear();
+        self.order.reserve(count);
+        let (mut clock, mut end) = (Clock::default(), 0);
+        while self.order.len() < count {
+            while let Some(node) = self
+                .awaiting
+                .pop_below(clock.now + 1)
+                .or_else(|| self.held.pop_below(ledger.as_ref()?.front as i32))
+            {
+                self.make_ready(region, node);
             }
-        }
-        let (turn, (_, node)) = best;
-        if turn > clock.now {
-            clock.now = awaiting.first().map_or(turn, |(arrival, _)| turn.min(arrival));
-            continue;
-        }
-        ready[region.nodes[node].timing.pipe as usize].0.pop();
-        if let Some(ledger) = &mut ledger {
-            if let Some(obstacle) = ledger.obstacle(node) {
-                held.push(obstacle as i32, node);
+            let mut best = (Time::MAX, (0, 0));
+            for (pipe, queue) in Pipe::ALL.into_iter().zip(&self.ready) {
+                if let Some(first) = queue.first() {
+                    best = best.min((clock.turn(pipe), first));
+                }
+            }
+            let (turn, (_, node)) = best;
+            if turn > clock.now {
+                clock.now = self.awaiting.first().map_or(turn, |(arrival, _)| turn.min(arrival));
                 continue;
             }
-            ledger.place(node);
+            self.ready[region.nodes[node].timing.pipe as usize].0.pop();
+            if let Some(ledger) = &mut ledger {
+                if let Some(obstacle) = ledger.obstacle(node) {
+                    self.held.push(obstacle as i32, node);
+                    continue;
+                }
+                ledger.place(node);
+            }
+            self.order.push(node);
+            let start = clock.issue(region, node);
+            end = end.max(start + Time::from(region.nodes[node].timing.latency));
+            self.release_successors(region, node, start, clock.now);
         }
-        order.push(node);
-        let start = clock.issue(region, node);
-        end = end.max(start + Time::from(region.nodes[node].timing.latency));
-        for &Edge { node: succ, latency } in successors.of(node) {
-            let (unplaced, arrival) = &mut waits[succ];
+        end
+    }
+
+    /// Also turns the edges round.
+    fn find_deadlines(&mut self, region: &Region) {
+        let Self { entries, successors, .. } = self;
+        let mut clock = Clock::default();
+        entries.clear();
+        entries.extend((0..region.nodes.len()).map(|node| Entry {
+            deadline: clock.issue(region, node),
+            unplaced: region.preds(node).len() as u32,
+            arrival: 0,
+            first_successor: NO_EDGE,
+        }));
+        successors.clear();
+        successors.reserve(region.edges.len());
+        for (index, node) in region.nodes.iter().enumerate().rev() {
+            let mut deadline = entries[index].deadline;
+            if node.is_read_later {
+                deadline = deadline.min(clock.now - Time::from(node.timing.latency));
+            }
+            entries[index].deadline = deadline;
+            for &Edge { node: pred, latency } in region.preds(index) {
+                let pred = &mut entries[pred];
+                pred.deadline = pred.deadline.min(deadline - Time::from(latency.max(1)));
+                let next = std::mem::replace(&mut pred.first_successor, successors.len() as u32);
+                successors.push(Successor { node: index as u32, latency, next });
+            }
+        }
+    }
+
+    #[inline]
+    fn make_ready(&mut self, region: &Region, node: usize) {
+        self.ready[region.nodes[node].timing.pipe as usize].push(self.entries[node].deadline, node);
+    }
+
+    fn release_successors(&mut self, region: &Region, node: usize, start: Time, now: Time) {
+        let mut edge = self.entries[node].first_successor;
+        while let Some(&Successor { node, latency, next }) = self.successors.get(edge as usize) {
+            edge = next;
+            let Entry { unplaced, arrival, .. } = &mut self.entries[node as usize];
             *arrival = (*arrival).max(if latency == 0 { 0 } else { start + Time::from(latency) });
             *unplaced -= 1;
             match *unplaced {
-                0 if *arrival <= clock.now => make_ready(&mut ready, succ),
-                0 => awaiting.push(*arrival, succ),
+                0 if *arrival <= now => self.make_ready(region, node as usize),
+                0 => self.awaiting.push(*arrival, node as usize),
                 _ => {}
             }
         }
     }
-    (order, end)
 }

@@ -230,7 +230,7 @@ impl Selector<'_> {
     ) -> Result<Words, Fault> {
         let ty = self.f.ty(self.f.result(inst));
         let address = self.address(self.f.args(inst)[0], 8)?;
-        let is_used = self.f.defs(inst).iter().any(|&def| self.use_counts[def] > 0);
+        let is_used = self.f.defs(inst).iter().any(|&def| self.is_used(def));
         let found = atomic_opcode(self.e.subtarget.chip, address.space, atomic, self.bits(ty) / 8, is_used);
         let (opcode, returns) = found.ok_or_else(|| self.unsupported(inst))?;
         // LDS instructions have a field for each operand, and the others one tuple for all.

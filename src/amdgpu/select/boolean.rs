@@ -250,7 +250,7 @@ impl Selector<'_> {
     pub(super) fn set_scc(&mut self, value: Value) -> bool {
         let (value, is_negated) = self.negation_of(value).map_or((value, false), |x| (x, true));
         let is_near = |this: &mut Self, inst| {
-            this.use_counts[value] == 1 || this.blocks[this.f.block_of(inst)] == Some(this.e.block())
+            this.users.of(value).len() == 1 || this.blocks[this.f.block_of(inst)] == Some(this.e.block())
         };
         if let Some(inst) = self.f.def_inst(value)
             && let Op::ICmp(cond) = self.f.op(inst)

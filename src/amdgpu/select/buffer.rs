@@ -105,7 +105,7 @@ impl Selector<'_> {
             // Before gfx12, the clamped difference works only in the form that returns.
             let must_return =
                 opcode == BUFFER_ATOMIC_CSUB_U32 && subtarget.chip.generation < Generation::Gfx12;
-            let returns = must_return || result.is_some_and(|result| self.use_counts[result] > 0);
+            let returns = must_return || result.is_some_and(|result| self.is_used(result));
             if returns && opcode.info().adds_without_return(subtarget.chip) {
                 return None;
             }

@@ -18,7 +18,7 @@ impl Selector<'_> {
         self.e.f.info.frame_bytes = 4 * params.len().saturating_sub(ARGUMENT_REGISTERS) as u32;
         for (index, &param) in params.iter().enumerate() {
             self.words[param] = match index.checked_sub(ARGUMENT_REGISTERS) {
-                _ if self.use_counts[param] == 0 => continue,
+                _ if !self.is_used(param) => continue,
                 None => smallvec![self.arriving(Reg::vgpr(index as u16))],
                 Some(slot) => self.access_stack(SCRATCH_LOAD_B32, self.e.f.info.frame_base(), slot, &[]),
             };

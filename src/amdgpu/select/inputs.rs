@@ -49,7 +49,7 @@ impl Environment {
         }
         let arguments = if info.is_callee { Arguments::default() } else { kernel::arguments(cx, f.symbol)? };
         let has_one_item_id =
-            !(info.is_callee || info.uses_stack || f.all_insts().any(|inst| reads_item_y_or_z(f.op(inst))));
+            !(info.is_callee || info.uses_stack || f.has_notable(|inst| reads_item_y_or_z(f.op(inst))));
         Ok(Self {
             has_one_item_id,
             arguments,
@@ -204,7 +204,7 @@ impl Selector<'_> {
         let signature = self.cx.signature(self.cx.decl(self.f.symbol).signature);
         let offsets = self.environment.arguments.explicit.iter().map(|argument| argument.offset);
         let used = self.f.params().iter().zip(&signature.params).zip(offsets);
-        let used: Vec<_> = used.filter(|((value, _), _)| self.use_counts[**value] > 0).collect();
+        let used: Vec<_> = used.filter(|((value, _), _)| self.is_used(**value)).collect();
         if used.is_empty() {
             return;
         }

@@ -47,7 +47,7 @@ mod wave;
 mod whole_wave;
 mod wide;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use smallvec::smallvec;
 
 pub(crate) use self::assembly::names_agprs;
@@ -65,7 +65,9 @@ use super::modes::{FloatMode, Mode};
 use crate::ids::IdSet;
 use crate::lower::structure::Structure;
 use crate::lower::uniformity::Uniformity;
-use crate::mir::{Block, Const, Context, Fault, Flags, FloatKind, Function, Inst, Loc, Op, Type, Value};
+use crate::mir::{
+    Block, Const, Context, Fault, Flags, FloatKind, Function, Inst, Loc, Op, Type, Users, Value,
+};
 use crate::opt::{Bits, KnownBits};
 
 pub(crate) fn run(
@@ -75,18 +77,19 @@ pub(crate) fn run(
     Mode { subtarget, floats }: Mode,
 ) -> Result<machine::Function, Fault> {
     let structure = Structure::of(f)?;
-    let uniformity = uniformity(cx, f, &structure);
+    let users = Users::new(f);
+    let uniformity = Uniformity::of(cx, f, &structure, &users, |inst| divergence(f, inst));
     let mut out = machine::Function::new(f.symbol);
     out.reserve(2 * f.inst_count());
     out.info.wave = subtarget.wave;
     out.info.spreads_groups = Some(subtarget.spreads_groups);
     out.info.is_callee = !cx.is_kernel(f.symbol);
     if !out.info.is_callee {
-        out.info.unused_services = !needs.services(cx, f);
+        out.info.unused_services = !needs.services(cx, f, &users);
     }
     let dynamic_allocas = stack::dynamic_allocas(f, &structure);
     out.info.grows_stack = !dynamic_allocas.is_empty();
-    out.info.uses_stack = out.info.grows_stack || f.all_insts().any(|inst| intrinsic::uses_stack(f.op(inst)));
+    out.info.uses_stack = out.info.grows_stack || f.has_notable(|inst| intrinsic::uses_stack(f.op(inst)));
     needs.outside.constrain(f.symbol, &mut out.info);
     let environment = Environment::new(cx, f, &out.info)?;
     let mut blocks = f.block_table();
@@ -100,9 +103,9 @@ pub(crate) fn run(
         structure,
         uniformity,
         known: KnownBits::of(cx, f),
-        use_counts: f.use_counts(),
+        users,
         e: Emitter::new(out, subtarget),
-        words: f.value_table(),
+        words: f.values().map(|_| Words::new()).collect(),
         blocks,
         regions: f.block_table(),
         environment,
@@ -123,7 +126,7 @@ pub(crate) fn run(
 }
 
 pub(crate) fn uniformity(cx: &Context, f: &Function, structure: &Structure) -> Uniformity {
-    Uniformity::of(cx, f, structure, |inst| divergence(f, inst))
+    Uniformity::of(cx, f, structure, &Users::new(f), |inst| divergence(f, inst))
 }
 
 struct Selector<'a> {
@@ -133,9 +136,9 @@ struct Selector<'a> {
     structure: Structure,
     uniformity: Uniformity,
     known: KnownBits,
-    use_counts: SecondaryMap<Value, u32>,
+    users: Users,
     e: Emitter,
-    words: SecondaryMap<Value, Words>,
+    words: PrimaryMap<Value, Words>,
     /// The machine block of each generic one.
     blocks: SecondaryMap<Block, Option<Block>>,
     /// What is known of the `if` or the loop that each header begins.
@@ -190,7 +193,7 @@ impl<'a> Selector<'a> {
             Op::Intrinsic(intrinsic) => return self.intrinsic(inst, intrinsic),
             Op::Fence(ordering, scope) => Some(self.fence(ordering, scope)),
             Op::Trap => Some(self.trap()),
-            Op::And if f.flags(inst).contains(Flags::IDLE_MASK) && f.as_const(args[1]).is_some() => {
+            Op::And if f.flags(inst).contains(Flags::IDLE_MASK) && f.is_const(args[1]) => {
                 Some(self.words(args[0]))
             }
             Op::Freeze => Some(self.frozen(args[0])),
@@ -245,15 +248,23 @@ impl<'a> Selector<'a> {
         self.f.ty(value) == Type::I64 && self.known(value).fits_unsigned(32)
     }
 
-    /// The instruction that defines `value`, if nothing else needs its result.
-    fn sole_def(&self, value: Value) -> Option<Inst> {
-        self.f.def_inst(value).filter(|_| self.use_counts[value] == 1)
+    fn is_used(&self, value: Value) -> bool {
+        !self.users.of(value).is_empty()
     }
 
+    /// The instruction that defines `value`, if nothing else needs its result.
+    fn sole_def(&self, value: Value) -> Option<Inst> {
+        self.f.def_inst(value).filter(|_| self.users.of(value).len() == 1)
+    }
+
+    #[inline]
     fn words(&mut self, value: Value) -> Words {
+        if let [word] = *self.words[value] { word.into() } else { self.any_words(value) }
+    }
+
+    fn any_words(&mut self, value: Value) -> Words {
         let ty = self.f.ty(value);
         match self.f.as_const(value) {
-            None if let [word] = *self.words[value] => word.into(),
             None => Words::from_slice(&self.words[value]),
             Some(&Const::Bits(bit)) if ty == Type::I1 => self.mask_of(bit != 0),
             Some(&Const::Bits(bits)) if matches!(ty, Type::I32 | Type::F32) => {
@@ -281,7 +292,7 @@ impl<'a> Selector<'a> {
 
     /// The lowest word of `value`.
     fn word(&mut self, value: Value) -> Word {
-        self.words(value)[0]
+        self.words[value].first().copied().unwrap_or_else(|| self.words(value)[0])
     }
 
     fn pair(&mut self, value: Value) -> [Word; 2] {

@@ -98,7 +98,7 @@ impl Selector<'_> {
         };
         let is_ready = |pair: &[Value]| match (origin(pair[0]), origin(pair[1])) {
             (Some((vector, index)), second) => index % 2 == 0 && second == Some((vector, index + 1)),
-            (None, second) => second.is_none() && pair.iter().all(|&lane| self.f.as_const(lane).is_none()),
+            (None, second) => second.is_none() && pair.iter().all(|&lane| !self.f.is_const(lane)),
         };
         lanes.iter().any(|&lane| lane != lanes[0]) && !lanes.chunks_exact(2).all(is_ready)
     }

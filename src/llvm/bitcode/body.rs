@@ -170,7 +170,7 @@ impl<'d, 's> Decoder<'d, 's> {
             Slot::Constant(..) if let Some(&known) = self.locals.decoded.get(&id) => Ok(known),
             Slot::Constant(code, operands) => {
                 let value = self.nested(|decoder| decoder.constant(code, operands))?;
-                if self.out.f.as_const(value).is_some() {
+                if self.out.f.is_const(value) {
                     self.locals.decoded.insert(id, value);
                 }
                 Ok(value)

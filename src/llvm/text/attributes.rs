@@ -3,7 +3,7 @@
 use super::Parser;
 use super::lexer::{Kind, decimal};
 use crate::llvm::translate::attributes::{Attributes, CONVENTIONS, DENORMAL_MODES};
-use crate::mir::{Align, CallConv, Fault};
+use crate::mir::{Align, CallConv, Fault, Param, Type};
 
 impl Parser<'_, '_> {
     #[inline]
@@ -12,6 +12,13 @@ impl Parser<'_, '_> {
             Kind::Word | Kind::Hash | Kind::String => self.some_attributes(),
             _ => Ok(Attributes::default()),
         }
+    }
+
+    /// Reads the attributes of a parameter or an argument. Most have none, or one that says nothing here.
+    #[inline]
+    pub(super) fn parameter(&mut self, ty: Type) -> Result<Param, Fault> {
+        self.tokens.eat_word(b"noundef");
+        if self.tokens.kind == Kind::Local { Ok(ty.into()) } else { Ok(self.attributes()?.of_param(ty)) }
     }
 
     fn some_attributes(&mut self) -> Result<Attributes, Fault> {

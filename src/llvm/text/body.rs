@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::lexer::{Kind, Name};
+use super::lexer::{Kind, Name, decimal};
 use super::{Parser, Tokens};
 use crate::limits;
 use crate::llvm::translate::metadata::Holder;
@@ -31,13 +31,18 @@ pub(super) struct Locals<'s> {
 }
 
 impl<'s> Locals<'s> {
+    #[inline(always)]
     fn entry(&mut self, name: Name<'s>) -> &mut Option<Local> {
         match name {
             Name::Number(number) if number < self.numbered.len() as u64 => {
                 &mut self.numbered[number as usize]
             }
-            _ => self.others.entry(name).or_default(),
+            _ => self.other_entry(name),
         }
+    }
+
+    fn other_entry(&mut self, name: Name<'s>) -> &mut Option<Local> {
+        self.others.entry(name).or_default()
     }
 }
 
@@ -109,6 +114,7 @@ impl<'s> Parser<'_, 's> {
     }
 
     /// The key under which something is defined, whether it has a name, a number or neither.
+    #[inline(always)]
     fn new_name(&mut self, written: Option<&Tokens<'s>>) -> Result<Name<'s>, Fault> {
         let name = written.map_or(Name::Number(self.locals.next_number), |name| name.name_or_number());
         if let Name::Number(number) = name {
@@ -122,6 +128,7 @@ impl<'s> Parser<'_, 's> {
         Ok(name)
     }
 
+    #[cold]
     fn redefinition(&self, written: Option<&Tokens>, earlier: Local) -> Fault {
         match earlier.pending {
             Some(offset) => {
@@ -178,7 +185,17 @@ impl<'s> Parser<'_, 's> {
     }
 
     /// The value that the current token names.
+    #[inline]
     pub(super) fn local_value(&mut self, ty: Type) -> Result<Value, Fault> {
+        match decimal(self.tokens.text)
+            .and_then(|number| *self.locals.numbered.get(usize::try_from(number).ok()?)?)
+        {
+            Some(Local { meaning: Meaning::Value(value), .. }) => Ok(value),
+            _ => self.any_local_value(ty),
+        }
+    }
+
+    fn any_local_value(&mut self, ty: Type) -> Result<Value, Fault> {
         if !self.out.is_in_function {
             return Err(self.tokens.expected("a constant"));
         }

@@ -8,14 +8,23 @@ use super::Parser;
 use super::lexer::Kind;
 use crate::llvm::translate::intrinsics::Meaning;
 use crate::llvm::translate::{Call, Callee, Operands};
-use crate::mir::{AddrSpace, Assembly, Fault, Type, Value};
+use crate::mir::{AddrSpace, Assembly, CallConv, Fault, Flags, Param, Type, Value};
+
+/// What stands between `call` and the callee.
+#[derive(Clone, Copy)]
+pub(super) struct CallHead {
+    flags: Flags,
+    conv: CallConv,
+    space: AddrSpace,
+    result: Param,
+    fixed_params: Option<usize>,
+}
 
 impl Parser<'_, '_> {
     pub(super) fn call(&mut self, is_invoke: bool) -> Result<Option<Value>, Fault> {
-        let (flags, conv, result) = (self.flags()?, self.calling_convention()?, self.attributes()?);
-        let space = self.address_space()?.unwrap_or_default();
-        let result = result.of_param(self.ty()?);
-        let fixed_params = self.fixed_params()?;
+        let before_callee = self.tokens.through(b'@').and_then(|text| text.strip_suffix(b" @"));
+        let CallHead { flags, conv, space, result, fixed_params } =
+            self.recall(before_callee, |known| &mut known.call_heads, Self::call_head)?;
         let callee = self.callee(space)?;
 
         let (mut args, mut params, mut register) = (Operands::new(), SmallVec::new(), Vec::new());
@@ -33,7 +42,7 @@ impl Parser<'_, '_> {
                     };
                 }
                 let ty = parser.value_type()?;
-                params.push(parser.attributes()?.of_param(ty));
+                params.push(parser.parameter(ty)?);
                 parser.value(ty).map(|arg| args.push(arg))
             })?;
         }
@@ -59,6 +68,13 @@ impl Parser<'_, '_> {
         })
     }
 
+    fn call_head(&mut self) -> Result<CallHead, Fault> {
+        let (flags, conv, attributes) = (self.flags()?, self.calling_convention()?, self.attributes()?);
+        let space = self.address_space()?.unwrap_or_default();
+        let result = attributes.of_param(self.ty()?);
+        Ok(CallHead { flags, conv, space, result, fixed_params: self.fixed_params()? })
+    }
+
     /// Reads the parameters of a function type, if there are any, and counts those of a variadic one.
     fn fixed_params(&mut self) -> Result<Option<usize>, Fault> {
         let (mut count, mut variadic) = (0, false);
@@ -82,14 +98,15 @@ impl Parser<'_, '_> {
             let assembly = Assembly { text, constraints: self.tokens.expect_string()? };
             return Ok(Callee::Assembly { assembly, has_side_effects });
         }
-        let name = if self.tokens.kind == Kind::Global { self.tokens.unquoted() } else { Default::default() };
+        let token = self.tokens;
+        let name = || if token.kind == Kind::Global { token.unquoted() } else { Default::default() };
         let special = match self.known.callees.entry(self.tokens.spelling()) {
             Entry::Occupied(known) => *known.get(),
-            Entry::Vacant(entry) => *entry.insert(self.out.special_callee(&name)?),
+            Entry::Vacant(entry) => *entry.insert(self.out.special_callee(&name())?),
         };
         let callee = match special {
             Some(intrinsic) => Callee::Intrinsic(intrinsic),
-            None if name.starts_with(b"llvm.") && self.global_number().is_none() => {
+            None if name().starts_with(b"llvm.") && self.global_number().is_none() => {
                 Callee::Undeclared(self.tokens.string())
             }
             None => return self.value_like(Type::Ptr(space)).map(Callee::Pointer),

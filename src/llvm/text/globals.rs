@@ -314,7 +314,7 @@ impl<'s> Parser<'_, 's> {
             variadic = parser.tokens.eat_word(b"...");
             if !variadic {
                 let ty = parser.value_type()?;
-                params.push(parser.attributes()?.of_param(ty));
+                params.push(parser.parameter(ty)?);
                 let name = Some(parser.tokens).filter(|name| name.kind == Kind::Local);
                 if name.is_some() {
                     parser.tokens.advance();

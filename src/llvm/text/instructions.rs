@@ -153,6 +153,7 @@ impl Parser<'_, '_> {
         })
     }
 
+    #[inline]
     pub(super) fn flags(&mut self) -> Result<Flags, Fault> {
         let mut flags = Flags::empty();
         loop {

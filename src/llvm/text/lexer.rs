@@ -77,7 +77,7 @@ impl<'s> Lexer<'s> {
         if self.kind == Kind::Word { self.text } else { &[] }
     }
 
-    /// Nearly every token is a word, a local name or a mark, after a little white space.
+    /// Nearly every token is a word, a name, a number or a mark, after a little white space.
     pub(super) fn advance(&mut self) {
         let mut start = self.end;
         while let Some(b' ' | b'\n') = self.source.get(start) {
@@ -88,12 +88,18 @@ impl<'s> Lexer<'s> {
             Some(&punct @ (b',' | b'=' | b'(' | b')' | b'<' | b'>' | b'[' | b']')) => {
                 self.set(Kind::Punct(punct), start, start..start + 1)
             }
-            Some(b'%')
+            Some(&sigil @ (b'%' | b'@' | b'!'))
                 if let end = self.name_end(start + 1)
                     && end > start + 1 =>
             {
-                self.set(Kind::Local, start, start + 1..end)
+                let kind = match sigil {
+                    b'%' => Kind::Local,
+                    b'@' => Kind::Global,
+                    _ => Kind::Metadata,
+                };
+                self.set(kind, start, start + 1..end)
             }
+            Some(b'0'..=b'9') => self.number(start),
             _ => self.advance_from(start),
         }
     }
@@ -104,11 +110,21 @@ impl<'s> Lexer<'s> {
         self.advance();
     }
 
+    /// The text from the end of this token on.
+    pub(super) fn rest(&self) -> &'s [u8] {
+        &self.source[self.end..]
+    }
+
+    /// Goes on with the token that follows so many bytes of [`Self::rest`].
+    pub(super) fn pass(&mut self, bytes: usize) {
+        self.jump(self.end + bytes);
+    }
+
     /// The text from this token to the next `last`, if that is near.
     pub(super) fn through(&self, last: u8) -> Option<&'s [u8]> {
         const NEAR: usize = 80;
         let rest = &self.source[self.start..];
-        rest.iter().take(NEAR).position(|&byte| byte == last).map(|end| &rest[..=end])
+        memchr::memchr(last, &rest[..rest.len().min(NEAR)]).map(|end| &rest[..=end])
     }
 
     #[inline(never)]
@@ -131,13 +147,7 @@ impl<'s> Lexer<'s> {
                 Some(end) => self.set_or_label(Kind::String, start, end),
                 None => self.set(Kind::Unclosed, start, start..next),
             },
-            b'0'..=b'9' | b'-' | b'+' => {
-                let mut end = self.name_end(next);
-                if matches!(self.source.get(end - 1..=end), Some([b'e' | b'E' | b'p' | b'P', b'+'])) {
-                    end = self.name_end(end + 1);
-                }
-                self.set_or_label(Kind::Number, start, end);
-            }
+            b'0'..=b'9' | b'-' | b'+' => self.number(start),
             b'$' | b'^' if self.source.get(self.name_end(next)) != Some(&b':') => {
                 self.name(Kind::Other, start)
             }
@@ -155,6 +165,15 @@ impl<'s> Lexer<'s> {
         if self.source.get(end) == Some(&b':') {
             (self.kind, self.end) = (Kind::Label, end + 1);
         }
+    }
+
+    #[inline(always)]
+    fn number(&mut self, start: usize) {
+        let mut end = self.name_end(start + 1);
+        if self.source.get(end) == Some(&b'+') && matches!(self.source[end - 1], b'e' | b'E' | b'p' | b'P') {
+            end = self.name_end(end + 1);
+        }
+        self.set_or_label(Kind::Number, start, end);
     }
 
     fn name(&mut self, kind: Kind, sigil: usize) {
@@ -179,7 +198,12 @@ impl<'s> Lexer<'s> {
     }
 
     fn string_end(&self, quote: usize) -> Option<usize> {
-        Some(quote + 2 + memchr::memchr(b'"', &self.source[quote + 1..])?)
+        // Most are too short for `memchr` to pay.
+        const SHORT: usize = 16;
+        let rest = &self.source[quote + 1..];
+        let length =
+            rest.iter().take(SHORT).position(|&byte| byte == b'"').or_else(|| memchr::memchr(b'"', rest))?;
+        Some(quote + 2 + length)
     }
 
     /// Where the comment at `start` ends, if one starts there.
@@ -256,8 +280,8 @@ impl<'s> Lexer<'s> {
     }
 
     pub(super) fn string(&self) -> String {
-        String::from_utf8(self.unquoted().into_owned())
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+        let bytes = self.unquoted();
+        str::from_utf8(&bytes).map_or_else(|_| String::from_utf8_lossy(&bytes).into_owned(), str::to_owned)
     }
 
     #[inline]
@@ -276,9 +300,24 @@ pub(super) enum Name<'s> {
 /// The value of a non-empty run of digits that fits in 64 bits.
 #[inline]
 pub(super) fn decimal(digits: &[u8]) -> Option<u64> {
-    let append = |number: u64, &byte: &u8| {
-        let digit = Some(byte.wrapping_sub(b'0')).filter(|&digit| digit < 10)?;
-        number.checked_mul(10)?.checked_add(digit.into())
-    };
-    digits.iter().try_fold(0, append).filter(|_| !digits.is_empty())
+    /// So many digits cannot overflow.
+    const SAFE: usize = 19;
+    if !(1..=SAFE).contains(&digits.len()) {
+        return long_decimal(digits);
+    }
+    let mut number = 0;
+    for &byte in digits {
+        let digit = byte.wrapping_sub(b'0');
+        if digit > 9 {
+            return None;
+        }
+        number = 10 * number + u64::from(digit);
+    }
+    Some(number)
+}
+
+#[cold]
+fn long_decimal(digits: &[u8]) -> Option<u64> {
+    digits.first().filter(|first| first.is_ascii_digit())?;
+    str::from_utf8(digits).ok()?.parse().ok()
 }

@@ -28,7 +28,7 @@ impl Parser<'_, '_> {
     }
 
     fn tuple(&mut self) -> Result<Vec<Operand>, Fault> {
-        let mut operands = Vec::new();
+        let mut operands = Vec::with_capacity(16);
         self.tokens.eat_word(b"distinct");
         if self.tokens.eat(b'!') {
             self.tokens.expect(b'{')?;
@@ -43,6 +43,11 @@ impl Parser<'_, '_> {
         if self.tokens.is(b'!') {
             return self.nested(Self::tuple).map(Operand::Tuple);
         }
+        if let (Kind::Metadata, [b'"', ..]) = (self.tokens.kind, self.tokens.text) {
+            let text = self.tokens.string();
+            self.tokens.advance();
+            return Ok(Operand::String(text));
+        }
         let first = self.tokens;
         self.tokens.skip()?;
         let (mut second, mut global) = (self.tokens, None);
@@ -51,7 +56,6 @@ impl Parser<'_, '_> {
             self.tokens.skip()?;
         }
         let operand = match (first.kind, first.text) {
-            (Kind::Metadata, [b'"', ..]) => Some(Operand::String(first.string())),
             (Kind::Metadata, digits) => decimal(digits).map(Operand::Node),
             (Kind::Word, name @ (b"float" | b"double")) => {
                 let kind = if name == b"float" { FloatKind::Single } else { FloatKind::Double };
@@ -91,11 +95,11 @@ impl Parser<'_, '_> {
         let Some(meaning) = metadata::kind(kind.text, kind.loc())? else {
             return self.tokens.skip_metadata();
         };
-        let mut node = Vec::new();
-        match meaning.reads_node() {
-            true => node = self.node()?,
-            false => self.tokens.skip_metadata()?,
+        if !meaning.reads_node() {
+            self.tokens.skip_metadata()?;
+            return self.out.attach(holder, meaning, Vec::new());
         }
+        let mut node = self.node()?;
         meaning.look_up_inner_nodes(&mut node, |number| self.numbered_node(number))?;
         self.out.attach(holder, meaning, node)
     }

@@ -19,6 +19,7 @@ mod values;
 use rustc_hash::FxHashMap;
 
 use self::body::Locals;
+use self::calls::CallHead;
 use self::globals::Contents;
 use self::lexer::Name;
 pub(super) use self::lexer::is_name_byte;
@@ -37,12 +38,18 @@ pub(super) struct TextUnit<'s> {
     known: Known<'s>,
 }
 
+/// What some pieces of text were read as.
+type Phrases<'s, T> = FxHashMap<&'s [u8], T>;
+
 /// The entities that have been read.
 #[derive(Default)]
 struct Known<'s> {
     /// By the offset of the definition.
     types: FxHashMap<usize, Result<Type, Fault>>,
-    spellings: FxHashMap<&'s [u8], Type>,
+    type_spellings: Phrases<'s, Type>,
+    call_heads: Phrases<'s, CallHead>,
+    /// A table for each kind.
+    floats: [Phrases<'s, u64>; 4],
     /// What a call of each name is read as, if not as a call.
     callees: FxHashMap<&'s [u8], Option<Meaning>>,
     /// Where the rest of each definition is, whose head has been read.
@@ -122,7 +129,28 @@ impl<'p> Nested<'p> for Parser<'p, '_> {
     }
 }
 
-impl Parser<'_, '_> {
+impl<'s> Parser<'_, 's> {
+    /// Runs `parse`, unless it has read the same text before. `phrase` is a guess at all that it will read.
+    #[inline]
+    fn recall<T: Copy>(
+        &mut self,
+        phrase: Option<&'s [u8]>,
+        table: impl for<'k> Fn(&'k mut Known<'s>) -> &'k mut Phrases<'s, T>,
+        parse: impl FnOnce(&mut Self) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        let Some(phrase) = phrase else { return parse(self) };
+        let end = self.tokens.start + phrase.len();
+        if let Some(&known) = table(self.known).get(phrase) {
+            self.tokens.jump(end);
+            return Ok(known);
+        }
+        let parsed = parse(self)?;
+        if self.tokens.at(end).start == self.tokens.start {
+            table(self.known).insert(phrase, parsed);
+        }
+        Ok(parsed)
+    }
+
     /// Runs `parse` on the text at `offset`, and comes back.
     fn visit<T>(
         &mut self,

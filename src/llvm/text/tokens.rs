@@ -102,9 +102,14 @@ impl<'s> Tokens<'s> {
         next.map(|next| self.lexer = next).is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn expect(&mut self, punct: u8) -> Result<(), Fault> {
-        if self.eat(punct) { Ok(()) } else { Err(self.expected(format_args!("`{}`", char::from(punct)))) }
+        if self.eat(punct) { Ok(()) } else { Err(self.expected_mark(punct)) }
+    }
+
+    #[cold]
+    fn expected_mark(&self, punct: u8) -> Fault {
+        self.expected(format_args!("`{}`", char::from(punct)))
     }
 
     #[inline]

@@ -7,22 +7,34 @@ use crate::mir::{AddrSpace, Aggregate, Fault, FloatKind, Opaque, Type};
 
 impl Parser<'_, '_> {
     /// The type of something that has a value.
+    #[inline]
     pub(super) fn value_type(&mut self) -> Result<Type, Fault> {
-        let loc = self.tokens.loc();
+        let start = self.tokens.start;
         match self.ty()? {
-            Type::Void => Err(Fault::invalid("a value needs a type with a size", loc)),
+            Type::Void => Err(Fault::invalid("a value needs a type with a size", self.tokens.loc_of(start))),
             ty => Ok(ty),
         }
     }
 
     /// Any type but a function's, of which it takes the result.
+    #[inline]
     pub(super) fn ty(&mut self) -> Result<Type, Fault> {
-        let mut ty = match self.tokens.kind {
-            Kind::Word => self.keyword_type()?,
-            Kind::Punct(b'<') => self.recall(b'>', Self::bracketed_type)?,
-            Kind::Local => self.named_type()?,
-            _ => self.nested(Self::bracketed_type)?,
-        };
+        let ty = if self.tokens.kind == Kind::Word { self.keyword_type()? } else { self.other_type()? };
+        match self.tokens.kind {
+            Kind::Local | Kind::Number | Kind::Global | Kind::Punct(b',') => Ok(ty),
+            _ => self.pointer_suffixes(ty),
+        }
+    }
+
+    fn other_type(&mut self) -> Result<Type, Fault> {
+        match self.tokens.kind {
+            Kind::Punct(b'<') => self.recall_type(b'>', Self::bracketed_type),
+            Kind::Local => self.named_type(),
+            _ => self.nested(Self::bracketed_type),
+        }
+    }
+
+    fn pointer_suffixes(&mut self, mut ty: Type) -> Result<Type, Fault> {
         while self.at_pointer_suffix() {
             if self.tokens.is(b'(') {
                 self.tokens.skip()?;
@@ -33,27 +45,18 @@ impl Parser<'_, '_> {
         Ok(ty)
     }
 
-    /// Reads a type that usually ends at the first `last`. Each such spelling is parsed once.
-    fn recall(&mut self, last: u8, parse: fn(&mut Self) -> Result<Type, Fault>) -> Result<Type, Fault> {
-        let Some(spelling) = self.tokens.through(last) else { return self.nested(parse) };
-        let end = self.tokens.start + spelling.len();
-        if let Some(&ty) = self.known.spellings.get(spelling) {
-            self.tokens.jump(end);
-            return Ok(ty);
-        }
-        let ty = self.nested(parse)?;
-        if self.tokens.at(end).start == self.tokens.start {
-            self.known.spellings.insert(spelling, ty);
-        }
-        Ok(ty)
+    /// Reads a type that usually ends at the first `last`.
+    #[inline(never)]
+    fn recall_type(&mut self, last: u8, parse: fn(&mut Self) -> Result<Type, Fault>) -> Result<Type, Fault> {
+        self.recall(
+            self.tokens.through(last),
+            |known| &mut known.type_spellings,
+            |parser| parser.nested(parse),
+        )
     }
 
     /// Whether `*`, `addrspace(1)*` or `(parameters)*` comes next.
-    #[inline]
     fn at_pointer_suffix(&self) -> bool {
-        if matches!(self.tokens.kind, Kind::Local | Kind::Number | Kind::Global | Kind::Punct(b',')) {
-            return false;
-        }
         let is_suffix = |token: &Lexer| token.kind == Kind::Punct(b'*') || token.word() == b"addrspace";
         if !self.tokens.is(b'(') {
             return is_suffix(&self.tokens);
@@ -83,11 +86,18 @@ impl Parser<'_, '_> {
             b"bfloat" => Type::Float(FloatKind::BFloat),
             b"void" => Type::Void,
             b"token" => Type::Token,
+            b"ptr"
+                if let Some([space @ b'0'..=b'9', b')', ..]) =
+                    self.tokens.rest().strip_prefix(b" addrspace(") =>
+            {
+                self.tokens.pass(" addrspace(0)".len());
+                return Ok(Type::Ptr(AddrSpace((space - b'0').into())));
+            }
             b"ptr" => {
                 self.tokens.advance();
                 return Ok(Type::Ptr(self.address_space()?.unwrap_or_default()));
             }
-            b"target" => return self.recall(b')', Self::target_type),
+            b"target" => return self.recall_type(b')', Self::target_type),
             b"fp128" | b"x86_fp80" | b"ppc_fp128" | b"x86_mmx" | b"x86_amx" | b"metadata" | b"label" => {
                 return Err(Fault::unsupported(
                     format_args!("the type {}", self.tokens.quoted()),

@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Parser;
 use super::lexer::{Kind, decimal};
 use crate::llvm::translate::Nested;
-use crate::mir::{Const, Fault, Type, Value};
+use crate::mir::{Const, Fault, FloatKind, Type, Value};
 
 impl Parser<'_, '_> {
     pub(super) fn typed_value(&mut self) -> Result<Value, Fault> {
@@ -28,14 +28,17 @@ impl Parser<'_, '_> {
         } else {
             self.value_like(ty)?
         };
-        if self.out.f.ty(value) != ty {
-            let (actual, wanted) = (self.out.type_name(self.out.f.ty(value)), self.out.type_name(ty));
-            return Err(self.tokens.at(start).complaint(format_args!("is a `{actual}`, not a `{wanted}`")));
-        }
-        Ok(value)
+        if self.out.f.ty(value) == ty { Ok(value) } else { Err(self.mistyped(start, value, ty)) }
+    }
+
+    #[cold]
+    fn mistyped(&self, start: usize, value: Value, wanted: Type) -> Fault {
+        let (actual, wanted) = (self.out.type_name(self.out.f.ty(value)), self.out.type_name(wanted));
+        self.tokens.at(start).complaint(format_args!("is a `{actual}`, not a `{wanted}`"))
     }
 
     /// A value that is of type `ty` unless it has a type of its own.
+    #[inline(never)]
     pub(super) fn value_like(&mut self, ty: Type) -> Result<Value, Fault> {
         let value = match (self.tokens.kind, self.tokens.word()) {
             (Kind::Local, _) => self.local_value(ty)?,
@@ -65,11 +68,26 @@ impl Parser<'_, '_> {
                 Some(self.out.f.constant(ty, Const::Bits(number & u64::MAX >> (64 - bits))))
             }
             Type::Int(bits) => Some(self.out.integer(bits, &integer_limbs(self.tokens.text, bits)?)),
-            Type::Float(kind) => Some(self.out.f.constant(ty, Const::Bits(self.tokens.float(kind)?))),
+            Type::Float(kind) => {
+                let bits = self.float(kind)?;
+                Some(self.out.f.constant(ty, Const::Bits(bits)))
+            }
             _ => None,
         }
     }
 
+    /// Each spelling is worked out once, unless it has more than one token.
+    fn float(&mut self, kind: FloatKind) -> Option<u64> {
+        let (known, text, start) =
+            (&mut self.known.floats[kind as usize], self.tokens.text, self.tokens.start);
+        known.get(text).copied().or_else(|| {
+            let bits = self.tokens.float(kind)?;
+            known.extend((self.tokens.start == start).then_some((text, bits)));
+            Some(bits)
+        })
+    }
+
+    #[inline(never)]
     fn compound_constant(&mut self, ty: Type) -> Result<Value, Fault> {
         self.out.check_size()?;
         if self.tokens.eat(b'[') {

@@ -37,9 +37,7 @@ impl Translator<'_> {
 
     fn bound(&mut self, x: Value, greatest: u64, after: Inst) {
         let (ty, mask) = (self.f.ty(x), u64::MAX >> (greatest | 1).leading_zeros());
-        if matches!((ty, mask.count_ones()), (Type::I32, ..32) | (Type::I64, ..64))
-            && self.f.as_const(x).is_none()
-        {
+        if matches!((ty, mask.count_ones()), (Type::I32, ..32) | (Type::I64, ..64)) && !self.f.is_const(x) {
             let (position, loc) = (self.f.after(after), self.f.loc(after));
             let masked = Builder::new(&mut self.f, position, loc).with(Flags::IDLE_MASK).binary_imm(
                 Op::And,

@@ -43,7 +43,7 @@ impl Translator<'_> {
     }
 
     pub(in crate::llvm) fn splat(&mut self, ty: Type, lane: Value) -> Value {
-        if self.f.as_const(lane).is_some() {
+        if self.f.is_const(lane) {
             self.f.splat(ty, lane)
         } else {
             self.value(Op::BuildVector, ty, &vec![lane; ty.lanes().into()], Flags::empty())
@@ -61,7 +61,7 @@ impl Translator<'_> {
         if !self.is_made_of(ty, parts) {
             return Err(self.invalid(format_args!("this constant is no `{}`", self.type_name(ty))));
         }
-        if parts.iter().any(|&part| self.f.as_const(part).is_none()) {
+        if parts.iter().any(|&part| !self.f.is_const(part)) {
             return Ok(self.assemble(ty, parts));
         }
         let constant = if !ty.is_vector() && parts.iter().all(|&part| self.is_zero(part)) {

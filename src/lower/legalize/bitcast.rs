@@ -32,8 +32,7 @@ impl Legalizer<'_> {
         }
 
         let is_tiled = |ty: Type| {
-            ty.is_vector()
-                || ty.int_bits().is_some_and(has_halves) && self.target.support(ty) == Support::Split
+            ty.is_vector() || ty.int_bits().is_some_and(has_halves) && self.support(ty) == Support::Split
         };
         // Without an `i64`, the bits of a `double` are a pair of words.
         if !self.target.has_integers(64) && (from.lane() == Type::F64 || to.lane() == Type::F64) {

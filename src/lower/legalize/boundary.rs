@@ -11,7 +11,7 @@ impl Legalizer<'_> {
     pub(super) fn unpack_parameters(&mut self) -> Result<Option<Inst>, Fault> {
         let first = self.f.first_inst(self.f.entry()).expect("a block has a terminator");
         let mut params = Parts::from_slice(self.f.params());
-        params.retain(|param| self.target.support(self.f.ty(*param)) < Support::Computed);
+        params.retain(|param| self.support(self.f.ty(*param)) < Support::Computed);
         if !params.is_empty() {
             let (uses, loc) = (self.f.use_counts(), self.cx.symbols[self.f.symbol].loc);
             for param in params.into_iter().filter(|&param| uses[param] > 0) {
@@ -35,7 +35,7 @@ impl Legalizer<'_> {
 
     fn unpack(&mut self, value: Value, before: Inst, loc: Loc) -> Result<(), Fault> {
         let ty = self.f.ty(value);
-        if self.target.support(ty) == Support::Computed {
+        if self.support(ty) == Support::Computed {
             return Ok(());
         }
         let mut parts = Parts::new();
@@ -56,9 +56,9 @@ impl Legalizer<'_> {
 
     fn pack(&mut self, value: Value, user: Inst) -> Result<Value, Fault> {
         let ty = self.f.ty(value);
-        let still_exists = self.f.as_const(value).is_none()
-            && self.f.def_inst(value).is_none_or(|def| self.f.is_placed(def));
-        if still_exists || self.target.support(ty) == Support::Computed {
+        let still_exists =
+            !self.f.is_const(value) && self.f.def_inst(value).is_none_or(|def| self.f.is_placed(def));
+        if still_exists || self.support(ty) == Support::Computed {
             return Ok(value);
         }
         let parts: Parts = self

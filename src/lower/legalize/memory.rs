@@ -43,12 +43,12 @@ impl Legalizer<'_> {
                     self.runs(lane, lanes, |left| left.min(run))
                 }
             }
-            _ if self.target.support(ty) > Support::Split => Image::Itself,
+            _ if self.support(ty) > Support::Split => Image::Itself,
             Type::Int(bits) if bits % 64 == 0 => Image::Bits(Type::Vector(Scalar::Int(64), bits / 64)),
             Type::Int(bits) => Image::Bytes { first: 1 << bits.ilog2(), rest: bits - (1 << bits.ilog2()) },
             _ if ty.float_kind() == Some(FloatKind::BFloat) => Image::Bits(ty.with_lane(Scalar::Int(16))),
             Type::Vector(lane, lanes) => self.runs(lane, lanes, |left| {
-                let is_carried = |&run: &u16| self.target.support(Type::Vector(lane, run)) > Support::Split;
+                let is_carried = |&run: &u16| self.support(Type::Vector(lane, run)) > Support::Split;
                 (2..=left.min(MOST_LANES)).rev().find(is_carried).unwrap_or(1)
             }),
             Type::Aggregate(id) => Image::Runs(

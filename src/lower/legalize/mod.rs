@@ -26,6 +26,8 @@ mod resize;
 mod signatures;
 mod vectors;
 
+use std::cell::Cell;
+
 use cranelift_entity::{EntityList, EntityRef, ListPool, SecondaryMap};
 
 use super::expand::{self, Results};
@@ -44,13 +46,14 @@ pub(crate) fn run(cx: &Context, f: &mut Function, target: &dyn Legality) -> Resu
     f.remove_unreachable_blocks();
     let (old_blocks, old_insts) = (f.block_count(), f.inst_count());
     let cfg = f.cfg();
-    let heirs = parts::heirs(f);
+    let (heirs, parts) = (parts::heirs(f), f.value_table());
     let mut legalizer = Legalizer {
         cx,
         f,
         target,
+        last_asked: Cell::new((Type::I32, Support::Computed)),
         old_insts,
-        parts: SecondaryMap::new(),
+        parts,
         pool: ListPool::new(),
         part_count: 0,
         heirs,
@@ -79,6 +82,8 @@ struct Legalizer<'a> {
     cx: &'a Context,
     f: &'a mut Function,
     target: &'a dyn Legality,
+    /// The type that `target` was last asked about, which is likely to be the next.
+    last_asked: Cell<(Type, Support)>,
     /// Instructions from this number on are the pass's own.
     old_insts: usize,
     parts: SecondaryMap<Value, EntityList<Value>>,
@@ -121,13 +126,13 @@ impl Legalizer<'_> {
         }
         self.fill_instead_of_storing(inst);
         let support = self.least_support(inst)?;
-        let results = match self.decide(inst, support)? {
-            Outcome::Kept => {
-                if support < Support::Computed {
-                    self.keep_whole(inst)?;
-                }
-                return Ok(next);
-            }
+        let folded = if inst.index() >= self.old_insts { fold::simplify(self.f, inst) } else { None };
+        if folded.is_none() && self.is_taken(inst, support) {
+            return self.keep(inst, support).map(|()| next);
+        }
+        let outcome = folded.map_or_else(|| self.rework(inst, support), |result| Ok(result.into()))?;
+        let results = match outcome {
+            Outcome::Kept => return self.keep(inst, support).map(|()| next),
             Outcome::Replaced(results) => results,
             Outcome::Split(parts) => {
                 self.define(inst, self.f.result(inst), &parts);
@@ -141,14 +146,26 @@ impl Legalizer<'_> {
         Ok(previous.map_or(self.f.first_inst(block), |previous| self.f.next_inst(previous)))
     }
 
+    #[inline]
+    fn support(&self, ty: Type) -> Support {
+        match self.last_asked.get() {
+            _ if matches!(ty, Type::Int(1 | 32) | Type::F32 | Type::Ptr(_)) => Support::Computed,
+            (last, support) if last == ty => support,
+            _ => self.ask(ty),
+        }
+    }
+
+    fn ask(&self, ty: Type) -> Support {
+        let support = self.target.support(ty);
+        self.last_asked.set((ty, support));
+        support
+    }
+
     /// How far the target takes the worst type that `inst` touches.
     fn least_support(&self, inst: Inst) -> Result<Support, Fault> {
         let mut least = Support::Computed;
         for &value in self.f.operands(inst) {
-            if matches!(self.f.ty(value), Type::Int(1 | 32) | Type::F32 | Type::Ptr(_)) {
-                continue;
-            }
-            let support = self.target.support(self.f.ty(value));
+            let support = self.support(self.f.ty(value));
             if support == Support::Split && inst.index() < self.old_insts {
                 parts::check_size(self.cx, self.f.ty(value), self.f.loc(inst))?;
             }
@@ -157,24 +174,40 @@ impl Legalizer<'_> {
         Ok(least)
     }
 
-    fn decide(&mut self, inst: Inst, support: Support) -> Result<Outcome, Fault> {
-        if inst.index() >= self.old_insts
-            && let Some(result) = fold::simplify(self.f, inst)
-        {
-            return Ok(result.into());
+    /// Whether `inst` stays as it is, for the opcodes that need no closer look.
+    fn is_taken(&self, inst: Inst, support: Support) -> bool {
+        let is_computed = support == Support::Computed;
+        match self.f.op(inst) {
+            Op::Call(_) | Op::Intrinsic(_) | Op::Ret => true,
+            Op::Phi | Op::Alloca { .. } => is_computed,
+            Op::Load(access) | Op::Store(access) if !access.is_atomic() => false,
+            Op::ArithmeticFence | Op::Switch | Op::Bitcast | Op::ExtractValue(_) | Op::InsertValue(_) => {
+                false
+            }
+            Op::BuildVector | Op::ExtractElement | Op::InsertElement | Op::ShuffleVector => false,
+            Op::MemCpy { .. } | Op::MemMove { .. } | Op::MemSet { .. } => false,
+            _ if is_computed && (self.f.flow(inst) != Flow::Plain || self.takes(inst)) => true,
+            Op::AtomicRmw(..) | Op::FpTrunc => self.target.takes_whole(Operation::of(self.f, inst)),
+            _ => false,
         }
+    }
+
+    #[inline]
+    fn keep(&mut self, inst: Inst, support: Support) -> Result<(), Fault> {
+        if support < Support::Computed { self.keep_whole(inst) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn rework(&mut self, inst: Inst, support: Support) -> Result<Outcome, Fault> {
         let is_computed = support == Support::Computed;
         Ok(match self.f.op(inst) {
-            Op::Call(_) | Op::Intrinsic(_) | Op::Ret => Outcome::Kept,
             // No later pass looks through a freeze.
             Op::ArithmeticFence => {
                 let [x] = self.f.first_args(inst);
                 self.before(inst).unary(Op::Freeze, x).into()
             }
-            Op::Phi if is_computed => Outcome::Kept,
             Op::Phi => self.split_phi(inst),
             Op::Switch => self.switch(inst, is_computed),
-            Op::Alloca { .. } if is_computed => Outcome::Kept,
             Op::Alloca { .. } => {
                 let [count] = self.f.first_args(inst);
                 let count = self.before(inst).resize(Op::ZExt, Type::I64, count);
@@ -186,12 +219,7 @@ impl Legalizer<'_> {
                 self.rearrange(inst, is_computed)
             }
             Op::ExtractValue(_) | Op::InsertValue(_) => self.access_field(inst),
-            _ if is_computed && self.f.flow(inst) != Flow::Plain => Outcome::Kept,
             Op::MemCpy { .. } | Op::MemMove { .. } | Op::MemSet { .. } => self.expand(inst, false)?,
-            _ if is_computed && self.takes(inst) => Outcome::Kept,
-            Op::AtomicRmw(..) | Op::FpTrunc if self.target.takes_whole(Operation::of(self.f, inst)) => {
-                Outcome::Kept
-            }
             Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) => self.expand(inst, is_computed)?,
             _ if Operation::of(self.f, inst).ty.is_vector() => self.part_by_part(inst),
             Op::Select | Op::Freeze if !is_computed => self.part_by_part(inst),

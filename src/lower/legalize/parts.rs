@@ -35,7 +35,7 @@ pub(super) fn check_size(cx: &Context, ty: Type, loc: Loc) -> Result<(), Fault> 
 /// See [`Legalizer::heirs`].
 pub(super) fn heirs(f: &Function) -> IdSet<Inst> {
     let (mut heirs, uses) = (IdSet::new(), LazyCell::new(|| f.use_counts()));
-    for inst in f.all_insts() {
+    for inst in f.notable() {
         if let (Op::InsertValue(_), &[whole, _]) = (f.op(inst), f.args(inst))
             && matches!(f.def_op(whole), Some((Op::InsertValue(_), _)))
             && uses[whole] == 1
@@ -97,7 +97,7 @@ impl Legalizer<'_> {
         if let Some(constant) = self.f.as_const(value).cloned() {
             return of_constant(self.cx, self.f, ty, constant);
         }
-        if self.target.support(ty) == Support::Computed {
+        if self.support(ty) == Support::Computed {
             return (0..ty.lanes()).map(|lane| self.lane(user, value, lane)).collect();
         }
         if self.parts[value].is_empty() {
@@ -105,7 +105,9 @@ impl Legalizer<'_> {
             let pending = types(self.cx, ty).map(|ty| self.f.new_value(ty));
             self.parts[value] = EntityList::from_iter(pending, &mut self.pool);
         }
-        self.parts[value].as_slice(&self.pool).iter().map(|&part| self.f.resolve(part)).collect()
+        let mut parts = Parts::from_slice(self.parts[value].as_slice(&self.pool));
+        parts.iter_mut().for_each(|part| *part = self.f.resolve(*part));
+        parts
     }
 
     /// One lane of a vector that `user` reads.
@@ -123,7 +125,7 @@ impl Legalizer<'_> {
     /// Records the parts of a result of `inst`. A vector that the target computes with is built instead.
     pub(super) fn define(&mut self, inst: Inst, value: Value, parts: &[Value]) {
         let ty = self.f.ty(value);
-        if self.target.support(ty) == Support::Computed {
+        if self.support(ty) == Support::Computed {
             let vector = self.before(inst).value(Op::BuildVector, ty, parts);
             self.f.replace_value(value, vector);
         } else if self.parts[value].is_empty() {

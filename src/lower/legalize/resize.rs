@@ -13,7 +13,7 @@ impl Legalizer<'_> {
         let (op, [x]) = (self.f.op(inst), self.f.first_args(inst));
         let (from, to) = (self.f.ty(x), self.f.ty(self.f.result(inst)));
         let (Type::Int(from_bits), Type::Int(to_bits)) = (from, to) else { unreachable!("both are scalars") };
-        let is_odd = |bits| self.target.support(Type::Int(bits)) == Support::Split && !has_halves(bits);
+        let is_odd = |bits| self.support(Type::Int(bits)) == Support::Split && !has_halves(bits);
         let extend = if op == Op::SExt { Op::SExt } else { Op::ZExt };
 
         if is_odd(from_bits) {

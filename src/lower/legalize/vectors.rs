@@ -60,7 +60,7 @@ impl Legalizer<'_> {
     }
 
     fn has_known_lanes(&self, vector: Value) -> bool {
-        self.f.as_const(vector).is_some() || matches!(self.f.def_op(vector), Some((Op::BuildVector, _)))
+        self.f.is_const(vector) || matches!(self.f.def_op(vector), Some((Op::BuildVector, _)))
     }
 
     /// Whether `index` names each of `lanes`. An index beyond the vector gives poison, so its high bits

@@ -4,6 +4,8 @@
 use std::cell::RefCell;
 use std::ops;
 
+use smallvec::SmallVec;
+
 use super::{Primitives, magnitude};
 use crate::lower::expand::control::Detour;
 use crate::mir::generic::{FloatCond, IntCond, Operand};
@@ -82,7 +84,8 @@ impl<'f> Term<'f> {
     }
 
     pub(crate) fn apply(self, op: Op, others: &[Self]) -> Self {
-        let args: Vec<Value> = [self].iter().chain(others).map(|term| term.value).collect();
+        let mut args = SmallVec::<[Value; 4]>::from_slice(&[self.value]);
+        others.iter().for_each(|term| args.push(term.value));
         let ty =
             if let Op::ICmp(_) | Op::FCmp(_) = op { self.ty().with_lane(Scalar::Int(1)) } else { self.ty() };
         // The formulas need no better, and a loose target then keeps its own division.

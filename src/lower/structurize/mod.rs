@@ -301,17 +301,21 @@ impl Writer<'_> {
 
     /// Moves all but the phis and branches of the claimed block to the current one.
     fn move_code(&mut self, Claim { source, values }: Claim) {
-        let mut values = values.into_iter();
-        while let Some(inst) = self.f.first_inst(source) {
-            self.f.remove_inst(inst);
-            match self.f.op(inst) {
-                Op::Phi => self.replace_phi(inst, values.next().expect("one for each phi")),
-                Op::Br | Op::BrCond => {}
-                _ => self.f.place(inst, Position::End(self.block)),
-            }
+        for value in values {
+            let phi = self.f.first_inst(source).expect("there is a phi for each value");
+            self.f.remove_inst(phi);
+            self.replace_phi(phi, value);
         }
-        if let (None, Some(name)) = (self.f.block_name(self.block), self.f.block_name(source)) {
-            self.f.set_block_name(self.block, &String::from(name));
+        while let Some(branch) =
+            self.f.last_inst(source).filter(|&it| matches!(self.f.op(it), Op::Br | Op::BrCond))
+        {
+            self.f.remove_inst(branch);
+        }
+        if let Some(first) = self.f.first_inst(source) {
+            self.f.move_rest(first, self.block);
+        }
+        if self.f.block_name(self.block).is_none() {
+            self.f.share_block_name(source, self.block);
         }
         self.f.remove_block(source);
     }

@@ -317,7 +317,7 @@ fn divergence_spreads_through_joins_and_exits() {
     let values = [lane, condition, chosen, last, param, counter, next, carried];
     for (lanes, divergent) in [(Divergence::Divergent, 4), (Divergence::Uniform, 0)] {
         let source = |inst| if f.op(inst) == Op::Freeze { lanes } else { Divergence::AsOperands };
-        let uniformity = Uniformity::of(&cx, &f, &structure, source);
+        let uniformity = Uniformity::of(&cx, &f, &structure, &crate::mir::Users::new(&f), source);
         let found: Vec<Value> = values.into_iter().filter(|&value| uniformity.is_divergent(value)).collect();
         assert_eq!(found, values[..divergent]);
         assert_eq!(uniformity.is_divergent_branch(latch), divergent > 0);

@@ -15,12 +15,17 @@ impl<I: InstSet> Function<I> {
     }
 
     /// An instruction that is in no block yet. It becomes the definition of `defs`.
+    #[inline]
     pub(crate) fn new_inst(&mut self, op: I::Op, defs: &[Value], args: &[Value], loc: Loc) -> Inst {
-        let (inst, operands) = (self.insts.next_key(), self.operand_pool.add(defs, args));
-        self.claim(inst, defs);
-        self.inst_links.add_node();
+        let (flow, operands) = (I::flow(op), self.operand_pool.add(defs, args));
         let (flags, block, targets) = (Flags::empty(), None.into(), EntityList::new());
-        self.insts.push(InstData { op, flags, is_settled: false, loc, block, operands, targets })
+        let inst =
+            self.insts.push(InstData { op, flow, flags, is_settled: false, loc, block, operands, targets });
+        self.claim(inst, defs);
+        if I::is_notable(op) {
+            self.notable.push(inst);
+        }
+        inst
     }
 
     #[inline]
@@ -52,13 +57,16 @@ impl<I: InstSet> Function<I> {
 
     pub(crate) fn set_op(&mut self, inst: Inst, op: I::Op) {
         self.touch_edges(inst);
-        self.insts[inst].op = op;
+        if I::is_notable(op) && !I::is_notable(self.op(inst)) {
+            self.notable.push(inst);
+        }
+        (self.insts[inst].op, self.insts[inst].flow) = (op, I::flow(op));
         self.touch_edges(inst);
         self.drop_promises(inst);
     }
 
     pub(crate) fn flow(&self, inst: Inst) -> Flow {
-        I::flow(self.op(inst))
+        self.insts[inst].flow
     }
 
     pub(crate) fn is_phi(&self, inst: Inst) -> bool {

@@ -1,14 +1,16 @@
 //! The order of blocks and instructions, which is kept apart from their content.
 
+use cranelift_entity::EntityRef;
+
 use super::links::Walk;
-use super::{BlockData, Function};
+use super::{BlockData, Function, InstData};
 use crate::mir::{Block, Inst, InstSet, Position};
 
 /// `flat_map` would do, but its `next` is not inlined.
 struct AllInsts<'f, I: InstSet> {
     f: &'f Function<I>,
-    blocks: Walk<'f, Block>,
-    insts: Walk<'f, Inst>,
+    blocks: Walk<'f, Block, BlockData>,
+    insts: Walk<'f, Inst, InstData<I::Op>>,
 }
 
 impl<I: InstSet> Iterator for AllInsts<'_, I> {
@@ -27,13 +29,13 @@ impl<I: InstSet> Iterator for AllInsts<'_, I> {
 
 /// The order of instructions.
 impl<I: InstSet> Function<I> {
-    pub(crate) fn insts(&self, block: Block) -> Walk<'_, Inst> {
-        self.inst_links.iter(self.blocks[block].insts)
+    pub(crate) fn insts(&self, block: Block) -> Walk<'_, Inst, InstData<I::Op>> {
+        self.insts.iter(self.blocks[block].insts)
     }
 
     /// Every instruction, in layout order.
     pub(crate) fn all_insts(&self) -> impl Iterator<Item = Inst> {
-        AllInsts { f: self, blocks: self.blocks(), insts: self.inst_links.iter(Default::default()) }
+        AllInsts { f: self, blocks: self.blocks(), insts: self.insts.iter(Default::default()) }
     }
 
     /// The same, for a pass that changes the function on the way.
@@ -72,11 +74,11 @@ impl<I: InstSet> Function<I> {
     }
 
     pub(crate) fn next_inst(&self, inst: Inst) -> Option<Inst> {
-        self.inst_links.next(inst)
+        self.insts.next(inst)
     }
 
     pub(crate) fn prev_inst(&self, inst: Inst) -> Option<Inst> {
-        self.inst_links.prev(inst)
+        self.insts.prev(inst)
     }
 
     /// Whether `inst` is in a block: neither removed nor still to be placed.
@@ -98,7 +100,7 @@ impl<I: InstSet> Function<I> {
     }
 
     /// For an instruction that is in no block.
-    #[inline]
+    #[inline(always)]
     pub(in crate::mir) fn place_new(&mut self, inst: Inst, position: Position) {
         self.touch_edges(inst);
         let (block, next) = match position {
@@ -106,14 +108,27 @@ impl<I: InstSet> Function<I> {
             Position::End(block) => (block, None),
         };
         self.insts[inst].block = block.into();
-        self.inst_links.insert(&mut self.blocks[block].insts, inst, next);
+        self.insts.insert(&mut self.blocks[block].insts, [inst; 2], next);
+    }
+
+    /// Moves `first` and all after it in its block to the end of another block.
+    pub(crate) fn move_rest(&mut self, first: Inst, to: Block) {
+        let (from, mut last) = (self.block_of(first), first);
+        self.insts[first].block = to.into();
+        while let Some(next) = self.next_inst(last) {
+            self.insts[next].block = to.into();
+            last = next;
+        }
+        self.touch_edges(last);
+        self.insts.remove(&mut self.blocks[from].insts, [first, last]);
+        self.insts.insert(&mut self.blocks[to].insts, [first, last], None);
     }
 
     /// Takes `inst` out of its block, if it is in one. Its content stays readable.
     pub(crate) fn remove_inst(&mut self, inst: Inst) {
         if let Some(block) = self.insts[inst].block.take() {
             self.touch_edges(inst);
-            self.inst_links.remove(&mut self.blocks[block].insts, inst);
+            self.insts.remove(&mut self.blocks[block].insts, [inst; 2]);
         }
     }
 }
@@ -127,7 +142,6 @@ impl<I: InstSet> Function<I> {
 
     /// A block that is not in the layout yet.
     pub(crate) fn new_block(&mut self) -> Block {
-        self.block_links.add_node();
         self.next_block_number += 1;
         self.blocks.push(BlockData { number: self.next_block_number - 1, ..BlockData::default() })
     }
@@ -152,9 +166,9 @@ impl<I: InstSet> Function<I> {
     pub(crate) fn place_block(&mut self, block: Block, next: Option<Block>) {
         self.forget_cfg();
         if self.has_block(block) {
-            self.block_links.remove(&mut self.layout, block);
+            self.blocks.remove(&mut self.layout, [block; 2]);
         }
-        self.block_links.insert(&mut self.layout, block, next);
+        self.blocks.insert(&mut self.layout, [block; 2], next);
     }
 
     /// Takes a block and its instructions out of the function. Whatever names it is the caller's
@@ -164,12 +178,12 @@ impl<I: InstSet> Function<I> {
             self.remove_inst(inst);
         }
         self.forget_cfg();
-        self.block_links.remove(&mut self.layout, block);
+        self.blocks.remove(&mut self.layout, [block; 2]);
     }
 
     /// Whether `block` is in the layout.
     pub(crate) fn has_block(&self, block: Block) -> bool {
-        self.blocks.is_valid(block) && self.prev_block(block).is_some()
+        block.index() < self.blocks.len() && self.prev_block(block).is_some()
             || self.layout.first.expand() == Some(block)
     }
 
@@ -177,16 +191,16 @@ impl<I: InstSet> Function<I> {
         self.layout.first.expect("a function has a block")
     }
 
-    pub(crate) fn blocks(&self) -> Walk<'_, Block> {
-        self.block_links.iter(self.layout)
+    pub(crate) fn blocks(&self) -> Walk<'_, Block, BlockData> {
+        self.blocks.iter(self.layout)
     }
 
     pub(crate) fn next_block(&self, block: Block) -> Option<Block> {
-        self.block_links.next(block)
+        self.blocks.next(block)
     }
 
     pub(crate) fn prev_block(&self, block: Block) -> Option<Block> {
-        self.block_links.prev(block)
+        self.blocks.prev(block)
     }
 
     /// The name that the input gave a block. Names need not be unique.

@@ -1,9 +1,11 @@
 //! Doubly linked lists of dense ids.
 
+use std::ops::{Index, IndexMut};
+
 use cranelift_entity::packed_option::{PackedOption, ReservedValue};
 use cranelift_entity::{EntityRef, PrimaryMap};
 
-/// The two ends of a doubly linked list whose nodes' links are in a [`Links`].
+/// The two ends of a doubly linked list whose nodes are in a [`Linked`].
 #[derive(Clone, Copy, Debug)]
 pub(super) struct List<N: ReservedValue> {
     pub(super) first: PackedOption<N>,
@@ -16,16 +18,26 @@ impl<N: ReservedValue> Default for List<N> {
     }
 }
 
-/// Each node's neighbours, for any number of disjoint lists.
+/// The data of each id, and its neighbours in one of any number of disjoint lists.
 #[derive(Clone, Debug)]
-pub(crate) struct Links<N: EntityRef + ReservedValue>(PrimaryMap<N, [PackedOption<N>; 2]>);
+pub(super) struct Linked<N: EntityRef + ReservedValue, D>(PrimaryMap<N, Node<N, D>>);
+
+#[derive(Clone, Debug)]
+struct Node<N: ReservedValue, D> {
+    neighbours: [PackedOption<N>; 2],
+    data: D,
+}
 
 const PREV: usize = 0;
 const NEXT: usize = 1;
 
-impl<N: EntityRef + ReservedValue> Links<N> {
+impl<N: EntityRef + ReservedValue, D> Linked<N, D> {
     pub(super) fn new() -> Self {
         Self(PrimaryMap::new())
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
     }
 
     pub(super) fn reserve(&mut self, nodes: usize) {
@@ -33,63 +45,92 @@ impl<N: EntityRef + ReservedValue> Links<N> {
     }
 
     /// Adds the next id, as a node that is in no list.
-    pub(super) fn add_node(&mut self) {
-        self.0.push(Default::default());
+    #[inline]
+    pub(super) fn push(&mut self, data: D) -> N {
+        self.0.push(Node { neighbours: Default::default(), data })
+    }
+
+    pub(super) fn ids(&self) -> impl Iterator<Item = N> + use<N, D> {
+        self.0.keys()
     }
 
     pub(super) fn prev(&self, node: N) -> Option<N> {
-        self.0[node][PREV].expand()
+        self.0[node].neighbours[PREV].expand()
     }
 
     pub(super) fn next(&self, node: N) -> Option<N> {
-        self.0[node][NEXT].expand()
+        self.0[node].neighbours[NEXT].expand()
     }
 
-    /// Links `node` into `list` before `next`, or at the end.
-    #[inline]
-    pub(super) fn insert(&mut self, list: &mut List<N>, node: N, next: Option<N>) {
+    /// Links the row from `first` to `last`, which is in no list, into `list` before `next`, or at the end.
+    #[inline(always)]
+    pub(super) fn insert(&mut self, list: &mut List<N>, [first, last]: [N; 2], next: Option<N>) {
         let prev = next.map_or(list.last.expand(), |next| self.prev(next));
-        self.join(list, Some(node), next);
-        self.join(list, prev, Some(node));
+        self.join(list, Some(last), next);
+        self.join(list, prev, Some(first));
     }
 
-    pub(super) fn remove(&mut self, list: &mut List<N>, node: N) {
-        self.join(list, self.prev(node), self.next(node));
-        self.0[node] = Default::default();
+    /// Takes the row from `first` to `last` out of `list`.
+    #[inline]
+    pub(super) fn remove(&mut self, list: &mut List<N>, [first, last]: [N; 2]) {
+        let prev = self.0[first].neighbours[PREV].take();
+        let next = self.0[last].neighbours[NEXT].take();
+        self.join(list, prev, next);
     }
 
-    pub(super) fn iter(&self, list: List<N>) -> Walk<'_, N, NEXT> {
-        Walk { links: self, next: list.first, other_end: list.last }
+    pub(super) fn iter(&self, list: List<N>) -> Walk<'_, N, D> {
+        Walk { nodes: &self.0, next: list.first, other_end: list.last }
     }
 
+    #[inline(always)]
     fn join(&mut self, list: &mut List<N>, prev: Option<N>, next: Option<N>) {
-        *prev.map_or(&mut list.first, |prev| &mut self.0[prev][NEXT]) = next.into();
-        *next.map_or(&mut list.last, |next| &mut self.0[next][PREV]) = prev.into();
+        *prev.map_or(&mut list.first, |prev| &mut self.0[prev].neighbours[NEXT]) = next.into();
+        *next.map_or(&mut list.last, |next| &mut self.0[next].neighbours[PREV]) = prev.into();
+    }
+}
+
+impl<N: EntityRef + ReservedValue, D> Index<N> for Linked<N, D> {
+    type Output = D;
+
+    fn index(&self, node: N) -> &D {
+        &self.0[node].data
+    }
+}
+
+impl<N: EntityRef + ReservedValue, D> IndexMut<N> for Linked<N, D> {
+    fn index_mut(&mut self, node: N) -> &mut D {
+        &mut self.0[node].data
     }
 }
 
 /// Walks a list. Unlike a double-ended iterator, it need not watch for its other end.
-#[derive(Clone)]
-pub(crate) struct Walk<'a, N: EntityRef + ReservedValue, const DIRECTION: usize = NEXT> {
-    links: &'a Links<N>,
+pub(crate) struct Walk<'a, N: EntityRef + ReservedValue, D, const DIRECTION: usize = NEXT> {
+    nodes: &'a PrimaryMap<N, Node<N, D>>,
     next: PackedOption<N>,
     other_end: PackedOption<N>,
 }
 
-impl<'a, N: EntityRef + ReservedValue> Walk<'a, N> {
-    /// The whole list, from its end.
-    pub(crate) fn rev(self) -> Walk<'a, N, PREV> {
-        Walk { links: self.links, next: self.other_end, other_end: self.next }
+impl<N: EntityRef + ReservedValue, D, const DIRECTION: usize> Clone for Walk<'_, N, D, DIRECTION> {
+    fn clone(&self) -> Self {
+        Self { ..*self }
     }
 }
 
-impl<N: EntityRef + ReservedValue, const DIRECTION: usize> Iterator for Walk<'_, N, DIRECTION> {
+impl<'a, N: EntityRef + ReservedValue, D> Walk<'a, N, D> {
+    /// The whole list, from its end.
+    pub(crate) fn rev(self) -> Walk<'a, N, D, PREV> {
+        Walk { nodes: self.nodes, next: self.other_end, other_end: self.next }
+    }
+}
+
+impl<N: EntityRef + ReservedValue, D, const DIRECTION: usize> Iterator for Walk<'_, N, D, DIRECTION> {
     type Item = N;
 
     #[inline]
     fn next(&mut self) -> Option<N> {
-        let node = self.next.expand()?;
-        self.next = self.links.0[node][DIRECTION];
+        // The reserved id is past the end, so one comparison serves for both.
+        let node = self.next.expand().unwrap_or(N::reserved_value());
+        self.next = self.nodes.get(node)?.neighbours[DIRECTION];
         Some(node)
     }
 }

@@ -8,6 +8,7 @@
 mod insts;
 mod layout;
 mod links;
+mod notable;
 mod operands;
 mod origins;
 mod values;
@@ -19,9 +20,9 @@ use cranelift_entity::{EntityList, ListPool, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use self::links::{Links, List};
+use self::links::{Linked, List};
 use self::operands::{Operands, Pool};
-use super::{Block, Cfg, Const, Flags, Generic, Inst, InstSet, Loc, Reg, RegSet, Symbol, Value};
+use super::{Block, Cfg, Const, Flags, Flow, Generic, Inst, InstSet, Loc, Reg, RegSet, Symbol, Value};
 use crate::ids::table;
 
 /// Where a value comes from.
@@ -46,8 +47,10 @@ struct ValueData<T> {
 }
 
 #[derive(Clone, Debug)]
-struct InstData<O> {
+pub(crate) struct InstData<O> {
     op: O,
+    /// That of `op`.
+    flow: Flow,
     flags: Flags,
     /// See [`Function::settle`].
     is_settled: bool,
@@ -58,7 +61,7 @@ struct InstData<O> {
 }
 
 #[derive(Clone, Debug, Default)]
-struct BlockData {
+pub(crate) struct BlockData {
     insts: List<Inst>,
     name: Name,
     /// For people. Unlike the id, it stays the same through selection.
@@ -81,19 +84,21 @@ pub(crate) struct Function<I: InstSet = Generic> {
     values: PrimaryMap<Value, ValueData<I::Type>>,
     has_aliases: bool,
     constants: Vec<Const>,
-    constant_values: FxHashMap<(I::Type, Const), Value>,
+    /// The values of constants. Nearly all are plain bits, which are quicker to look up by themselves.
+    numbers: FxHashMap<(I::Type, u64), Value>,
+    other_constants: FxHashMap<(I::Type, Const), Value>,
     reg_values: Vec<PackedOption<Value>>,
 
-    insts: PrimaryMap<Inst, InstData<I::Op>>,
-    inst_links: Links<Inst>,
+    insts: Linked<Inst, InstData<I::Op>>,
+    /// Each instruction that has had an opcode which [`InstSet::is_notable`].
+    notable: Vec<Inst>,
     operand_pool: Pool,
     target_pool: ListPool<Block>,
     /// The locations of the instructions whose work another has taken over.
     absorbed: FxHashMap<Inst, SmallVec<[Loc; 2]>>,
 
-    blocks: PrimaryMap<Block, BlockData>,
+    blocks: Linked<Block, BlockData>,
     next_block_number: u32,
-    block_links: Links<Block>,
     layout: List<Block>,
     pub(super) known_cfg: OnceLock<Cfg>,
 
@@ -112,16 +117,16 @@ impl<I: InstSet> Function<I> {
             values: PrimaryMap::new(),
             has_aliases: false,
             constants: Vec::new(),
-            constant_values: FxHashMap::default(),
+            numbers: FxHashMap::default(),
+            other_constants: FxHashMap::default(),
             reg_values: Vec::new(),
-            insts: PrimaryMap::new(),
-            inst_links: Links::new(),
+            insts: Linked::new(),
+            notable: Vec::new(),
             operand_pool: Pool::default(),
             target_pool: ListPool::new(),
             absorbed: FxHashMap::default(),
-            blocks: PrimaryMap::new(),
+            blocks: Linked::new(),
             next_block_number: 0,
-            block_links: Links::new(),
             layout: List::default(),
             known_cfg: OnceLock::new(),
             names: String::new(),
@@ -132,10 +137,13 @@ impl<I: InstSet> Function<I> {
     /// Makes room for about so many more instructions, with their values.
     pub(crate) fn reserve(&mut self, insts: usize) {
         self.insts.reserve(insts);
-        self.inst_links.reserve(insts);
+        self.notable.reserve(insts / 16);
+        self.blocks.reserve(insts / 16);
         self.values.reserve(insts + insts / 4);
         self.operand_pool.reserve(4 * insts);
-        self.constant_values.reserve((insts / 16).min(256));
+        let constants = (insts / 8).min(256);
+        self.constants.reserve(constants);
+        self.numbers.reserve(constants);
     }
 
     /// A side table that need not grow for the values that there are now.

@@ -34,7 +34,7 @@ impl<I: InstSet> Function<I> {
         }
         if !by_loc.is_empty() {
             let inherited =
-                self.insts.iter().filter_map(|(inst, data)| Some((inst, by_loc.get(&data.loc)?.clone())));
+                self.insts.ids().filter_map(|inst| Some((inst, by_loc.get(&self.insts[inst].loc)?.clone())));
             self.absorbed.extend(inherited);
         }
     }

@@ -34,8 +34,23 @@ impl<I: InstSet> Function<I> {
         &self.params
     }
 
+    #[inline]
     pub(crate) fn constant(&mut self, ty: I::Type, constant: Const) -> Value {
-        *self.constant_values.entry((ty, constant)).or_insert_with_key(|(_, constant)| {
+        match constant {
+            Const::Bits(bits) => self.number(ty, bits),
+            _ => self.other_constant(ty, constant),
+        }
+    }
+
+    fn number(&mut self, ty: I::Type, bits: u64) -> Value {
+        *self.numbers.entry((ty, bits)).or_insert_with(|| {
+            self.constants.push(Const::Bits(bits));
+            self.values.push(ValueData { ty, def: ValueDef::Const(self.constants.len() as u32 - 1) })
+        })
+    }
+
+    fn other_constant(&mut self, ty: I::Type, constant: Const) -> Value {
+        *self.other_constants.entry((ty, constant)).or_insert_with_key(|(_, constant)| {
             self.constants.push(constant.clone());
             self.values.push(ValueData { ty, def: ValueDef::Const(self.constants.len() as u32 - 1) })
         })
@@ -60,6 +75,21 @@ impl<I: InstSet> Function<I> {
     pub(crate) fn reg(&mut self, ty: I::Type, reg: Reg) -> Value {
         let known = self.reg_values.get(usize::from(reg.0)).and_then(|value| value.expand());
         known.unwrap_or_else(|| self.add_reg(ty, reg))
+    }
+
+    /// Replaces the operands of `inst` for which `choose` has a register, whose type is `ty`.
+    #[inline]
+    pub(crate) fn assign_args(
+        &mut self,
+        inst: Inst,
+        ty: I::Type,
+        mut choose: impl FnMut(Value) -> Option<Reg>,
+    ) {
+        for at in self.insts[inst].operands.args() {
+            if let Some(reg) = choose(self.operand_pool[at]) {
+                self.operand_pool[at] = self.reg(ty, reg);
+            }
+        }
     }
 
     #[cold]
@@ -103,6 +133,10 @@ impl<I: InstSet> Function<I> {
         }
     }
 
+    pub(crate) fn is_const(&self, value: Value) -> bool {
+        matches!(self.value_def(value), ValueDef::Const(_))
+    }
+
     /// The bits of a scalar constant.
     pub(crate) fn as_bits(&self, value: Value) -> Option<u64> {
         if let Some(&Const::Bits(bits)) = self.as_const(value) { Some(bits) } else { None }
@@ -113,7 +147,7 @@ impl<I: InstSet> Function<I> {
     }
 
     pub(crate) fn is_undef(&self, value: Value) -> bool {
-        self.as_const(value) == Some(&Const::Undef)
+        matches!(self.as_const(value), Some(Const::Undef))
     }
 
     /// Makes every use of `old` mean `new`. The instruction that defined `old` is the caller's to remove.
@@ -161,7 +195,7 @@ impl<I: InstSet> Function<I> {
     /// Resolves the operands of all that is in a block. Costs nothing if no value was replaced since the last call.
     pub(crate) fn resolve_aliases(&mut self) {
         if self.has_aliases {
-            for inst in self.insts.keys() {
+            for inst in self.insts.ids() {
                 if self.is_placed(inst) {
                     self.resolve_args(inst);
                 }

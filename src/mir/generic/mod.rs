@@ -49,4 +49,16 @@ impl InstSet for Generic {
             _ => Flow::Plain,
         }
     }
+
+    fn is_notable(op: Op) -> bool {
+        match op {
+            Op::Call(_) | Op::Invoke(_) | Op::Intrinsic(_) | Op::Trap => true,
+            Op::Alloca { .. } | Op::VaStart | Op::VaCopy | Op::VaArg | Op::VaEnd => true,
+            Op::AtomicRmw(..) | Op::CmpXchg { .. } | Op::Fence(..) => true,
+            Op::Load(access) => access.is_atomic(),
+            Op::UDiv | Op::SDiv | Op::URem | Op::SRem => true,
+            Op::Freeze | Op::InsertValue(_) | Op::SwitchMarker => true,
+            _ => false,
+        }
+    }
 }

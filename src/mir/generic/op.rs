@@ -45,6 +45,7 @@ macro_rules! opcodes {
     ) => {
         /// A generic opcode with its immediate fields. A row's comment lists operands and results.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[repr(u8)]
         pub(crate) enum Op {
             $($(#[$bare_meta])* $bare,)*
             $($(#[$meta])* $variant $fields,)*

@@ -95,15 +95,16 @@ impl Function {
         site.attrs | callee.map_or(FnAttrs::empty(), |decl| decl.attrs)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn effects(&self, cx: &Context, inst: Inst) -> Effects {
-        if self.op(inst).info().shape == Shape::Special {
-            self.special_effects(cx, inst)
-        } else {
-            Effects::empty()
+        match self.op(inst) {
+            Op::Phi | Op::Bitcast | Op::BuildVector | Op::ExtractElement => Effects::empty(),
+            op if matches!(op.info().shape, Shape::Special) => self.special_effects(cx, inst),
+            _ => Effects::empty(),
         }
     }
 
+    #[inline(never)]
     fn special_effects(&self, cx: &Context, inst: Inst) -> Effects {
         let memory = Effects::READS | Effects::WRITES;
         match self.op(inst) {

@@ -18,18 +18,21 @@ pub(super) fn check<I: InstSet>(f: &Function<I>) -> Result<(), Fault> {
         f,
         plain: Edges::new(f.cfg()),
         logical: I::logical_cfg(f).map(Edges::new),
-        passed: IdSet::with_capacity(f.inst_count()),
-        named_by: SecondaryMap::new(),
+        homes: f.value_table(),
+        named_by: f.block_table(),
     };
     for block in f.blocks() {
         for inst in f.insts(block) {
-            checker.check_defs(inst)?;
             if f.is_phi(inst) {
                 checker.check_phi(inst, block)?;
             } else {
-                (0..f.args(inst).len()).try_for_each(|index| checker.check_use(inst, index, block))?;
+                for (index, &arg) in f.args(inst).iter().enumerate() {
+                    if checker.homes[arg] != block.into() && !f.is_const(arg) {
+                        checker.check_use(inst, index, block)?;
+                    }
+                }
             }
-            checker.passed.insert(inst);
+            checker.check_defs(inst, block)?;
         }
     }
     Ok(())
@@ -50,8 +53,8 @@ struct Checker<'f, I: InstSet> {
     f: &'f Function<I>,
     plain: Edges,
     logical: Option<Edges>,
-    /// The instructions before the current one in the layout.
-    passed: IdSet<Inst>,
+    /// The block of each value that is defined before the current instruction in the layout.
+    homes: SecondaryMap<Value, PackedOption<Block>>,
     /// The last phi that named each block.
     named_by: SecondaryMap<Block, PackedOption<Inst>>,
 }
@@ -69,18 +72,18 @@ impl<I: InstSet> Checker<'_, I> {
         self.f.value_name(value).map_or_else(|| format!("{role} {}", index + 1), |name| format!("`%{name}`"))
     }
 
-    fn check_defs(&self, inst: Inst) -> Result<(), Fault> {
+    fn check_defs(&mut self, inst: Inst, block: Block) -> Result<(), Fault> {
         for (index, &def) in self.f.defs(inst).iter().enumerate() {
             if self.f.def_inst(def) != Some(inst) && self.f.as_reg(def).is_none() {
                 let def = self.describe(def, "result", index);
                 return self.fail(inst, format_args!("{def} is defined more than once"));
             }
+            self.homes[def] = block.into();
         }
         Ok(())
     }
 
     /// Checks an operand that is read in `block`: at `user`, or at the block's end if that is a phi.
-    #[inline]
     fn check_use(&self, user: Inst, index: usize, block: Block) -> Result<(), Fault> {
         let f = self.f;
         let value = f.args(user)[index];
@@ -88,13 +91,15 @@ impl<I: InstSet> Checker<'_, I> {
             ValueDef::Param(_) | ValueDef::Const(_) | ValueDef::Reg(_) => return Ok(()),
             ValueDef::Pending => "is never defined",
             ValueDef::Alias(_) => "was replaced, but is still used",
-            ValueDef::Inst(def) if !f.is_placed(def) || !f.defs(def).contains(&value) => {
+            ValueDef::Inst(def)
+                if self.homes[value].is_none() && !(f.is_placed(def) && f.defs(def).contains(&value)) =>
+            {
                 "has lost its definition"
             }
             ValueDef::Inst(def) => {
                 let (home, tree) = (f.block_of(def), &self.edges(value).tree);
                 let dominates = if home == block {
-                    self.passed.contains(def) || f.is_phi(user) || !tree.is_reachable(block)
+                    f.is_phi(user) || !tree.is_reachable(block)
                 } else {
                     tree.dominates(home, block)
                 };

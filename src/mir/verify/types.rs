@@ -21,17 +21,34 @@ pub(super) fn check(cx: &Context, f: &Function) -> Result<(), Fault> {
     if !f.params().iter().map(|&param| f.ty(param)).eq(signature.params.iter().map(|param| param.ty)) {
         return Err(Fault::invalid("the parameters differ from the function's signature", symbol.loc));
     }
-    let (mut results, mut args) = (Vec::new(), Vec::new());
-    for inst in f.all_insts() {
-        results.clear();
-        results.extend(f.defs(inst).iter().map(|&def| f.ty(def)));
-        args.clear();
-        args.extend(f.args(inst).iter().map(|&arg| f.ty(arg)));
-        let site = Site { cx, f, inst, op: f.op(inst), results: &results, args: &args };
+    let mut types = Vec::new();
+    for inst in f.all_insts().filter(|&inst| !is_plain_arithmetic(f, inst)) {
+        types.clear();
+        f.operands(inst).iter().for_each(|&value| types.push(f.ty(value)));
+        let (results, args) = types.split_at(f.defs(inst).len());
+        let site = Site { cx, f, inst, op: f.op(inst), results, args };
         site.check_types(signature.result.ty).map_err(|rule| site.fault(rule))?;
         site.check_place().map_err(|message| Fault::invalid(message, f.loc(inst)))?;
     }
     Ok(())
+}
+
+/// Whether `inst` computes an integer or a float from so many of that type as its opcode takes. Half of all instructions do.
+#[inline]
+fn is_uniform(f: &Function, inst: Inst) -> bool {
+    let &[result] = f.defs(inst) else { return false };
+    let (ty, args) = (f.ty(result), f.args(inst));
+    let count = match f.op(inst).info().shape {
+        Shape::Int(count) if is_int(ty) => count,
+        Shape::Float(count) if is_float(ty) => count,
+        _ => return false,
+    };
+    args.len() == usize::from(count) && args.iter().all(|&arg| f.ty(arg) == ty)
+}
+
+/// Whether that is all that there is to check.
+fn is_plain_arithmetic(f: &Function, inst: Inst) -> bool {
+    is_uniform(f, inst) && !matches!(f.op(inst), Op::BSwap) && f.targets(inst).is_empty()
 }
 
 /// On failure, the broken rule, worded to follow the opcode's name.
@@ -95,20 +112,16 @@ impl Site<'_> {
 
     fn check_types(&self, returned: Type) -> Verdict {
         require(
-            !self.results.contains(&Type::Void) && !self.args.contains(&Type::Void),
+            !self.results.iter().chain(self.args).any(|ty| matches!(ty, Type::Void)),
             "cannot use `void`",
         )?;
-        let uniform = |count: u8, is_kind: fn(Type) -> bool| {
-            matches!(*self.results, [ty] if is_kind(ty) && self.args.iter().all(|&arg| arg == ty))
-                && self.args.len() == usize::from(count)
-        };
         match self.op.info().shape {
-            Shape::Int(count) => {
-                require(uniform(count, is_int), "needs integers of one type")?;
+            Shape::Int(_) => {
+                require(is_uniform(self.f, self.inst), "needs integers of one type")?;
                 let has_whole_pairs = self.args[0].int_bits().is_some_and(|bits| bits % 16 == 0);
                 require(self.op != Op::BSwap || has_whole_pairs, "needs an even number of bytes")
             }
-            Shape::Float(count) => require(uniform(count, is_float), "needs floats of one type"),
+            Shape::Float(_) => require(is_uniform(self.f, self.inst), "needs floats of one type"),
             Shape::Overflow => require(
                 matches!(*self.args, [a, b] if is_int(a) && a == b && self.results == [a, booleans_like(a)]),
                 "needs two integers of one type, and gives that type and a boolean",

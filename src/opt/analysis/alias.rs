@@ -104,8 +104,10 @@ pub(in crate::opt) struct Aliases<'a> {
 impl<'a> Aliases<'a> {
     pub(in crate::opt) fn new(cx: &'a Context, f: &Function) -> Self {
         let mut aliases = Self { cx, escaped: IdSet::new() };
-        let has_allocas = f.all_insts().any(|inst| matches!(f.op(inst), Op::Alloca { .. }));
-        for inst in f.all_insts().take_while(|_| has_allocas) {
+        if !f.has_notable(|inst| matches!(f.op(inst), Op::Alloca { .. })) {
+            return aliases;
+        }
+        for inst in f.all_insts() {
             let escaping = match f.op(inst) {
                 // An ordered access has the footprint of anything, which must then include its own target.
                 Op::Load(access) | Op::Store(access) if access.is_atomic() => f.args(inst),

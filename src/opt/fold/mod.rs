@@ -32,9 +32,9 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
 pub(super) fn has_work(f: &Function) -> bool {
     let may_start = |inst: Inst| match (f.op(inst), f.args(inst)) {
         (Op::Phi, _) => only_input(f, inst).is_some(),
-        (Op::Select, args) => f.as_const(args[0]).is_some(),
+        (Op::Select, args) => f.is_const(args[0]),
         (Op::Call(_) | Op::Intrinsic(_) | Op::Store(_) | Op::Alloca { .. }, _) | (_, []) => false,
-        (_, args) => args.iter().all(|&arg| f.as_const(arg).is_some()),
+        (_, args) => args.iter().all(|&arg| f.is_const(arg)),
     };
     f.all_insts().any(may_start)
 }
@@ -56,7 +56,7 @@ fn simplify_from_constant(cx: &Context, f: &mut Function, inst: Inst) -> Option<
     if let (Op::Select, Some(condition)) = (op, f.as_splat(first)) {
         return Some(args[if condition == 1 { 1 } else { 2 }]);
     }
-    if matches!(op, Op::Call(_)) || args.iter().any(|&arg| f.as_const(arg).is_none()) {
+    if matches!(op, Op::Call(_)) || args.iter().any(|&arg| !f.is_const(arg)) {
         return None;
     }
     let args = SmallVec::<[Value; 4]>::from_slice(args);

@@ -109,7 +109,8 @@ fn bottom_up(
     let (mut graph, mut counts) = (Graph::new(outside), SecondaryMap::new());
     graph.set_succs(outside, functions.iter().map(|f| f.symbol));
     for f in functions {
-        let callees = f.all_insts().filter_map(|inst| f.callee(inst));
+        let callees =
+            f.find_notable(|inst| f.callee(inst).is_some()).into_iter().filter_map(|call| f.callee(call));
         graph.set_succs(f.symbol, callees.inspect(|&callee| counts[callee] += 1));
     }
     let mut levels = SecondaryMap::<Symbol, usize>::new();
@@ -142,8 +143,8 @@ impl Callee {
             (!edges::are_plain(f)).then_some("exception handling or a computed jump in")
         };
         let is_dynamic_alloca = |inst| matches!(f.op(inst), Op::Alloca { .. }) && !is_static_alloca(f, inst);
-        let has_dynamic_alloca = f.all_insts().any(is_dynamic_alloca);
-        let may_duplicate = !f.all_insts().any(|inst| f.call_attrs(cx, inst).contains(FnAttrs::NO_DUPLICATE));
+        let has_dynamic_alloca = f.has_notable(is_dynamic_alloca);
+        let may_duplicate = !f.has_notable(|inst| f.call_attrs(cx, inst).contains(FnAttrs::NO_DUPLICATE));
         Self { size, is_formula, obstacle, has_dynamic_alloca, may_duplicate, body }
     }
 }
@@ -163,10 +164,8 @@ impl Inliner<'_> {
         let mut size = f.inst_count();
         let is_variable = |inst| matches!(f.op(inst), Op::Alloca { ty, .. } if ty.scalar().is_some());
         let keeps_variables = f.insts(f.entry()).any(is_variable);
-        for call in f.all_insts() {
-            let Some(symbol) = f.callee(call).filter(|&symbol| self.defined.contains(symbol)) else {
-                continue;
-            };
+        for call in f.find_notable(|inst| f.callee(inst).is_some_and(|it| self.defined.contains(it))) {
+            let Some(symbol) = f.callee(call) else { continue };
             let callee = match self.callee(f, call, symbol) {
                 Ok(callee) if self.stays(callee) || self.defers(f, call, callee) => continue,
                 Ok(callee) if self.must_inline(f, call, callee) => callee,

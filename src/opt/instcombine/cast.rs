@@ -60,7 +60,7 @@ impl Combiner<'_, '_> {
     }
 
     fn is_widened(&self, from: Type, value: Value) -> bool {
-        self.f.as_const(value).is_some()
+        self.f.is_const(value)
             || matches!(self.f.def_op(value), Some((Op::ZExt | Op::SExt, &[narrow])) if self.f.ty(narrow) == from)
     }
 

@@ -135,8 +135,8 @@ impl Combiner<'_, '_> {
     fn put_constant_last(&mut self) {
         let inst = self.inst;
         if let [a, b, ..] = *self.f.args(inst)
-            && self.f.as_const(a).is_some()
-            && self.f.as_const(b).is_none()
+            && self.f.is_const(a)
+            && !self.f.is_const(b)
         {
             self.f.commute(inst);
         }

@@ -150,7 +150,7 @@ impl Combiner<'_, '_> {
     pub(super) fn steady_phi(&mut self) -> Option<Value> {
         const DEEPEST: u32 = 4;
         let (phi, &[a, b]) = (self.f.result(self.inst), self.f.args(self.inst)) else { return None };
-        let (start, next) = if self.f.as_const(a).is_some() { (a, b) } else { (b, a) };
+        let (start, next) = if self.f.is_const(a) { (a, b) } else { (b, a) };
         let bits = self.f.as_bits(start).filter(|_| matches!(self.f.ty(phi), Type::Int(..=64)))?;
         (self.evaluate_with(next, (phi, bits), DEEPEST)? == bits).then_some(start)
     }

@@ -18,7 +18,7 @@ mod thread;
 
 use super::{edges, fold};
 use crate::ids::IdSet;
-use crate::mir::{Block, Cfg, Context, Function, Op, Position};
+use crate::mir::{Block, Cfg, Context, Function};
 
 /// Each round flattens one more level of nesting.
 const MOST_ROUNDS: usize = 8;
@@ -106,14 +106,11 @@ impl Simplifier<'_> {
             return false;
         }
         edges::reopen(self.f, block);
-        while let Some(inst) = self.f.first_inst(succ) {
-            if self.f.op(inst) == Op::Phi {
-                self.f.replace_value(self.f.result(inst), self.f.args(inst)[0]);
-                self.f.remove_inst(inst);
-            } else {
-                self.f.place(inst, Position::End(block));
-            }
+        while let Some(phi) = self.f.first_inst(succ).filter(|&inst| self.f.is_phi(inst)) {
+            self.f.replace_value(self.f.result(phi), self.f.args(phi)[0]);
+            self.f.remove_inst(phi);
         }
+        self.f.move_rest(self.f.first_inst(succ).expect("a block has a terminator"), block);
         self.cfg.succs(succ).iter().for_each(|&next| self.f.rename_phi_pred(next, succ, block));
         self.delete(succ);
         self.refresh_edges(block);

@@ -72,12 +72,11 @@ fn seeds(cx: &mut Context, f: &Function) -> Vec<(Holder, Type)> {
         let image = || image(name, access(|_, word| word == info.access)).filter(|_| info.access != "none");
         found.push((Some(param), if name == "sampler_t" { Some(simple("spirv.Sampler")) } else { image() }));
     }
-    for (inst, callee) in f.all_insts().filter_map(|inst| Some((inst, f.callee(inst)?))) {
+    let has_pointer = |inst| f.defs(inst).iter().chain(&f.args(inst)[1..]).any(|value| is_pointer(&value));
+    for inst in f.find_notable(|inst| f.callee(inst).is_some() && has_pointer(inst)) {
+        let Some(callee) = f.callee(inst) else { continue };
         let (name, args, result) =
             (cx.symbols[callee].name.as_str(), &f.args(inst)[1..], f.defs(inst).first());
-        if !args.iter().chain(result).any(|value| is_pointer(&value)) {
-            continue;
-        }
         if name == "__translate_sampler_initializer" {
             found.push((result, Some(simple("spirv.Sampler"))));
         } else if name.contains("async_work_group_") && name.ends_with("9ocl_event") {
@@ -124,7 +123,7 @@ fn links(functions: &[Function]) -> FxHashMap<Holder, Vec<Holder>> {
     let mut links = FxHashMap::<Holder, Vec<Holder>>::default();
     for f in functions {
         let mut link = |value: Value, other: Holder| {
-            if matches!(f.ty(value), Type::Ptr(_)) && f.as_const(value).is_none() {
+            if matches!(f.ty(value), Type::Ptr(_)) && !f.is_const(value) {
                 links.entry((f.symbol, Some(value))).or_default().push(other);
                 links.entry(other).or_default().push((f.symbol, Some(value)));
             }

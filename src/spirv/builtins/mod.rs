@@ -82,13 +82,13 @@ pub(crate) fn run(module: &mut Module, target: &Target) -> Result<(), Fault> {
     }
     module.functions.iter().for_each(|f| names[f.symbol] = None);
 
+    let has_variables = module.context.symbols.values().any(|data| data.as_variable().is_some());
     let known = Native::by_symbol(module);
     let natives = &mut Natives::new(&mut module.context, &known);
     let mut families = SecondaryMap::new();
     for f in &mut module.functions {
-        let reads_variables = work_items::lower_variables(natives, f);
-        let is_call = |&inst: &Inst| matches!(f.op(inst), Op::Call(_) | Op::Intrinsic(_));
-        for inst in f.all_insts().filter(is_call).collect::<Vec<_>>() {
+        let reads_variables = has_variables && work_items::lower_variables(natives, f);
+        for inst in f.find_notable(|inst| matches!(f.op(inst), Op::Call(_) | Op::Intrinsic(_))) {
             if let op @ Op::Intrinsic(intrinsic) = f.op(inst) {
                 if intrinsic.row().behaviour.is_assembly {
                     return Err(Fault::unsupported("in SPIR-V, inline assembly", f.loc(inst)));

@@ -56,7 +56,8 @@ pub(super) struct Assembler {
     last_id: Id,
     /// The instruction that is being written, kept for the room in its operands.
     current: Instruction,
-    grammar: FxHashMap<Op, &'static grammar::Instruction<'static>>,
+    /// The rows that have been looked up, each by the low bits of its opcode.
+    grammar: Box<[Option<&'static grammar::Instruction<'static>>; 512]>,
     /// By their words, without the result.
     shared: FxHashMap<SmallVec<[u32; 6]>, Id>,
     key: Vec<u32>,
@@ -77,7 +78,7 @@ impl Assembler {
             sections: Default::default(),
             last_id: 0,
             current: Instruction::new(Op::Nop, None, None, Vec::new()),
-            grammar: FxHashMap::default(),
+            grammar: Box::new([None; _]),
             shared: FxHashMap::default(),
             key: Vec::new(),
             capabilities: BTreeMap::new(),
@@ -119,7 +120,8 @@ impl Assembler {
     }
 
     pub(super) fn grammar_of(&mut self, op: Op) -> &'static grammar::Instruction<'static> {
-        self.grammar.entry(op).or_insert_with(|| INSTRUCTION_TABLE.get(op))
+        let known = &mut self.grammar[op as usize % self.grammar.len()];
+        known.filter(|row| row.opcode == op).unwrap_or_else(|| known.insert(INSTRUCTION_TABLE.get(op)))
     }
 
     fn prepare(&mut self, op: Op, ty: Option<Id>, operands: impl IntoIterator<Item = Operand>) {
@@ -127,7 +129,7 @@ impl Assembler {
         self.current.result_type = ty;
         self.current.result_id = None;
         self.current.operands.clear();
-        self.current.operands.extend(operands);
+        operands.into_iter().for_each(|operand| self.current.operands.push(operand));
     }
 
     fn write_current(&mut self, section: Section) {

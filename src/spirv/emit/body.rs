@@ -43,18 +43,18 @@ pub(super) fn write(e: &mut Emitter, f: &Function) {
 
 /// The reachable blocks as they are laid out, except that each waits for its dominator.
 fn block_order(f: &Function, tree: &DomTree<Block>) -> Vec<Block> {
-    let (mut order, mut placed) = (Vec::new(), IdSet::new());
+    let (mut order, mut placed, mut ready) = (Vec::with_capacity(f.block_count()), IdSet::new(), Vec::new());
     let mut waiting = SecondaryMap::<Block, Vec<Block>>::new();
     for block in f.blocks().filter(|&block| tree.is_reachable(block)) {
         if let Some(dominator) = tree.idom(block).filter(|&dominator| !placed.contains(dominator)) {
             waiting[dominator].push(block);
             continue;
         }
-        let mut ready = vec![block];
+        ready.push(block);
         while let Some(block) = ready.pop() {
             placed.insert(block);
             order.push(block);
-            ready.extend(waiting[block].drain(..).rev());
+            ready.extend(waiting[block].iter().rev());
         }
     }
     order
@@ -104,10 +104,9 @@ pub(super) struct Body<'a, 'm> {
 
 impl<'a, 'm> Body<'a, 'm> {
     fn new(e: &'a mut Emitter<'m>, f: &'a Function, plan: Plan) -> Self {
-        let frozen =
-            || f.all_insts().filter(|&inst| f.op(inst) == Op::Freeze).map(|inst| f.ty(f.result(inst)));
+        let freezes_float = |inst| f.op(inst) == Op::Freeze && f.ty(f.result(inst)).float_kind().is_some();
         Self {
-            takes_liberties: frozen().all(|ty| ty.float_kind().is_none()),
+            takes_liberties: !f.has_notable(freezes_float),
             e,
             f,
             tree: f.cfg().dominators(),
@@ -179,7 +178,15 @@ impl<'a, 'm> Body<'a, 'm> {
     }
 
     /// The id of an operand, which has the type that [`Emitter::ty`] gives.
+    #[inline]
     pub(super) fn operand(&mut self, value: Value) -> Id {
+        match (self.values[value].id, self.f.ty(value)) {
+            (0, _) | (_, Type::Ptr(_)) => self.pointer_or_new_constant(value),
+            (id, _) => id,
+        }
+    }
+
+    fn pointer_or_new_constant(&mut self, value: Value) -> Id {
         let ty = self.f.ty(value);
         if let Type::Ptr(_) = ty {
             let byte = self.e.ty(Type::I8);
@@ -199,7 +206,9 @@ impl<'a, 'm> Body<'a, 'm> {
     }
 
     pub(super) fn operands(&mut self, values: &[Value]) -> Ids {
-        values.iter().map(|&value| self.operand(value)).collect()
+        let mut ids = Ids::new();
+        values.iter().for_each(|&value| ids.push(self.operand(value)));
+        ids
     }
 
     /// Whether a constant has a pointer in it that takes instructions to compute.

@@ -41,7 +41,7 @@ pub(super) struct Plan {
 impl Plan {
     pub(super) fn of(e: &Emitter, f: &Function) -> Self {
         let mut plan = Self {
-            accessed: SecondaryMap::new(),
+            accessed: f.value_table(),
             steps: SecondaryMap::with_default(Step::Bytes),
             uses: f.use_counts(),
         };

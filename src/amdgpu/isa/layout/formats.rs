@@ -1,6 +1,6 @@
 //! The layout of each format in each generation.
 
-use super::{ABSENT, Field, Kind, Layout, bits, plain, scaled};
+use super::{ABSENT, Field, Kind, Layout, bits, by_slot, plain, scaled};
 use crate::amdgpu::isa::Generation::*;
 use crate::amdgpu::isa::Slot::{self, *};
 use crate::amdgpu::isa::{Chip, Features, Format, ModifierFlags as M};
@@ -159,7 +159,7 @@ const SMEM_11: Layout = Layout { flags: &[(M::DLC, bit(13)), (M::GLC, bit(14))],
 
 const SMEM_12: Layout = Layout {
     opcode: bits(13, 6),
-    operands: &[(Dst, bits(6, 7)), (Imm, bits(6, 5)), (Base, scaled(0, 6, 1)), (Extra, bits(57, 7))],
+    operands: by_slot(&[(Dst, bits(6, 7)), (Imm, bits(6, 5)), (Base, scaled(0, 6, 1)), (Extra, bits(57, 7))]),
     flags: &[(M::SCOPE_SE, bit(21)), (M::SCOPE_DEV, bit(22)), (M::GLC, bit(23)), (M::SLC, bit(24))],
     offset: bits(32, 24),
     offsets: OFFSETS_12,
@@ -315,10 +315,10 @@ const MIMG_10: Layout = Layout {
 
 const MIMG_11: Layout = Layout {
     opcode: bits(18, 8),
-    operands: &[
+    operands: by_slot(&[
         (Address, bits(32, 8)), (Data0, bits(40, 8)), (Dst, bits(40, 8)),
         (Base, scaled(48, 5, 2)), (Extra, scaled(58, 5, 2)),
-    ],
+    ]),
     flags: &[
         (M::UNORM, bit(7)), (M::SLC, bit(12)), (M::DLC, bit(13)), (M::GLC, bit(14)), (M::A16, bit(16)), (M::D16, bit(17)),
     ],
@@ -345,6 +345,6 @@ const SAMPLE_12: Layout = Layout {
 const IMAGE_12: Layout = Layout {
     tag: (0x34 << 26, 0x3f << 26),
     flags: SAMPLE_12.flags.split_at(7).0,
-    operands: IMAGE_OPERANDS_12.split_at(4).0,
+    operands: by_slot(IMAGE_OPERANDS_12.split_at(4).0),
     ..SAMPLE_12
 };

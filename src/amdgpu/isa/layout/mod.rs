@@ -13,16 +13,19 @@ use super::{Chip, Features, Flags, Format, Generation, Info, ModifierFlags, Slot
 pub(super) struct Field {
     low: u8,
     pub(super) width: u8,
+    /// So many ones.
+    ones: u32,
     /// Low bits of the value that are left out, because it is aligned.
     scale: u8,
 }
 
 pub(super) const fn bits(low: u8, width: u8) -> Field {
-    Field { low, width, scale: 0 }
+    scaled(low, width, 0)
 }
 
 pub(super) const fn scaled(low: u8, width: u8, scale: u8) -> Field {
-    Field { low, width, scale }
+    assert!(low % 64 + width <= 64 && width + scale <= 32);
+    Field { low, width, ones: !u32::MAX.unbounded_shl(width as u32), scale }
 }
 
 const ABSENT: Field = bits(0, 0);
@@ -33,12 +36,26 @@ impl Field {
     }
 
     pub(super) const fn place(self, value: u128) -> u128 {
-        (((value as u64) >> self.scale & ((1 << self.width) - 1)) as u128) << self.low
+        let half = (((value as u32 >> self.scale) & self.ones) as u64).wrapping_shl(self.low as u32) as u128;
+        if self.low < 64 { half } else { half << 64 }
     }
 
     pub(super) const fn extract(self, word: u128) -> u128 {
         (word & self.mask()) >> self.low << self.scale
     }
+}
+
+/// The field of each [`Slot`].
+#[derive(Clone, Copy)]
+struct Fields([Field; Slot::Tied as usize + 1]);
+
+const fn by_slot(mut listed: &[(Slot, Field)]) -> Fields {
+    let mut fields = [ABSENT; _];
+    while let [(slot, field), rest @ ..] = listed {
+        fields[*slot as usize] = *field;
+        listed = rest;
+    }
+    Fields(fields)
 }
 
 pub(super) struct Layout {
@@ -50,7 +67,7 @@ pub(super) struct Layout {
     pub(super) opcode: Field,
     /// The bit of the opcode's number that says that a load goes to LDS.
     pub(super) to_lds: Field,
-    pub(super) operands: &'static [(Slot, Field)],
+    operands: Fields,
     pub(super) flags: &'static [(ModifierFlags, Field)],
     pub(super) offset: Field,
     pub(super) offsets: RangeInclusive<i32>,
@@ -128,12 +145,12 @@ impl Layout {
     }
 
     pub(super) fn accumulator(&self, slot: Slot) -> Field {
-        find_field(self.accumulators, slot)
+        self.accumulators.iter().find(|field| field.0 == slot).map_or(ABSENT, |field| field.1)
     }
 
     /// The field of an operand. It is absent if the format implies the operand.
     pub(super) fn field(&self, slot: Slot) -> Field {
-        find_field(self.operands, slot)
+        self.operands.0[slot as usize]
     }
 
     /// Every bit that has a meaning which lanec knows.
@@ -156,14 +173,11 @@ impl Layout {
             self.address_dwords,
         ]
         .into_iter()
-        .chain(self.operands.iter().chain(self.accumulators).map(|operand| operand.1))
+        .chain(self.operands.0)
+        .chain(self.accumulators.iter().map(|operand| operand.1))
         .chain(self.flags.iter().map(|flag| flag.1))
         .fold(u128::from(self.tag.1) | self.constant, |known, field| known | field.mask())
     }
-}
-
-fn find_field(fields: &[(Slot, Field)], slot: Slot) -> Field {
-    fields.iter().find(|field| field.0 == slot).map_or(ABSENT, |field| field.1)
 }
 
 /// The numbers that the opcodes of each short VALU format have in the `Vop3` form.
@@ -191,7 +205,7 @@ const fn plain(
         constant: 0,
         opcode,
         to_lds: ABSENT,
-        operands,
+        operands: by_slot(operands),
         flags: &[],
         offset: ABSENT,
         offsets: 0..=0,

@@ -134,7 +134,7 @@ fn make_numbers(cx: &Context, f: &mut Function, images: &[Image]) -> bool {
             if is_handle(f.ty(arg)) {
                 f.equal_args_mut(inst)[index] = match images.iter().find(|image| image.format == arg) {
                     Some(image) => f.int(Type::I32, image.descriptor.binding.into()),
-                    None if f.as_const(arg).is_some() => f.zero(Type::I32),
+                    None if f.is_const(arg) => f.zero(Type::I32),
                     None => arg,
                 };
             }
