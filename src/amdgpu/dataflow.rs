@@ -1,6 +1,7 @@
 //! Forward data flow over finished code, which waits, hazards and their checker share.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use super::isa::{Instruction, Opcode, Operand};
 use super::object::{Item, Label};
@@ -15,6 +16,7 @@ pub(super) trait State: Clone {
 struct Stretch<S, N> {
     start: usize,
     entry: Option<S>,
+    is_pending: bool,
     notes: Vec<N>,
 }
 
@@ -27,28 +29,30 @@ pub(super) fn solve<S: State, N>(
     initial: S,
     mut step: impl FnMut(&mut S, usize, &Instruction, &mut Vec<N>),
 ) -> Vec<N> {
-    let mut stretches = vec![Stretch { start: 0, entry: Some(initial), notes: Vec::new() }];
+    let mut stretches = Vec::with_capacity(items.len() / 8);
+    stretches.push(Stretch { start: 0, entry: Some(initial), is_pending: true, notes: Vec::new() });
     let mut by_label = Vec::new();
     for (index, item) in items.iter().enumerate() {
         if let &Item::Label(Label(label)) = item {
             by_label.resize(by_label.len().max(label as usize + 1), None);
             by_label[label as usize] = Some(stretches.len());
-            stretches.push(Stretch { start: index + 1, entry: None, notes: Vec::new() });
+            stretches.push(Stretch { start: index + 1, entry: None, is_pending: false, notes: Vec::new() });
         }
     }
-    let mut pending = BTreeSet::from([0]);
-    while let Some(current) = pending.pop_first() {
-        let Stretch { start, entry, notes } = &mut stretches[current];
+    let mut pending = BinaryHeap::from([Reverse(0)]);
+    while let Some(Reverse(current)) = pending.pop() {
+        let Stretch { start, entry, is_pending, notes } = &mut stretches[current];
         let (start, mut notes) = (*start, std::mem::take(notes));
         let mut state = entry.clone().expect("only a stretch that is reached is pending");
+        *is_pending = false;
         notes.clear();
         let mut go_to = |Label(label), state: &S| {
             // A label that is not defined is the encoder's to report.
             let Some(&Some(target)) = by_label.get(label as usize) else { return };
-            let entry = &mut stretches[target].entry;
+            let Stretch { entry, is_pending, .. } = &mut stretches[target];
             if entry.as_mut().is_none_or(|entry| entry.merge(state)) {
                 entry.get_or_insert_with(|| state.clone());
-                pending.insert(target);
+                pending.extend((!std::mem::replace(is_pending, true)).then_some(Reverse(target)));
             }
         };
         for (index, item) in (start..).zip(&items[start..]) {

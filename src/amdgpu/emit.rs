@@ -15,7 +15,7 @@ use super::isa::{
     Counter, Flags, Format, Instruction, Modifiers, Opcode, Operand, OperandType, Reg, Subtarget, Wait,
     is_inline_constant,
 };
-use super::machine::{Assembly, Bank, Function, Native, Op};
+use super::machine::{Assembly, Bank, Function, Op, Widths};
 use super::object::{Address, Annotations, Code, Item, Label, Resources};
 use super::program::Symbols;
 use super::{assembler, hazards, hints, pairing, quirks, waits};
@@ -103,12 +103,13 @@ impl<'f> Listing<'f> {
         hints::insert(&mut self.items, self.subtarget);
     }
 
-    /// Refuses an instruction that has no encoding. Plain arithmetic is legal by the way that it is built, so it is only
-    /// looked at if there is `doubt`. Any other may have an immediate from the input.
+    /// Refuses an instruction that has no encoding. Registers, and the constants of plain arithmetic, are legal by the way
+    /// that they are chosen, so those are only looked at if there is `doubt`. Other immediates and modifiers may come from the input.
     pub(crate) fn check(&self, doubt: bool) -> Result<(), Fault> {
         for item in &self.items {
             if let Item::Instruction(instruction) = item
-                && (doubt || !is_plain_arithmetic(instruction))
+                && (doubt
+                    || !is_plain_arithmetic(instruction) && !is_plain_access(instruction, self.subtarget))
             {
                 instruction.check(self.subtarget).map_err(|error| Fault::internal(error, Loc::default()))?;
             }
@@ -176,6 +177,13 @@ fn is_plain_arithmetic(instruction: &Instruction) -> bool {
         && Modifiers { neg: 0, abs: 0, ..instruction.mods } == Modifiers::default()
 }
 
+fn is_plain_access(instruction: &Instruction, subtarget: Subtarget) -> bool {
+    matches!(instruction.opcode.info().format, Format::Smem | Format::Ds | Format::Global)
+        && !instruction.srcs.iter().any(|src| matches!(src, Operand::Imm(_)))
+        && instruction.opcode.exists_on(subtarget.chip)
+        && instruction.has_legal_modifiers(subtarget)
+}
+
 fn label(block: Block) -> Label {
     Label(block.index() as u32)
 }
@@ -229,10 +237,16 @@ fn emit(f: &Function, inst: Inst, frame: &Frame, symbols: &Symbols, items: &mut 
     let mut push = |instruction| items.push(Item::Instruction(instruction));
     match f.op(inst) {
         Op::Native(native) | Op::Terminator(native) => {
-            let mut instruction = instruction(f, inst, native)?;
-            shorten(&mut instruction, frame.subtarget);
-            quirks::work_around(&mut instruction, frame, &mut push);
-            push(instruction);
+            // It is large, and so is made in its place.
+            let (at, mut before) = (items.len(), Vec::new());
+            let blank = Item::Instruction(Instruction::new(native.opcode, &[], &[]).with(native.mods));
+            let Item::Instruction(instruction) = items.push_mut(blank) else { return None };
+            set_operands(instruction, f, inst, native.widths)?;
+            shorten(instruction, frame.subtarget);
+            quirks::work_around(instruction, frame, |first| before.push(Item::Instruction(first)));
+            if !before.is_empty() {
+                items.splice(at..at, before);
+            }
             if native.opcode == Opcode::S_TRAP {
                 quirks::after_trap(frame, Label((f.block_count() + inst.index()) as u32), items);
             }
@@ -263,8 +277,7 @@ fn emit(f: &Function, inst: Inst, frame: &Frame, symbols: &Symbols, items: &mut 
     Some(())
 }
 
-#[inline(always)]
-fn instruction(f: &Function, inst: Inst, Native { opcode, mods, widths }: Native) -> Option<Instruction> {
+fn set_operands(instruction: &mut Instruction, f: &Function, inst: Inst, widths: Widths) -> Option<()> {
     let mut values = f.operands(inst);
     let mut next = |width: u8| {
         let operand = values.split_off(..width.into())?;
@@ -274,13 +287,14 @@ fn instruction(f: &Function, inst: Inst, Native { opcode, mods, widths }: Native
             _ => f.constant_operand(operand).map(Operand::Imm),
         }
     };
-    let mut instruction = Instruction::new(opcode, &[], &[]).with(mods);
     instruction.defs = [next(widths.defs[0])?, next(widths.defs[1])?];
     // An implied VCC is no operand.
-    for (src, &width) in instruction.srcs.iter_mut().zip(&widths.srcs[..opcode.info().srcs().len()]) {
+    for (src, &width) in
+        instruction.srcs.iter_mut().zip(&widths.srcs[..instruction.opcode.info().srcs().len()])
+    {
         *src = next(width)?;
     }
-    Some(instruction)
+    Some(())
 }
 
 /// Makes it an equivalent instruction with a shorter encoding, if the registers allow one.

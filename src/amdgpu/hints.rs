@@ -80,7 +80,7 @@ struct Delays {
 
 impl Delays {
     fn new(subtarget: Subtarget) -> Self {
-        Self { subtarget, issued: [0; 2], done: [0; 2], writers: [[0; 2]; Reg::COUNT], open: None, pairs: 0 }
+        Self { subtarget, issued: [0; 2], done: [0; 2], writers: [[0; 2]; _], open: None, pairs: 0 }
     }
 
     /// Branches are not followed: the layout is the likely path.
@@ -114,7 +114,7 @@ impl Delays {
     }
 
     /// Raises the count that each pipeline must have reached.
-    #[inline]
+    #[inline(always)]
     fn note_reads(&self, inst: &Instruction, needed: &mut [u32; 2]) {
         inst.for_each_read(self.subtarget.wave, |regs| {
             for counts in &self.writers[regs.numbers()] {

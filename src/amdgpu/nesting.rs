@@ -50,7 +50,7 @@ impl Step {
 impl Nesting {
     /// Reads it off code that still has all its `SI_*` instructions.
     pub(super) fn of(f: &Function) -> Self {
-        let mut nesting = Self::default();
+        let mut nesting = Self { depths: f.block_table(), steps: f.inst_table(), ..Self::default() };
         for header in f.blocks().filter_map(|block| divergent_loop_header(f, block)) {
             nesting.heads_loop[header] = true;
         }

@@ -42,7 +42,8 @@ pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget) {
         matches!(item, Item::Instruction(inst)
             if !is_arithmetic(inst) && (inst.wait(generation).is_some() || NOTES.contains(&inst.opcode)))
     };
-    let old: Vec<usize> = (0..items.len()).filter(|&index| is_old(&items[index])).collect();
+    let old: Vec<usize> =
+        items.iter().enumerate().filter(|(_, item)| is_old(item)).map(|(index, _)| index).collect();
     // Those that only old waits stand between become one.
     let place = |&(index, _): &(usize, Wait)| index - old.partition_point(|&old| old < index);
     let mut insertions = Vec::with_capacity(waits.len());

@@ -37,7 +37,7 @@ impl Operation {
         Self { op, ty, source: ty, flags: Flags::empty(), repeats_operand: false }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn of(f: &Function, inst: Inst) -> Self {
         let (op, args) = (f.op(inst), f.args(inst));
         let type_of = |value: Option<&Value>| value.map_or(Type::Void, |&value| f.ty(value));

@@ -61,6 +61,7 @@ impl<'f, I: InstSet> Builder<'f, I> {
     }
 
     /// Inserts an instruction that defines `defs`.
+    #[inline(never)]
     pub(crate) fn inst(&mut self, op: I::Op, defs: &[Value], args: &[Value]) -> Inst {
         let inst = self.f.new_inst(op, defs, args, self.loc);
         self.f.set_flags(inst, self.flags);

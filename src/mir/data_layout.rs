@@ -169,7 +169,16 @@ impl DataLayout {
     }
 
     /// The width of a value, without padding after it. An opaque value is laid out as a pointer.
+    #[inline]
     pub(crate) fn bits_of(&self, ty: Type) -> u64 {
+        match ty {
+            Type::Int(bits) => bits.into(),
+            Type::Float(kind) => kind.bits().into(),
+            _ => self.bits_of_other(ty),
+        }
+    }
+
+    fn bits_of_other(&self, ty: Type) -> u64 {
         match ty {
             Type::Aggregate(id) => self.aggregates[id].size.saturating_mul(8),
             Type::Opaque(_) => self.pointer_bits(AddrSpace(0)).into(),

@@ -84,6 +84,7 @@ impl<I: InstSet> Function<I> {
     /// Finds out anew where `regs` are live, and leaves the other live-ins alone.
     pub(crate) fn update_live_ins(&mut self, regs: RegSet) {
         let (cfg, blocks) = (self.cfg(), Vec::from_iter(self.blocks().rev()));
+        self.live_ins.resize(self.block_count());
         // What each block reads, and what it passes on from its end to its start.
         let mut effects = Vec::with_capacity(blocks.len());
         for &block in &blocks {

@@ -65,6 +65,12 @@ impl<R: Copy + From<u16> + Into<u16>> RegSet<R> {
         self.0.iter().map(|word| word.count_ones() as u16).sum()
     }
 
+    /// One more than the highest member.
+    pub(crate) fn end(self) -> u16 {
+        let last = self.0.iter().rposition(|&word| word != 0);
+        last.map_or(0, |last| 64 * (last as u16 + 1) - self.0[last].leading_zeros() as u16)
+    }
+
     /// In ascending order.
     pub(crate) fn iter(self) -> impl Iterator<Item = R> {
         let (mut word, mut left) = (0, self.0[0]);

@@ -54,8 +54,12 @@ impl Users {
     pub(crate) fn new<I: InstSet>(f: &Function<I>) -> Self {
         // Each entry serves first to count, and then as the place for the next user.
         let mut starts = vec![0; f.value_count() + 2];
+        let mut uses = Vec::with_capacity(2 * f.inst_count());
         for inst in f.all_insts() {
-            f.args(inst).iter().for_each(|arg| starts[arg.index() + 2] += 1);
+            for &arg in f.args(inst) {
+                starts[arg.index() + 2] += 1;
+                uses.push((arg, inst));
+            }
         }
         let mut total = 0;
         for start in &mut starts {
@@ -63,12 +67,10 @@ impl Users {
             *start = total;
         }
         let mut users = vec![Inst::new(0); total as usize];
-        for inst in f.all_insts() {
-            for arg in f.args(inst) {
-                let next = &mut starts[arg.index() + 1];
-                users[*next as usize] = inst;
-                *next += 1;
-            }
+        for (arg, inst) in uses {
+            let next = &mut starts[arg.index() + 1];
+            users[*next as usize] = inst;
+            *next += 1;
         }
         Self { starts, users }
     }

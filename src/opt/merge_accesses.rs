@@ -15,9 +15,7 @@ use smallvec::SmallVec;
 use super::analysis::{Aliases, Base, Footprint, Location, alignment_of};
 use super::reinterpret;
 use crate::mir::generic::Effects;
-use crate::mir::{
-    Align, Block, Builder, Const, Context, Flags, Function, Inst, Op, Region, Scalar, Type, Value,
-};
+use crate::mir::{Align, Builder, Const, Context, Flags, Function, Inst, Op, Region, Scalar, Type, Value};
 
 /// The sizes of vector memory instructions, in bytes.
 const SIZES: [i64; 4] = [4, 8, 12, 16];
@@ -57,14 +55,23 @@ impl Member {
 /// Accesses from one base that could all be made at one place.
 type Group = Vec<Member>;
 
-type FindGroups = fn(&Context, &Function, &Aliases, Block) -> Vec<Group>;
+/// Takes those instructions of a block that have effects.
+type FindGroups = fn(&Context, &Function, &Aliases, &[Inst]) -> Vec<Group>;
 
 pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
     let (aliases, count) = (Aliases::new(cx, f), f.inst_count());
+    let (mut groups, mut effective) = (Vec::new(), Vec::new());
     // One after the other, as each search takes the accesses of the other kind to stay in place.
-    for find in [load_groups as FindGroups, store_groups] {
-        let groups: Vec<Group> = f.blocks().flat_map(|block| find(cx, f, &aliases, block)).collect();
-        groups.into_iter().for_each(|group| merge(cx, f, group));
+    for (find, is_load) in [(load_groups as FindGroups, true), (store_groups, false)] {
+        let is_of_kind = |inst| matches!((f.op(inst), is_load), (Op::Load(_), true) | (Op::Store(_), false));
+        for block in f.blocks() {
+            if f.insts(block).any(is_of_kind) {
+                effective.clear();
+                effective.extend(f.insts(block).filter(|&inst| !f.effects(cx, inst).is_empty()));
+                groups.extend(find(cx, f, &aliases, &effective));
+            }
+        }
+        groups.drain(..).for_each(|group| merge(cx, f, group));
         f.resolve_aliases();
     }
     f.inst_count() > count
@@ -98,11 +105,11 @@ fn member(cx: &Context, f: &Function, aliases: &Aliases, inst: Inst, position: u
     })
 }
 
-fn load_groups(cx: &Context, f: &Function, aliases: &Aliases, block: Block) -> Vec<Group> {
+fn load_groups(cx: &Context, f: &Function, aliases: &Aliases, insts: &[Inst]) -> Vec<Group> {
     let (mut groups, mut writes) = (Vec::<Group>::new(), Vec::<Footprint>::new());
     // For each base, its latest group, and how many writes came before that.
     let mut open = FxHashMap::<Base, (usize, usize)>::default();
-    for (position, inst) in f.insts(block).enumerate() {
+    for (position, &inst) in insts.iter().enumerate() {
         let effects = f.effects(cx, inst);
         if effects.contains(Effects::CONTROL) {
             open.clear();
@@ -129,11 +136,11 @@ fn load_groups(cx: &Context, f: &Function, aliases: &Aliases, block: Block) -> V
     groups
 }
 
-fn store_groups(cx: &Context, f: &Function, aliases: &Aliases, block: Block) -> Vec<Group> {
+fn store_groups(cx: &Context, f: &Function, aliases: &Aliases, insts: &[Inst]) -> Vec<Group> {
     let (mut open, mut closed) = (Vec::<Group>::new(), Vec::new());
-    for (position, inst) in f.insts(block).enumerate() {
+    for (position, &inst) in insts.iter().enumerate() {
         let effects = f.effects(cx, inst);
-        if !effects.is_empty() && !open.is_empty() {
+        if !open.is_empty() {
             let footprints = [aliases.reads(f, inst), aliases.writes(f, inst)];
             let is_touched = |store: &Member| {
                 footprints.iter().any(|other| other.may_overlap(Footprint::Only(store.location)))

@@ -11,11 +11,9 @@
 //!   %b = load (ptradd %in, 4)     ; marked only if %in or %out is noalias
 //! ```
 
-use cranelift_entity::SecondaryMap;
-
 use super::analysis::{Aliases, Footprint, Location, Object};
 use crate::mir::generic::Effects;
-use crate::mir::{Block, Context, Flags, Function, Inst, Op, Region};
+use crate::mir::{Context, Flags, Function, Inst, Op, Region};
 
 /// A set of objects in global memory.
 #[derive(Clone, Copy, Default)]
@@ -62,7 +60,7 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
     let writes = |f: &Function, inst| written_by(cx, f, &aliases, inst, acquires);
     let outermost = |block| std::iter::successors(forest.innermost(block), |&of| forest.parent(of)).last();
 
-    let mut at_end = SecondaryMap::<Block, Written>::new();
+    let mut at_end = f.block_table::<Written>();
     let (mut rest, mut insts, mut changed) = (forest.order(), Vec::new(), false);
     // Within a loop, everything can run before everything else.
     while let Some(&first) = rest.first() {

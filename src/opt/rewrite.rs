@@ -96,7 +96,9 @@ impl Rewriter<'_> {
             while let Some(inst) = pending.pop() {
                 let first_new = self.b.f.inst_count();
                 self.visit(inst, rules);
-                (first_new..self.b.f.inst_count()).rev().for_each(|new| pending.push(Inst::new(new)));
+                if self.b.f.inst_count() > first_new {
+                    pending.extend((first_new..self.b.f.inst_count()).rev().map(Inst::new));
+                }
             }
             match may_cut.then(|| self.cut_constant_branch(block)).flatten() {
                 Some(taken) => _ = reached.insert(taken),

@@ -1,9 +1,9 @@
 //! Which chips have an opcode, and what their assembly calls it.
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use super::Generation::{self, Gfx9, Gfx10, Gfx11, Gfx12};
-use super::{Chip, Features, Format, Opcode};
+use super::{Chip, Features, Format, Info, Opcode};
 
 /// Which chips of gfx9 have an opcode: those with all of some features, and with none of others.
 #[derive(Clone, Copy, Debug)]
@@ -28,37 +28,32 @@ impl Opcode {
 
     /// What the assembly of `chip` calls it.
     pub(crate) fn mnemonic(self, chip: &Chip) -> &'static str {
-        static NAMES: [LazyLock<Vec<String>>; 5] = [
-            LazyLock::new(|| respell(&[BEFORE_GFX11, GFX9, BEFORE_CDNA3])),
-            LazyLock::new(|| respell(&[BEFORE_GFX11, GFX10])),
-            LazyLock::new(|| respell(&[])),
-            LazyLock::new(|| respell(&[GFX12])),
-            LazyLock::new(|| respell(&[BEFORE_GFX11, GFX9])),
+        const DIALECTS: [&[&[Respelling]]; 5] = [
+            &[BEFORE_GFX11, GFX9, BEFORE_CDNA3],
+            &[BEFORE_GFX11, GFX10],
+            &[],
+            &[GFX12],
+            &[BEFORE_GFX11, GFX9],
         ];
+        static NAMES: [OnceLock<Box<[OnceLock<String>]>>; DIALECTS.len()] = [const { OnceLock::new() }; _];
         let dialect =
             if chip.has(Features::CDNA3) { Generation::ALL.len() } else { chip.generation as usize };
-        &NAMES[dialect][self as usize]
+        let names = NAMES[dialect].get_or_init(|| vec![OnceLock::new(); Self::ALL.len()].into());
+        names[self as usize].get_or_init(|| respell(self.info(), DIALECTS[dialect]))
     }
 }
 
 /// For the mnemonics that start in one of some ways, words to replace, in order.
 type Respelling = (&'static [&'static str], &'static [(&'static str, &'static str)]);
 
-fn respell(dialects: &[&[Respelling]]) -> Vec<String> {
-    let respelled = |opcode: &Opcode| {
-        let info = opcode.info();
-        // In assembly, a modifier tells it from the load to registers.
-        let name = if info.is_lds_variant() { info.name.trim_end_matches("_lds") } else { info.name };
-        let rules = dialects
-            .iter()
-            .copied()
-            .flatten()
-            .filter(|rule| rule.0.iter().any(|start| name.starts_with(start)));
-        rules.flat_map(|rule| rule.1).fold(name.to_owned(), |name, (old, new)| {
-            if name.contains(old) { name.replace(old, new) } else { name }
-        })
-    };
-    Opcode::ALL.iter().map(respelled).collect()
+fn respell(info: &Info, dialects: &[&[Respelling]]) -> String {
+    // In assembly, a modifier tells it from the load to registers.
+    let name = if info.is_lds_variant() { info.name.trim_end_matches("_lds") } else { info.name };
+    let rules =
+        dialects.iter().copied().flatten().filter(|rule| rule.0.iter().any(|start| name.starts_with(start)));
+    rules.flat_map(|rule| rule.1).fold(name.to_owned(), |name, (old, new)| {
+        if name.contains(old) { name.replace(old, new) } else { name }
+    })
 }
 
 #[rustfmt::skip]

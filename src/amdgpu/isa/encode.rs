@@ -58,7 +58,9 @@ impl Instruction {
             let field = layout.field(Slot::Src0);
             (word, last_dword) = (word & !field.mask() | field.place(marker.into()), Some(dword));
         }
-        word |= self.implied_bits(layout, generation) | self.modifier_bits(layout);
+        if layout.dwords > 1 {
+            word |= self.implied_bits(layout, generation) | self.modifier_bits(layout);
+        }
         if format == Format::Smem && info.srcs().is_empty() {
             word &= !layout.constant;
         }

@@ -277,7 +277,12 @@ impl Instruction {
             }
             _ => (info.slot != Slot::Src1 || value.is_vgpr()) && opsel & bit == 0,
         };
-        self.results().all(fits) && self.sources().all(fits)
+        if info.has_plain_operands() && opsel == 0 {
+            return info.srcs().get(1).is_none_or(|src| src.slot != Slot::Src1)
+                || self.srcs[1].is_vgpr()
+                || self.srcs[1] == Operand::Off;
+        }
+        self.operands().all(fits)
     }
 }
 

@@ -144,6 +144,7 @@ pub(crate) struct Info {
     unit: Unit,
     tied: Option<u8>,
     read_count: u8,
+    has_plain_operands: bool,
     shortest_formats: [Format; Generation::ALL.len()],
     /// The opcode field within `format`, for each generation.
     numbers: [Option<u16>; Generation::ALL.len()],
@@ -172,12 +173,25 @@ impl Info {
         let keeps_half = flags.contains(Flags::LOAD)
             && matches!(profile.srcs(), [.., OperandInfo { slot: Slot::Tied, .. }]);
         let read_count = profile.srcs().len() as u8 - keeps_half as u8;
+        let has_plain_operands = are_plain(profile.defs()) && are_plain(profile.srcs());
         let (mut shortest_formats, mut index) = ([format; Generation::ALL.len()], 0);
         while index < numbers.len() {
             shortest_formats[index] = find_shortest(format, numbers[index], Generation::ALL[index]);
             index += 1;
         }
-        Self { name, format, flags, profile, unit, tied, read_count, shortest_formats, numbers, condition }
+        Self {
+            name,
+            format,
+            flags,
+            profile,
+            unit,
+            tied,
+            read_count,
+            has_plain_operands,
+            shortest_formats,
+            numbers,
+            condition,
+        }
     }
 
     pub(crate) const fn defs(&self) -> &[OperandInfo] {
@@ -191,6 +205,11 @@ impl Info {
     /// How many of the sources it reads. A load into half a register only names the other half.
     pub(super) fn read_count(&self) -> usize {
         self.read_count.into()
+    }
+
+    /// Whether no operand is a lane mask, or may be half a register.
+    pub(super) fn has_plain_operands(&self) -> bool {
+        self.has_plain_operands
     }
 
     /// Whether all of `flags` are set.
@@ -275,6 +294,15 @@ const fn vop3_number(format: Format, number: u16, generation: Generation) -> Opt
         }
         _ => None,
     }
+}
+
+const fn are_plain(mut operands: &[OperandInfo]) -> bool {
+    while let [OperandInfo { ty, .. }, rest @ ..] = operands
+        && !(ty.is_16_bit() || matches!(ty, OperandType::LaneMask | OperandType::Mixed))
+    {
+        operands = rest;
+    }
+    operands.is_empty()
 }
 
 const fn find_shortest(format: Format, number: Option<u16>, generation: Generation) -> Format {

@@ -430,6 +430,7 @@ impl InstSet for Machine {
         }
     }
 
+    #[inline]
     fn is_notable(op: Op) -> bool {
         match op {
             Op::Native(Native { opcode, .. }) => {

@@ -28,7 +28,7 @@ impl Colouring<'_> {
 
         let mut survivors = Vec::from_iter(self.file.residents());
         survivors.retain(|&(_, value)| self.is_live(value));
-        self.file.reset(survivors.iter().map(|&(index, _)| index).collect(), &survivors);
+        self.file.reset(&survivors);
         survivors.retain(|&(index, _)| self.clobbered.contains(index));
         survivors.sort_by_cached_key(|&(_, value)| self.next_use(value));
         for (index, value) in survivors {

@@ -53,7 +53,7 @@ pub(super) struct Colouring<'a> {
     pub(super) constants: SecondaryMap<Value, PackedOption<Value>>,
     /// The state at the end of each block, and at the start of each loop.
     pub(super) ends: SecondaryMap<Block, Boundary>,
-    pub(super) residents: Vec<(Index, Value)>,
+    pub(super) snapshots: Vec<PackedOption<Value>>,
     /// Between two blocks, the one whose end `file` stands for.
     pub(super) loaded: Option<Block>,
     pub(super) loop_starts: Vec<super::edges::LoopStart>,
@@ -83,7 +83,7 @@ impl<'a> Colouring<'a> {
     ) -> Result<Edits, Fault> {
         let clobbered = if f.info.uses_stack { super::calls::clobbered(bank) } else { Set::default() };
         let (block, file, ends) = (f.entry(), File::new(f.value_count()), f.block_table());
-        let edits = Edits::new(f);
+        let (edits, snapshots) = (Edits::new(f), Vec::with_capacity(32 * f.block_count()));
         let mut this = Self {
             f,
             bank,
@@ -102,7 +102,7 @@ impl<'a> Colouring<'a> {
             stored: IdSet::new(),
             constants: SecondaryMap::new(),
             ends,
-            residents: Vec::new(),
+            snapshots,
             loaded: None,
             loop_starts: Vec::new(),
             block,
@@ -234,7 +234,7 @@ impl<'a> Colouring<'a> {
         Some(index)
     }
 
-    #[inline]
+    #[inline(always)]
     fn release_sources(&mut self) {
         self.awaited = self.awaited.without(self.pinned);
         while let Some(value) = self.operands.pop() {
@@ -408,16 +408,18 @@ impl<'a> Colouring<'a> {
     }
 
     /// Puts the result of `inst` at `position` in a register.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define(&mut self, inst: Inst, position: usize, index: Index) {
         let value = self.f.defs(inst)[position];
         self.occupy(index, value);
         if self.f.op(inst).flags().contains(Flags::LOAD) {
             self.awaited.insert(index);
         }
-        self.release_if_dead(value);
+        if !self.is_live(value) {
+            self.file.release(index);
+        }
         self.edits.births[value] = Some(Location::Register(index));
-        self.f.defs_mut(inst)[position] = self.f.physical(register(self.bank, index));
+        self.f.defs_mut(inst)[position] = self.f.reg(self.bank, register(self.bank, index).into());
     }
 
     fn vcc_for(&mut self, inst: Inst, result: usize, first: Value, width: u16) -> Option<Index> {

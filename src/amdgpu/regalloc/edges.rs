@@ -5,20 +5,16 @@
 //! which it does before its branch, in registers that the other successor does not need. So no forward
 //! edge is ever split.
 
-use std::ops::Range;
-
 use super::colour::Colouring;
 use super::edits::{Location, Move, Site};
-use super::file::{Index, Set};
+use super::file::{Index, Set, Snapshot};
 use crate::amdgpu::liveness::Point;
 use crate::mir::{Block, Inst, Value};
 
 /// The registers at the end of a block.
 #[derive(Clone, Default)]
 pub(super) struct Boundary {
-    occupied: Set,
-    /// Where [`Colouring::residents`] has what those hold.
-    residents: Range<usize>,
+    file: Snapshot,
     /// What a move before the block's terminators must not overwrite.
     busy: Set,
 }
@@ -54,27 +50,33 @@ impl Colouring<'_> {
             (Some(first), Some(second)) if self.graph.succs(second).len() > 1 => (second, Some(first)),
             (Some(first), second) => (first, second),
         };
-        let phis: Vec<Inst> =
-            self.f.phis(self.block).filter(|&phi| self.f.ty(self.f.result(phi)) == self.bank).collect();
+        let mut phis = Vec::new();
+        for phi in self.f.phis(self.block).filter(|&phi| self.f.ty(self.f.result(phi)) == self.bank) {
+            phis.push(phi);
+        }
 
         // What the secondary has must be asked first: it usually is the block that has just ended.
         let mut from_secondary = Vec::new();
         let secondary_sources = secondary.map(|secondary| {
             let sources = self.sources_at_end_of(secondary, &phis);
-            let residents = &self.residents[self.ends[primary].residents.clone()];
-            let elsewhere =
-                residents.iter().filter(|&&(index, value)| self.file.occupant(index) != Some(value));
-            from_secondary.extend(elsewhere.map(|&(index, value)| (index, value, self.file.home(value))));
+            for (index, value) in self.ends[primary].file.residents(&self.snapshots) {
+                if self.file.occupant(index) != Some(value) {
+                    from_secondary.push((index, value, self.file.home(value)));
+                }
+            }
             sources
         });
         let primary_sources = self.sources_at_end_of(primary, &phis);
         from_secondary.iter().filter(|it| it.2.is_none()).for_each(|it| self.file.release(it.0));
-        for &(index, value) in &self.residents[self.ends[primary].residents.clone()] {
+        for (index, value) in self.ends[primary].file.residents(&self.snapshots) {
             if !self.liveness.reaches(value, self.rank, self.point) {
                 self.file.release(index);
             }
         }
         self.file.forget_copies();
+        if phis.is_empty() && from_secondary.is_empty() && latch.is_none() {
+            return;
+        }
         let from_outside = latch.map(|_| Vec::from_iter(self.file.residents()));
 
         let busy = (self.graph.succs(primary).len() > 1).then(|| self.ends[primary].busy);
@@ -128,8 +130,7 @@ impl Colouring<'_> {
     /// Sets the register file to the end of `pred`, and finds the inputs of `phis` there.
     fn sources_at_end_of(&mut self, pred: Block, phis: &[Inst]) -> Vec<Location> {
         if self.loaded.replace(pred) != Some(pred) {
-            let Boundary { occupied, residents, .. } = self.ends[pred].clone();
-            self.file.reset(occupied, &self.residents[residents]);
+            self.file.restore(self.ends[pred].file, &self.snapshots);
         }
         phis.iter().map(|&phi| self.source(phi, pred)).collect()
     }
@@ -209,10 +210,8 @@ impl Colouring<'_> {
     pub(super) fn leave_block(&mut self, read_by_branch: Set) {
         let (latch, succs) = (self.block, self.graph.succs(self.block));
         self.loaded = Some(latch);
-        let (occupied, first) = (self.file.occupied(), self.residents.len());
-        self.file.residents().for_each(|resident| self.residents.push(resident));
-        let residents = first..self.residents.len();
-        self.ends[latch] = Boundary { occupied, residents, busy: occupied.union(read_by_branch) };
+        let (file, busy) = (self.file.save(&mut self.snapshots), self.file.occupied().union(read_by_branch));
+        self.ends[latch] = Boundary { file, busy };
         let Some(start) = self.loop_starts.pop_if(|start| succs.contains(&start.header)) else { return };
 
         // A value that the loop only carries along may stay in memory once it is there.

@@ -63,6 +63,11 @@ impl File {
         self.contents[usize::from(index)] == value.into() && self.written.contains(index)
     }
 
+    pub(super) fn holders(&self, value: Value) -> Set {
+        let contents = (0..self.written.end()).zip(&self.contents);
+        contents.filter(|it| *it.1 == value.into()).map(|it| it.0).collect::<Set>().intersection(self.written)
+    }
+
     pub(super) fn occupant(&self, index: Index) -> Option<Value> {
         self.occupants[usize::from(index)].expand()
     }
@@ -104,18 +109,40 @@ impl File {
         self.occupied.iter().map(|index| (index, self.occupants[usize::from(index)].unwrap()))
     }
 
-    /// `occupied` are the registers of `residents`.
-    pub(super) fn reset(&mut self, occupied: Set, residents: &[(Index, Value)]) {
-        self.occupied
-            .without(occupied)
-            .iter()
-            .for_each(|index| self.occupants[usize::from(index)] = None.into());
-        (self.occupied, self.written) = (occupied, occupied);
-        for &(index, value) in residents {
-            let index = index as u8;
-            (self.occupants[usize::from(index)], self.contents[usize::from(index)]) =
-                (value.into(), value.into());
-            self.homes[value] = index;
-        }
+    pub(super) fn reset(&mut self, residents: &[(Index, Value)]) {
+        self.restore(Snapshot::default(), &[]);
+        residents.iter().for_each(|&(index, value)| self.occupy(index, value));
+    }
+
+    /// Copies what the registers hold to the end of `pool`.
+    pub(super) fn save(&self, pool: &mut Vec<PackedOption<Value>>) -> Snapshot {
+        let start = pool.len();
+        pool.extend_from_slice(&self.occupants[..self.occupied.end().into()]);
+        Snapshot { occupied: self.occupied, start }
+    }
+
+    pub(super) fn restore(&mut self, snapshot: Snapshot, pool: &[PackedOption<Value>]) {
+        let saved = &pool[snapshot.start..][..snapshot.occupied.end().into()];
+        self.occupants[..self.occupied.end().into()].fill(None.into());
+        self.occupants[..saved.len()].copy_from_slice(saved);
+        self.contents[..saved.len()].copy_from_slice(saved);
+        (self.occupied, self.written) = (snapshot.occupied, snapshot.occupied);
+        snapshot.residents(pool).for_each(|(index, value)| self.homes[value] = index as u8);
+    }
+}
+
+/// What the registers held at one point, in a pool of all such.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Snapshot {
+    occupied: Set,
+    start: usize,
+}
+
+impl Snapshot {
+    #[inline]
+    pub(super) fn residents(self, pool: &[PackedOption<Value>]) -> impl Iterator<Item = (Index, Value)> {
+        (0..self.occupied.end())
+            .zip(&pool[self.start..])
+            .filter_map(|(index, value)| Some((index, value.expand()?)))
     }
 }

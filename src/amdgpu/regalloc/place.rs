@@ -152,19 +152,25 @@ impl Colouring<'_> {
                 costs[usize::from(index)] =
                     COPY + self.cost_to_vacate(index, evicts) + u64::from(is_reserved);
             }
+            // By its start, what each window costs to empty, less the registers that can stay as they are.
             let (size, align) = (usize::from(width), alignment(self.bank, width, self.affinities.subtarget));
-            let is_there = |value, index| self.file.holds(index, value) || !is_tied && self.f.is_undef(value);
-            let mut best = (FORBIDDEN, None);
-            for (start, costs) in (0..self.bound()).zip(costs.windows(size)).step_by(align.into()) {
-                let mut cost: u64 = costs.iter().sum();
-                for ((&value, index), own) in values.iter().zip(start..).zip(costs) {
-                    cost -= if *own < FORBIDDEN && is_there(value, index) { *own } else { 0 };
-                }
-                if cost < best.0 {
-                    best = (cost, Some(start));
+            let costs = &costs[..self.bound().into()];
+            let mut prices = vec![0; (costs.len() + 1).saturating_sub(size)];
+            for position in 0..size.min(costs.len()) {
+                prices.iter_mut().zip(&costs[position..]).for_each(|(price, cost)| *price += cost);
+            }
+            for (position, &value) in values.iter().enumerate() {
+                let is_free = !is_tied && self.f.is_undef(value);
+                for index in
+                    if is_free { allowed } else { self.file.holders(value).intersection(allowed) }.iter()
+                {
+                    if let Some(price) = prices.get_mut(usize::from(index).wrapping_sub(position)) {
+                        *price -= costs[usize::from(index)];
+                    }
                 }
             }
-            match best.1 {
+            let windows = (0..).zip(prices).step_by(align.into()).filter(|&(_, price)| price < FORBIDDEN);
+            match windows.min_by_key(|&(_, price)| price).map(|(start, _)| start) {
                 Some(start) => {
                     if evicts {
                         self.evict_distant(start..start + width);

@@ -134,7 +134,8 @@ impl Selector<'_> {
     /// Vectors are packed as they are in memory.
     pub(super) fn build_vector(&mut self, lanes: &[Value]) -> Words {
         let mut bits = self.bits(self.f.ty(lanes[0]));
-        let mut words: Words = lanes.iter().flat_map(|&lane| self.words(lane)).collect();
+        let mut words = Words::new();
+        lanes.iter().for_each(|&lane| self.words(lane).iter().for_each(|&word| words.push(word)));
         while bits < 32 {
             let join =
                 |halves: &[Word]| self.pack(halves[0], halves.get(1).copied().unwrap_or(Word::Undef), bits);

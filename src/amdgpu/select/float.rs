@@ -97,7 +97,12 @@ fn conversion(op: Op, from: Type, to: Type) -> Option<Opcode> {
 
 /// The column of [`ByWidth`] for a type.
 pub(super) fn column(ty: Type) -> Option<usize> {
-    [Type::F16, Type::F32, Type::F64].iter().position(|&other| other == ty)
+    match ty {
+        Type::F16 => Some(0),
+        Type::F32 => Some(1),
+        Type::F64 => Some(2),
+        _ => None,
+    }
 }
 
 impl Selector<'_> {
@@ -199,7 +204,8 @@ impl Selector<'_> {
 
     fn on_either_unit(&mut self, opcode: Opcode, srcs: &[Src]) -> Words {
         let is_scalar = srcs.iter().all(|src| !src.neg && !src.abs && self.e.are_scalar(&src.words));
-        let twin = SCALAR_TWINS.iter().find(|row| is_scalar && row.0 == opcode).map(|row| row.1);
+        let twin =
+            is_scalar.then(|| SCALAR_TWINS.iter().find(|row| row.0 == opcode)).flatten().map(|row| row.1);
         self.e.op(twin.filter(|twin| twin.exists_on(self.e.subtarget.chip)).unwrap_or(opcode), srcs)
     }
 

@@ -172,6 +172,7 @@ impl<'a> Selector<'a> {
         self.define(first, words);
     }
 
+    #[inline]
     fn define(&mut self, value: Value, mut words: Words) {
         if self.fits_low_word(value) {
             words[1] = Word::ZERO;
@@ -245,7 +246,7 @@ impl<'a> Selector<'a> {
 
     /// Whether `value` is an `i64` whose high word is zero.
     fn fits_low_word(&self, value: Value) -> bool {
-        self.f.ty(value) == Type::I64 && self.known(value).fits_unsigned(32)
+        matches!(self.f.ty(value), Type::I64) && self.known(value).fits_unsigned(32)
     }
 
     fn is_used(&self, value: Value) -> bool {

@@ -189,8 +189,16 @@ impl<'s> Lexer<'s> {
         }
     }
 
+    #[inline(always)]
     fn name_end(&self, from: usize) -> usize {
         let mut end = from;
+        // A piece of a fixed length is searched without a look at the end of the text for each byte.
+        while let Some(piece) = self.source[end..].first_chunk::<8>() {
+            if let Some(length) = piece.iter().position(|&byte| !is_name_byte(byte)) {
+                return end + length;
+            }
+            end += piece.len();
+        }
         while self.source.get(end).is_some_and(|&byte| is_name_byte(byte)) {
             end += 1;
         }

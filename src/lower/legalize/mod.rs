@@ -117,48 +117,59 @@ impl Legalizer<'_> {
     fn step(&mut self, inst: Inst) -> Result<Option<Inst>, Fault> {
         self.f.resolve_args(inst);
         let (block, previous, next) = (self.f.block_of(inst), self.f.prev_inst(inst), self.f.next_inst(inst));
-        if (self.f.inst_count() + self.part_count) as u64 > limits::LEGALIZED_VALUES {
-            return Err(Fault::limit(
-                "the size of the function after legalization",
-                limits::LEGALIZED_VALUES,
-                self.f.loc(inst),
-            ));
-        }
         self.fill_instead_of_storing(inst);
         let support = self.least_support(inst)?;
         let folded = if inst.index() >= self.old_insts { fold::simplify(self.f, inst) } else { None };
-        if folded.is_none() && self.is_taken(inst, support) {
-            return self.keep(inst, support).map(|()| next);
-        }
-        let outcome = folded.map_or_else(|| self.rework(inst, support), |result| Ok(result.into()))?;
-        let results = match outcome {
-            Outcome::Kept => return self.keep(inst, support).map(|()| next),
-            Outcome::Replaced(results) => results,
-            Outcome::Split(parts) => {
-                self.define(inst, self.f.result(inst), &parts);
-                Results::new()
+        if folded.is_none() && self.is_taken(inst, support) || !self.replace_inst(inst, support, folded)? {
+            if support < Support::Computed {
+                self.keep_whole(inst)?;
+                self.check_growth(inst)?;
             }
-        };
-        for (at, new) in results.into_iter().enumerate() {
-            self.replace(inst, self.f.defs(inst)[at], new);
+            return Ok(next);
         }
-        self.f.remove_inst(inst);
+        self.check_growth(inst)?;
         Ok(previous.map_or(self.f.first_inst(block), |previous| self.f.next_inst(previous)))
     }
 
-    #[inline]
+    fn check_growth(&self, inst: Inst) -> Result<(), Fault> {
+        if (self.f.inst_count() + self.part_count) as u64 > limits::LEGALIZED_VALUES {
+            let what = "the size of the function after legalization";
+            return Err(Fault::limit(what, limits::LEGALIZED_VALUES, self.f.loc(inst)));
+        }
+        Ok(())
+    }
+
+    /// Returns false if it stays after all.
+    #[inline(never)]
+    fn replace_inst(&mut self, inst: Inst, support: Support, folded: Option<Value>) -> Result<bool, Fault> {
+        match &folded.map_or_else(|| self.rework(inst, support), |result| Ok(result.into()))? {
+            Outcome::Kept => return Ok(false),
+            Outcome::Replaced(results) => {
+                for (at, &new) in results.iter().enumerate() {
+                    self.replace(inst, self.f.defs(inst)[at], new);
+                }
+            }
+            Outcome::Split(parts) => self.define(inst, self.f.result(inst), parts),
+        }
+        self.f.remove_inst(inst);
+        Ok(true)
+    }
+
+    #[inline(always)]
     fn support(&self, ty: Type) -> Support {
-        match self.last_asked.get() {
-            _ if matches!(ty, Type::Int(1 | 32) | Type::F32 | Type::Ptr(_)) => Support::Computed,
-            (last, support) if last == ty => support,
-            _ => self.ask(ty),
+        if matches!(ty, Type::Int(1 | 32) | Type::F32 | Type::Ptr(_)) {
+            Support::Computed
+        } else {
+            self.ask(ty)
         }
     }
 
+    #[inline(never)]
     fn ask(&self, ty: Type) -> Support {
-        let support = self.target.support(ty);
-        self.last_asked.set((ty, support));
-        support
+        if self.last_asked.get().0 != ty {
+            self.last_asked.set((ty, self.target.support(ty)));
+        }
+        self.last_asked.get().1
     }
 
     /// How far the target takes the worst type that `inst` touches.
@@ -192,12 +203,6 @@ impl Legalizer<'_> {
         }
     }
 
-    #[inline]
-    fn keep(&mut self, inst: Inst, support: Support) -> Result<(), Fault> {
-        if support < Support::Computed { self.keep_whole(inst) } else { Ok(()) }
-    }
-
-    #[inline(never)]
     fn rework(&mut self, inst: Inst, support: Support) -> Result<Outcome, Fault> {
         let is_computed = support == Support::Computed;
         Ok(match self.f.op(inst) {

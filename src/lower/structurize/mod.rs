@@ -51,7 +51,7 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> Result<(), Fault> {
         loop_ends[header] = Some(end);
     }
     let (entry, block) = (f.entry(), f.append_block());
-    let (open, loc, tested_at, located_phis) = Default::default();
+    let ((open, loc, located_phis), tested_at) = (Default::default(), f.value_table());
     let writer =
         Writer { f, router, loop_ends, open, horizon: u32::MAX, block, loc, tested_at, located_phis };
     writer.write_function(entry, exit);

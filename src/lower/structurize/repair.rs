@@ -34,9 +34,9 @@ struct Carrier {
 pub(super) fn carry_values_outward(f: &mut Function, structure: &Structure) {
     let mut carrier = Carrier {
         cfg: f.cfg(),
-        ways_out: PrimaryMap::new(),
-        innermost: SecondaryMap::new(),
-        carried: SecondaryMap::new(),
+        ways_out: PrimaryMap::with_capacity(f.block_count()),
+        innermost: f.block_table(),
+        carried: f.value_table(),
     };
     let mut open: Vec<Region> = Vec::new();
     let mut starts_arm = false;
@@ -66,15 +66,18 @@ impl Carrier {
     fn repair_block(&mut self, f: &mut Function, block: Block) {
         let mut next = f.insts(block).find(|&inst| !f.is_phi(inst));
         while let Some(inst) = next {
-            if f.args(inst).iter().any(|&arg| f.def_block(arg).is_some_and(|home| home != block)) {
+            if f.args(inst).iter().any(|&arg| self.way_out(f, arg).is_some()) {
                 (0..f.args(inst).len()).for_each(|index| self.repair_operand(f, inst, index));
             }
             next = f.next_inst(inst);
         }
-        let phis: SmallVec<[Inst; 8]> = self.cfg.succs(block).iter().flat_map(|&succ| f.phis(succ)).collect();
-        for phi in phis {
-            let index = f.targets(phi).iter().position(|&pred| pred == block);
-            self.repair_operand(f, phi, index.expect("a phi names each predecessor"));
+        for at in 0..self.cfg.succs(block).len() {
+            let mut next = f.first_inst(self.cfg.succs(block)[at]);
+            while let Some(phi) = next.filter(|&inst| f.is_phi(inst)) {
+                let index = f.targets(phi).iter().position(|&pred| pred == block);
+                self.repair_operand(f, phi, index.expect("a phi names each predecessor"));
+                next = f.next_inst(phi);
+            }
         }
     }
 

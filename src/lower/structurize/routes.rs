@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use crate::cfg::LoopForest;
+use crate::ids::table;
 use crate::mir::generic::IntCond;
 use crate::mir::{Block, Builder, Cfg, Function, Inst, Type, Value};
 
@@ -107,13 +108,15 @@ pub(super) struct Router {
 impl Router {
     pub(super) fn new(cfg: &Cfg, loops: &LoopForest<Block>, exit: Block) -> Self {
         let mut ranks = SecondaryMap::with_default(loops.order().len() as u32);
-        let mut awaited = SecondaryMap::new();
+        let mut awaited = table(loops.order().len());
         for (rank, &block) in loops.order().iter().enumerate() {
             ranks[block] = rank as u32;
             awaited[block] = cfg.preds(block).iter().filter(|&&pred| ranks[pred] < rank as u32).count();
         }
         awaited[exit] = 0;
-        Self { nodes: PrimaryMap::new(), ranks, awaited, leaves: SecondaryMap::new() }
+        let (nodes, leaves) =
+            (PrimaryMap::with_capacity(3 * loops.order().len()), table(loops.order().len()));
+        Self { nodes, ranks, awaited, leaves }
     }
 
     pub(super) fn rank(&self, block: Block) -> u32 {
@@ -129,7 +132,7 @@ impl Router {
         if edges.len() < added.len() {
             std::mem::swap(edges, &mut added);
         }
-        edges.extend(added);
+        edges.extend_from_slice(&added);
         if edges.len() == self.awaited[target] {
             routes.complete.push(Reverse((self.ranks[target], target)));
         }

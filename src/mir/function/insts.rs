@@ -15,7 +15,7 @@ impl<I: InstSet> Function<I> {
     }
 
     /// An instruction that is in no block yet. It becomes the definition of `defs`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new_inst(&mut self, op: I::Op, defs: &[Value], args: &[Value], loc: Loc) -> Inst {
         let (flow, operands) = (I::flow(op), self.operand_pool.add(defs, args));
         let (flags, block, targets) = (Flags::empty(), None.into(), EntityList::new());

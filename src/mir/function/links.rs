@@ -2,8 +2,8 @@
 
 use std::ops::{Index, IndexMut};
 
+use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::{PackedOption, ReservedValue};
-use cranelift_entity::{EntityRef, PrimaryMap};
 
 /// The two ends of a doubly linked list whose nodes are in a [`Linked`].
 #[derive(Clone, Copy, Debug)]
@@ -20,7 +20,7 @@ impl<N: ReservedValue> Default for List<N> {
 
 /// The data of each id, and its neighbours in one of any number of disjoint lists.
 #[derive(Clone, Debug)]
-pub(super) struct Linked<N: EntityRef + ReservedValue, D>(PrimaryMap<N, Node<N, D>>);
+pub(super) struct Linked<N: EntityRef + ReservedValue, D>(Vec<Node<N, D>>);
 
 #[derive(Clone, Debug)]
 struct Node<N: ReservedValue, D> {
@@ -33,7 +33,7 @@ const NEXT: usize = 1;
 
 impl<N: EntityRef + ReservedValue, D> Linked<N, D> {
     pub(super) fn new() -> Self {
-        Self(PrimaryMap::new())
+        Self(Vec::new())
     }
 
     pub(super) fn len(&self) -> usize {
@@ -47,45 +47,46 @@ impl<N: EntityRef + ReservedValue, D> Linked<N, D> {
     /// Adds the next id, as a node that is in no list.
     #[inline]
     pub(super) fn push(&mut self, data: D) -> N {
-        self.0.push(Node { neighbours: Default::default(), data })
+        self.0.push(Node { neighbours: Default::default(), data });
+        N::new(self.0.len() - 1)
     }
 
     pub(super) fn ids(&self) -> impl Iterator<Item = N> + use<N, D> {
-        self.0.keys()
+        (0..self.0.len()).map(N::new)
     }
 
     pub(super) fn prev(&self, node: N) -> Option<N> {
-        self.0[node].neighbours[PREV].expand()
+        self.0[node.index()].neighbours[PREV].expand()
     }
 
     pub(super) fn next(&self, node: N) -> Option<N> {
-        self.0[node].neighbours[NEXT].expand()
+        self.0[node.index()].neighbours[NEXT].expand()
     }
 
     /// Links the row from `first` to `last`, which is in no list, into `list` before `next`, or at the end.
     #[inline(always)]
     pub(super) fn insert(&mut self, list: &mut List<N>, [first, last]: [N; 2], next: Option<N>) {
-        let prev = next.map_or(list.last.expand(), |next| self.prev(next));
-        self.join(list, Some(last), next);
-        self.join(list, prev, Some(first));
+        let nodes = &mut self.0[..];
+        let before_next = next.map_or(&mut list.last, |next| &mut nodes[next.index()].neighbours[PREV]);
+        let prev = std::mem::replace(before_next, last.into());
+        *prev.expand().map_or(&mut list.first, |prev| &mut nodes[prev.index()].neighbours[NEXT]) =
+            first.into();
+        nodes[first.index()].neighbours[PREV] = prev;
+        nodes[last.index()].neighbours[NEXT] = next.into();
     }
 
     /// Takes the row from `first` to `last` out of `list`.
     #[inline]
     pub(super) fn remove(&mut self, list: &mut List<N>, [first, last]: [N; 2]) {
-        let prev = self.0[first].neighbours[PREV].take();
-        let next = self.0[last].neighbours[NEXT].take();
-        self.join(list, prev, next);
+        let nodes = &mut self.0[..];
+        let prev = nodes[first.index()].neighbours[PREV].take();
+        let next = nodes[last.index()].neighbours[NEXT].take();
+        *prev.map_or(&mut list.first, |prev| &mut nodes[prev.index()].neighbours[NEXT]) = next.into();
+        *next.map_or(&mut list.last, |next| &mut nodes[next.index()].neighbours[PREV]) = prev.into();
     }
 
     pub(super) fn iter(&self, list: List<N>) -> Walk<'_, N, D> {
         Walk { nodes: &self.0, next: list.first, other_end: list.last }
-    }
-
-    #[inline(always)]
-    fn join(&mut self, list: &mut List<N>, prev: Option<N>, next: Option<N>) {
-        *prev.map_or(&mut list.first, |prev| &mut self.0[prev].neighbours[NEXT]) = next.into();
-        *next.map_or(&mut list.last, |next| &mut self.0[next].neighbours[PREV]) = prev.into();
     }
 }
 
@@ -93,19 +94,19 @@ impl<N: EntityRef + ReservedValue, D> Index<N> for Linked<N, D> {
     type Output = D;
 
     fn index(&self, node: N) -> &D {
-        &self.0[node].data
+        &self.0[node.index()].data
     }
 }
 
 impl<N: EntityRef + ReservedValue, D> IndexMut<N> for Linked<N, D> {
     fn index_mut(&mut self, node: N) -> &mut D {
-        &mut self.0[node].data
+        &mut self.0[node.index()].data
     }
 }
 
 /// Walks a list. Unlike a double-ended iterator, it need not watch for its other end.
 pub(crate) struct Walk<'a, N: EntityRef + ReservedValue, D, const DIRECTION: usize = NEXT> {
-    nodes: &'a PrimaryMap<N, Node<N, D>>,
+    nodes: &'a [Node<N, D>],
     next: PackedOption<N>,
     other_end: PackedOption<N>,
 }
@@ -130,7 +131,7 @@ impl<N: EntityRef + ReservedValue, D, const DIRECTION: usize> Iterator for Walk<
     fn next(&mut self) -> Option<N> {
         // The reserved id is past the end, so one comparison serves for both.
         let node = self.next.expand().unwrap_or(N::reserved_value());
-        self.next = self.nodes.get(node)?.neighbours[DIRECTION];
+        self.next = self.nodes.get(node.index())?.neighbours[DIRECTION];
         Some(node)
     }
 }

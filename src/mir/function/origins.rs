@@ -33,6 +33,7 @@ impl<I: InstSet> Function<I> {
             all.truncate(MOST);
         }
         if !by_loc.is_empty() {
+            self.absorbed.reserve(by_loc.len());
             let inherited =
                 self.insts.ids().filter_map(|inst| Some((inst, by_loc.get(&self.insts[inst].loc)?.clone())));
             self.absorbed.extend(inherited);

@@ -50,6 +50,7 @@ impl InstSet for Generic {
         }
     }
 
+    #[inline]
     fn is_notable(op: Op) -> bool {
         match op {
             Op::Call(_) | Op::Invoke(_) | Op::Intrinsic(_) | Op::Trap => true,

@@ -38,7 +38,7 @@ impl Function {
     /// The two-way branch that ends `block`, if one does.
     pub(crate) fn branch(&self, block: Block) -> Option<Branch> {
         let jump = self.last_inst(block)?;
-        let test = self.prev_inst(jump).filter(|&test| self.op(test) == Op::BrCond)?;
+        let test = self.prev_inst(jump).filter(|&test| matches!(self.op(test), Op::BrCond))?;
         Some(Branch {
             condition: self.args(test)[0],
             if_true: self.targets(test)[0],
@@ -99,6 +99,7 @@ impl Function {
     pub(crate) fn effects(&self, cx: &Context, inst: Inst) -> Effects {
         match self.op(inst) {
             Op::Phi | Op::Bitcast | Op::BuildVector | Op::ExtractElement => Effects::empty(),
+            Op::Br | Op::BrCond => Effects::CONTROL,
             op if matches!(op.info().shape, Shape::Special) => self.special_effects(cx, inst),
             _ => Effects::empty(),
         }

@@ -34,7 +34,7 @@ pub(super) fn check(cx: &Context, f: &Function) -> Result<(), Fault> {
 }
 
 /// Whether `inst` computes an integer or a float from so many of that type as its opcode takes. Half of all instructions do.
-#[inline]
+#[inline(always)]
 fn is_uniform(f: &Function, inst: Inst) -> bool {
     let &[result] = f.defs(inst) else { return false };
     let (ty, args) = (f.ty(result), f.args(inst));

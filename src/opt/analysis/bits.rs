@@ -34,7 +34,9 @@ impl Bits {
     }
 
     pub(super) fn constant(width: u32, value: u64) -> Self {
-        Self::new(width, !value, value)
+        let (ones, signed) = (value & mask(width), signed(value, width));
+        let sign_bits = (signed ^ signed >> 63).leading_zeros() - (64 - width);
+        Self { zeros: ones ^ mask(width), ones, width: width as u8, sign_bits: sign_bits as u8 }
     }
 
     pub(super) fn at_most(width: u32, max: u64) -> Self {

@@ -47,8 +47,8 @@ pub(in crate::opt) struct MemoryStates<'a> {
 impl<'a> MemoryStates<'a> {
     pub(in crate::opt) fn new(cx: &'a Context, f: &Function, cfg: &'a Cfg, tree: &'a DomTree<Block>) -> Self {
         let mut origins = PrimaryMap::new();
-        let mut before = SecondaryMap::with_capacity(f.inst_count());
-        let mut at_end = SecondaryMap::<Block, PackedOption<State>>::new();
+        let mut before = f.inst_table();
+        let mut at_end = f.block_table::<PackedOption<State>>();
         for &block in cfg.reverse_post_order() {
             let mut incoming = cfg.preds(block).iter().map(|&pred| at_end[pred].expand());
             let mut state = match incoming.next() {

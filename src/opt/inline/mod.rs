@@ -66,10 +66,11 @@ pub(super) fn run(
     simplify: impl Fn(&Context, &mut Function, bool) -> bool + Sync,
 ) -> Result<bool, Fault> {
     let cx = &module.context;
-    let (levels, call_counts) = bottom_up(cx, &module.functions);
     let order: Vec<Symbol> = module.functions.iter().map(|f| f.symbol).collect();
-    let mut inliner = Inliner { cx, goal, defined: IdSet::new(), call_counts, finished: SecondaryMap::new() };
-    inliner.defined.extend(order.iter().copied());
+    let mut defined = IdSet::new();
+    defined.extend(order.iter().copied());
+    let (levels, call_counts) = bottom_up(cx, &module.functions, &defined);
+    let mut inliner = Inliner { cx, goal, defined, call_counts, finished: SecondaryMap::new() };
     let mut by_level: Vec<Vec<Function>> = Vec::new();
     for f in module.functions.drain(..) {
         by_level.resize_with(by_level.len().max(levels[f.symbol] + 1), Vec::new);
@@ -104,13 +105,14 @@ pub(super) fn run(
 fn bottom_up(
     cx: &Context,
     functions: &[Function],
+    defined: &IdSet<Symbol>,
 ) -> (SecondaryMap<Symbol, usize>, SecondaryMap<Symbol, u32>) {
     let outside = cx.symbols.next_key();
     let (mut graph, mut counts) = (Graph::new(outside), SecondaryMap::new());
     graph.set_succs(outside, functions.iter().map(|f| f.symbol));
     for f in functions {
-        let callees =
-            f.find_notable(|inst| f.callee(inst).is_some()).into_iter().filter_map(|call| f.callee(call));
+        let calls = f.find_notable(|inst| f.callee(inst).is_some_and(|callee| defined.contains(callee)));
+        let callees = calls.into_iter().filter_map(|call| f.callee(call));
         graph.set_succs(f.symbol, callees.inspect(|&callee| counts[callee] += 1));
     }
     let mut levels = SecondaryMap::<Symbol, usize>::new();

@@ -180,7 +180,8 @@ impl Combiner<'_, '_> {
     /// The operands of `value`, if `op` defines it.
     #[inline(always)]
     fn made_by<const N: usize>(&self, op: Op, value: Value) -> Option<[Value; N]> {
-        self.f.def_op(value).filter(|&(found, _)| found == op)?.1.try_into().ok()
+        let def = self.f.def_inst(value).filter(|&def| self.f.op(def) == op)?;
+        self.f.args(def).try_into().ok()
     }
 
     /// `x` and `c`, if `value` is `op x, c`.

@@ -178,7 +178,7 @@ impl<'a, 'm> Body<'a, 'm> {
     }
 
     /// The id of an operand, which has the type that [`Emitter::ty`] gives.
-    #[inline]
+    #[inline(always)]
     pub(super) fn operand(&mut self, value: Value) -> Id {
         match (self.values[value].id, self.f.ty(value)) {
             (0, _) | (_, Type::Ptr(_)) => self.pointer_or_new_constant(value),
@@ -243,7 +243,7 @@ impl<'a, 'm> Body<'a, 'm> {
         if let Type::Ptr(_) = self.f.ty(phi) {
             self.values[phi].pointee = self.planned_pointee(phi);
         }
-        for (pred, value) in self.reachable_inputs(inst).collect::<Vec<_>>() {
+        for (pred, value) in self.f.phi_inputs(inst).filter(|&(pred, _)| self.tree.is_reachable(pred)) {
             self.phi_inputs[pred].push(PhiInput { phi, value, slot: self.phi_operands.len() });
             self.phi_operands.extend([0, 0]);
         }

@@ -151,6 +151,10 @@ impl Instruction {
         self.find_problem(subtarget).is_ok()
     }
 
+    pub(crate) fn has_legal_modifiers(&self, subtarget: Subtarget) -> bool {
+        self.check_modifiers(subtarget).is_ok()
+    }
+
     pub(super) fn find_problem(&self, subtarget: Subtarget) -> Result<(), Problem> {
         require(self.opcode.exists_on(subtarget.chip), Problem::Missing)
             .and_then(|()| self.check_operands(subtarget))

@@ -25,8 +25,14 @@ impl Opcode {
     /// The opcode of `chip` that it or, failing that, another chip calls `mnemonic`.
     pub(crate) fn spelled(mnemonic: &str, chip: &Chip) -> Option<Self> {
         static BY_CHIP: [OnceLock<FxHashMap<&str, Opcode>>; 256] = [const { OnceLock::new() }; _];
-        let opcodes =
-            Self::ALL.iter().copied().filter(|it| it.exists_on(chip) && !it.info().is_lds_variant());
+        let is_known = |it: &Self| it.exists_on(chip) && !it.info().is_lds_variant();
+        // Most are called as in the table, which spares spelling all the others.
+        if let Some(same) =
+            Self::from_name(mnemonic).filter(|it| is_known(it) && it.mnemonic(chip) == mnemonic)
+        {
+            return Some(same);
+        }
+        let opcodes = Self::ALL.iter().copied().filter(is_known);
         let names = BY_CHIP[usize::from(chip.elf_mach)]
             .get_or_init(|| opcodes.clone().map(|it| (it.mnemonic(chip), it)).collect());
         let of_other = |other: &&Chip| opcodes.clone().rfind(|it| it.mnemonic(other) == mnemonic);
