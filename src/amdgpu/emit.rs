@@ -15,17 +15,23 @@ use super::isa::{
     Counter, Flags, Format, Instruction, Modifiers, Opcode, Operand, OperandType, Reg, Subtarget, Wait,
     is_inline_constant,
 };
-use super::machine::{Assembly, Bank, Function, Op, Widths};
-use super::object::{Address, Annotations, Code, Item, Label, Resources};
-use super::program::Symbols;
+use super::machine::{Assembly, Bank, Function, Info, Op, Widths};
+use super::nesting::Nesting;
+use super::object::{self, Address, Annotations, Code, Item, Label, Resources};
 use super::{assembler, hazards, hints, pairing, quirks, waits};
 use crate::ids::IdSet;
 use crate::llvm::Lines;
-use crate::mir::{Block, Context, Fault, Inst, Loc, Value};
+use crate::mir::{Block, Context, Fault, Inst, Loc, Symbol, Value};
 
-/// The code of a kernel or of a callee.
-pub(super) struct Emitted {
+/// The code of a kernel or of a callee, and all that is still needed of its function.
+pub(crate) struct Emitted {
+    pub(super) symbol: Symbol,
+    pub(super) info: Info,
+    /// Until the program is assembled, its addresses name the entries of `addresses`, as if those were external symbols.
     pub(super) code: Code,
+    pub(super) addresses: Vec<(Symbol, Loc)>,
+    /// One for each call, and none for one that is indirect.
+    pub(super) callees: Vec<Option<Symbol>>,
     pub(super) annotations: Option<Annotations>,
     /// Without those of its callees.
     pub(super) resources: Resources,
@@ -40,27 +46,28 @@ pub(crate) struct Notes<'a> {
 }
 
 /// A function on its way out.
-pub(crate) struct Listing<'f> {
-    pub(crate) f: &'f Function,
+pub(crate) struct Listing {
+    pub(crate) f: Function,
     subtarget: Subtarget,
     items: Vec<Item>,
     origins: Origins,
+    addresses: Vec<(Symbol, Loc)>,
     resources: Resources,
-    pub(super) emitted: Option<Emitted>,
+    encoded: Option<(Code, Option<Annotations>)>,
 }
 
-impl<'f> Listing<'f> {
-    pub(crate) fn new(f: &'f Function, common: Subtarget) -> Self {
-        let (items, origins, resources) = Default::default();
-        Self { f, subtarget: f.info.subtarget(common), items, origins, resources, emitted: None }
+impl Listing {
+    pub(crate) fn new(f: Function, common: Subtarget) -> Self {
+        let (items, origins, addresses, resources) = Default::default();
+        Self { subtarget: f.info.subtarget(common), f, items, origins, addresses, resources, encoded: None }
     }
 
     fn frame(&self, cx: &Context) -> Frame {
         Budget::new(cx.decl(self.f.symbol), self.subtarget).frame(&self.f.info)
     }
 
-    pub(crate) fn start(&mut self, cx: &Context, symbols: &Symbols) -> Result<(), Fault> {
-        let (f, subtarget, frame) = (self.f, self.subtarget, self.frame(cx));
+    pub(crate) fn start(&mut self, cx: &Context) -> Result<(), Fault> {
+        let (f, subtarget, frame) = (&self.f, self.subtarget, self.frame(cx));
         let sets_up_scratch = !f.info.is_callee && (frame.private_bytes != 0 || f.info.uses_stack);
         let items = &mut self.items;
         items.reserve(2 * f.inst_count());
@@ -68,7 +75,7 @@ impl<'f> Listing<'f> {
             items.extend(f.info.arrival(subtarget).scratch_setup().into_iter().map(Item::Instruction));
         }
         frame.prologue(|instruction| items.push(Item::Instruction(instruction)));
-        append_body(f, &frame, symbols, &mut self.origins, items)?;
+        append_body(f, &frame, &mut self.addresses, &mut self.origins, items)?;
         let input_sgprs =
             if f.info.is_callee { 0 } else { f.info.arrival(subtarget).sgpr_count(sets_up_scratch) };
         self.resources = Resources {
@@ -118,7 +125,7 @@ impl<'f> Listing<'f> {
     }
 
     pub(crate) fn encode(&mut self, cx: &Context, notes: Option<Notes>) -> Result<(), Fault> {
-        let (f, subtarget, mut resources) = (self.f, self.subtarget, self.resources);
+        let (f, subtarget, mut resources) = (&self.f, self.subtarget, self.resources);
         let (mut items, origins) = (std::mem::take(&mut self.items), std::mem::take(&mut self.origins));
         items.splice(..0, f.info.arrival(subtarget).loads_of_preloaded().into_iter().map(Item::Instruction));
         let code = Code::new(&items, self.frame(cx).temporaries(Bank::Scalar)[0], subtarget);
@@ -136,13 +143,23 @@ impl<'f> Listing<'f> {
                 code.lines = annotator.line_table(&code);
             }
         }
-        self.emitted = Some(Emitted { code, annotations, resources });
+        (self.resources, self.encoded) = (resources, Some((code, annotations)));
         Ok(())
+    }
+
+    /// Drops the instructions, whose memory the next function can have.
+    pub(crate) fn finish(self) -> Emitted {
+        let Self { f, addresses, resources, encoded, .. } = self;
+        let (code, annotations) = encoded.expect("the last pass encodes");
+        let callee = |inst| if let Op::Call(callee) = f.op(inst) { Some(callee) } else { None };
+        let callees = f.find_notable(|inst| callee(inst).is_some()).into_iter().filter_map(callee).collect();
+        let info = Info { nesting: Nesting::default(), ..f.info };
+        Emitted { symbol: f.symbol, info, code, addresses, callees, annotations, resources }
     }
 }
 
 /// For `-print-after`.
-impl fmt::Display for Listing<'_> {
+impl fmt::Display for Listing {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let subtarget = self.subtarget;
         for item in &self.items {
@@ -158,7 +175,7 @@ impl fmt::Display for Listing<'_> {
                 }
             }
         }
-        self.emitted.iter().try_for_each(|emitted| writeln!(out, "  {} bytes", emitted.code.size()))
+        self.encoded.iter().try_for_each(|(code, _)| writeln!(out, "  {} bytes", code.size()))
     }
 }
 
@@ -191,7 +208,7 @@ fn label(block: Block) -> Label {
 fn append_body(
     f: &Function,
     frame: &Frame,
-    symbols: &Symbols,
+    addresses: &mut Vec<(Symbol, Loc)>,
     origins: &mut Origins,
     items: &mut Vec<Item>,
 ) -> Result<(), Fault> {
@@ -212,7 +229,7 @@ fn append_body(
                     assembler::assemble(&assembly.text, &operands, frame.subtarget, &mut next_label);
                 items.extend(assembled.map_err(|message| Fault::invalid(message, f.loc(inst)))?);
             } else {
-                emit(f, inst, frame, symbols, items).ok_or_else(unfinished)?;
+                emit(f, inst, frame, addresses, items).ok_or_else(unfinished)?;
             }
             origins.record(inst, &mut items[start..]);
         }
@@ -232,7 +249,13 @@ fn spell_operands(f: &Function, inst: Inst, assembly: &Assembly) -> Option<FxHas
     Some(operands)
 }
 
-fn emit(f: &Function, inst: Inst, frame: &Frame, symbols: &Symbols, items: &mut Vec<Item>) -> Option<()> {
+fn emit(
+    f: &Function,
+    inst: Inst,
+    frame: &Frame,
+    addresses: &mut Vec<(Symbol, Loc)>,
+    items: &mut Vec<Item>,
+) -> Option<()> {
     let first_reg = |values: &[Value]| f.as_physical(*values.first()?);
     let mut push = |instruction| items.push(Item::Instruction(instruction));
     match f.op(inst) {
@@ -266,7 +289,9 @@ fn emit(f: &Function, inst: Inst, frame: &Frame, symbols: &Symbols, items: &mut 
         Op::Jump => items.push(Item::Branch(Opcode::S_BRANCH, label(f.targets(inst)[0]))),
         Op::Branch(opcode) => items.push(Item::Branch(opcode, label(f.targets(inst)[0]))),
         Op::Address { symbol, offset } => {
-            let address = Address { symbol: symbols.get(symbol)?, offset: offset.into() };
+            let address =
+                Address { symbol: object::Symbol::External(addresses.len()), offset: offset.into() };
+            addresses.push((symbol, f.loc(inst)));
             items.push(Item::Address(first_reg(f.defs(inst))?, address));
         }
         Op::Input(_) | Op::Boundary | Op::Divider { .. } | Op::Group { .. } => {}

@@ -3,11 +3,11 @@
 use cranelift_entity::SecondaryMap;
 
 use super::calls::flat_scratch_name;
-use super::emit::{Emitted, Listing};
+use super::emit::Emitted;
 use super::frame::{Budget, check_private_bytes, keeps_stack_descriptor};
 use super::isa::{Features, Subtarget};
 use super::kernel::{self, CONSTANT, FLAT, GLOBAL};
-use super::machine::{Function, Machine, Op};
+use super::machine::Info;
 use super::modes::FloatMode;
 use super::object::{
     self, Address, Arguments, Callee, CodeObjectVersion, Contents, Global, Kernel, PlainName, Program,
@@ -17,12 +17,10 @@ use super::platform::LAUNCH;
 use crate::cfg::Graph;
 use crate::job::{FileType, KernelStats, Options, Output};
 use crate::mir::settings::Services;
-use crate::mir::{
-    Context, Fault, Initializer, Linkage, Loc, Module, Symbol, SymbolData, Variable, Visibility,
-};
+use crate::mir::{Context, Fault, Initializer, Linkage, Loc, Symbol, SymbolData, Variable, Visibility};
 
 /// The symbols of the code object.
-pub(crate) struct Symbols {
+struct Symbols {
     /// Whether functions that other objects see go by their [`flat_scratch_name`].
     marks_stack: bool,
     of: SecondaryMap<Symbol, Option<object::Symbol>>,
@@ -39,13 +37,12 @@ fn variables(cx: &Context) -> impl Iterator<Item = (Symbol, &SymbolData, &Variab
 }
 
 impl Symbols {
-    /// A module that `is_loadable` must define all that it uses.
-    pub(crate) fn new(
-        module: &Module<Machine>,
+    fn new(
+        cx: &Context,
+        functions: &[Emitted],
         subtarget: Subtarget,
         is_loadable: bool,
     ) -> Result<Self, Fault> {
-        let Module { context: cx, functions } = module;
         let marks_stack =
             !(is_loadable || subtarget.flat_scratch || subtarget.has(Features::ARCHITECTED_SCRATCH));
         let mut of = SecondaryMap::new();
@@ -56,11 +53,7 @@ impl Symbols {
             .enumerate()
             .for_each(|(index, (symbol, ..))| of[symbol] = Some(object::Symbol::Global(index)));
 
-        let in_code = functions.iter().flat_map(|f| {
-            f.find_notable(|inst| matches!(f.op(inst), Op::Address { .. })).into_iter().filter_map(|inst| {
-                if let Op::Address { symbol, .. } = f.op(inst) { Some((symbol, f.loc(inst))) } else { None }
-            })
-        });
+        let in_code = functions.iter().flat_map(|f| f.addresses.iter().copied());
         let in_data = variables(cx).flat_map(|(_, data, variable, _)| {
             variable.relocations().iter().map(|relocation| (relocation.symbol, data.loc))
         });
@@ -79,8 +72,16 @@ impl Symbols {
         Ok(Self { marks_stack, of, externals })
     }
 
-    pub(super) fn get(&self, symbol: Symbol) -> Option<object::Symbol> {
-        self.of[symbol]
+    /// Makes the addresses in the code of `f` name symbols of the object.
+    fn resolve(&self, cx: &Context, f: &mut Emitted) -> Result<(), Fault> {
+        for named in f.code.symbols_mut() {
+            let object::Symbol::External(index) = *named else { continue };
+            let (symbol, loc) = f.addresses[index];
+            let missing =
+                || Fault::invalid(format_args!("`@{}` has no address in the object", name(cx, symbol)), loc);
+            *named = self.of[symbol].ok_or_else(missing)?;
+        }
+        Ok(())
     }
 
     fn contents(
@@ -91,7 +92,7 @@ impl Symbols {
         initializer: &Initializer,
     ) -> Result<Contents, Fault> {
         let Initializer::Bytes { bytes, relocations } = initializer else { return Ok(Contents::Zeros(size)) };
-        let pointers = relocations.iter().map(|relocation| match self.get(relocation.symbol) {
+        let pointers = relocations.iter().map(|relocation| match self.of[relocation.symbol] {
             Some(symbol) if cx.layout.pointer_bits(relocation.space) == 64 => {
                 Ok((relocation.position, Address { symbol, offset: relocation.offset }))
             }
@@ -123,23 +124,23 @@ fn refuse_undefined(names: &[String], uses: &[Loc]) -> Result<(), Fault> {
     Fault::unless_none(faults)
 }
 
-/// `listings` are encoded.
+/// A module that `is_loadable` must define all that it uses.
 pub(crate) fn assemble(
-    module: &Module<Machine>,
+    cx: &Context,
+    mut functions: Vec<Emitted>,
     subtarget: Subtarget,
-    symbols: Symbols,
-    listings: Vec<Listing>,
+    is_loadable: bool,
 ) -> Result<Program, Fault> {
-    let cx = &module.context;
-    let mut emitted: Vec<Emitted> = listings.into_iter().filter_map(|listing| listing.emitted).collect();
-    include_callees(module, &symbols, subtarget, &mut emitted)?;
-    let (mut kernels, mut callees) = (Vec::new(), Vec::new());
-    for (f, Emitted { code, annotations, resources }) in module.functions.iter().zip(emitted) {
-        let (name, decl) = (name(cx, f.symbol), cx.decl(f.symbol));
-        if f.info.is_callee {
-            let linkage = linkage(&cx.symbols[f.symbol]);
+    let symbols = Symbols::new(cx, &functions, subtarget, is_loadable)?;
+    functions.iter_mut().try_for_each(|f| symbols.resolve(cx, f))?;
+    include_callees(cx, &symbols, subtarget, &mut functions)?;
+    let (mut kernels, mut callees) = (Vec::with_capacity(functions.len()), Vec::new());
+    for Emitted { symbol, info, code, annotations, resources, .. } in functions {
+        let (name, decl) = (name(cx, symbol), cx.decl(symbol));
+        if info.is_callee {
+            let linkage = linkage(&cx.symbols[symbol]);
             let suits_any_stack =
-                keeps_stack_descriptor(&f.info, code.subtarget) && resources.scratch_bytes == 0;
+                keeps_stack_descriptor(&info, code.subtarget) && resources.scratch_bytes == 0;
             let (name, plain_name) = if !symbols.marks_stack || linkage == object::Linkage::Local {
                 (name, None)
             } else if suits_any_stack {
@@ -154,14 +155,14 @@ pub(crate) fn assemble(
             name,
             code,
             annotations,
-            inputs: f.info.inputs,
-            preloaded: f.info.preloaded,
+            inputs: info.inputs,
+            preloaded: info.preloaded,
             resources,
             mode: FloatMode::at_launch(&decl.settings),
             arguments: Arguments {
-                has_hidden: f.info.reads_hidden_arguments,
-                services: services(cx, f),
-                ..kernel::arguments(cx, f.symbol)?
+                has_hidden: info.reads_hidden_arguments,
+                services: services(cx, symbol, &info),
+                ..kernel::arguments(cx, symbol)?
             },
             max_flat_workgroup_size: LAUNCH.largest_group_of(decl),
             required_workgroup_size: decl.reqd_work_group_size,
@@ -204,8 +205,8 @@ pub(crate) fn assemble(
     })
 }
 
-fn services(cx: &Context, kernel: &Function) -> Services {
-    let mut services = !kernel.info.unused_services - cx.decl(kernel.symbol).settings.waived;
+fn services(cx: &Context, kernel: Symbol, info: &Info) -> Services {
+    let mut services = !info.unused_services - cx.decl(kernel).settings.waived;
     if cx.printf_formats.is_empty() {
         services -= Services::PRINTF;
     }
@@ -214,30 +215,23 @@ fn services(cx: &Context, kernel: &Function) -> Services {
 
 /// Adds to the resources of each function those of the functions that it may call.
 fn include_callees(
-    module: &Module<Machine>,
+    cx: &Context,
     symbols: &Symbols,
     subtarget: Subtarget,
-    emitted: &mut [Emitted],
+    functions: &mut [Emitted],
 ) -> Result<(), Fault> {
-    let Module { context: cx, functions } = module;
     // Indirect calls lead to the root, which is never finished before a function.
     let root = cx.symbols.next_key();
     let (mut graph, mut indices) = (Graph::new(root), SecondaryMap::new());
     graph.set_succs(root, functions.iter().map(|f| f.symbol));
     for (index, f) in functions.iter().enumerate() {
         indices[f.symbol] = Some(index);
-        let callee =
-            |inst| if let Op::Call(callee) = f.op(inst) { Some(callee.unwrap_or(root)) } else { None };
-        graph.set_succs(
-            f.symbol,
-            f.info.uses_stack.then(|| f.all_insts().filter_map(callee)).into_iter().flatten(),
-        );
+        graph.set_succs(f.symbol, f.callees.iter().map(|callee| callee.unwrap_or(root)));
     }
     let mut finished = SecondaryMap::<Symbol, Option<Resources>>::new();
-    let callees = functions.iter().zip(&*emitted).filter(|(f, _)| f.info.is_callee);
-    let (most_vgprs, most_agprs) = callees.fold((0, 0), |(vgprs, agprs), (_, it)| {
-        (it.resources.vgprs.max(vgprs), it.resources.agprs.max(agprs))
-    });
+    let callees = functions.iter().filter(|f| f.info.is_callee);
+    let (most_vgprs, most_agprs) = callees
+        .fold((0, 0), |(vgprs, agprs), it| (it.resources.vgprs.max(vgprs), it.resources.agprs.max(agprs)));
     // A pointer to a function may come with any symbol of another object.
     let calls_outside = !symbols.externals.is_empty();
     for symbol in graph.post_order() {
@@ -257,7 +251,7 @@ fn include_callees(
             has_dynamic_stack: true,
             ..Resources::default()
         };
-        let resources = &mut emitted[index].resources;
+        let resources = &mut functions[index].resources;
         let mut stack = 0;
         for callee in graph.succs(symbol).iter().map(|&callee| finished[callee].unwrap_or(unknown)) {
             (resources.sgprs, resources.vgprs) =

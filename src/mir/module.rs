@@ -65,6 +65,11 @@ impl Context {
         *self.signature_ids.entry(signature).or_insert_with_key(|key| self.signatures.push(key.clone()))
     }
 
+    /// Grows with each symbol, signature, type and piece of assembly.
+    pub(crate) fn entity_count(&self) -> usize {
+        self.symbols.len() + self.signatures.len() + self.types.count() + self.assemblies.len()
+    }
+
     pub(crate) fn signatures(&self) -> impl Iterator<Item = &Signature> {
         self.signatures.values()
     }

@@ -194,6 +194,10 @@ impl Types {
         *self.aggregate_ids.entry(aggregate).or_insert_with_key(|key| self.aggregates.push(key.clone()))
     }
 
+    pub(super) fn count(&self) -> usize {
+        self.aggregates.len() + self.opaques.len()
+    }
+
     /// Every aggregate, each after those that it contains.
     pub(crate) fn aggregates(&self) -> impl Iterator<Item = (AggregateId, &Aggregate)> {
         self.aggregates.iter()

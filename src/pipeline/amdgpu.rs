@@ -1,17 +1,17 @@
 //! The passes for AMDGPU, in order.
 
+use super::runner::BackEnd;
 use super::{Chain, Halt, Runner, Stage, clean_up, target};
 use crate::amdgpu::emit::{Listing, Notes};
 use crate::amdgpu::machine::Function;
 use crate::amdgpu::modes::Modes;
-use crate::amdgpu::program::{self, Symbols};
 use crate::amdgpu::{
     accumulators, branches, calls, combine, constants, control_flow, dce, expand, lane_pairs, lds_pairs,
-    numbering, refills, regalloc, schedule, select, shared_phis, transfers, waterfall, wave_atomics,
+    numbering, program, refills, regalloc, schedule, select, shared_phis, transfers, waterfall, wave_atomics,
 };
 use crate::job::{FileType, OptLevel, Output};
 use crate::lower::{structurize, switch};
-use crate::mir::Module;
+use crate::mir::{self, Context, Module};
 use crate::opt::{self, Goal, Inline};
 
 pub(super) fn compile(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
@@ -56,11 +56,8 @@ pub(super) fn compile(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
         .then("si-lower-control-flow", |_, f| control_flow::run(f, options.verify))
         .then("simplify-branches", |_, f| branches::run(f))
         .then_if(optimise, "widen-transfers", |cx, f| transfers::run(cx, f, subtarget(f)));
-    let m = run.convert("select", m, |cx, f| select::run(cx, &f, &needs, modes.of(f.symbol)), machine)?;
 
-    run.leave_mir("emit", &m)?;
-    let (symbols, lines) = (Symbols::new(&m, modes.common, is_loadable)?, run.lines.take());
-    let mut listings: Vec<_> = m.functions.iter().map(|f| Listing::new(f, modes.common)).collect();
+    let lines = run.lines.take();
     let doubt = options.verify || options.start.is_some() || cfg!(debug_assertions);
     let notes = lines.as_ref().map(|lines| Notes {
         lines,
@@ -68,14 +65,15 @@ pub(super) fn compile(run: &mut Runner, mut m: Module) -> Result<Output, Halt> {
         has_line_table: options.line_info,
     });
     let emission = Chain::<Listing>::new()
-        .then("emit", |cx, listing| listing.start(cx, &symbols))
+        .then("emit", |cx, listing| listing.start(cx))
         .then("waits", |_, listing| listing.insert_waits())
         .then_if(optimise, "dual-issue", |_, listing| listing.pair())
         .then("hazards", |_, listing| listing.close_hazards())
         .then("hints", |_, listing| listing.insert_hints())
         .then("encode", |cx, listing| listing.check(doubt).and_then(|()| listing.encode(cx, notes)));
-    run.list(&m.context, &mut listings, emission)?;
-    let program = program::assemble(&m, modes.common, symbols, listings)?;
+    let select = |cx: &Context, f: &mir::Function| select::run(cx, f, &needs, modes.of(f.symbol));
+    let (cx, emitted) = run.generate(m, BackEnd { select, machine, subtarget: modes.common, emission })?;
+    let program = program::assemble(&cx, emitted, modes.common, is_loadable)?;
     run.show("write", Stage::Program(&program));
     Ok(run.timed("write", || program::write(&program, options))?)
 }

@@ -10,7 +10,9 @@ use rayon::prelude::*;
 
 use super::chain::{Chain, Idle, Outcome};
 #[cfg(feature = "amdgpu")]
-use crate::amdgpu::emit::Listing;
+use crate::amdgpu::emit::{Emitted, Listing};
+#[cfg(feature = "amdgpu")]
+use crate::amdgpu::isa::Subtarget;
 #[cfg(feature = "amdgpu")]
 use crate::amdgpu::machine::{self, Machine};
 #[cfg(feature = "amdgpu")]
@@ -59,6 +61,15 @@ pub(crate) enum Stage<'m> {
     Machine(&'m Module<Machine>),
     #[cfg(feature = "amdgpu")]
     Program(&'m Program),
+}
+
+/// What leads from a generic function to its code.
+#[cfg(feature = "amdgpu")]
+pub(super) struct BackEnd<'p, Select> {
+    pub(super) select: Select,
+    pub(super) machine: Chain<'p, machine::Function>,
+    pub(super) subtarget: Subtarget,
+    pub(super) emission: Chain<'p, Listing>,
 }
 
 /// Takes the name of a pass, and what that is about to work on.
@@ -172,52 +183,63 @@ impl<'a> Runner<'a> {
         })
     }
 
-    /// Runs the passes that come after MIR. They can be timed and printed, but not left out.
+    /// Runs `select`, the passes on machine code, and those on listings. The last can be timed and printed, but not left out.
     #[cfg(feature = "amdgpu")]
-    pub(super) fn list<'f>(
+    pub(super) fn generate(
         &mut self,
-        cx: &Context,
-        listings: &mut [Listing<'f>],
-        chain: Chain<Listing<'f>>,
-    ) -> Result<(), Fault> {
+        Module { context, functions }: Module,
+        BackEnd { select, machine, subtarget, emission }: BackEnd<
+            impl Fn(&Context, &Function) -> Result<machine::Function, Fault> + Sync,
+        >,
+    ) -> Result<(Context, Vec<Emitted>), Halt> {
         if !self.looks_between_passes() {
-            return on_each(cx, listings, |it| it.f.symbol, |cx, listing| chain.run(cx, listing));
+            let emitted = map_each(&context, functions, |cx, generic| {
+                let mut f = select(cx, &generic)?;
+                drop(generic);
+                machine.run(cx, &mut f)?;
+                let mut listing = Listing::new(f, subtarget);
+                emission.run(cx, &mut listing).map(|()| listing.finish())
+            })?;
+            return Ok((context, emitted));
         }
-        for step in &chain.steps {
+        let mut module = self.convert("select", Module { context, functions }, select)?;
+        self.chain(&mut module, machine)?;
+        self.leave_mir("emit", &module)?;
+        let Module { context: cx, functions } = module;
+        let mut listings: Vec<Listing> = functions.into_iter().map(|f| Listing::new(f, subtarget)).collect();
+        for step in &emission.steps {
             let work = |cx: &Context, listing: &mut _| step.run(cx, listing, &mut Idle::default());
-            self.timed(step.name, || on_each(cx, listings, |it| it.f.symbol, work))?;
+            self.timed(step.name, || on_each(&cx, &mut listings, |it| it.f.symbol, work))?;
             if let Some(trace) = &self.options.trace {
                 let text = |listing: &Listing| format!("{}:\n{listing}", cx.symbols[listing.f.symbol].name);
                 listings.iter().for_each(|listing| (trace.0)(step.name, &text(listing)));
             }
         }
-        Ok(())
+        Ok((cx, listings.into_iter().map(Listing::finish).collect()))
     }
 
-    /// Runs a pass that turns each function into one of another instruction set, and then `chain`.
+    /// Runs a pass that turns each function into one of another instruction set.
     #[cfg(feature = "amdgpu")]
-    pub(super) fn convert<I: Phase, J: Phase>(
+    fn convert<J: Phase>(
         &mut self,
         name: &'a str,
-        module: Module<I>,
-        pass: impl Fn(&Context, Function<I>) -> Result<Function<J>, Fault> + Sync,
-        chain: Chain<Function<J>>,
+        module: Module,
+        pass: impl Fn(&Context, &Function) -> Result<Function<J>, Fault> + Sync,
     ) -> Result<Module<J>, Halt> {
-        if !self.looks_between_passes() {
-            let both = |cx: &Context, f| pass(cx, f).and_then(|mut f| chain.run(cx, &mut f).map(|()| f));
-            return Ok(map_each(module, both)?);
-        }
         let runs = self.before(name, &module)?;
-        let mut converted = if runs {
-            self.timed(name, || map_each(module, pass))?
-        } else if module.functions.is_empty() {
-            self.take_waiting().unwrap_or(Ok(Module { context: module.context, functions: Vec::new() }))?
+        let Module { context, functions } = module;
+        let converted = if runs {
+            Module {
+                functions: self.timed(name, || map_each(&context, functions, |cx, f| pass(cx, &f)))?,
+                context,
+            }
+        } else if functions.is_empty() {
+            self.take_waiting().unwrap_or(Ok(Module { context, functions: Vec::new() }))?
         } else {
             self.waiting = Some("");
-            Module { context: module.context, functions: Vec::new() }
+            Module { context, functions: Vec::new() }
         };
         self.after(name, runs, &converted)?;
-        self.chain(&mut converted, chain)?;
         Ok(converted)
     }
 
@@ -233,7 +255,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Ends the passes on MIR, before the one called `name`.
-    pub(super) fn leave_mir<I: Phase>(&mut self, name: &'a str, module: &Module<I>) -> Result<(), Halt> {
+    fn leave_mir<I: Phase>(&mut self, name: &'a str, module: &Module<I>) -> Result<(), Halt> {
         self.before(name, module)?;
         let options = self.options;
         let mut named =
@@ -324,15 +346,16 @@ fn on_each<T: Send>(
 }
 
 #[cfg(feature = "amdgpu")]
-fn map_each<I: Phase, J: Phase>(
-    Module { context, functions }: Module<I>,
-    work: impl Fn(&Context, Function<I>) -> Result<Function<J>, Fault> + Sync,
-) -> Result<Module<J>, Fault> {
-    let run = |f: Function<I>| {
+fn map_each<T: Send>(
+    cx: &Context,
+    functions: Vec<Function>,
+    work: impl Fn(&Context, Function) -> Result<T, Fault> + Sync,
+) -> Result<Vec<T>, Fault> {
+    let run = |f: Function| {
         let symbol = f.symbol;
-        work(&context, f).map_err(|fault| place(fault, &context, symbol))
+        work(cx, f).map_err(|fault| place(fault, cx, symbol))
     };
-    Ok(Module { functions: in_order(functions.into_par_iter().map(run))?, context })
+    in_order(functions.into_par_iter().map(run))
 }
 
 /// Gives a fault without a location that of the function.

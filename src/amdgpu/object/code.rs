@@ -15,7 +15,7 @@
 //! Every branch starts long, and those that then reach are shortened. That only brings labels closer,
 //! so the result is right after any number of rounds, and a fixed number keeps the time linear.
 
-use super::{Address, LineRow, ObjectError};
+use super::{Address, LineRow, ObjectError, Symbol};
 use crate::amdgpu::isa::{DepCtr, Features, Generation, Half, Instruction, Opcode, Operand, Reg, Subtarget};
 
 /// Numbered densely within a kernel.
@@ -136,6 +136,13 @@ impl Code {
 
     pub(crate) fn of_bytes(bytes: Vec<u8>, marks: Vec<(usize, Mark)>, subtarget: Subtarget) -> Self {
         Self { subtarget, bytes, marks, lines: Vec::new(), jump_pair: None, item_offsets: Vec::new() }
+    }
+
+    pub(crate) fn symbols_mut(&mut self) -> impl Iterator<Item = &mut Symbol> {
+        self.marks.iter_mut().filter_map(|(_, mark)| match mark {
+            Mark::Low(address) | Mark::High(address) => Some(&mut address.symbol),
+            _ => None,
+        })
     }
 
     /// In bytes, by the item's index.

@@ -16,8 +16,7 @@ mod metadata;
 mod stream;
 mod types;
 
-use std::cell::OnceCell;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -45,14 +44,15 @@ pub(super) struct Bitcode<'s> {
     exports: FxHashMap<&'s [u8], usize>,
 }
 
+#[derive(Clone)]
 pub(super) struct BitcodeUnit<'s> {
     file: Arc<Bitcode<'s>>,
-    metadata: OnceCell<Result<Metadata<'s>, Fault>>,
+    metadata: Arc<OnceLock<Result<Metadata<'s>, Fault>>>,
     known: Known,
 }
 
 /// The entities that have been read, by their numbers.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Known {
     types: Vec<Option<Type>>,
     /// Each group's attributes, after the place that they are for.
@@ -88,7 +88,7 @@ impl<'s> BitcodeUnit<'s> {
             stack: DataLayout::parse(&index.header.layout).unwrap_or_default().alloca_space(),
             ..Known::default()
         };
-        Self { file, metadata: OnceCell::new(), known }
+        Self { file, metadata: Arc::default(), known }
     }
 
     fn decoder<'d>(&'d mut self, linker: &'d mut Linker) -> Decoder<'d, 's> {
@@ -105,6 +105,10 @@ impl<'s> BitcodeUnit<'s> {
 }
 
 impl Unit for BitcodeUnit<'_> {
+    fn copy(&self) -> Box<dyn Unit + '_> {
+        Box::new(self.clone())
+    }
+
     fn header(&self) -> &Header {
         &self.file.index.header
     }
@@ -144,7 +148,7 @@ impl Unit for BitcodeUnit<'_> {
 /// Decodes one global, and other entities as it comes to need them.
 struct Decoder<'d, 's> {
     index: &'d Index<'s>,
-    metadata: &'d OnceCell<Result<Metadata<'s>, Fault>>,
+    metadata: &'d OnceLock<Result<Metadata<'s>, Fault>>,
     known: &'d mut Known,
     out: Translator<'d>,
     locals: Locals<'s>,

@@ -1,5 +1,7 @@
 //! Variables, aliases and the headers of functions.
 
+use std::sync::Arc;
+
 use super::lexer::{Kind, Name};
 use super::outline::{Global, GlobalKind};
 use super::{Parser, Tokens, well_formed};
@@ -28,12 +30,13 @@ enum Head<'s> {
 }
 
 /// Where the rest of a global is.
+#[derive(Clone)]
 pub(super) enum Contents<'s> {
     None,
     Initializer(usize, Type),
     Body {
         /// Each parameter's name, if it has one.
-        params: Vec<Option<Tokens<'s>>>,
+        params: Arc<[Option<Tokens<'s>>]>,
         /// Of the personality, the attachments and the blocks.
         offset: usize,
     },
@@ -297,7 +300,7 @@ impl<'s> Parser<'_, 's> {
             self.end_of_entity()?;
             Contents::None
         } else {
-            Contents::Body { params, offset: self.tokens.start }
+            Contents::Body { params: params.into(), offset: self.tokens.start }
         };
         data.kind = SymbolKind::Function(decl);
         Ok(contents)

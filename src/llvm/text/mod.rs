@@ -16,6 +16,8 @@ mod tokens;
 mod types;
 mod values;
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use self::body::Locals;
@@ -31,10 +33,11 @@ use super::translate::intrinsics::Meaning;
 use super::translate::{Nested, Translator};
 use crate::mir::{Fault, FaultKind, Loc, SourceLines, Symbol, SymbolData, Type};
 
+#[derive(Clone)]
 pub(super) struct TextUnit<'s> {
     source: &'s [u8],
     tokens: Tokens<'s>,
-    outline: Outline<'s>,
+    outline: Arc<Outline<'s>>,
     known: Known<'s>,
 }
 
@@ -42,7 +45,7 @@ pub(super) struct TextUnit<'s> {
 type Phrases<'s, T> = FxHashMap<&'s [u8], T>;
 
 /// The entities that have been read.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Known<'s> {
     /// By the offset of the definition.
     types: FxHashMap<usize, Result<Type, Fault>>,
@@ -64,7 +67,7 @@ impl<'s> TextUnit<'s> {
         let tokens = Tokens::new(source, base);
         let outline = Outline::new(tokens)?;
         let known = Known { globals: vec![None; outline.globals.len()], ..Known::default() };
-        Ok(Self { source, tokens, outline, known })
+        Ok(Self { source, tokens, outline: outline.into(), known })
     }
 
     fn parser<'p>(&'p mut self, linker: &'p mut Linker) -> Parser<'p, 's> {
@@ -79,6 +82,10 @@ impl<'s> TextUnit<'s> {
 }
 
 impl Unit for TextUnit<'_> {
+    fn copy(&self) -> Box<dyn Unit + '_> {
+        Box::new(self.clone())
+    }
+
     fn header(&self) -> &Header {
         &self.outline.header
     }

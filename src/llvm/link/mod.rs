@@ -4,12 +4,15 @@
 //! undefined takes the first library's definition, which becomes internal. A declaration gets a
 //! symbol only once something refers to it.
 
+mod ahead;
+
 use std::collections::VecDeque;
 
 use cranelift_entity::SecondaryMap;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::ahead::Ahead;
 use super::Input;
 use super::translate::guards::{self, Guard};
 use crate::mir::{
@@ -26,7 +29,10 @@ pub(super) struct Header {
 }
 
 /// One input file, whose globals are numbered as it likes.
-pub(super) trait Unit {
+pub(super) trait Unit: Sync {
+    /// One that knows what this one does, and goes on by itself.
+    fn copy(&self) -> Box<dyn Unit + '_>;
+
     fn header(&self) -> &Header;
 
     fn function_at(&self, loc: Loc) -> Option<String>;
@@ -51,6 +57,9 @@ struct Definition {
     symbol: Symbol,
 }
 
+/// A function as it was read.
+type Body = (Function, Vec<Guard>);
+
 /// The module under construction.
 #[derive(Default)]
 pub(super) struct Linker {
@@ -59,7 +68,7 @@ pub(super) struct Linker {
     pub(super) depths: SecondaryMap<AggregateId, u32>,
     pub(super) initializer_bytes: u64,
     /// The bodies that are read, but not yet in the module.
-    pub(super) unverified: Vec<(Function, Vec<Guard>)>,
+    pub(super) unverified: Vec<Body>,
     /// The unit that is being read.
     unit: usize,
     /// The symbols that all units share.
@@ -93,13 +102,24 @@ impl Linker {
         Ok(symbol)
     }
 
-    fn read_definitions(&mut self, units: &mut [Box<dyn Unit + '_>]) -> Result<(), Fault> {
-        while let Some(Definition { unit, global, symbol }) = self.unread.pop_front() {
-            self.unit = unit;
-            units[unit].define(self, global, symbol)?;
+    /// Reads the next definition, if there is one, unless `ahead` has it.
+    fn read_next(&mut self, units: &mut [Box<dyn Unit + '_>], ahead: &mut Ahead) -> Result<bool, Fault> {
+        let Some(Definition { unit, global, symbol }) = self.unread.pop_front() else { return Ok(false) };
+        self.unit = unit;
+        match ahead.remove(&symbol) {
+            Some((body, declaration)) => {
+                self.module.context.symbols[symbol].kind = declaration;
+                self.unverified.push(body);
+            }
+            None => units[unit].define(self, global, symbol)?,
         }
+        Ok(true)
+    }
+
+    fn read_definitions(&mut self, units: &mut [Box<dyn Unit + '_>], mut ahead: Ahead) -> Result<(), Fault> {
+        while self.read_next(units, &mut ahead)? {}
         let Module { context, functions } = &mut self.module;
-        let finish = |(f, guards): &mut (Function, Vec<Guard>)| {
+        let finish = |(f, guards): &mut Body| {
             verify_generic(context, f)?;
             guards::add_branches(f, guards);
             f.remove_unreachable_blocks();
@@ -120,7 +140,7 @@ impl Linker {
                 *declared =
                     SymbolData { name, linkage: Linkage::Internal, visibility: Visibility::Default, ..data };
                 self.unread.push_back(Definition { unit: index, global, symbol });
-                return self.read_definitions(units);
+                return self.read_definitions(units, Ahead::default());
             }
         }
         Ok(())
@@ -147,7 +167,11 @@ impl<'s> Unlinked<'s> {
     pub(super) fn read(module: Module, main: Input<'s>) -> Result<Self, Fault> {
         let (mut linker, mut units) = (Linker { module, ..Linker::default() }, vec![main.0]);
         units[0].bind_all(&mut linker)?;
-        linker.read_definitions(&mut units)?;
+        for _ in 0..linker.warm_up() {
+            linker.read_next(&mut units, &mut Ahead::default())?;
+        }
+        let ahead = linker.read_ahead(&*units[0]);
+        linker.read_definitions(&mut units, ahead)?;
         Ok(Self { linker, units })
     }
 
