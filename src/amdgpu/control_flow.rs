@@ -102,9 +102,10 @@ struct Lowering<'f> {
 impl Lowering<'_> {
     fn lower(&mut self, inst: Inst) {
         let f = &*self.f;
-        let (block, exec) = (f.block_of(inst), self.exec.clone());
+        let (block, exec) = (f.block_of(inst), Mask::from_slice(&self.exec));
         let (defs, args) = (Mask::from_slice(f.defs(inst)), SmallVec::<[Value; 4]>::from_slice(f.args(inst)));
-        let with_exec = [&exec[..], &args].concat();
+        let mut with_exec = SmallVec::<[Value; 8]>::from_slice(&exec);
+        with_exec.extend_from_slice(&args);
         match f.op(inst) {
             Op::If => {
                 let live = f.live_outs(block);
@@ -132,7 +133,7 @@ impl Lowering<'_> {
     }
 
     fn lower_restore(&mut self, inst: Inst, with_exec: &[Value]) {
-        let (f, exec) = (&*self.f, self.exec.clone());
+        let (f, exec) = (&*self.f, Mask::from_slice(&self.exec));
         let (block, next) = (f.block_of(inst), f.next_inst(inst));
         let mut earlier = f.insts(block).take_while(|&other| other != inst);
         let is_at_top = !earlier.any(|other| f.defs(other).iter().any(|def| f.args(inst).contains(def)));

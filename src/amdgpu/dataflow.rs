@@ -29,15 +29,16 @@ pub(super) fn solve<S: State, N>(
     initial: S,
     mut step: impl FnMut(&mut S, usize, &Instruction, &mut Vec<N>),
 ) -> Vec<N> {
-    let mut stretches = Vec::with_capacity(items.len() / 8);
+    let label = |(index, item): (usize, &Item)| {
+        if let &Item::Label(Label(label)) = item { Some((index, label as usize)) } else { None }
+    };
+    let labels: Vec<(usize, usize)> = items.iter().enumerate().filter_map(label).collect();
+    let mut by_label = vec![None; labels.iter().map(|&(_, label)| label + 1).max().unwrap_or(0)];
+    let mut stretches = Vec::with_capacity(labels.len() + 1);
     stretches.push(Stretch { start: 0, entry: Some(initial), is_pending: true, notes: Vec::new() });
-    let mut by_label = Vec::new();
-    for (index, item) in items.iter().enumerate() {
-        if let &Item::Label(Label(label)) = item {
-            by_label.resize(by_label.len().max(label as usize + 1), None);
-            by_label[label as usize] = Some(stretches.len());
-            stretches.push(Stretch { start: index + 1, entry: None, is_pending: false, notes: Vec::new() });
-        }
+    for (index, label) in labels {
+        by_label[label] = Some(stretches.len());
+        stretches.push(Stretch { start: index + 1, entry: None, is_pending: false, notes: Vec::new() });
     }
     let mut pending = BinaryHeap::from([Reverse(0)]);
     while let Some(Reverse(current)) = pending.pop() {

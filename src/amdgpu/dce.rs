@@ -18,7 +18,7 @@ use crate::mir::{self, Inst};
 
 pub(crate) fn run(f: &mut Function) {
     // From the end, nearly all users come before what they use.
-    let (mut is_read, mut doubtful) = (f.value_table::<bool>(), Vec::new());
+    let (mut is_read, mut doubtful) = (f.value_table::<bool>(), Vec::with_capacity(f.inst_count()));
     let (mut scc_sources, mut scc_readers) = (f.inst_table::<PackedOption<Inst>>(), Vec::new());
     let mut needs_scc = false;
     for block in f.blocks().rev() {

@@ -23,8 +23,9 @@ const LARGEST_ARGUMENTS: u64 = 1 << 19;
 pub(crate) fn arguments(cx: &Context, kernel: Symbol) -> Result<Arguments, Fault> {
     let decl = cx.decl(kernel);
     let mut arguments = Arguments::default();
-    let mut end = 0;
-    for (index, param) in cx.signature(decl.signature).params.iter().enumerate() {
+    let (params, mut end) = (&cx.signature(decl.signature).params, 0);
+    arguments.explicit.reserve_exact(params.len());
+    for (index, param) in params.iter().enumerate() {
         let in_place = param.pointee.filter(|_| param.attrs.contains(ParamAttrs::BY_REF));
         let ty = in_place.unwrap_or(param.ty);
         let align = in_place.and(param.align).unwrap_or_else(|| cx.layout.align_of(ty));
@@ -36,9 +37,18 @@ pub(crate) fn arguments(cx: &Context, kernel: Symbol) -> Result<Arguments, Fault
         }
         let info = decl.kernel_args.get(index);
         let kind = if in_place.is_some() { ArgumentKind::Value } else { kind_of(param, info) };
-        let mut argument = Argument::new(offset as u32, size as u32, align.bytes() as u32, kind);
-        describe(&mut argument, param, info.unwrap_or(&KernelArgInfo::default()));
-        arguments.explicit.push(argument);
+        arguments.explicit.push(Argument::new(offset as u32, size as u32, align.bytes() as u32, kind));
+    }
+    Ok(arguments)
+}
+
+/// The same, with all that the metadata says about each.
+pub(super) fn described_arguments(cx: &Context, kernel: Symbol) -> Result<Arguments, Fault> {
+    let (decl, mut arguments) = (cx.decl(kernel), arguments(cx, kernel)?);
+    for (index, (argument, param)) in
+        arguments.explicit.iter_mut().zip(&cx.signature(decl.signature).params).enumerate()
+    {
+        describe(argument, param, decl.kernel_args.get(index).unwrap_or(&KernelArgInfo::default()));
     }
     Ok(arguments)
 }

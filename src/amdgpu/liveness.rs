@@ -97,7 +97,7 @@ impl Spans {
         // The header's start, the latch and its end for each loop around the current block, outermost first.
         let mut loops: Vec<(Point, Block, Point)> = Vec::new();
         // The inputs of phis, with the end of the block that each comes from.
-        let mut inputs = Vec::with_capacity(f.block_count());
+        let mut inputs = Vec::with_capacity(f.inst_count() / 2);
         for block in f.blocks() {
             for phi in f.phis(block) {
                 f.phi_inputs(phi).for_each(|(pred, input)| inputs.push((blocks[pred].end, input)));
@@ -138,7 +138,8 @@ impl Spans {
     /// The reverse post-order of a walk that takes the earliest successor first.
     fn mirrored_ranks(&self, f: &Function, graph: &Cfg) -> SecondaryMap<Block, u32> {
         let (mut ranks, mut rank) = (f.block_table::<u32>(), f.block_count() as u32);
-        let mut path = vec![f.entry()];
+        let mut path = Vec::with_capacity(f.block_count());
+        path.push(f.entry());
         while let Some(&block) = path.last() {
             ranks[block] = rank;
             let unseen = graph.succs(block).iter().filter(|&&succ| ranks[succ] == 0);

@@ -24,10 +24,9 @@ pub(crate) fn run(f: &mut Function) {
     let mut scc_sources = f.inst_table::<PackedOption<Inst>>();
     let mut scc_source = None;
     let mut replacements = f.value_table::<PackedOption<Value>>();
-    let mut phis = Vec::new();
-    for inst in f.list_insts() {
+    let insts = f.list_insts();
+    for &inst in &insts {
         if f.is_phi(inst) {
-            phis.push(inst);
             continue;
         }
         replace_args(f, inst, &replacements);
@@ -60,7 +59,11 @@ pub(crate) fn run(f: &mut Function) {
         }
     }
     // A loop's phis come before their inputs.
-    phis.into_iter().for_each(|phi| replace_args(f, phi, &replacements));
+    for inst in insts {
+        if f.is_phi(inst) {
+            replace_args(f, inst, &replacements);
+        }
+    }
 }
 
 fn replace_args(f: &mut Function, inst: Inst, replacements: &SecondaryMap<Value, PackedOption<Value>>) {

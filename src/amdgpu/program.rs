@@ -162,7 +162,7 @@ pub(crate) fn assemble(
             arguments: Arguments {
                 has_hidden: info.reads_hidden_arguments,
                 services: services(cx, symbol, &info),
-                ..kernel::arguments(cx, symbol)?
+                ..kernel::described_arguments(cx, symbol)?
             },
             max_flat_workgroup_size: LAUNCH.largest_group_of(decl),
             required_workgroup_size: decl.reqd_work_group_size,

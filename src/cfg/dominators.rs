@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
 use super::Graph;
 use super::graph::Nodes;
@@ -72,10 +72,11 @@ impl<N: EntityRef> DomTree<N> {
 
     /// The nodes, each before those it dominates.
     pub(crate) fn pre_order(&self) -> Vec<N> {
-        let (mut order, mut pending) = (Vec::with_capacity(self.idom.keys().len()), vec![self.root]);
+        let mut order = Vec::with_capacity(self.idom.keys().len());
+        let mut pending = SmallVec::<[N; 32]>::from_slice(&[self.root]);
         while let Some(node) = pending.pop() {
             order.push(node);
-            pending.extend(self.children(node).iter().rev());
+            self.children(node).iter().rev().for_each(|&child| pending.push(child));
         }
         order
     }

@@ -20,7 +20,8 @@ impl<I: InstSet> Function<I> {
         if !self.may_name_symbols() {
             return Vec::new();
         }
-        let (mut constants, mut seen) = (Vec::new(), IdSet::with_capacity(self.value_count()));
+        let (mut constants, mut seen) =
+            (Vec::with_capacity(self.constants().len()), IdSet::with_capacity(self.value_count()));
         for inst in self.all_insts() {
             for &arg in self.args(inst) {
                 if self.is_const(arg) && seen.insert(arg) {

@@ -12,7 +12,7 @@ use crate::mir::{Context, Function, Inst};
 
 pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
     // From the end, nearly all users come before what they use.
-    let (mut is_read, mut doubtful) = (f.value_table::<bool>(), Vec::new());
+    let (mut is_read, mut doubtful) = (f.value_table::<bool>(), Vec::with_capacity(f.inst_count()));
     for block in f.blocks().rev() {
         for inst in f.insts(block).rev() {
             if f.defs(inst).iter().any(|&def| is_read[def]) || f.has_side_effects(cx, inst) {

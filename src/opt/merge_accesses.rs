@@ -60,7 +60,7 @@ type FindGroups = fn(&Context, &Function, &Aliases, &[Inst]) -> Vec<Group>;
 
 pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
     let (aliases, count) = (Aliases::new(cx, f), f.inst_count());
-    let (mut groups, mut effective) = (Vec::new(), Vec::new());
+    let (mut groups, mut effective) = (Vec::new(), Vec::with_capacity(f.inst_count()));
     // One after the other, as each search takes the accesses of the other kind to stay in place.
     for (find, is_load) in [(load_groups as FindGroups, true), (store_groups, false)] {
         let is_of_kind = |inst| matches!((f.op(inst), is_load), (Op::Load(_), true) | (Op::Store(_), false));

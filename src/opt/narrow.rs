@@ -15,7 +15,7 @@ use crate::ids::IdSet;
 use crate::mir::{Block, Builder, Context, Function, Inst, Op, Position, Type, Value};
 
 pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
-    let (mut candidates, mut readers) = (Vec::new(), Vec::new());
+    let (mut candidates, mut readers) = (Vec::new(), Vec::with_capacity(f.inst_count()));
     for inst in f.all_insts() {
         if has_own_low_half(f, inst) {
             candidates.push(inst);

@@ -61,7 +61,7 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> bool {
     let outermost = |block| std::iter::successors(forest.innermost(block), |&of| forest.parent(of)).last();
 
     let mut at_end = f.block_table::<Written>();
-    let (mut rest, mut insts, mut changed) = (forest.order(), Vec::new(), false);
+    let (mut rest, mut insts, mut changed) = (forest.order(), Vec::with_capacity(f.inst_count()), false);
     // Within a loop, everything can run before everything else.
     while let Some(&first) = rest.first() {
         let blocks;

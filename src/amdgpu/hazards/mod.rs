@@ -30,12 +30,9 @@ use super::pairing::partner;
 pub(crate) fn insert(items: &mut Vec<Item>, subtarget: Subtarget, is_callee: bool) {
     let mut initial = Hazards::new(subtarget, Rigour::Cautious);
     initial.sgprs.iter_mut().filter(|_| is_callee).for_each(SgprWrites::watch_all);
-    let instructions =
-        items.iter().filter_map(|item| if let Item::Instruction(it) = item { Some(it) } else { None });
-    if !instructions.clone().any(leaves_function) {
-        initial.windows.restrict_to(instructions);
-    }
+    let relevant = initial.windows.relevant_rules(items);
     let remedies = dataflow::solve(items, initial, |hazards, index, inst, remedies| {
+        hazards.windows.restrict_to(relevant[index]);
         // Other code may do anything next, and may have read any SGPR when it comes back.
         let leaves = leaves_function(inst);
         let mut protect = |half: &Instruction| {

@@ -2,13 +2,16 @@
 //!
 //! A *cause* opens a window on some of its registers. While it is open, a *victim* must not touch them.
 
-use super::{Hazard, Remedy, Rigour, drains_valu, wait_states};
+use rustc_hash::FxHashMap;
+
+use super::{Hazard, Remedy, Rigour, drains_valu, leaves_function, wait_states};
 use crate::amdgpu::dataflow::{State, unite};
 use crate::amdgpu::isa::OperandType::{V2B16, V2BF16, V2F16, V2F32};
 use crate::amdgpu::isa::{
     DepCtr, Element, Extension, Features, Flags, Footprint, Format, Generation, Halves, Instruction,
     Modifiers, Opcode, Reg, Slot, Span, Subtarget, WaveSize,
 };
+use crate::amdgpu::object::Item;
 
 struct Rule {
     name: &'static str,
@@ -121,6 +124,20 @@ const RULES: &[Rule] = {
         rule("a matrix product multiplies the result of the last", F::WMMA,
             (is_matrix, Writes), (is_matrix, Factors), UntilValu(Remedy::VectorNop)),
     ]
+};
+
+/// How many instructions a window that counts wait states can last.
+const FURTHEST: usize = 5;
+
+/// A bit for each rule whose windows may last longer.
+const LASTING: u64 = {
+    let (mut rules, mut index) = (0, 0);
+    while index < RULES.len() {
+        let is_short = matches!(RULES[index].length, Length::WaitStates(count) if count as usize <= FURTHEST);
+        rules |= (!is_short as u64) << index;
+        index += 1;
+    }
+    rules
 };
 
 /// A bit for each rule whose cause is about the scalar, or about the vector registers that it writes.
@@ -302,17 +319,38 @@ impl Windows {
         Self { rules: rules.sum(), tells_halves, open: Vec::new() }
     }
 
-    /// For code that consists of `instructions`, and is never left: drops the rules that have no victim there.
-    pub(super) fn restrict_to<'a>(&mut self, instructions: impl Iterator<Item = &'a Instruction>) {
-        let (mut seen, mut harmless) = ([false; Opcode::ALL.len()], self.rules);
-        for inst in instructions {
-            if inst.is_dpp() || !std::mem::replace(&mut seen[inst.opcode as usize], true) {
-                members(harmless)
-                    .filter(|&rule| RULES[rule].victim.0(inst))
-                    .for_each(|rule| harmless &= !(1 << rule));
+    /// For each item, the rules that have a victim which a window opened there could meet. No others need a window.
+    pub(super) fn relevant_rules(&self, items: &[Item]) -> Vec<u64> {
+        let mut by_opcode = FxHashMap::default();
+        let victim_of = |inst: &Instruction| -> u64 {
+            members(self.rules).filter(|&rule| RULES[rule].victim.0(inst)).map(|rule| 1 << rule).sum()
+        };
+        let mut victims: Vec<u64> = (items.iter())
+            .map(|item| match item {
+                Item::Instruction(inst) if leaves_function(inst) => self.rules,
+                Item::Instruction(inst) if inst.is_dpp() => victim_of(inst),
+                Item::Instruction(inst) => *by_opcode.entry(inst.opcode).or_insert_with(|| victim_of(inst)),
+                Item::Label(_) | Item::Branch(..) | Item::Address(..) => 0,
+            })
+            .collect();
+        let anywhere = victims.iter().fold(0, |all, rules| all | rules);
+        let mut next = [anywhere; FURTHEST];
+        for (item, rules) in items.iter().zip(&mut victims).rev() {
+            let own =
+                std::mem::replace(rules, next.iter().fold(anywhere & LASTING, |all, rules| all | rules));
+            match item {
+                Item::Instruction(_) | Item::Address(..) => {
+                    next = std::array::from_fn(|at| if at == 0 { own } else { next[at - 1] })
+                }
+                Item::Branch(..) => (*rules, next) = (anywhere, [anywhere; FURTHEST]),
+                Item::Label(_) => {}
             }
         }
-        self.rules &= !harmless;
+        victims
+    }
+
+    pub(super) fn restrict_to(&mut self, rules: u64) {
+        self.rules = rules;
     }
 
     fn halves(&self, inst: &Instruction, regs: Span) -> Halves {
@@ -346,6 +384,9 @@ impl Windows {
     pub(super) fn advance(&mut self, inst: &Instruction, wave: WaveSize) {
         if !self.open.is_empty() {
             self.open.retain_mut(|window| window.stays_open_after(inst));
+        }
+        if self.rules == 0 {
+            return;
         }
         // Most rules are about what few instructions do.
         let mut possible =

@@ -146,7 +146,7 @@ impl Emitter {
             loc: Loc::default(),
             position,
             copies: FxHashMap::default(),
-            operands: Vec::new(),
+            operands: Vec::with_capacity(32),
         }
     }
 

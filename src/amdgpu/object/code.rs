@@ -69,10 +69,10 @@ pub(crate) struct Code {
 }
 
 /// An item other than an instruction, and its place among the bytes of those.
-struct Gap {
+struct Gap<'i> {
     at: usize,
     index: usize,
-    item: Item,
+    item: &'i Item,
     size: usize,
 }
 
@@ -82,7 +82,8 @@ const SHORTENING_ROUNDS: usize = 4;
 impl Code {
     /// `spare_pair` is the first of two SGPRs that long jumps may overwrite.
     pub(crate) fn new(items: &[Item], spare_pair: Reg, subtarget: Subtarget) -> Result<Self, ObjectError> {
-        let (mut plain, mut gaps) = (Vec::with_capacity(8 * items.len()), Vec::new());
+        let (mut plain, mut gaps) =
+            (Vec::with_capacity(8 * items.len() + 16), Vec::with_capacity(items.len() / 4));
         let (jump_size, address_size) = sizes(subtarget);
         let (mut item_offsets, mut first_half) = (Vec::with_capacity(items.len()), None);
         for (index, item) in items.iter().enumerate() {
@@ -102,7 +103,7 @@ impl Code {
                 Item::Branch(..) => BRANCH_SIZE + jump_size,
                 Item::Address(..) => address_size,
             };
-            gaps.push(Gap { at: plain.len(), index, item: *item, size });
+            gaps.push(Gap { at: plain.len(), index, item, size });
         }
         for _ in 0..SHORTENING_ROUNDS {
             if !shorten(&mut gaps)? {
@@ -120,7 +121,7 @@ impl Code {
         for gap in gaps {
             writer.code.bytes.extend_from_slice(&plain[copied..gap.at]);
             copied = gap.at;
-            match gap.item {
+            match *gap.item {
                 Item::Label(label) => writer.mark(Mark::Label(label)),
                 Item::Branch(opcode, label) if gap.size == BRANCH_SIZE => {
                     writer.branch(opcode, label, &labels)?
@@ -178,11 +179,13 @@ struct Labels(Vec<Option<usize>>);
 
 impl Labels {
     fn place(gaps: &[Gap]) -> Self {
-        let (mut offsets, mut inserted) = (Vec::new(), 0);
+        let number =
+            |gap: &Gap| if let Item::Label(Label(index)) = *gap.item { Some(index as usize) } else { None };
+        let (mut offsets, mut inserted) =
+            (vec![None; gaps.iter().filter_map(number).max().map_or(0, |last| last + 1)], 0);
         for gap in gaps {
-            if let Item::Label(Label(index)) = gap.item {
-                offsets.resize(offsets.len().max(index as usize + 1), None);
-                offsets[index as usize] = Some(gap.at + inserted);
+            if let Some(index) = number(gap) {
+                offsets[index] = Some(gap.at + inserted);
             }
             inserted += gap.size;
         }
@@ -211,7 +214,7 @@ fn shorten(gaps: &mut [Gap]) -> Result<bool, ObjectError> {
     for gap in gaps {
         let (start, size) = (gap.at + inserted, gap.size);
         inserted += size;
-        if let Item::Branch(_, label) = gap.item
+        if let Item::Branch(_, label) = *gap.item
             && size != BRANCH_SIZE
         {
             // Once it is short, a forward branch no longer has to cross the rest of its own jump.

@@ -224,7 +224,7 @@ pub(crate) struct Kernel {
 
 impl Kernel {
     fn descriptor_name(&self) -> String {
-        format!("{}.kd", self.name)
+        [&self.name, ".kd"].concat()
     }
 
     /// The numbered SGPRs that are in use, with those of long jumps.

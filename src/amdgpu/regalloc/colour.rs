@@ -109,7 +109,7 @@ impl<'a> Colouring<'a> {
             rank: Rank::default(),
             point: 0,
             position: Position::End(block),
-            operands: Vec::new(),
+            operands: Vec::with_capacity(32),
             pinned: Set::default(),
             written_early: Set::default(),
             is_overfull: false,

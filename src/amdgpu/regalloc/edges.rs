@@ -5,11 +5,16 @@
 //! which it does before its branch, in registers that the other successor does not need. So no forward
 //! edge is ever split.
 
+use smallvec::SmallVec;
+
 use super::colour::Colouring;
 use super::edits::{Location, Move, Site};
 use super::file::{Index, Set, Snapshot};
 use crate::amdgpu::liveness::Point;
 use crate::mir::{Block, Inst, Value};
+
+/// One for each phi of a block.
+type Locations = SmallVec<[Location; 8]>;
 
 /// The registers at the end of a block.
 #[derive(Clone, Default)]
@@ -50,13 +55,13 @@ impl Colouring<'_> {
             (Some(first), Some(second)) if self.graph.succs(second).len() > 1 => (second, Some(first)),
             (Some(first), second) => (first, second),
         };
-        let mut phis = Vec::new();
+        let mut phis = SmallVec::<[Inst; 16]>::new();
         for phi in self.f.phis(self.block).filter(|&phi| self.f.ty(self.f.result(phi)) == self.bank) {
             phis.push(phi);
         }
 
         // What the secondary has must be asked first: it usually is the block that has just ended.
-        let mut from_secondary = Vec::new();
+        let mut from_secondary = SmallVec::<[_; 16]>::new();
         let secondary_sources = secondary.map(|secondary| {
             let sources = self.sources_at_end_of(secondary, &phis);
             for (index, value) in self.ends[primary].file.residents(&self.snapshots) {
@@ -81,7 +86,7 @@ impl Colouring<'_> {
 
         let busy = (self.graph.succs(primary).len() > 1).then(|| self.ends[primary].busy);
         let homes = self.place_phis(&phis, &primary_sources, secondary_sources.as_deref(), busy, latch);
-        let set_phis = |sources: Vec<Location>| {
+        let set_phis = |sources: Locations| {
             phis.iter().zip(&homes).zip(sources).map(|((&phi, &to), from)| Move::new(to, from).setting(phi))
         };
         self.edits.add(Site::At(self.f.before_terminators(primary)), set_phis(primary_sources));
@@ -128,11 +133,13 @@ impl Colouring<'_> {
     }
 
     /// Sets the register file to the end of `pred`, and finds the inputs of `phis` there.
-    fn sources_at_end_of(&mut self, pred: Block, phis: &[Inst]) -> Vec<Location> {
+    fn sources_at_end_of(&mut self, pred: Block, phis: &[Inst]) -> Locations {
         if self.loaded.replace(pred) != Some(pred) {
             self.file.restore(self.ends[pred].file, &self.snapshots);
         }
-        phis.iter().map(|&phi| self.source(phi, pred)).collect()
+        let mut sources = Locations::new();
+        phis.iter().for_each(|&phi| sources.push(self.source(phi, pred)));
+        sources
     }
 
     fn source(&self, phi: Inst, pred: Block) -> Location {
@@ -149,8 +156,8 @@ impl Colouring<'_> {
         secondary: Option<&[Location]>,
         busy: Option<Set>,
         latch: Option<Block>,
-    ) -> Vec<Location> {
-        let results: Vec<Value> = phis.iter().map(|&phi| self.f.result(phi)).collect();
+    ) -> Locations {
+        let results: SmallVec<[Value; 16]> = phis.iter().map(|&phi| self.f.result(phi)).collect();
         for (&result, &source) in results.iter().zip(primary) {
             // A move before a loop is cheaper than gathering an operand in every iteration.
             let follows_cluster = latch.is_some() && self.affinities.cluster(result).0.width() > 1;
@@ -162,7 +169,7 @@ impl Colouring<'_> {
                 self.anchor(result, index);
             }
         }
-        let mut homes = Vec::with_capacity(phis.len());
+        let mut homes = Locations::with_capacity(phis.len());
         for (position, &result) in results.iter().enumerate() {
             let excluded = busy.filter(|_| primary[position] != Location::Anywhere).unwrap_or_default();
             let index = self.file.home(result).or_else(|| {

@@ -123,7 +123,7 @@ impl<'s> Region<'s> {
         self.edges.clear();
         self.locals.clear();
         self.reads.clear();
-        let size = stretch.insts.len();
+        let size = stretch.insts.len().max(64);
         self.nodes.reserve(size);
         self.edges.reserve(2 * size);
         self.locals.reserve(2 * size);

@@ -51,7 +51,7 @@ impl Survey {
     /// Those that have more than two bundles.
     pub(super) fn stretches(&self, f: &Function, subtarget: Subtarget) -> Vec<Stretch> {
         let (mut stretches, mut insts, mut pieces) =
-            (Vec::new(), Vec::with_capacity(f.inst_count()), Vec::new());
+            (Vec::with_capacity(f.block_count()), Vec::with_capacity(f.inst_count()), Vec::with_capacity(64));
         for block in f.blocks() {
             insts.clear();
             f.insts(block).filter(|&inst| !f.is_phi(inst)).for_each(|inst| insts.push(inst));

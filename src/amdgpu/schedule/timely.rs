@@ -210,7 +210,7 @@ impl Timetable {
             .filter(|&node| region.preds(node).is_empty())
             .for_each(|node| self.make_ready(region, node));
         self.order.clear();
-        self.order.reserve(count);
+        self.order.reserve(count.max(64));
         let (mut clock, mut end) = (Clock::default(), 0);
         while self.order.len() < count {
             while let Some(node) = self
@@ -252,6 +252,7 @@ impl Timetable {
         let Self { entries, successors, .. } = self;
         let mut clock = Clock::default();
         entries.clear();
+        entries.reserve(region.nodes.len().max(64));
         entries.extend((0..region.nodes.len()).map(|node| Entry {
             deadline: clock.issue(region, node),
             unplaced: region.preds(node).len() as u32,
@@ -259,7 +260,7 @@ impl Timetable {
             first_successor: NO_EDGE,
         }));
         successors.clear();
-        successors.reserve(region.edges.len());
+        successors.reserve(region.edges.len().max(128));
         for (index, node) in region.nodes.iter().enumerate().rev() {
             let mut deadline = entries[index].deadline;
             if node.is_read_later {

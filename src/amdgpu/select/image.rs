@@ -55,7 +55,8 @@ impl Selector<'_> {
         let channels = if is_gather { 4 } else { dmask.count_ones() };
         let width = (channels * self.bits(ty.lane())).div_ceil(32) as usize;
 
-        let mut srcs: Vec<Src> = data.iter().map(|&data| self.words(data)[..width].into()).collect();
+        let mut srcs = Vec::<Src>::with_capacity(4);
+        srcs.extend(data.iter().map(|&data| self.words(data)[..width].into()));
         let mods = Modifiers { flags, dmask, dim, ..Modifiers::default() };
         let needed = Instruction { mods, ..Instruction::new(opcode, &[], &[]) }.image_address_dwords();
         srcs.push(

@@ -71,7 +71,7 @@ impl Selector<'_> {
             return [self.alu(op, x[0], y[0]), self.alu(op, x[1], y[1])];
         }
         let [lows, highs] = [0, 1].map(|half| [x[half].into(), y[half].into()]);
-        if self.e.are_scalar(&[x, y].concat()) {
+        if self.e.are_scalar([x, y].as_flattened()) {
             // Gathering a constant or an extended dword into a pair would cost what one instruction saves.
             let is_ready = |pair: Pair| {
                 matches!(pair, [Word::Value(_), Word::Value(_)] | [Word::Const(..=64), Word::ZERO])

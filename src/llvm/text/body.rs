@@ -42,6 +42,9 @@ impl<'s> Locals<'s> {
     }
 
     fn other_entry(&mut self, name: Name<'s>) -> &mut Option<Local> {
+        if self.others.is_empty() {
+            self.others.reserve(self.numbered.len());
+        }
         self.others.entry(name).or_default()
     }
 }
@@ -146,6 +149,7 @@ impl<'s> Parser<'_, 's> {
     ) -> Result<(), Fault> {
         let name = self.new_name(written)?;
         if let (Name::Text(text), true) = (&name, is_fresh) {
+            self.out.f.reserve_names(self.locals.numbered.len());
             self.out.f.set_value_name(value, &String::from_utf8_lossy(text));
         }
         match self.locals.entry(name).replace(Local { meaning: Meaning::Value(value), pending: None }) {

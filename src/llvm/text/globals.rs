@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::lexer::{Kind, Name};
 use super::outline::{Global, GlobalKind};
 use super::{Parser, Tokens, well_formed};
@@ -300,19 +302,20 @@ impl<'s> Parser<'_, 's> {
             self.end_of_entity()?;
             Contents::None
         } else {
-            Contents::Body { params: params.into(), offset: self.tokens.start }
+            Contents::Body { params, offset: self.tokens.start }
         };
         data.kind = SymbolKind::Function(decl);
         Ok(contents)
     }
 
     /// From the calling convention to the end of the parameters, whose names it also returns.
-    fn prototype(&mut self) -> Result<(Signature, Vec<Option<Tokens<'s>>>), Fault> {
+    fn prototype(&mut self) -> Result<(Signature, Arc<[Option<Tokens<'s>>]>), Fault> {
         let conv = self.calling_convention()?;
         let result = self.attributes()?.of_param(self.ty()?);
         self.tokens.expect_kind(Kind::Global, "the function's name")?;
         self.tokens.expect(b'(')?;
-        let (mut params, mut names, mut variadic) = (Vec::new(), Vec::new(), false);
+        let (mut params, mut names, mut variadic) =
+            (SmallVec::<[_; 16]>::new(), SmallVec::<[_; 16]>::new(), false);
         self.list(b')', |parser| {
             variadic = parser.tokens.eat_word(b"...");
             if !variadic {
@@ -326,6 +329,6 @@ impl<'s> Parser<'_, 's> {
             }
             Ok(())
         })?;
-        Ok((Signature { conv, result, params: params.into(), variadic }, names))
+        Ok((Signature { conv, result, params: params[..].into(), variadic }, names[..].into()))
     }
 }

@@ -27,6 +27,7 @@ mod repair;
 mod routes;
 
 use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
 
 use self::routes::{Condition, Meeting, Router, Routes};
 use super::structure::Structure;
@@ -178,7 +179,8 @@ impl Writer<'_> {
     }
 
     fn claim(&mut self, routes: &mut Routes, source: Block) -> Claim {
-        let phis: Vec<Inst> = self.f.phis(source).collect();
+        let mut phis = SmallVec::<[Inst; 16]>::new();
+        self.f.phis(source).for_each(|phi| phis.push(phi));
         Claim { source, values: self.router.arrive(self.f, routes, source, &phis) }
     }
 
@@ -186,6 +188,7 @@ impl Writer<'_> {
     fn follow(&mut self, mut routes: Routes, target: Block) -> Routes {
         if routes.target_count() == 1 {
             let claim = self.claim(&mut routes, target);
+            self.router.recycle(routes);
             return self.write(claim);
         }
         let header = self.block;

@@ -103,6 +103,7 @@ pub(super) struct Router {
     awaited: SecondaryMap<Block, usize>,
     /// Scratch: the leaf by which each predecessor reaches the target at hand.
     leaves: SecondaryMap<Block, Option<Node>>,
+    spare: Vec<Routes>,
 }
 
 impl Router {
@@ -116,7 +117,7 @@ impl Router {
         awaited[exit] = 0;
         let (nodes, leaves) =
             (PrimaryMap::with_capacity(3 * loops.order().len()), table(loops.order().len()));
-        Self { nodes, ranks, awaited, leaves }
+        Self { nodes, ranks, awaited, leaves, spare: Vec::new() }
     }
 
     pub(super) fn rank(&self, block: Block) -> u32 {
@@ -141,7 +142,7 @@ impl Router {
     /// The routes of lanes that all took one edge.
     pub(super) fn edge(&mut self, from: Block, to: Block) -> Routes {
         let leaf = self.add_node(Kind::Edge { from, to });
-        let mut routes = Routes { root: Some(leaf), ..Routes::default() };
+        let mut routes = Routes { root: Some(leaf), ..self.spare.pop().unwrap_or_default() };
         self.add_edges(&mut routes, to, smallvec![leaf]);
         routes
     }
@@ -156,11 +157,20 @@ impl Router {
             }
             (if_true, if_false) => if_true.or(if_false),
         };
-        let (mut large, small) = if a.target_count() >= b.target_count() { (a, b) } else { (b, a) };
-        for (target, edges) in small.edges {
+        let (mut large, mut small) = if a.target_count() >= b.target_count() { (a, b) } else { (b, a) };
+        for (target, edges) in small.edges.drain() {
             self.add_edges(&mut large, target, edges);
         }
+        self.recycle(small);
         Routes { root, ..large }
+    }
+
+    /// Keeps the memory of routes without edges, unless there is so much that walking it would be slow.
+    pub(super) fn recycle(&mut self, mut routes: Routes) {
+        if routes.edges.capacity() < 8 {
+            routes.complete.clear();
+            self.spare.push(routes);
+        }
     }
 
     /// Ends the routes to `target`, and returns what they bring to each of its `phis`.

@@ -137,11 +137,14 @@ impl<I: InstSet> Function<I> {
     /// Makes room for about so many more instructions, with their values.
     pub(crate) fn reserve(&mut self, insts: usize) {
         self.insts.reserve(insts);
-        self.notable.reserve(insts / 16);
-        self.blocks.reserve(insts / 16);
+        self.notable.reserve(8 + insts / 16);
+        self.blocks.reserve(8 + insts / 16);
         self.values.reserve(insts + insts / 4);
         self.operand_pool.reserve(4 * insts);
-        let constants = (insts / 8).min(256);
+        if self.target_pool.capacity() == 0 {
+            self.target_pool = ListPool::with_capacity(64 + insts / 2);
+        }
+        let constants = (insts / 8).clamp(12, 256);
         self.constants.reserve(constants);
         self.numbers.reserve(constants);
     }

@@ -1,6 +1,7 @@
 //! A function's values: their types, definitions, aliases and names.
 
 use super::{Function, ValueData, ValueDef};
+use crate::ids::table;
 use crate::mir::{Block, Const, Inst, InstSet, Reg, Value};
 
 impl<I: InstSet> Function<I> {
@@ -96,7 +97,7 @@ impl<I: InstSet> Function<I> {
     fn add_reg(&mut self, ty: I::Type, reg: Reg) -> Value {
         let index = usize::from(reg.0);
         if self.reg_values.len() <= index {
-            self.reg_values.resize(index + 1, None.into());
+            self.reg_values.resize((index + 1).next_multiple_of(128), None.into());
         }
 
         let value = self.values.push(ValueData { ty, def: ValueDef::Reg(reg) });
@@ -218,5 +219,13 @@ impl<I: InstSet> Function<I> {
 
     pub(crate) fn set_value_name(&mut self, value: Value, name: &str) {
         self.value_names[value] = self.store_name(name);
+    }
+
+    /// Makes room for the names of so many values.
+    pub(crate) fn reserve_names(&mut self, values: usize) {
+        if self.value_names.is_empty() {
+            self.value_names = table(values);
+            self.names.reserve(8 * values);
+        }
     }
 }

@@ -21,7 +21,7 @@ pub(super) fn check(cx: &Context, f: &Function) -> Result<(), Fault> {
     if !f.params().iter().map(|&param| f.ty(param)).eq(signature.params.iter().map(|param| param.ty)) {
         return Err(Fault::invalid("the parameters differ from the function's signature", symbol.loc));
     }
-    let mut types = Vec::new();
+    let mut types = Vec::with_capacity(16);
     for inst in f.all_insts().filter(|&inst| !is_plain_arithmetic(f, inst)) {
         types.clear();
         f.operands(inst).iter().for_each(|&value| types.push(f.ty(value)));

@@ -19,7 +19,7 @@ use survey::Slot;
 
 use super::fold;
 use super::inline::is_static_alloca;
-use crate::mir::{Context, Function, Inst, Users};
+use crate::mir::{Context, Function, Users};
 
 /// What to do with an array that is indexed by a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +51,7 @@ pub(super) fn run(cx: &Context, f: &mut Function, indexed: Indexed) -> bool {
 }
 
 fn promotable(cx: &Context, f: &Function, indexed: Indexed) -> Vec<Slot> {
-    let allocas: Vec<Inst> = f.insts(f.entry()).filter(|&inst| is_static_alloca(f, inst)).collect();
+    let allocas = f.find_notable(|inst| is_static_alloca(f, inst));
     if allocas.is_empty() {
         return Vec::new();
     }

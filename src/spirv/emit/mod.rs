@@ -27,7 +27,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::text::instructions;
 
-use self::assembler::{Assembler, Id, Section, ids};
+use self::assembler::{Assembler, Id, Ids, Section, ids};
 use super::native::Native;
 use super::target::Target;
 use super::vulkan::reflection::{Need, Reflection};
@@ -273,7 +273,8 @@ impl<'m> Emitter<'m> {
         if signature.params.len() > MOST_PARAMETERS {
             self.asm.fail(Fault::limit("the number of parameters", MOST_PARAMETERS as u64, self.asm.loc));
         }
-        let (mut types, mut params) = (vec![self.ty(signature.result.ty)], Vec::new());
+        let (mut types, mut params) =
+            (Ids::from_slice(&[self.ty(signature.result.ty)]), Vec::with_capacity(signature.params.len()));
         for (index, param) in signature.params.iter().enumerate() {
             let pointee = match (param.ty, accessed(index)) {
                 (Type::Ptr(_), Some(ty)) if !param.attrs.contains(ParamAttrs::BY_VAL) => self.pointee_ty(ty),
