@@ -1,5 +1,6 @@
 //! The images and samplers that a kernel can be given.
 
+use crate::spirv::sampler;
 use crate::spirv::vulkan::reflection::{FIRST_CHANNEL_ORDER, FIRST_CHANNEL_TYPE};
 
 /// How one channel of a texel is stored. A `Unorm` reads as a float from zero to one.
@@ -110,6 +111,14 @@ impl Sampler {
 
     /// As OpenCL C spells it with `CLK_*` flags.
     pub(super) fn bits(self) -> u32 {
-        u32::from(self.is_normalised) | (self.addressing as u32 + 1) << 1 | 0x10 << u32::from(self.is_linear)
+        let addressing = match self.addressing {
+            Addressing::Edge => sampler::CLAMP_TO_EDGE,
+            Addressing::Border => sampler::CLAMP,
+            Addressing::Repeat => sampler::REPEAT,
+            Addressing::Mirror => sampler::MIRRORED_REPEAT,
+        };
+        let coordinates = if self.is_normalised { sampler::NORMALISED } else { 0 };
+        let filter = if self.is_linear { sampler::LINEAR } else { sampler::NEAREST };
+        (coordinates | addressing | filter) as u32
     }
 }

@@ -11,6 +11,7 @@ pub(crate) mod emit;
 pub(crate) mod freezes;
 mod native;
 pub(crate) mod prelegalizer;
+pub(crate) mod sampler;
 mod select;
 pub(crate) mod shared_cases;
 mod stack;

@@ -5,6 +5,7 @@ use rspirv::spirv::{Dim, ImageOperands, Op as Spv};
 use super::{Call, handles};
 use crate::mir::{Op, Opaque, Scalar, Type, Value};
 use crate::spirv::native::{Native, RETURNS};
+use crate::spirv::sampler::{ADDRESSING, LINEAR, MIRRORED_REPEAT, NORMALISED};
 use crate::spirv::vulkan::reflection::{FIRST_CHANNEL_ORDER, FIRST_CHANNEL_TYPE};
 
 struct Image {
@@ -46,12 +47,11 @@ pub(super) fn lower(call: &mut Call) -> Option<Value> {
     }
 }
 
-/// The bits of a `sampler_t` literal are, from the lowest: 1 for normalized coordinates, 3 for the
-/// addressing mode, and 2 for the filter, which counts from one.
 fn sampler(call: &mut Call, ty: Type, bits: Value) -> Option<Value> {
-    let bits = call.b.f.as_bits(bits)? as u32;
-    let fields =
-        [(bits >> 1 & 7).min(4), bits & 1, u32::from(bits >> 4 & 3 == 2)].map(|field| call.word(field));
+    let bits = call.b.f.as_bits(bits)? as i64;
+    let addressing = (bits & ADDRESSING).min(MIRRORED_REPEAT) / 2;
+    let fields = [addressing as u32, (bits & NORMALISED != 0).into(), (bits & LINEAR != 0).into()];
+    let fields = fields.map(|field| call.word(field));
     Some(call.natives.compute(&mut call.b, Native::Core(Spv::ConstantSampler), ty, &fields))
 }
 

@@ -7,15 +7,7 @@ use super::{Access, Texel};
 use crate::lower::maths::Primitives;
 use crate::lower::maths::formula::{Formula, Term};
 use crate::mir::{Builder, Flags, Op, Value};
-
-/// The bits of a `sampler_t`.
-const NORMALISED: i64 = 1;
-const ADDRESSING: i64 = 0xe;
-const NONE: i64 = 0;
-const CLAMP: i64 = 4;
-const REPEAT: i64 = 6;
-const MIRRORED_REPEAT: i64 = 8;
-const LINEAR: i64 = 0x20;
+use crate::spirv::sampler::{ADDRESSING, CLAMP, LINEAR, MIRRORED_REPEAT, NONE, NORMALISED, REPEAT};
 
 /// `CL_R`, `CL_RG`, `CL_RGB`, `CL_LUMINANCE` and `CL_sRGB`, whose border is opaque.
 const ORDERS_WITHOUT_ALPHA: [i64; 5] = [0x10b0, 0x10b2, 0x10b4, 0x10b9, 0x10bf];
