@@ -6,11 +6,12 @@
 use std::io::Read;
 
 use flate2::read::ZlibDecoder;
-use object::{Object, ObjectSection};
+use object::{Object, ObjectSection, ObjectSymbol};
 use ruzstd::decoding::StreamingDecoder;
 
 use super::report::Failure;
 use crate::amdgpu::object::bundle::{DEVICE, MAGIC};
+use crate::inspect::names::is_chosen;
 use crate::limits;
 
 const COMPRESSED_MAGIC: &[u8] = b"CCOB";
@@ -48,10 +49,10 @@ pub(super) fn choose(
         return Err(Failure::Message(format!("the bundle has no code for {chip}{others}")));
     }
     let has_kernel = |entry: &Entry| {
-        let file = object::File::parse(&entry.code_object[..]).ok();
-        kernel.zip(file).is_some_and(|(kernel, file)| file.symbol_by_name(kernel).is_some())
+        let Ok(file) = object::File::parse(&entry.code_object[..]) else { return false };
+        file.symbols().filter_map(|symbol| symbol.name().ok()).any(|name| is_chosen(kernel, name))
     };
-    if chosen.iter().any(has_kernel) {
+    if kernel.is_some() && chosen.iter().any(has_kernel) {
         chosen.retain(has_kernel);
     }
     Ok(chosen.into_iter().map(|entry| entry.code_object).collect())

@@ -17,7 +17,7 @@ mod divergence;
 mod foreign;
 mod function;
 mod kernels;
-mod names;
+pub(crate) mod names;
 pub(crate) mod page;
 mod pressure;
 pub(crate) mod report;

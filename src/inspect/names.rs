@@ -68,7 +68,7 @@ pub(super) fn tell_apart<'a>(titles: impl Iterator<Item = &'a mut String>) {
     }
 }
 
-pub(super) fn is_chosen(only: Option<&str>, name: &str) -> bool {
+pub(crate) fn is_chosen(only: Option<&str>, name: &str) -> bool {
     only.is_none_or(|only| only == name || only == title(name))
 }
 
