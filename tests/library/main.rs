@@ -3,6 +3,7 @@
 mod builder;
 mod limits;
 mod mutations;
+mod threads;
 
 use lanec::{ErrorKind, Options, Source};
 
@@ -29,16 +30,6 @@ fn an_error_says_where_it_is() {
 fn an_unknown_chip_is_the_caller_s_fault() {
     let error = lanec::compile(&Source::new("saxpy.ll", SAXPY), &Options::new().cpu("gfx1")).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Usage);
-}
-
-#[test]
-fn threads_that_compile_at_once_get_the_same_bytes() {
-    let (source, options) = (Source::new("saxpy.ll", SAXPY), gfx1100());
-    let compile = || lanec::compile(&source, &options).unwrap().into_bytes();
-    let outputs = std::thread::scope(|scope| {
-        [(); 8].map(|()| scope.spawn(compile)).map(|thread| thread.join().unwrap())
-    });
-    assert!(outputs.iter().all(|bytes| *bytes == compile()));
 }
 
 #[test]

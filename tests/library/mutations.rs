@@ -20,7 +20,7 @@ fn seeds() -> Vec<Vec<u8>> {
     paths.map(|path| specialise(fs::read_to_string(path.unwrap()).unwrap())).collect()
 }
 
-fn assemble(text: &[u8]) -> Option<Vec<u8>> {
+pub(crate) fn assemble(text: &[u8]) -> Option<Vec<u8>> {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, text).unwrap();
     let output =
