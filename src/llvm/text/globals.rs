@@ -24,6 +24,8 @@ impl Global<'_> {
     }
 }
 
+type ParameterNames<'s> = Arc<[Option<Tokens<'s>>]>;
+
 /// A global without its contents.
 enum Head<'s> {
     Symbol(SymbolData, Contents<'s>),
@@ -38,7 +40,7 @@ pub(super) enum Contents<'s> {
     Initializer(usize, Type),
     Body {
         /// Each parameter's name, if it has one.
-        params: Arc<[Option<Tokens<'s>>]>,
+        params: ParameterNames<'s>,
         /// Of the personality, the attachments and the blocks.
         offset: usize,
     },
@@ -309,7 +311,7 @@ impl<'s> Parser<'_, 's> {
     }
 
     /// From the calling convention to the end of the parameters, whose names it also returns.
-    fn prototype(&mut self) -> Result<(Signature, Arc<[Option<Tokens<'s>>]>), Fault> {
+    fn prototype(&mut self) -> Result<(Signature, ParameterNames<'s>), Fault> {
         let conv = self.calling_convention()?;
         let result = self.attributes()?.of_param(self.ty()?);
         self.tokens.expect_kind(Kind::Global, "the function's name")?;
