@@ -80,6 +80,16 @@ impl<K: EntityRef> Extend<K> for IdSet<K> {
     }
 }
 
+/// The numbers of the bits that are set, from the lowest.
+#[inline]
+pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        bit
+    })
+}
+
 /// The latest id for each hash, in a table that cannot grow. Value numbering asks it about every instruction, and a
 /// `HashMap` takes three times as long. Two hashes may share an entry, so the caller compares what they stand for.
 pub(crate) struct Latest<K: ReservedValue>(Vec<(u32, PackedOption<K>)>);

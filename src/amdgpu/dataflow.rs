@@ -53,7 +53,9 @@ pub(super) fn solve<S: State, N>(
             let Stretch { entry, is_pending, .. } = &mut stretches[target];
             if entry.as_mut().is_none_or(|entry| entry.merge(state)) {
                 entry.get_or_insert_with(|| state.clone());
-                pending.extend((!std::mem::replace(is_pending, true)).then_some(Reverse(target)));
+                if !std::mem::replace(is_pending, true) {
+                    pending.push(Reverse(target));
+                }
             }
         };
         for (index, item) in (start..).zip(&items[start..]) {

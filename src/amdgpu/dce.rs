@@ -34,7 +34,9 @@ pub(crate) fn run(f: &mut Function) {
                 needs_scc |= flags.contains(Flags::READS_SCC);
             } else {
                 doubtful.push(inst);
-                scc_readers.extend(flags.contains(Flags::READS_SCC).then_some(inst));
+                if flags.contains(Flags::READS_SCC) {
+                    scc_readers.push(inst);
+                }
             }
         }
     }

@@ -35,7 +35,9 @@ pub(crate) fn run(f: &mut Function) {
     let mut singles = Vec::<(Inst, usize)>::new();
     for (position, inst) in f.list_insts().into_iter().enumerate() {
         if singles.is_empty() {
-            singles.extend(row(f, inst).map(|_| (inst, position)));
+            if row(f, inst).is_some() {
+                singles.push((inst, position));
+            }
             continue;
         }
         let block = f.block_of(inst);

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use super::select;
 use crate::lower::structure::{Branch, Entry, Structure};
-use crate::mir::{Block, Context, Fault, Function, Inst, Type, Value};
+use crate::mir::{Block, Context, Fault, Function, Inst, Type, Users, Value};
 
 /// Fewer do not pay for the analysis.
 const FEWEST: usize = 4;
@@ -43,7 +43,7 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> Result<(), Fault> {
         return Ok(());
     }
     // A uniform value would become divergent.
-    let uniformity = select::uniformity(cx, f, &structure);
+    let uniformity = select::uniformity(cx, f, &structure, &Users::new(f));
     for sharing in sharings {
         let (Sharing::Copy(first, second) | Sharing::Exit { carrier: first, exit: second }) = sharing;
         let [value, other] = [first, second].map(|phi| f.result(phi));

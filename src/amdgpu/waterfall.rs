@@ -17,7 +17,7 @@ use super::platform::READ_FIRST_LANE;
 use super::select::{self, divergence, uniform_operands};
 use crate::lower::structure::Structure;
 use crate::mir::generic::{Branch, IntCond};
-use crate::mir::{Builder, Context, Divergence, Fault, Function, Inst, Op, Position, Value, ValueDef};
+use crate::mir::{Builder, Context, Divergence, Fault, Function, Inst, Op, Position, Users, Value, ValueDef};
 
 pub(crate) fn run(cx: &Context, f: &mut Function) -> Result<(), Fault> {
     let is_doubtful =
@@ -26,7 +26,7 @@ pub(crate) fn run(cx: &Context, f: &mut Function) -> Result<(), Fault> {
     if calls.is_empty() {
         return Ok(());
     }
-    let uniformity = select::uniformity(cx, f, &Structure::of(f)?);
+    let uniformity = select::uniformity(cx, f, &Structure::of(f)?, &Users::new(f));
     // From the end, so that each split moves only what the last one left behind.
     for call in calls.into_iter().rev() {
         let mut operands = uniform_operands(f, call);

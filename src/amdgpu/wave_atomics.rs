@@ -16,20 +16,21 @@ use super::select;
 use crate::lower::expand::control;
 use crate::lower::structure::Structure;
 use crate::mir::generic::{IntCond, RmwOp};
-use crate::mir::{Builder, Context, Fault, Flags, Function, Inst, Op, Region, Type, Value};
+use crate::mir::{Builder, Context, Fault, Flags, Function, Inst, Op, Region, Type, Users, Value};
 
 pub(crate) fn run(cx: &Context, f: &mut Function, wave: WaveSize) -> Result<(), Fault> {
     let atomics = f.find_notable(|inst| update(f, inst).is_some());
     if atomics.is_empty() {
         return Ok(());
     }
-    let (uniformity, uses) = (select::uniformity(cx, f, &Structure::of(f)?), f.use_counts());
+    let users = Users::new(f);
+    let uniformity = select::uniformity(cx, f, &Structure::of(f)?, &users);
     // From the end, so that each split moves only what the last one left behind.
     for atomic in atomics.into_iter().rev() {
         if let Some(update) = update(f, atomic)
             && f.args(atomic).iter().all(|&arg| !uniformity.is_divergent(arg))
         {
-            let is_read = uses[f.result(atomic)] > 0;
+            let is_read = !users.of(f.result(atomic)).is_empty();
             share(f, atomic, update, is_read, wave);
         }
     }

@@ -52,8 +52,9 @@ pub(super) fn choose(
         let Ok(file) = object::File::parse(&entry.code_object[..]) else { return false };
         file.symbols().filter_map(|symbol| symbol.name().ok()).any(|name| is_chosen(kernel, name))
     };
-    if kernel.is_some() && chosen.iter().any(has_kernel) {
-        chosen.retain(has_kernel);
+    if kernel.is_some() {
+        let (with, without): (Vec<Entry>, _) = chosen.into_iter().partition(has_kernel);
+        chosen = if with.is_empty() { without } else { with };
     }
     Ok(chosen.into_iter().map(|entry| entry.code_object).collect())
 }

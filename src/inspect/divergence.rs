@@ -8,7 +8,7 @@ use crate::amdgpu::select;
 use crate::llvm::{Line, Lines};
 use crate::lower::structure::{self, Structure};
 use crate::lower::uniformity::Uniformity;
-use crate::mir::{Context, FnAttrs, Function, Op, Value};
+use crate::mir::{Context, FnAttrs, Function, Op, Users, Value};
 
 /// After so many instructions, a chain leaves out plain arithmetic.
 const LINKS_IN_FULL: usize = 8;
@@ -18,7 +18,7 @@ const MOST_LINKS: usize = 16;
 /// For a function that is ready for selection.
 pub(super) fn analyse(cx: &Context, f: &Function) -> Option<(Structure, Uniformity)> {
     let structure = Structure::of(f).ok()?;
-    let uniformity = select::uniformity(cx, f, &structure);
+    let uniformity = select::uniformity(cx, f, &structure, &Users::new(f));
     Some((structure, uniformity))
 }
 

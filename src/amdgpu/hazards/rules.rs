@@ -12,6 +12,7 @@ use crate::amdgpu::isa::{
     Modifiers, Opcode, Reg, Slot, Span, Subtarget, WaveSize,
 };
 use crate::amdgpu::object::Item;
+use crate::ids::set_bits;
 
 struct Rule {
     name: &'static str,
@@ -126,7 +127,7 @@ const RULES: &[Rule] = {
     ]
 };
 
-/// How many instructions a window that counts wait states can last.
+/// How many items a window that counts wait states can last. No chip with such a rule has pairs, whose halves share a wait state.
 const FURTHEST: usize = 5;
 
 /// A bit for each rule whose windows may last longer.
@@ -153,15 +154,6 @@ const fn rules_caused_by(writes: Part) -> u64 {
         index += 1;
     }
     rules
-}
-
-/// The numbers of the rules in a set.
-fn members(mut rules: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let rule = (rules != 0).then(|| rules.trailing_zeros() as usize)?;
-        rules &= rules - 1;
-        Some(rule)
-    })
 }
 
 fn is_valu(inst: &Instruction) -> bool {
@@ -323,7 +315,7 @@ impl Windows {
     pub(super) fn relevant_rules(&self, items: &[Item]) -> Vec<u64> {
         let mut by_opcode = FxHashMap::default();
         let victim_of = |inst: &Instruction| -> u64 {
-            members(self.rules).filter(|&rule| RULES[rule].victim.0(inst)).map(|rule| 1 << rule).sum()
+            set_bits(self.rules).filter(|&rule| RULES[rule].victim.0(inst)).map(|rule| 1 << rule).sum()
         };
         let mut victims: Vec<u64> = (items.iter())
             .map(|item| match item {
@@ -397,7 +389,7 @@ impl Windows {
                 false => const { rules_caused_by(Part::ScalarWrites) },
             }
         });
-        for rule in members(self.rules & possible) {
+        for rule in set_bits(self.rules & possible) {
             let Rule { cause: (is_cause, part), length, .. } = RULES[rule];
             if !is_cause(inst) {
                 continue;

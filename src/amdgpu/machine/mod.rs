@@ -436,7 +436,7 @@ impl InstSet for Machine {
             Op::Native(Native { opcode, .. }) => {
                 matches!(opcode.info().format, Format::Ds | Format::Mubuf) || opcode.info().is(Flags::MATRIX)
             }
-            _ => matches!(op, Op::Call(_) | Op::Address { .. } | Op::Group { .. }),
+            _ => matches!(op, Op::Call(_) | Op::Group { .. }),
         }
     }
 

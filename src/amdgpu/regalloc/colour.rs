@@ -225,10 +225,10 @@ impl<'a> Colouring<'a> {
     /// What [`Self::clear_window`] comes to for a vector value that has no wishes, while there is room.
     #[inline]
     fn lone_register(&mut self, value: Value) -> Option<Index> {
-        let is_plain =
-            self.bank == Bank::Vector && !self.f.info.uses_stack && self.affinities.is_alone(value);
-        let index =
-            self.free(Set::default()).iter().take_while(|_| is_plain).find(|&index| self.is_quiet(index))?;
+        if self.bank != Bank::Vector || self.f.info.uses_stack || !self.affinities.is_alone(value) {
+            return None;
+        }
+        let index = self.free(Set::default()).iter().find(|&index| self.is_quiet(index))?;
         self.affinities.cluster(value).0.base = Some(index as i16);
         self.pinned.insert(index);
         Some(index)

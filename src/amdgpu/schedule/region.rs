@@ -129,9 +129,11 @@ impl<'s> Region<'s> {
         self.locals.reserve(2 * size);
         self.reads.reserve(2 * size);
         self.written = stretch.bundles.iter().map(|bundle| bundle.effects.writes).collect();
-        for traffic in self.traffic.iter_mut().filter(|_| !self.written.is_empty()) {
-            traffic.writer = None;
-            traffic.readers.clear();
+        if !self.written.is_empty() {
+            for traffic in &mut self.traffic {
+                traffic.writer = None;
+                traffic.readers.clear();
+            }
         }
         for &Bundle { ref insts, effects } in &stretch.bundles {
             let (edges, reads) = (self.edges.len(), self.reads.len());

@@ -78,7 +78,7 @@ pub(crate) fn run(
 ) -> Result<machine::Function, Fault> {
     let structure = Structure::of(f)?;
     let users = Users::new(f);
-    let uniformity = Uniformity::of(cx, f, &structure, &users, |inst| divergence(f, inst));
+    let uniformity = uniformity(cx, f, &structure, &users);
     let mut out = machine::Function::new(f.symbol);
     out.reserve(2 * f.inst_count());
     out.info.wave = subtarget.wave;
@@ -125,8 +125,8 @@ pub(crate) fn run(
     Ok(selector.e.f)
 }
 
-pub(crate) fn uniformity(cx: &Context, f: &Function, structure: &Structure) -> Uniformity {
-    Uniformity::of(cx, f, structure, &Users::new(f), |inst| divergence(f, inst))
+pub(crate) fn uniformity(cx: &Context, f: &Function, structure: &Structure, users: &Users) -> Uniformity {
+    Uniformity::of(cx, f, structure, users, |inst| divergence(f, inst))
 }
 
 struct Selector<'a> {

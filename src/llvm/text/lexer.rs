@@ -288,8 +288,7 @@ impl<'s> Lexer<'s> {
     }
 
     pub(super) fn string(&self) -> String {
-        let bytes = self.unquoted();
-        str::from_utf8(&bytes).map_or_else(|_| String::from_utf8_lossy(&bytes).into_owned(), str::to_owned)
+        String::from_utf8_lossy(&self.unquoted()).into_owned()
     }
 
     #[inline]

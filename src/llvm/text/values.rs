@@ -82,7 +82,9 @@ impl Parser<'_, '_> {
             (&mut self.known.floats[kind as usize], self.tokens.text, self.tokens.start);
         known.get(text).copied().or_else(|| {
             let bits = self.tokens.float(kind)?;
-            known.extend((self.tokens.start == start).then_some((text, bits)));
+            if self.tokens.start == start {
+                known.insert(text, bits);
+            }
             Some(bits)
         })
     }
@@ -147,9 +149,6 @@ pub(super) fn integer_limbs(text: &[u8], bits: u16) -> Option<SmallVec<[u64; 2]>
         [b'u', b'0', b'x', digits @ ..] => (false, 16, digits),
         _ => (false, 10, text),
     };
-    if let (..=64, 10, Some(magnitude)) = (bits, radix, decimal(digits)) {
-        return Some(smallvec![if is_negative { magnitude.wrapping_neg() } else { magnitude }]);
-    }
     let mut limbs: SmallVec<[u64; 2]> = smallvec![0; bits.div_ceil(64).into()];
     let multiply_add = |limbs: &mut [u64], factor: u32, addend: u32| {
         limbs.iter_mut().fold(addend.into(), |carry, limb| {

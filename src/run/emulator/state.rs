@@ -3,6 +3,7 @@
 use super::JUNK;
 use super::memory::{PRIVATE_APERTURE, SHARED_APERTURE, WAVE_SCRATCH};
 use crate::amdgpu::isa::{Features, Generation, Operand, Reg, Subtarget};
+pub(super) use crate::ids::set_bits as lanes_in;
 
 pub(super) const MOST_LANES: usize = 64;
 const FIRST_VECTOR: usize = Reg::vgpr(0).number() as usize;
@@ -171,14 +172,4 @@ impl State {
     pub(super) fn set_scc(&mut self, value: bool) {
         self.set_dword(Reg::SCC, 0, value.into());
     }
-}
-
-/// The lanes whose bits are set.
-#[inline]
-pub(super) fn lanes_in(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        lane
-    })
 }

@@ -60,6 +60,10 @@ fn block_order(f: &Function, tree: &DomTree<Block>) -> Vec<Block> {
     order
 }
 
+fn reachable_inputs(f: &Function, tree: &DomTree<Block>, phi: Inst) -> impl Iterator<Item = (Block, Value)> {
+    f.phi_inputs(phi).filter(|&(pred, _)| tree.is_reachable(pred))
+}
+
 /// An operand of a phi. Its id is known only at the end of the predecessor, which may have to cast it.
 #[derive(Clone, Copy)]
 struct PhiInput {
@@ -234,16 +238,12 @@ impl<'a, 'm> Body<'a, 'm> {
         }
     }
 
-    fn reachable_inputs(&self, phi: Inst) -> impl Iterator<Item = (Block, Value)> {
-        self.f.phi_inputs(phi).filter(|&(pred, _)| self.tree.is_reachable(pred))
-    }
-
     fn announce_phi(&mut self, inst: Inst) {
         let phi = self.f.result(inst);
         if let Type::Ptr(_) = self.f.ty(phi) {
             self.values[phi].pointee = self.planned_pointee(phi);
         }
-        for (pred, value) in self.f.phi_inputs(inst).filter(|&(pred, _)| self.tree.is_reachable(pred)) {
+        for (pred, value) in reachable_inputs(self.f, &self.tree, inst) {
             self.phi_inputs[pred].push(PhiInput { phi, value, slot: self.phi_operands.len() });
             self.phi_operands.extend([0, 0]);
         }
@@ -255,7 +255,7 @@ impl<'a, 'm> Body<'a, 'm> {
             Type::Ptr(space) => self.e.pointer_ty(space, self.values[phi].pointee),
             ty => self.e.ty(ty),
         };
-        let (id, operand_count) = (self.e.asm.id(), 2 * self.reachable_inputs(inst).count());
+        let (id, operand_count) = (self.e.asm.id(), 2 * reachable_inputs(self.f, &self.tree, inst).count());
         self.values[phi].id = id;
         self.phis.push((self.e.asm.body_position(), Phi { id, ty, operand_count }));
     }
